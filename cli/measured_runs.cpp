@@ -217,7 +217,11 @@ class MeasuredRunReader {
 }  // namespace
 
 std::vector<MeasuredRun> read_measured_runs(const std::string& path) {
-  std::istringstream stream(with_standard_numbers(result_text(path)));
+  return parse_measured_runs(result_text(path), path);
+}
+
+std::vector<MeasuredRun> parse_measured_runs(std::string json, const std::string& path) {
+  std::istringstream stream(with_standard_numbers(std::move(json)));
   const std::string_view text = stream.view();
   const auto line_at = [&](std::size_t byte) {
     return Location{path, 1 + static_cast<int>(std::ranges::count(text.substr(0, byte), '\n'))};

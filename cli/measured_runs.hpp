@@ -41,5 +41,7 @@ struct MeasuredRun {
 
 /// The runs in a file that `vllm bench serve --save-result` wrote. Throws InputError.
 std::vector<MeasuredRun> read_measured_runs(const std::string& path);
+/// The same from the file's text.
+std::vector<MeasuredRun> parse_measured_runs(std::string json, const std::string& path);
 
 }  // namespace orrery

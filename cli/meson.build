@@ -1,5 +1,8 @@
 subdir('page')
 
+# Apart from the commands, so that the tests can call it.
+parts += static_library('measured-runs', 'measured_runs.cpp', kwargs: seldom_run)
+
 commands = static_library('commands',
   'attach.cpp',
   'benchmark_arguments.cpp',
@@ -17,7 +20,6 @@ commands = static_library('commands',
   'interrupt.cpp',
   'layout.cpp',
   'list.cpp',
-  'measured_runs.cpp',
   'metrics_file.cpp',
   'node.cpp',
   'output_file.cpp',

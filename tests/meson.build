@@ -12,6 +12,7 @@ subdir('clock')
 subdir('lp')
 subdir('cluster')
 subdir('cli')
+subdir('fuzz')
 
 tests = {'link_whole': test_parts, 'link_with': parts}
 if get_option('tests_from') != ''

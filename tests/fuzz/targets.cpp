@@ -1,0 +1,280 @@
+#include "tests/fuzz/targets.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+#include <utility>
+
+#include "cli/measured_runs.hpp"
+#include "cluster/fit/benchmark_case.hpp"
+#include "cluster/plan/search_space.hpp"
+#include "cost/price_import.hpp"
+#include "cost/resolver.hpp"
+#include "lp/traffic/csv_trace.hpp"
+#include "lp/traffic/json_trace.hpp"
+#include "lp/traffic/trace.hpp"
+#include "spec/document.hpp"
+#include "spec/hugging_face.hpp"
+#include "spec/probe.hpp"
+#include "spec/validate.hpp"
+#include "tests/support/shipped_pool.hpp"
+
+namespace orrery::test {
+namespace {
+
+constexpr const char* fuzzed_file = "input";
+
+bool is_taken(const std::function<void()>& read) {
+  Problems problems;
+  return collect(problems, read);
+}
+
+/// The files in or below a folder of the project, in order of name.
+std::vector<FuzzSeed> seeds_in(const std::string& folder, std::string_view ending = "") {
+  std::vector<FuzzSeed> seeds;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(source_path(folder))) {
+    const std::string path = entry.path();
+    if (entry.is_regular_file() && path.ends_with(ending)) {
+      seeds.push_back({path, read_file(path), !entry.path().stem().string().starts_with("bad-")});
+    }
+  }
+  std::ranges::sort(seeds, {}, &FuzzSeed::name);
+  return seeds;
+}
+
+/// What ships under that name. An input can name no other file.
+const Node& shipped_spec(SpecKind kind, const Node& name) {
+  static std::map<std::pair<SpecKind, std::string>, Node> known;
+  const std::string folder = kind == SpecKind::model ? "models/" : "engines/";
+  Node& document = known[{kind, name.text()}];
+  if (document.is_null() && name.text().find('/') == std::string::npos &&
+      !name.text().starts_with('.')) {
+    is_taken([&] {
+      document = kind == SpecKind::machine ? shipped_machine(name.text())
+                                           : shipped_file(folder + name.text());
+    });
+  }
+  if (document.is_null()) {
+    known.erase({kind, name.text()});
+    throw InputError(name.where(), "it does not ship", "");
+  }
+  return document;
+}
+
+/// Sizes and prices a pool and, if it fits, has it serve a few short requests.
+void try_pool(const MachineSpec& machine, const ModelShape& model, const Fields& keys,
+              const Problems& problems) {
+  Problems warnings;
+  const Node& presets = shipped_spec(SpecKind::engine, keys.text("engine").value_or("vllm"));
+  const EngineSettings settings = resolve_engine_settings(keys, presets, machine, model, warnings);
+  throw_if_any(problems);
+  const MemoryPlan memory = plan_memory(machine, model, settings);
+  if (const auto misfit = check_fit(machine, model, settings, {})) {
+    throw InputError({*misfit});
+  }
+  CostResolver(machine, model, settings).price({.decode_requests = 1, .decode_context_tokens = 9});
+  if (settings.pipeline_parallel_size == 1 && settings.role == PoolRole::both) {
+    simulate({.model = model,
+              .settings = settings,
+              .kv = kv_layout(model, settings, memory),
+              .demands = {{Time(), 40, 9}, {Time(), 1, 1}, {Time::from_seconds(1), 300, 20}}},
+             machine);
+  }
+}
+
+void draw_traffic(TrafficSettings traffic) {
+  traffic.requests = std::min<std::int64_t>(traffic.requests.value_or(8), 8);
+  if (traffic.has_conversations()) {
+    open_conversations(traffic, Random(0, "traffic"))->next();
+    return;
+  }
+  const auto workload = open_workload(traffic, Random(0, "traffic"));
+  while (workload->next()) {
+  }
+}
+
+bool accepts_topology(const std::string& bytes) {
+  return is_taken([&] {
+    Node document = parse_document(bytes, fuzzed_file);
+    if (const Node* traffic = document.find("traffic"); traffic && traffic->find("trace")) {
+      document.erase("traffic");
+    }
+    Problems problems;
+    Problems warnings;
+    const Topology topology = read_topology(document, problems, warnings);
+    throw_if_any(problems);
+    if (document.find("search") != nullptr) {
+      with_choice(document, combinations(read_search(document)).back());
+    }
+    if (topology.traffic) {
+      draw_traffic(*topology.traffic);
+    }
+    for (const PoolTopology& pool : topology.pools) {
+      const Node& machine = pool.machine.is_null() ? topology.machine : pool.machine;
+      try_pool(read_machine_spec(shipped_spec(SpecKind::machine, machine)),
+               read_model_shape(shipped_spec(SpecKind::model, topology.model)), pool.keys,
+               problems);
+      const Node written = parse_document(to_yaml(Node::map({{pool.name, 1}})), "");
+      if (written.find(pool.name) == nullptr) {
+        throw std::logic_error("resolved.yaml would not give a pool's name back");
+      }
+    }
+  });
+}
+
+/// A model's shape or config.json, or else a machine.
+bool accepts_spec(const std::string& bytes) {
+  static const ShippedPool usual("llama-3.1-8b", "{}");
+  return is_taken([&] {
+    const Node document = parse_document(bytes, fuzzed_file);
+    MachineSpec machine = usual.machine;
+    machine.device.memory.capacity_bytes = std::int64_t{1} << 42;  // Room for the largest model.
+    ModelShape model = usual.model;
+    if (is_hugging_face_config(document)) {
+      model = read_model_shape(shape_from_hugging_face(document, {}));
+    } else if (document.find("layers") != nullptr) {
+      model = read_model_shape(document);
+    } else {
+      SpecRefusals refusals;
+      const Fragment fragment = read_fragment(document, fuzzed_file, refusals);
+      throw_if_any(as_problems(validate_machine(fragment, {}, refusals).refusals));
+      machine = read_machine_spec(to_document(fragment));
+    }
+    Problems problems;
+    try_pool(machine, model, Fields(Node::map(), engine_keys(), "", problems), problems);
+  });
+}
+
+bool accepts_trace(const std::string& bytes) {
+  return is_taken([&] {
+    std::istringstream start(bytes);
+    std::istringstream in(bytes);
+    std::unique_ptr<TraceRows> rows;
+    if (!is_json_trace(start, fuzzed_file)) {
+      rows = read_csv_trace(in, fuzzed_file);
+    } else if (auto json = read_json_trace(in, fuzzed_file, {});
+               json->format() != TraceFormat::weka) {
+      rows = std::move(json);
+    } else {
+      for (std::uint64_t speaker = 0; auto log = json->next_log(speaker + 1);) {
+        conversation_of(std::move(*log), Speedup(0.5), speaker);
+      }
+      return;
+    }
+    TrafficSettings traffic{.trace = TraceSettings{.speedup = 0.5, .survey = survey_trace(*rows)}};
+    const auto workload = open_workload(traffic, Random(0, "traffic"));
+    Time last;
+    while (const auto demand = workload->next()) {
+      if (demand->at < std::exchange(last, demand->at)) {
+        throw std::logic_error("a trace is replayed out of order");
+      }
+    }
+    if (traffic.has_conversations()) {
+      const auto conversations = open_conversations(traffic, Random(0, "traffic"));
+      while (conversations->next()) {
+      }
+    }
+  });
+}
+
+/// A price list, or else files of timings with a form feed between them.
+bool accepts_prices(const std::string& bytes) {
+  static const ShippedPool pool("llama-3.1-8b", "{max_num_seqs: 4}");
+  return is_taken([&] {
+    Node document;
+    if (bytes.starts_with("schema_version")) {
+      document = parse_document(bytes, fuzzed_file);
+    } else {
+      std::vector<Timing> timings;
+      std::istringstream files(bytes);
+      for (std::string file; std::getline(files, file, '\f');) {
+        std::ranges::copy(read_timings(file, fuzzed_file), std::back_inserter(timings));
+      }
+      document = to_node(PriceList{Node::map({{"authored_by", "a test"}}),
+                                   subject_of(pool.machine, pool.model, pool.settings),
+                                   import_tables(timings, pool.model, pool.settings).tables});
+    }
+    const PriceList list = read_price_list(document);
+    const CostResolver resolver(pool.machine, pool.model, pool.settings, &list);
+    const std::array<PrefillChunk, 2> chunks{{{6, 2}, {3, 0}}};
+    for (const BatchView& batch : {BatchView{2, 90}, BatchView{0, 0, chunks}, {2, 90, chunks}}) {
+      CostTally tally;
+      if (resolver.plan()->price_ns(batch, tally) < 0 || resolver.price(batch).terms().empty()) {
+        throw std::logic_error("a step has no price");
+      }
+    }
+  });
+}
+
+/// What vLLM writes: a benchmark's results, or else the log of a start-up.
+bool accepts_results(const std::string& bytes) {
+  std::istringstream log(bytes);
+  return is_taken([&] { parse_measured_runs(bytes, fuzzed_file); }) || is_taken([&] {
+           probe_document({"new", "2025-01-01", {}, {read_startup_log(log, fuzzed_file)}});
+         });
+}
+
+std::vector<FuzzSeed> spec_seeds() {
+  std::vector<FuzzSeed> seeds = seeds_in("configs/models");
+  for (const char* name : {"h100-sxm", "mi325x"}) {
+    seeds.push_back({name, to_yaml(shipped_machine(name))});
+  }
+  return seeds;
+}
+
+}  // namespace
+
+std::vector<FuzzSeed> FuzzTarget::seeds() const {
+  std::vector<FuzzSeed> all = own_seeds != nullptr ? own_seeds() : std::vector<FuzzSeed>();
+  if (const std::string folder = "tests/fuzz/cases/" + name;
+      std::filesystem::exists(source_path(folder))) {
+    std::ranges::move(seeds_in(folder), std::back_inserter(all));
+  }
+  return all;
+}
+
+std::span<const FuzzTarget> fuzz_targets() {
+  static const std::vector<FuzzTarget> targets{
+      {"topology", accepts_topology, [] { return seeds_in("topologies", ".yaml"); }},
+      {"spec", accepts_spec, spec_seeds},
+      {"trace", accepts_trace, [] { return seeds_in("topologies", ".jsonl"); }},
+      {"prices", accepts_prices},
+      {"results", accepts_results},
+      {"wire", accepts_frame, frame_seeds},
+  };
+  return targets;
+}
+
+}  // namespace orrery::test
+
+namespace {
+
+const orrery::test::FuzzTarget* chosen_target = nullptr;
+
+}  // namespace
+
+/// libFuzzer's set-up: ORRERY_FUZZ names the target, whose seeds go to the folder ORRERY_CORPUS.
+extern "C" int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
+  const char* name = std::getenv("ORRERY_FUZZ");
+  const auto targets = orrery::test::fuzz_targets();
+  const auto found =
+      std::ranges::find(targets, name != nullptr ? name : "", &orrery::test::FuzzTarget::name);
+  if (found == targets.end()) {
+    std::fputs("ORRERY_FUZZ names no target.\n", stderr);
+    std::exit(2);
+  }
+  chosen_target = &*found;
+  if (const char* corpus = std::getenv("ORRERY_CORPUS")) {
+    int count = 0;
+    for (const auto& seed : found->seeds()) {
+      std::ofstream(std::string(corpus) + "/seed-" + std::to_string(++count)) << seed.bytes;
+    }
+  }
+  return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
+  chosen_target->accepts({bytes, size});
+  return 0;
+}
