@@ -21,9 +21,4 @@ inline Node error_sizes(std::vector<double> errors) {
                     {"worst", errors.back()}});
 }
 
-/// A number that a report was built with.
-inline double number_at(const Node& map, std::string_view key) {
-  return as_number(map.at(key)).value_or(0);
-}
-
 }  // namespace orrery

@@ -44,10 +44,4 @@ double pipeline_hop_latency_s(const MachineSpec& machine, const EngineSettings& 
   return least_s;
 }
 
-Line kv_transfer_law(const MachineSpec& from, const MachineSpec& to) {
-  const Line out = link_law(from.inter_node);
-  const Line in = link_law(to.inter_node);
-  return {std::max(out.fixed_s, in.fixed_s), std::max(out.each_s, in.each_s)};
-}
-
 }  // namespace orrery

@@ -20,7 +20,4 @@ Line pipeline_hops_law(const MachineSpec& machine, const EngineSettings& setting
 /// The least latency of those hops. Zero without a pipeline.
 double pipeline_hop_latency_s(const MachineSpec& machine, const EngineSettings& settings);
 
-/// Seconds by bytes on one GPU's inter-node link: the slower of the two machines'.
-Line kv_transfer_law(const MachineSpec& from, const MachineSpec& to);
-
 }  // namespace orrery

@@ -166,6 +166,10 @@ std::optional<double> as_duration_ns(const Node& node) {
   return std::round(*count * static_cast<double>(unit->ns));
 }
 
+double number_at(const Node& map, std::string_view key) {
+  return as_number(map.at(key)).value_or(0);
+}
+
 std::string duration_text(std::int64_t duration_ns) {
   const auto* unit = std::ranges::find_if(
       time_units, [&](const TimeUnit& each) { return duration_ns % each.ns == 0; });

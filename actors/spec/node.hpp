@@ -78,6 +78,9 @@ std::optional<bool> as_boolean(const Node& node);
 /// A number with a unit: ns, us, ms, s, min, h or d.
 std::optional<double> as_duration_ns(const Node& node);
 
+/// A figure in a map that the program built itself. Null counts as 0.
+double number_at(const Node& map, std::string_view key);
+
 /// The duration in the largest unit that holds it exactly, such as `500ms`.
 std::string duration_text(std::int64_t duration_ns);
 

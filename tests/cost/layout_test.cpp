@@ -39,13 +39,6 @@ TEST_CASE("pipeline stages hold whole layers, and each hop takes its own link") 
   CHECK(pipeline_hop_latency_s(toy.machine, toy.settings) == 20e-6);
 }
 
-TEST_CASE("a KV transfer has the latency and the bandwidth of the worse machine") {
-  MachineSpec other = Toy().machine;
-  other.inter_node = {8e10, 30e-6, 0.5};
-  CHECK(kv_transfer_law(Toy().machine, other).seconds(1e6) == near(30e-6 + 100e-6));
-  CHECK(kv_transfer_law(other, other).seconds(1e6) == near(30e-6 + 25e-6));
-}
-
 TEST_CASE("ranks exchange all tokens for sliced experts, and fewer for whole ones") {
   const std::string name = "collective.all_to_all";
   const BatchView batch{8, 800};

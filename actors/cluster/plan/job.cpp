@@ -9,10 +9,6 @@ namespace {
 
 struct JobStopped : std::exception {};
 
-double required_number(const Node& map, std::string_view key) {
-  return as_number(map.at(key)).value_or(0);
-}
-
 std::int64_t integer_at(const Node& map, std::string_view key) {
   return as_integer(map.at(key)).value();
 }
@@ -46,8 +42,8 @@ Trial run_trial(const Job& job, const TrialOrder& order, const ClusterOptions& o
   return {integer_at(summary, "completed") + integer_at(summary, "failed"),
           as_boolean(summary.at("slo_met")).value_or(false) &&
               (!job.terms.can_lengthen || meter.meets_slo_when_steady()),
-          required_number(summary, "duration"),
-          required_number(summary, "mean_e2el_ms") / 1000,
+          number_at(summary, "duration"),
+          number_at(summary, "mean_e2el_ms") / 1000,
           meter.mean_stay_s(),
           meter.backlog_s(),
           figures_of(summary)};
@@ -58,7 +54,7 @@ Node order_node(const TrialOrder& order) {
 }
 
 TrialOrder read_order(const Node& node) {
-  return {required_number(node, "load"), integer_at(node, "requests"), integer_at(node, "scale")};
+  return {number_at(node, "load"), integer_at(node, "requests"), integer_at(node, "scale")};
 }
 
 }  // namespace
@@ -105,7 +101,7 @@ Job read_job(const Node& node) {
   const Node& hint = node.at("hint");
   return {
       node.at("topology"),
-      {required_number(node, "requests_per_load"), as_boolean(node.at("can_lengthen")).value(),
+      {number_at(node, "requests_per_load"), as_boolean(node.at("can_lengthen")).value(),
        integer_at(node, "replicas"), as_number(node.at("target")), integer_at(node, "most_scale"),
        hint.is_null() ? std::nullopt : std::optional(read_order(hint))}};
 }
