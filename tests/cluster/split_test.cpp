@@ -114,5 +114,22 @@ TEST_CASE("what the decode replica has cached is not moved again") {
   CHECK(run.number("prefix_cache_hit_tokens") == 2 * 800);
 }
 
+TEST_CASE("a decode replica counts its own hits, which the summary leaves out") {
+  const std::string topology = std::string(small_fleet) +
+                               "traffic: {requests: 3, concurrency: 1, prefix_tokens: 800, "
+                               "input_tokens: 160, output_tokens: 2}\n" +
+                               split_pools("enable_prefix_caching: false", "");
+  Cluster cluster(parse_document(topology, "t.yaml"), {source_path("configs"), 1});
+  const RunResult result = cluster.run({.lps = {.on_scrape = [](const Scrape& /*scrape*/) {}}});
+  REQUIRE(result.last_scrape.targets.size() == 2);
+  for (const Scrape::Target& target : result.last_scrape.targets) {
+    const bool decodes = cluster.network().name(target.replica) == "d-0";
+    CHECK(target.sample->counts.totals.queried_tokens == (decodes ? 3 * 960 : 0));
+    CHECK(target.sample->counts.totals.hit_tokens == (decodes ? 2 * 800 : 0));
+  }
+  CHECK(result.engines.totals.queried_tokens == 0);
+  CHECK(result.engines.totals.hit_tokens == 0);
+}
+
 }  // namespace
 }  // namespace orrery::test

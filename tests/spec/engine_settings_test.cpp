@@ -212,7 +212,10 @@ TEST_CASE("speculation needs a draft length and an acceptance that it can reach"
                  "Raise it to 3");
 }
 
-TEST_CASE("a CPU tier needs prefix caching and a host link") {
+TEST_CASE("a CPU tier needs prefix caching, prefixes that can hit, and a host link") {
+  CHECK(refusal_of([] { ShippedPool("qwen3.5-35b-a3b", "{}"); }).empty());
+  CHECK_CONTAINS(refusal_of([] { ShippedPool("qwen3.5-35b-a3b", "kv_offloading_size: 8"); }),
+                 "kv_offloading_size is set, but no prefix hits in a model with linear attention");
   CHECK_CONTAINS(pool_refusal("{kv_offloading_size: 8, enable_prefix_caching: false}"),
                  "enable_prefix_caching is off");
   ShippedPool pool("llama-3.1-8b", "kv_offloading_size: 8");
