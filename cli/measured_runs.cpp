@@ -10,8 +10,10 @@
 #include <fstream>
 #include <numeric>
 #include <sstream>
+#include <utility>
 
 #include "lp/traffic/traffic_settings.hpp"
+#include "spec/document.hpp"
 
 namespace orrery {
 namespace {
@@ -32,6 +34,9 @@ std::string result_text(const std::string& path) {
     if (text.find('\0', text.size() - file.gcount()) != std::string::npos) {
       throw InputError({path}, "the file is binary, or UTF-16 text", "Give it as UTF-8 JSON.");
     }
+    if (text.size() == block.size() && text.find('{') == std::string::npos) {
+      return text;  // This much is enough to say what is wrong with it.
+    }
     if (text.size() > max_result_bytes) {
       throw InputError({path}, "larger than 1 GiB",
                        "Remove 'itls' and 'generated_texts' from it. They are not used.");
@@ -45,13 +50,20 @@ std::string result_text(const std::string& path) {
 }
 
 /// Python writes `Infinity` and `NaN`, which JSON lacks. They become strings of the same length.
-std::string with_standard_numbers(std::string text) {
+/// Refuses deep nesting on the way, which the parser does not bound.
+std::string with_standard_numbers(std::string text, const std::string& path) {
   bool in_string = false;
+  std::int64_t depth = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (text[at] == '"') {
       in_string = !in_string;
     } else if (in_string) {
       at += text[at] == '\\' ? 1 : 0;
+    } else if (text[at] == ']' || text[at] == '}') {
+      --depth;
+    } else if ((text[at] == '[' || text[at] == '{') && ++depth > max_document_depth) {
+      throw InputError({path}, fmt::format("nested more than {} deep", max_document_depth),
+                       saved_result_remedy);
     } else if (text[at] == 'I' && text.compare(at, 8, "Infinity") == 0) {
       text.replace(at, 8, "\"inf\"   ");
       at += 7;
@@ -221,10 +233,16 @@ std::vector<MeasuredRun> read_measured_runs(const std::string& path) {
 }
 
 std::vector<MeasuredRun> parse_measured_runs(std::string json, const std::string& path) {
-  std::istringstream stream(with_standard_numbers(std::move(json)));
+  std::istringstream stream(with_standard_numbers(std::move(json), path));
   const std::string_view text = stream.view();
+  std::size_t counted_bytes = 0;
+  Location counted{path, 1};
+  // It is asked in the order of the file.
   const auto line_at = [&](std::size_t byte) {
-    return Location{path, 1 + static_cast<int>(std::ranges::count(text.substr(0, byte), '\n'))};
+    byte = std::clamp(byte, counted_bytes, text.size());
+    counted.line += static_cast<int>(
+        std::count(text.begin() + std::exchange(counted_bytes, byte), text.begin() + byte, '\n'));
+    return counted;
   };
   std::vector<MeasuredRun> runs;
   // --append-result writes one object after another.

@@ -28,13 +28,12 @@ class ScratchTrace {
       throw InputError({path_}, "cannot be written", "Set TMPDIR to a folder that you can write.");
     }
     close(reserved);
-    OutputFile file(path_);
-    file.write("arrived_at,num_prefill_tokens,num_decode_tokens\n");
-    for (const Demand& demand : demands) {
-      file.write(
-          fmt::format("{}e-9,{},{}\n", demand.at.ns(), demand.input_tokens, demand.output_tokens));
+    try {
+      write(demands);
+    } catch (const InputError&) {
+      unlink(path_.c_str());
+      throw;
     }
-    file.publish();
   }
   ScratchTrace(const ScratchTrace&) = delete;
   ScratchTrace& operator=(const ScratchTrace&) = delete;
@@ -43,6 +42,16 @@ class ScratchTrace {
   const std::string& path() const { return path_; }
 
  private:
+  void write(const std::vector<Demand>& demands) const {
+    OutputFile file(path_);
+    file.write("arrived_at,num_prefill_tokens,num_decode_tokens\n");
+    for (const Demand& demand : demands) {
+      file.write(
+          fmt::format("{}e-9,{},{}\n", demand.at.ns(), demand.input_tokens, demand.output_tokens));
+    }
+    file.publish();
+  }
+
   std::string path_;
 };
 

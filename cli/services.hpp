@@ -2,6 +2,7 @@
 
 #include "cli/topology_arguments.hpp"
 #include "clock/addresses.hpp"
+#include "cluster/thread_room.hpp"
 #include "spec/registry_actor.hpp"
 
 namespace orrery {
@@ -14,7 +15,7 @@ class Services {
   Ask registry() { return host_.ask(registry_address); }
 
  private:
-  ActorHost host_{1};
+  ActorHost host_{with_room_for(1)};
 };
 
 }  // namespace orrery

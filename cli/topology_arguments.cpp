@@ -79,10 +79,8 @@ std::optional<std::size_t> count_from(const Arguments& arguments, const std::str
 
 void apply_flag(Node& topology, const KeyFlag& flag, const std::string& text) {
   const std::string key(flag.key.name);
-  // Only a key that can hold a map is parsed, so that a path stays a path. Traffic reads
-  // a map that has no spaces by itself.
-  const bool is_yaml = flag.key.type == Key::Type::any && text.starts_with('{') &&
-                       (flag.section != "traffic" || text.find(": ") != std::string::npos);
+  // Only a key that can hold a map is parsed, so that a path stays a path.
+  const bool is_yaml = flag.key.type == Key::Type::any && text.starts_with('{');
   const Node value = is_yaml ? parse_flag_value(text, flag.option.name)
                              : Node::plain(text).locate({flag.option.name});
   if (flag.section == "engines") {

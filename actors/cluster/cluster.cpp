@@ -3,7 +3,9 @@
 #include "cluster/driver.hpp"
 #include "cluster/node_launch.hpp"
 #include "cluster/placement.hpp"
+#include "cluster/thread_room.hpp"
 #include "cost/resolver_actor.hpp"
+#include "lp/traffic/generator.hpp"
 
 namespace orrery {
 namespace {
@@ -31,7 +33,7 @@ Cluster::Cluster(const Node& document, ClusterOptions options)
       credentials_(topology_.hosts.all.size() > 1 || options_.control_file
                        ? std::optional(make_credentials())
                        : std::nullopt),
-      host_(std::make_unique<ActorHost>(worker_count_, network_role())),
+      host_(std::make_unique<ActorHost>(with_room_for(worker_count_), network_role())),
       deployment_(
           resolve_deployment(topology_, options_.configs_folder, *host_, problems_, warnings_)),
       roster_(topology_, deployment_) {
@@ -59,6 +61,9 @@ void Cluster::check_runnable() const {
                         "Give a trace, or requests, rate, input_tokens and output_tokens: under "
                         "'traffic:' in a file, or as flags such as --requests 1000 --rate 8."});
   }
+  if (topology_.traffic && topology_.traffic->first_burst() > max_requests_at_once) {
+    problems.push_back(too_many_at_once());
+  }
   for (const HostTopology& host : topology_.hosts.all) {
     if (host.start == HostTopology::Start::manual && !options_.control_file) {
       problems.push_back(manual_host_needs_control(host));
@@ -71,8 +76,14 @@ StepCost Cluster::price(const Pool& pool, const BatchView& batch) {
   return price_step(host_->ask(pool.resolver), batch);
 }
 
-RunResult Cluster::run(const RunOptions& options) {
+RunResult Cluster::run(const RunOptions& given) {
   check_runnable();
+  RunOptions options = given;
+  if (!rehearse_arrivals(*topology_.traffic, Random(topology_.seed, "traffic"), given.keep_going)) {
+    // The run is held at its start, until it sees the interruption too.
+    options.pause_at = Time();
+    options.on_news = {};
+  }
   try {
     RunResult result = Driver(*this, options).run();
     host_.reset();

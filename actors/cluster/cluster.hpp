@@ -94,7 +94,7 @@ class Cluster {
   void check_runnable() const;
   /// Runs once, to the end. Throws InputError, InvariantError with the LP table, or HostLostError
   /// if a node fails to join. No callback is called after it has returned or thrown.
-  RunResult run(const RunOptions& options);
+  RunResult run(const RunOptions& given);
 
  private:
   friend class Driver;

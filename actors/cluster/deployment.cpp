@@ -104,6 +104,12 @@ class DeploymentResolver {
         deployment_.extensions.cost_source(pool.cost_source, declared.keys.where("cost_source"),
                                            pool.machine, deployment_.model, pool.settings);
     attach_resolver(pool, machine, own, declared.keys.where("dtype"));
+    if (pool.plan && pool.plan->list() == nullptr && !pool.price_list.document.is_null()) {
+      warnings_.push_back({declared.price_list.where(),
+                           "pool " + in_quotes(pool.name) + " does not use its price list: " +
+                               pool.plan->paths().front().refusals().front().reason(),
+                           "Give a list that was measured for this pool."});
+    }
     deployment_.pools.push_back(std::move(pool));
   }
 

@@ -162,6 +162,9 @@ void read_failures(const Node& section, std::vector<PoolTopology>& pools, Proble
     if (fields.is_valid() && !pools.empty()) {
       add_outage(fields, pools);
     }
+    if (problems.size() > most_problems) {
+      return;
+    }
   }
   for (PoolTopology& pool : pools) {
     sort_outages(pool, section.where(), problems);

@@ -28,6 +28,7 @@ parts += static_library('cluster',
   'placement.cpp',
   'roster.cpp',
   'summary.cpp',
+  'thread_room.cpp',
   'topology.cpp',
   'topology_schema.cpp',
   kwargs: part_settings)

@@ -48,11 +48,27 @@ Node with_value(Node map, std::span<const std::string> path, const Node& value) 
   return map.set(key, with_value(entry != nullptr ? *entry : Node(), path.subspan(1), value));
 }
 
+/// A shell splits words at spaces, so people leave out those that YAML needs: `{min:1,max:9}`.
+std::string with_spaces_after_colons(const std::string& text) {
+  if (!text.starts_with('{') || text.find(": ") != std::string::npos) {
+    return text;
+  }
+  std::string spaced;
+  char quote = 0;
+  for (const char letter : text) {
+    if (quote == 0 ? letter == '"' || letter == '\'' : letter == quote) {
+      quote = quote == 0 ? letter : '\0';
+    }
+    spaced += letter == ':' && quote == 0 ? ": " : std::string(1, letter);
+  }
+  return spaced;
+}
+
 }  // namespace
 
 Node parse_flag_value(const std::string& text, const std::string& flag) {
   const bool is_yaml = text == "null" || text.find_first_of("{[\"'") == 0;
-  return relocated(is_yaml ? parse_document(text, flag) : Node::plain(text), {flag});
+  return relocated(is_yaml ? parse_document(with_spaces_after_colons(text), flag) : Node::plain(text), {flag});
 }
 
 void override_key(Node& topology, const std::vector<std::string>& path, const Node& value) {

@@ -1,5 +1,7 @@
 #include "cost/cost_wire.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <stdexcept>
 
 #include "cost/list_prices.hpp"
@@ -101,6 +103,22 @@ std::shared_ptr<const ListPrices> read(capnp::List<wire::ListedTable>::Reader in
   return std::make_shared<const ListPrices>(std::move(tables));
 }
 
+/// Pricing relies on this, and a plan prices as it is built.
+StepLaw checked_law(const StepLawWords& words) {
+  const StepLaw law = from_words(words);
+  const auto is_negative = [](std::uint64_t word) {
+    return word > std::bit_cast<std::uint64_t>(-0.0);
+  };
+  const auto is_above_one = [](double chance) { return chance > 1; };
+  if (std::ranges::any_of(words, is_negative) ||
+      std::ranges::any_of(law.experts.chances, is_above_one) ||
+      std::ranges::any_of(law.drafter.experts.chances, is_above_one) ||
+      std::max<std::uint64_t>(law.draft_tokens, law.other_ranks) > 1024) {
+    throw std::invalid_argument("a coefficient of a plan's law is out of range");
+  }
+  return law;
+}
+
 }  // namespace
 
 void to_wire(const CostTally& tally, wire::CostTally::Builder out) {
@@ -165,7 +183,7 @@ PricePlan from_wire(wire::PricePlan::Reader in) {
   for (const auto path : in.getPaths()) {
     paths.push_back(read(path));
   }
-  return {from_words(law), std::move(paths), in.getUsualRequests(),
+  return {checked_law(law), std::move(paths), in.getUsualRequests(),
           in.hasList() ? read(in.getList()) : nullptr};
 }
 

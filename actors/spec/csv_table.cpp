@@ -250,8 +250,10 @@ void CsvTable::read_header(std::string_view line) {
 
 bool CsvTable::next_row() {
   while (const auto line = lines_.next()) {
+    // The fence that opens a block of Markdown has passed for a title.
+    const bool is_fence = *line == "```";
     split_row(*line);
-    if (splitter_->filled_cells > 0 && has_header_shape()) {
+    if (splitter_->filled_cells > 0 && !is_fence && has_header_shape()) {
       return true;
     }
   }

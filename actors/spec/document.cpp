@@ -19,6 +19,8 @@ namespace orrery {
 namespace {
 
 constexpr std::string_view no_break_space = "\u00a0";
+/// What a value that an alias stands for would take besides its text, for indentation and marks.
+constexpr std::size_t bytes_around_a_copy = 32;
 
 /// Where text has a no-break space in the place of one that YAML needs, or else npos.
 std::size_t find_no_break_space(std::string_view text) {
@@ -47,6 +49,26 @@ std::string with_line_feeds(std::string text) {
     }
   }
   return text;
+}
+
+/// Names a habit of other formats that is on the line of a syntax error, or on the one before.
+std::string syntax_remedy(const std::string& lines, int error_line) {
+  std::istringstream stream(lines);
+  std::string line;
+  for (int number = 0; number <= error_line && std::getline(stream, line); ++number) {
+    const std::size_t start = std::min(line.find_first_not_of(" \t"), line.size());
+    const bool is_near = number + 1 >= error_line;
+    if (line.starts_with("```")) {
+      return "Remove the lines of ```, which belong to Markdown.";
+    }
+    if (is_near && (line.compare(start, 2, "//") == 0 || line.find(" // ") != line.npos)) {
+      return "Remove the comment: JSON has none, and YAML's begin with #.";
+    }
+    if (is_near && line.find('\t') < start && !lines.starts_with('{')) {
+      return "Indent with spaces: there is a tab here.";
+    }
+  }
+  return "Check the quotes, commas, brackets and indentation up to here.";
 }
 
 /// Builds a Node from parser events, measuring it as if every alias were written out.
@@ -78,6 +100,7 @@ class TreeBuilder : public YAML::EventHandler {
       throw InputError(at(mark), "this alias refers to a value that contains it",
                        "Write the value out in place of the alias.");
     }
+    expanded_bytes_ += found->second.count * bytes_around_a_copy;
     add(found->second, YAML::NullAnchor);
   }
   void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
@@ -96,6 +119,8 @@ class TreeBuilder : public YAML::EventHandler {
     Node node;
     std::size_t bytes = 0;
     int depth = 0;
+    /// Itself, and the values inside it.
+    std::size_t count = 1;
   };
   struct Container {
     Value value;
@@ -148,6 +173,7 @@ class TreeBuilder : public YAML::EventHandler {
     }
     Container& parent = open_.back();
     parent.value.bytes += value.bytes;
+    parent.value.count += value.count;
     parent.value.depth = std::max(parent.value.depth, value.depth + 1);
     if (parent.value.node.is_list()) {
       parent.value.node.append(value.node);
@@ -155,6 +181,9 @@ class TreeBuilder : public YAML::EventHandler {
       parent.key = value.node;
     } else {
       add_entry(parent, *std::exchange(parent.key, std::nullopt), value.node);
+    }
+    if (problems_.size() > most_problems) {
+      throw InputError(problems_);
     }
   }
 
@@ -205,7 +234,8 @@ void emit(YAML::Emitter& out, const Node& node) {
   if (node.is_null()) {
     out << YAML::Null;
   } else if (node.is_scalar()) {
-    if (node.kind() == Node::Kind::text && (as_number(node) || as_boolean(node))) {
+    if ((node.kind() == Node::Kind::text && (as_number(node) || as_boolean(node))) ||
+        find_no_break_space(node.text()) != std::string::npos) {
       out << YAML::DoubleQuoted;
     } else if (is_block_of_lines(node)) {
       out << YAML::Literal;
@@ -219,7 +249,9 @@ void emit(YAML::Emitter& out, const Node& node) {
     out << (node.is_map() ? YAML::BeginMap : YAML::BeginSeq);
     for (const Node& child : node.children()) {
       if (node.is_map()) {
-        out << YAML::Key << child.key() << YAML::Value;
+        out << YAML::Key;
+        emit(out, Node::plain(child.key()));
+        out << YAML::Value;
       }
       emit(out, child);
     }
@@ -227,21 +259,48 @@ void emit(YAML::Emitter& out, const Node& node) {
   }
 }
 
+Node build_tree(const std::string& lines, const std::string& file) {
+  std::istringstream stream(lines);
+  TreeBuilder builder(file);
+  YAML::Parser parser(stream);
+  // yaml-cpp reads a stray comma as endless empty documents.
+  for (int documents = 0; parser.HandleNextDocument(builder); ++documents) {
+    if (documents == 8) {
+      throw InputError({file}, "not valid YAML or JSON: there is text outside the document",
+                       "Look for a stray comma or bracket.");
+    }
+  }
+  return builder.finish();
+}
+
+/// yaml-cpp reads a value in brackets to its end before it reports any of it, and takes 250 bytes
+/// for each bracket. So the text is first tried only up to where it looks far too deep.
+void refuse_deep_brackets(const std::string& lines, const std::string& file) {
+  int depth = 0;
+  const auto too_deep = std::ranges::find_if(lines, [&](char c) {
+    depth = std::max(0, depth + int{c == '[' || c == '{'} - int{c == ']' || c == '}'});
+    return depth > 64 * max_document_depth;
+  });
+  try {
+    if (too_deep != lines.end()) {
+      build_tree({lines.begin(), too_deep + 1}, file);
+    }
+  } catch (const YAML::Exception&) {
+    // The brackets were inside quotes or a comment, and the cut has left something open.
+  }
+}
+
 }  // namespace
 
 Node parse_document(const std::string& text, const std::string& file) {
   const std::string lines = with_line_feeds(text);
-  std::istringstream stream(lines);
-  TreeBuilder builder(file);
   try {
-    YAML::Parser parser(stream);
-    // yaml-cpp reads a stray comma as endless empty documents.
-    for (int documents = 0; parser.HandleNextDocument(builder); ++documents) {
-      if (documents == 8) {
-        throw InputError({file}, "not valid YAML or JSON: there is text outside the document",
-                         "Look for a stray comma or bracket.");
-      }
-    }
+    refuse_deep_brackets(lines, file);
+    Node root = build_tree(lines, file);
+    return root.is_null() ? root.locate({file}) : root;
+  } catch (const std::bad_alloc&) {
+    throw InputError({file}, "there is not enough memory to read so many values",
+                     "Check that this is the file that you meant.");
   } catch (const YAML::Exception& error) {
     if (const std::size_t at = find_no_break_space(lines); at != std::string::npos) {
       const auto line = static_cast<int>(std::ranges::count(lines.substr(0, at), '\n'));
@@ -250,10 +309,8 @@ Node parse_document(const std::string& text, const std::string& file) {
       }
     }
     throw InputError({file, error.mark.line + 1}, "not valid YAML or JSON: " + error.msg,
-                     "Check the quotes, brackets and indentation (spaces, not tabs) up to here.");
+                     syntax_remedy(lines, error.mark.line));
   }
-  Node root = builder.finish();
-  return root.is_null() ? root.locate({file}) : root;
 }
 
 Node read_document(const std::string& path, const Location& named_at) {

@@ -115,6 +115,9 @@ Fields::Fields(const Node& map, std::span<const Key> keys, std::string path, Pro
   const std::size_t problems_before = problems.size();
   for (const Node& entry : map.children()) {
     add(entry, keys);
+    if (problems.size() - problems_before > most_problems) {
+      return;
+    }
   }
   for (const Key& key : keys) {
     if (key.required && !has(key.name)) {
@@ -133,7 +136,8 @@ void Fields::add(const Node& entry, std::span<const Key> keys) {
       names.emplace_back(known.name);
     }
     problems_->push_back(
-        {entry.where(), "unknown key " + in_quotes(path_of(entry.key())), suggest(name, names)});
+        {entry.where(), "unknown key " + in_quotes(path_of(entry.key())),
+         name.find(':') != std::string::npos ? "Put a space after the colon." : suggest(name, names)});
   } else if (has(name)) {
     problems_->push_back({entry.where(), path_of(name) + " is given twice",
                           "Keep one: dashes and underscores are the same."});

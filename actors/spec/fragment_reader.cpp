@@ -91,6 +91,9 @@ class FragmentReader {
     for (const Node& entry : section.children()) {
       const std::string key = normal_key(entry.key());
       const std::string path = prefix + key;
+      if (refusals_->size() > most_problems) {
+        return;
+      }
       if (find_machine_field(path) != nullptr) {
         flat_.append(entry, path);
       } else if (!is_machine_section(path)) {

@@ -68,6 +68,24 @@ Node language_config(const Node& config) {
   return text;
 }
 
+/// Unknown keys are let be, so one that an editor has spoilt would silently take its default.
+void refuse_spoilt_keys(const Node& map, Problems& problems) {
+  for (const Node& entry : map.children()) {
+    const std::string& key = entry.key();
+    const auto is_at_an_end = [&](std::string_view mark) {
+      return key.starts_with(mark) || key.ends_with(mark);
+    };
+    constexpr std::array marks{" ", "\"", "\u00a0", "\u200b", "\u2018", "\u2019", "\u201c", "\u201d"};
+    if (std::ranges::any_of(marks, is_at_an_end) && problems.size() <= most_problems) {
+      problems.push_back({entry.where(),
+                          "the key " + in_quotes(key) + " has a stray quote, space or comment",
+                          "Write its name alone between straight quotes, as in \"head_dim\"."});
+    } else if (key.ends_with("_config") || key.starts_with("rope_")) {
+      refuse_spoilt_keys(entry, problems);
+    }
+  }
+}
+
 void refuse_features(const Node& config, const Node& text, Problems& problems) {
   const auto refuse = [&](const Node& map, std::initializer_list<std::string_view> keys,
                           const char* feature) {
@@ -183,8 +201,15 @@ Node basic_shape(const ConfigSizes& config) {
 }
 
 /// vLLM stretches the context by the RoPE factor, unless the stated length includes it.
-void apply_rope_scaling(const ConfigSizes& config, Node& shape) {
+void apply_rope_scaling(const ConfigSizes& config, Node& shape, Problems& problems) {
   const Node& rope = config.value({"rope_scaling", "rope_parameters"});
+  for (const char* key : {"factor", "original_max_position_embeddings"}) {
+    if (const Node& value = config_value(rope, {key}); !value.is_null() && !(as_number(value) > 0.0)) {
+      problems.push_back({value.where(),
+                          fmt::format("{}.{} cannot be {}", rope.key(), key, in_quotes(value.text())),
+                          "Write a number above 0."});
+    }
+  }
   const std::string& type = config_value(rope, {"rope_type", "type"}).text();
   const auto factor = as_number(config_value(rope, {"factor"}));
   if (!factor || type == "llama3" || type == "longrope" || type == "su" ||
@@ -338,13 +363,14 @@ void add_vision(const Node& vision, Node& shape, Problems& problems) {
 /// The shape, but for its name and quantization. Throws InputError.
 Node unquantized_shape(const Node& config, Node text) {
   Problems problems;
+  refuse_spoilt_keys(config, problems);
   refuse_features(config, text, problems);
   // A feature that was refused says more than the name of its architecture would.
   throw_if_any(problems);
   add_implied_keys(text);
   const ConfigSizes sizes(text, problems);
   Node shape = basic_shape(sizes).locate(text.where());
-  apply_rope_scaling(sizes, shape);
+  apply_rope_scaling(sizes, shape, problems);
   add_mlps(sizes, shape);
   add_window_attention(sizes, shape);
   add_linear_attention(sizes, shape);

@@ -56,7 +56,8 @@ Scheme scheme_of(const Node& quantization, const std::string& method) {
     return {"mxfp4", true};
   }
   if (method == "awq" || method == "gptq" || method == "W4A16_AWQ") {
-    const std::int64_t bits = as_integer(config_value(quantization, {"bits", "w_bit"})).value_or(4);
+    const Node& stated = config_value(quantization, {"bits", "w_bit"});
+    const std::int64_t bits = stated.is_null() ? 4 : as_integer(stated).value_or(0);
     return {bits == 4 ? "int4" : bits == 8 ? "int8" : "", true};
   }
   if (method == "quark") {

@@ -11,6 +11,16 @@ namespace {
 
 constexpr std::size_t longest_quote = 120;
 
+const Problems& cut_short(Problems& problems) {
+  if (problems.size() > most_problems) {
+    problems.resize(most_problems + 1);
+    problems.back() = {problems.back().where,
+                       fmt::format("more faults follow the {} above", most_problems),
+                       "Check that this is the file that you meant."};
+  }
+  return problems;
+}
+
 std::string describe_all(const Problems& problems) {
   std::string text;
   for (const Problem& problem : problems) {
@@ -45,7 +55,7 @@ std::string describe(const Problem& problem) {
 }
 
 InputError::InputError(Problems problems)
-    : std::runtime_error(describe_all(problems)), problems_(std::move(problems)) {}
+    : std::runtime_error(describe_all(cut_short(problems))), problems_(std::move(problems)) {}
 
 InputError::InputError(Location where, std::string cause, std::string remedy)
     : InputError(Problems{{std::move(where), std::move(cause), std::move(remedy)}}) {}

@@ -25,6 +25,9 @@ struct Problem {
 
 using Problems = std::vector<Problem>;
 
+/// An InputError keeps no more, so a reader that has passed this may stop looking.
+constexpr std::size_t most_problems = 200;
+
 /// "file:line: cause", then the remedy on an indented line.
 std::string describe(const Problem& problem);
 

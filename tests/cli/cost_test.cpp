@@ -64,6 +64,15 @@ TEST_CASE("a refusal in the middle of a run of decode steps is counted, or stops
                      "price_list: the step is outside what was measured of step.decode");
 }
 
+TEST_CASE("a price list that was measured for another pool gives a warning") {
+  const PricesFolder folder;
+  folder.import_from("steps.csv");
+  CHECK(folder.orrery({"check", "deep/one.yaml"}).err.empty());
+  const std::string warning = folder.orrery({"check", "deep/one.yaml", "--machine", "b200"}).err;
+  CHECK_CONTAINS(warning, "one.yaml:3: pool 'main' does not use its price list");
+  CHECK_CONTAINS(warning, "h100-sxm");
+}
+
 TEST_CASE("pools that differ only in their price list are priced apart") {
   const PricesFolder folder;
   folder.import_from("steps.csv");

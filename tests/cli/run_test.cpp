@@ -85,6 +85,21 @@ TEST_CASE("flags mean what the file's keys mean, and win over them") {
   CHECK(pool.at("async_scheduling").text() == "false");
 }
 
+TEST_CASE("a map on the command line needs no spaces") {
+  const auto result_of = [](const Words& more) {
+    Words words = small_run({"--requests", "9", "--json"});
+    words.insert(words.end(), more.begin(), more.end());
+    const Finished run = run_orrery(words);
+    CHECK_MESSAGE(run.status == 0, run.err);
+    return run.out;
+  };
+  const std::string spaced = result_of({"--input-tokens", "{min: 5, max: 90}"});
+  CHECK(result_of({"--input-tokens", "{min:5,max:90}"}) == spaced);
+  CHECK(result_of({"--set", "traffic={input_tokens:{min:5,\"max\":90}}"}) == spaced);
+  result_of({"--speculative", "{num_speculative_tokens:2,acceptance_length:2}"});
+  CHECK_CONTAINS(run_orrery(small_run({"--set", "router={policy:'a:b'}"})).err, "cannot be 'a:b'");
+}
+
 TEST_CASE("--out writes its files, and resolved.yaml replays to the same bytes") {
   const ScratchFolder folder;
   const Finished run = run_orrery(small_run(

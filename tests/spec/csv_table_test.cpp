@@ -66,6 +66,7 @@ TEST_CASE("a table reads the same however it was saved") {
 }
 
 TEST_CASE("lines are counted through titles, blank rows and quoted line breaks") {
+  CHECK(read("```csv\nm,latency\n1,2\n```\n") == "3:1:2000 ");
   CHECK(read("\"Run 4, GPU 0\n\nnote,m,latency\n\"a\r\n\"\"b\",1,2\n  \n,,\nc,3,4") ==
         "4:1:2000 8:3:4000 ");
 }

@@ -108,6 +108,16 @@ TEST_CASE("RoPE scaling stretches the context as it does in vLLM") {
   CHECK(shape_with("rope_scaling: {type: yarn, factor: 4, original_max_position_embeddings: 3000}")
             .max_context_tokens == 12'000);
   CHECK_CONTAINS(config_refusal("rope_scaling: {type: linear, factor: 1e300}"), "cannot be");
+  CHECK_CONTAINS(config_refusal("rope_scaling: {type: linear, factor: NaN}"),
+                 "rope_scaling.factor cannot be 'NaN'");
+}
+
+TEST_CASE("a config's key that an editor has spoilt is refused, not passed over") {
+  for (const char* entry : {"\u201chead_dim\u201d: 8", "\"head_dim \": 8", "/* a */ \"head_dim\": 8",
+                            "rope_scaling: {\"\u00a0factor\": 2}"}) {
+    CHECK_CONTAINS(config_refusal(entry), "has a stray quote, space or comment");
+  }
+  CHECK(config_refusal("\"a note\": 1, label2id: {\"cat \": 0}").empty());
 }
 
 TEST_CASE("a feature that is not modelled is refused by name") {
@@ -120,6 +130,7 @@ TEST_CASE("a feature that is not modelled is refused by name") {
       {"kv_lora_rank: 512", "qk_rope_head_dim is missing"},
       {"quantization_config: {quant_method: bitsandbytes}", "'bitsandbytes'"},
       {"quantization_config: {quant_method: gptq, bits: 3}", "'gptq'"},
+      {"quantization_config: {quant_method: awq, bits: NaN}", "'awq'"},
       {"quantization_config: {quant_method: fp8, ignored_layers: [layers.0.mlp]}", "some layers"},
       {"quantization_config: {quant_method: fp8, ignore: ['re:.*self_attn.o_proj']}", "matrices"},
       {"model_type: falcon", "'falcon' is an unknown architecture"},

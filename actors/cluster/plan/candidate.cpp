@@ -7,6 +7,7 @@
 
 #include "clock/addresses.hpp"
 #include "cluster/overrides.hpp"
+#include "cluster/thread_room.hpp"
 #include "cluster/plan/default_space.hpp"
 #include "cluster/plan/plan_traffic.hpp"
 #include "spec/json.hpp"
@@ -141,7 +142,7 @@ class CandidateReader {
 
   const ClusterOptions& options_;
   const PlanGoal& goal_;
-  ActorHost host_{1};
+  ActorHost host_{with_room_for(1)};
   std::map<SpecKind, std::map<std::string, std::pair<Node, Problems>>> specs_;
   std::map<std::string, std::pair<PlanTraffic, Problems>> traffics_;
 };
@@ -248,12 +249,17 @@ std::vector<Problems> resolve_all(std::vector<Candidate>& candidates,
   std::vector<Problems> warnings(candidates.size());
   std::atomic<std::size_t> next = 0;
   std::vector<std::future<void>> workers(std::min(threads, candidates.size()));
-  for (std::future<void>& worker : workers) {
-    worker = std::async(std::launch::async, [&] {
-      for (std::size_t index = next++; index < candidates.size(); index = next++) {
-        warnings[index] = resolver.resolve(candidates[index]);
-      }
-    });
+  try {
+    for (std::future<void>& worker : workers) {
+      worker = std::async(std::launch::async, [&] {
+        for (std::size_t index = next++; index < candidates.size(); index = next++) {
+          warnings[index] = resolver.resolve(candidates[index]);
+        }
+      });
+    }
+  } catch (const std::system_error&) {
+    next = candidates.size();
+    throw no_room_for_threads();
   }
   for (std::future<void>& worker : workers) {
     while (worker.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) {

@@ -5,6 +5,7 @@
 
 #include "clock/addresses.hpp"
 #include "cluster/control.hpp"
+#include "cluster/thread_room.hpp"
 
 namespace orrery {
 
@@ -49,8 +50,12 @@ void Crew::add(std::int64_t id, Job job) {
     jobs_.emplace_back(id, std::move(job));
   }
   wake_.notify_one();
-  if (threads_.size() < size_) {
-    threads_.emplace_back([this, index = threads_.size()] { work(index); });
+  try {
+    if (threads_.size() < size_) {
+      threads_.emplace_back([this, index = threads_.size()] { work(index); });
+    }
+  } catch (const std::system_error&) {
+    throw no_room_for_threads();
   }
 }
 

@@ -10,6 +10,7 @@
 #include "clock/addresses.hpp"
 #include "clock/invariant.hpp"
 #include "cluster/node_launch.hpp"
+#include "cluster/thread_room.hpp"
 
 namespace orrery {
 namespace {
@@ -27,7 +28,7 @@ Farm::Farm(Hosts hosts, const ClusterOptions& options, const std::set<std::strin
       watch_(watch),
       threads_(options.threads),
       credentials_(hosts_.all.size() > 1 ? std::optional(make_credentials()) : std::nullopt),
-      host_(1, credentials_
+      host_(with_room_for(1), credentials_
                    ? std::optional(ActorHost::NetworkRole{credentials_->first_host, &no_lps_})
                    : std::nullopt),
       crew_(host_, options, hosts_.all[0].cores),

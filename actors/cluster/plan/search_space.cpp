@@ -12,6 +12,8 @@
 namespace orrery {
 namespace {
 
+constexpr std::size_t most_searched_keys = 1000;
+
 /// A key and its list of values. Maps nest as dots do, and a later entry replaces an earlier one.
 void flatten_search(const Node& map, const std::vector<std::string>& prefix, Choice& lists) {
   for (const Node& entry : map.children()) {
@@ -28,6 +30,10 @@ void flatten_search(const Node& map, const std::vector<std::string>& prefix, Cho
     std::erase_if(lists, [&](const Setting& earlier) { return earlier.path == path; });
     if (!entry.is_null()) {
       lists.push_back({path, entry});
+    }
+    if (lists.size() > most_searched_keys) {
+      throw InputError(entry.where(), fmt::format("search has more than {} keys", most_searched_keys),
+                       "Move those that have one value into the topology.");
     }
   }
 }

@@ -56,6 +56,20 @@ class GapSum {
   double sum_ = 0;
 };
 
+/// Nothing if `keep_going`, which may be empty, says no.
+std::optional<double> sum_of(GapSum gaps, std::int64_t count,
+                             const std::function<bool()>& keep_going) {
+  constexpr std::int64_t gaps_between_asks = 1 << 20;
+  double sum = 0;
+  for (std::int64_t drawn = 1; drawn <= count; ++drawn) {
+    sum = gaps.next();
+    if (drawn % gaps_between_asks == 0 && keep_going && !keep_going()) {
+      return std::nullopt;
+    }
+  }
+  return sum;
+}
+
 class ArrivalStream {
  public:
   /// If there is a `count`, the last arrives at exactly `count` / `rate`.
@@ -65,9 +79,8 @@ class ArrivalStream {
       return;
     }
     span_s_ = static_cast<double>(count.value_or(1)) / *settings.rate;
-    GapSum rehearsal = gaps_;
-    for (std::int64_t i = 0; i < count.value_or(0); ++i) {
-      span_gaps_ = rehearsal.next();
+    if (count) {
+      span_gaps_ = settings.sum_of_gaps ? *settings.sum_of_gaps : *sum_of(gaps_, *count, {});
     }
   }
 
@@ -166,6 +179,18 @@ class ConversationGenerator : public ConversationStream {
 
 std::unique_ptr<Workload> generate_workload(const TrafficSettings& settings, Random random) {
   return std::make_unique<Generator>(settings, random());
+}
+
+bool rehearse_arrivals(TrafficSettings& settings, Random random,
+                       const std::function<bool()>& keep_going) {
+  if (settings.trace || settings.turns || !settings.requests || !settings.rate ||
+      std::isinf(*settings.rate)) {
+    return true;
+  }
+  const auto sum =
+      sum_of({settings.burstiness, Random(random(), "arrivals")}, *settings.requests, keep_going);
+  settings.sum_of_gaps = sum.value_or(static_cast<double>(*settings.requests));
+  return sum.has_value();
 }
 
 std::unique_ptr<ConversationStream> generate_conversations(const TrafficSettings& settings,

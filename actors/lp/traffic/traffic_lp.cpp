@@ -3,12 +3,6 @@
 #include "lp/roles.hpp"
 
 namespace orrery {
-namespace {
-
-// An instant cannot be split, so all of its requests are in memory together.
-constexpr std::int64_t max_requests_at_once = 5'000'000;
-
-}  // namespace
 
 void TrafficLp::start(Context& context) {
   router_ = context.link_to(router_lp, channel_kind::request).value();
@@ -73,8 +67,7 @@ void TrafficLp::send_turns_due(ConversationPlayer& player, Context& context) {
 
 void TrafficLp::send(Request request, std::int64_t sent_before, Context& context) {
   if (sent_ - sent_before == max_requests_at_once) {
-    throw InputError({}, "more than 5,000,000 requests are sent at one instant",
-                     "Give the traffic a finite rate, or a lower concurrency.");
+    throw InputError({too_many_at_once()});
   }
   context.send(router_, std::move(request));
   ++sent_;

@@ -10,7 +10,6 @@
 #include "lp/traffic/generator.hpp"
 #include "lp/traffic/trace.hpp"
 #include "lp/traffic/trace_file.hpp"
-#include "spec/document.hpp"
 
 namespace orrery {
 namespace {
@@ -61,27 +60,6 @@ constexpr const char* length_remedy =
     "Write a whole number from 1 to 2147483647, or {min: 819, max: 1024}, or {mean: 1000, cv: "
     "1.2}.";
 
-/// The map that a flag gives as text, such as `{min:1,max:9}`; or else `value` itself.
-Node expand_inline_map(const Node& value) {
-  if (!value.text().starts_with('{')) {
-    return value;
-  }
-  std::string spaced;
-  for (const char c : value.text()) {
-    spaced += c == ':' ? ": " : std::string(1, c);
-  }
-  Node parsed;
-  Problems left_to_caller;
-  if (!collect(left_to_caller, [&] { parsed = parse_document(spaced, value.where().file); })) {
-    return value;
-  }
-  Node map = Node::map().locate(value.where());
-  for (Node entry : parsed.children()) {
-    map.append(entry.locate(value.where()), entry.key());
-  }
-  return map;
-}
-
 Lengths read_length_map(const Node& map, const Fields& traffic, std::string_view key,
                         Problems& problems) {
   const Fields fields(map, length_keys, traffic.path_of(key), problems);
@@ -110,7 +88,7 @@ Lengths read_lengths(const Fields& traffic, std::string_view key, const Lengths&
   if (traffic.node(key) == nullptr) {
     return fallback;
   }
-  const Node value = expand_inline_map(*traffic.node(key));
+  const Node& value = *traffic.node(key);
   if (value.is_map()) {
     return read_length_map(value, traffic, key, problems);
   }
@@ -322,6 +300,23 @@ void read_trace(const Fields& fields, const std::string& base_folder, TrafficSet
 }
 
 }  // namespace
+
+Problem too_many_at_once() {
+  return {{},
+          "more than 5,000,000 requests are sent at one instant",
+          "Give the traffic a finite rate, or a lower concurrency."};
+}
+
+std::int64_t TrafficSettings::first_burst() const {
+  if (trace || is_paced(*this)) {
+    return 0;
+  }
+  constexpr auto endless = static_cast<std::int64_t>(most_requests);
+  const std::int64_t most_turns = !turns                                  ? 1
+                                  : turns->kind == Lengths::Kind::uniform ? turns->max
+                                                                          : max_turns;
+  return std::min(requests.value_or(endless) / most_turns, concurrency.value_or(endless));
+}
 
 std::span<const Key> traffic_keys() {
   return keys;

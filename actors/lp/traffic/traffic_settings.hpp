@@ -16,6 +16,11 @@ namespace orrery {
 /// The most turns of a generated conversation.
 constexpr std::int64_t max_turns = 10'000;
 
+/// An instant cannot be split, so all of its requests are in memory together.
+constexpr std::int64_t max_requests_at_once = 5'000'000;
+
+Problem too_many_at_once();
+
 /// How many tokens a generated prompt or answer has, or how many turns a conversation.
 struct Lengths {
   enum class Kind { uniform, log_normal };
@@ -70,6 +75,8 @@ struct TrafficSettings {
   /// Requests or conversations per second, maybe infinite. Without it, all are due at time 0.
   std::optional<double> rate;
   double burstiness = 1;
+  /// What `rehearse_arrivals` found, which spares the workload that work.
+  std::optional<double> sum_of_gaps;
   Lengths input_tokens;
   Lengths output_tokens;
   /// Each first prompt begins with one of `prefixes` shared texts of this length.
@@ -87,6 +94,8 @@ struct TrafficSettings {
     return turns || has_format(TraceFormat::bailian) || has_format(TraceFormat::weka);
   }
   bool waits_for_replies() const { return concurrency || has_conversations(); }
+  /// How many requests are sure to be sent at time 0.
+  std::int64_t first_burst() const;
 };
 
 std::span<const Key> traffic_keys();

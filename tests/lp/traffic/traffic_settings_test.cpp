@@ -127,7 +127,6 @@ TEST_CASE("arrivals and each length have a stream of their own") {
   CHECK(other.inputs == base.inputs);
   CHECK(other.outputs != base.inputs);
   CHECK(generate(common + "rate: 1}", 1).at_ns != base.at_ns);
-  CHECK(generate("{requests: 50, rate: 1, input_tokens: '{min:1,max:999}'}") == base);
 }
 
 TEST_CASE("traffic that makes no sense is refused") {
@@ -150,7 +149,7 @@ TEST_CASE("traffic that makes no sense is refused") {
       {"{requests: 1, input_tokens: {min: 9, max: 1}}", "input_tokens.min is above max"},
       {"{requests: 1, input_tokens: {min: 1, cv: 1}}", "either min and max, or mean and cv"},
       {"{requests: 1, input_tokens: {mean: 5}}", "either min and max, or mean and cv"},
-      {"requests: 1\ninput_tokens: '{mean: 0, cv: 1}'", "t.yaml:2: traffic.input_tokens.mean"},
+      {"requests: 1\ninput_tokens: {mean: 0, cv: 1}", "t.yaml:2: traffic.input_tokens.mean"},
   };
   for (const auto& [yaml, cause] : cases) {
     CHECK_CONTAINS(traffic_refusal(yaml), cause);

@@ -1,0 +1,149 @@
+#include <dlfcn.h>
+#include <doctest/doctest.h>
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <csignal>
+#include <filesystem>
+#include <map>
+
+#include "spec/document.hpp"
+#include "tests/support/program.hpp"
+
+namespace orrery::test {
+namespace {
+
+constexpr const char* on_h100 = " --model llama-3.1-8b --machine h100-sxm ";
+
+/// ASan reserves terabytes of addresses, so it cannot run under a cap on them.
+bool can_cap_memory() {
+  return dlsym(RTLD_DEFAULT, "__asan_init") == nullptr;
+}
+
+struct CappedFolder : ScratchFolder {
+  /// Runs a line of shell, in which `orrery` has 20 s of CPU and 1 GB of addresses.
+  Finished shell(const std::string& line) const {
+    const std::string caps = can_cap_memory() ? "ulimit -t 20 -v 1000000" : "ulimit -t 60";
+    return Process({"bash", "-c", caps + R"(; orrery() { "$0" "$@"; }; set -o pipefail; )" + line,
+                    orrery_command({})[0]},
+                   path())
+        .wait();
+  }
+
+  std::string refusal(const std::string& line) const {
+    const Finished finished = shell(line);
+    CHECK_MESSAGE(finished.status == 2, line, " said: ", finished.err.substr(0, 300));
+    return finished.err;
+  }
+
+  std::map<std::string, std::string> files_in(const std::string& folder) const {
+    std::map<std::string, std::string> files;
+    for (const auto& entry : std::filesystem::directory_iterator(path(folder))) {
+      files[entry.path().filename()] = read_file(entry.path());
+    }
+    return files;
+  }
+};
+
+/// `{}` in the pattern stands for the count so far.
+std::string numbered_text(std::string_view pattern, int count) {
+  std::string text;
+  for (int number = 0; number < count; ++number) {
+    text += fmt::format(fmt::runtime(pattern), number);
+  }
+  return text;
+}
+
+TEST_CASE("deep nesting and aliases are refused before they take the memory") {
+  const CappedFolder folder;
+  folder.write("deep.json", "{\"a\":" + std::string(8 << 20, '['));
+  CHECK_CONTAINS(folder.refusal("orrery check deep.json"), "nested more than 64 deep");
+  CHECK_CONTAINS(folder.refusal(fmt::format("orrery compare {} deep.json", on_h100)),
+                 "deep.json: nested more than 64 deep");
+  // Four million empty lists, which would be under 16 MiB with no space between them.
+  std::string lists = "&a0 [[], [], [], []]";
+  for (int level = 1; level <= 10; ++level) {
+    lists += fmt::format(", &a{0} [*a{1}, *a{1}, *a{1}, *a{1}]", level, level - 1);
+  }
+  folder.write("bomb.yaml", "machine: h100-sxm\nmodel: {a: [" + lists + "]}");
+  CHECK_CONTAINS(folder.refusal("orrery check bomb.yaml"), "once its aliases are expanded");
+}
+
+TEST_CASE("a file of endless faults gives only the first of them") {
+  const CappedFolder folder;
+  const std::string head = "model: llama-3.1-8b\nmachine: h100-sxm\nslo: {ttft: 1s}\n";
+  for (const std::string& faults : {numbered_text("k{}: 1\n", 999), numbered_text("k: {}\n", 999),
+                                    "failures:\n" + numbered_text("- {}\n", 999)}) {
+    folder.write("t.yaml", head + faults);
+    const std::string errors = folder.refusal("orrery check t.yaml");
+    CHECK(std::ranges::count(errors, '\n') == 2 * 201);
+    CHECK_CONTAINS(errors, "more faults follow the 200 above");
+  }
+  folder.write("t.yaml", head + "search:\n" + numbered_text("  k{}: [1]\n", 1001));
+  CHECK_CONTAINS(folder.refusal("orrery plan t.yaml"), "search has more than 1000 keys");
+}
+
+TEST_CASE("a billion of anything, and an endless line, are refused in little memory") {
+  const CappedFolder folder;
+  const auto refusal = [&](const char* command, const char* flags) {
+    return folder.refusal(std::string("orrery ") + command + on_h100 + flags);
+  };
+  CHECK_CONTAINS(refusal("run", "--requests 1 --replicas 1e9"), "at most 99997");
+  CHECK_CONTAINS(refusal("check", "--set engines.main.autoscale.max_replicas=1e9"), "100000");
+  CHECK_CONTAINS(refusal("plan", "--ttft 1s --search engines.main.replicas=1e9"), "at most 99997");
+  CHECK_CONTAINS(refusal("run", "--requests 1 --nodes 1e9"), "from 0 to 255");
+  CHECK_CONTAINS(refusal("run", "--requests 1e9"), "more than 5,000,000 requests");
+  CHECK_CONTAINS(refusal("run", "--duration 1s --concurrency 1e9 --turns 2"), "at one instant");
+  CHECK_CONTAINS(refusal("compare", "<(tr '\\0' a </dev/zero)"), "not valid JSON at byte 1");
+  if (can_cap_memory()) {
+    CHECK_CONTAINS(refusal("run", "--requests 1 --threads 1024"), "refuses to start more threads");
+  }
+}
+
+TEST_CASE("a write that fails is named, and leaves earlier files as they were") {
+  const CappedFolder folder;
+  folder.write("steps.csv", read_file(source_path("tests/fuzz/cases/prices/steps.csv")));
+  for (const char* name : {"summary.json", "plan.json", "winner.yaml", "file"}) {
+    folder.write(std::string("out/") + name, "earlier");
+  }
+  const auto earlier = folder.files_in("out");
+  const std::string plan =
+      "plan --ttft 1ns --requests 2 --output-tokens 2 --search engines.main.replicas=1";
+  for (const std::string& command :
+       {"run --requests 2 --out out" + std::string(on_h100), plan + " --out out" + on_h100,
+        "run --requests 2 --trace-out out/file" + std::string(on_h100),
+        "cost import steps.csv -o out/file" + std::string(on_h100),
+        std::string("spec merge h100-sxm -o out/file")}) {
+    // The pipe takes the message past the limit on files.
+    CHECK_CONTAINS(folder.refusal("(ulimit -f 0; orrery " + command + ") 2>&1 | cat >&2"),
+                   "cannot be written: File too large");
+    CHECK(folder.files_in("out") == earlier);
+  }
+  CHECK_CONTAINS(folder.refusal("orrery spec merge h100-sxm -o steps.csv/a"), "Not a directory");
+  CHECK_CONTAINS(folder.refusal("exec 3> >(:); wait $!; orrery list >&3"), "Broken pipe");
+}
+
+TEST_CASE("a kill leaves an earlier result whole, and Ctrl-C is heard while a long run starts") {
+  const CappedFolder folder;
+  folder.write("out/summary.json", "earlier");
+  for (const int signal : {SIGKILL, SIGINT}) {
+    // Drawing so many bursty gaps takes minutes.
+    Process run(
+        orrery_command({"run", "--model", "llama-3.1-8b", "--machine", "h100-sxm", "--requests",
+                        "1e9", "--rate", "8", "--burstiness", "0.5", "--out", folder.path("out")}));
+    const std::string draft = folder.path("out/.summary.json." + std::to_string(run.id()));
+    REQUIRE(eventually([&] { return std::filesystem::exists(draft); }));
+    CHECK(folder.read("out/summary.json") == "earlier");
+    const rlimit cpu_s{8, 8};
+    prlimit(run.id(), RLIMIT_CPU, &cpu_s, nullptr);
+    kill(run.id(), signal);
+    CHECK(run.wait().status == 128 + signal);
+  }
+  const Node summary = read_document(folder.path("out/summary.json"));
+  CHECK(summary.at("complete").text() == "false");
+  CHECK(summary.at("completed").text() == "0");
+}
+
+}  // namespace
+}  // namespace orrery::test
