@@ -1,5 +1,6 @@
 #include "cost/timing_files.hpp"
 
+#include <algorithm>
 #include <cctype>
 #include <sstream>
 
@@ -118,11 +119,21 @@ void check_logged_step(CsvTable& table, const Timing& step) {
   }
 }
 
+bool is_plain_name(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c == '.' || c == '-';
+  });
+}
+
 /// Nothing if a cell has a fault.
 std::optional<Timing> read_timing(CsvTable& table, const TimingLayout& layout) {
   Timing timing{layout.kind};
   std::size_t column = 0;
   for (; column < layout.labels.size(); ++column) {
+    // Rows of other types are passed over, so a spoilt name would silently lose its row.
+    if (layout.kind >= TimingKind::kernel_gemm && !is_plain_name(table.text(column))) {
+      table.refuse(column, "is not a plain name", "Write it as the table does, such as fp8_block.");
+    }
     timing.label += column == 0 ? "" : " ";
     for (const char letter : table.text(column)) {
       timing.label += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));

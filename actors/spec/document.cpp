@@ -299,6 +299,9 @@ Node parse_document(const std::string& text, const std::string& file) {
     Node root = build_tree(lines, file);
     return root.is_null() ? root.locate({file}) : root;
   } catch (const std::bad_alloc&) {
+    if (text.size() < max_document_bytes / 16) {
+      throw;  // Something else has taken the memory.
+    }
     throw InputError({file}, "there is not enough memory to read so many values",
                      "Check that this is the file that you meant.");
   } catch (const YAML::Exception& error) {

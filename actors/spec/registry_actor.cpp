@@ -138,6 +138,8 @@ class RegistryActor : public Actor {
       reply = answer(frame);
     } catch (const InputError& error) {
       reply = reply_with(error.problems());
+    } catch (const std::bad_alloc&) {
+      throw;  // This is no fault of the spec. The host hands it to whoever waits.
     } catch (const std::exception& error) {
       reply = reply_with(Problems{{{}, std::string("the spec registry failed: ") + error.what()}});
     }

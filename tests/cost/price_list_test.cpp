@@ -443,6 +443,14 @@ TEST_CASE("aiconfigurator's tables are read at the shapes of one GPU") {
   CHECK_CONTAINS(warnings.front().cause, "lm_head is left to the law");
 }
 
+TEST_CASE("a kernel table's row with a spoilt type is refused, not passed over") {
+  const std::string message = refusal_of([] {
+    read_timings("gemm_dtype,m,n,k,latency\nFP8_block,1,1,1,1\n**fp8**,1,1,1,1\n,1,1,1,1\n", "t");
+  });
+  CHECK(message.starts_with("t:3: gemm_dtype '**fp8**' is not a plain name"));
+  CHECK_CONTAINS(message, "t:4: gemm_dtype ''");
+}
+
 TEST_CASE("a step log keeps the median of each key, and refuses steps that cannot be") {
   const ShippedPool pool("llama-3.1-8b", "");
   const std::string heading =

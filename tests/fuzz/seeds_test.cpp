@@ -1,6 +1,11 @@
 #include <doctest/doctest.h>
 
+#include <bit>
+
+#include "cost/cost_wire.hpp"
+#include "schema/wire.hpp"
 #include "tests/fuzz/targets.hpp"
+#include "tests/support/deployment.hpp"
 
 namespace orrery::test {
 
@@ -13,6 +18,20 @@ TEST_CASE("each fuzz target takes its sound seeds, and refuses the others") {
       CHECK(target.accepts(seed.bytes) == seed.is_sound);
     }
   }
+}
+
+TEST_CASE("a plan whose law would give negative times is refused as it is decoded") {
+  const auto plan = plan_for("llama-3.1-8b", "h100-sxm", "max_num_seqs: 4");
+  const auto decode_with = [&](double first_coefficient) {
+    const Frame frame = encode<wire::PricePlan>([&](wire::PricePlan::Builder out) {
+      to_wire(*plan, out);
+      out.getLaw().set(0, std::bit_cast<std::uint64_t>(first_coefficient));
+    });
+    return from_wire(Decoded<wire::PricePlan>(frame).root()).law().elementwise.fixed_s;
+  };
+  CHECK(decode_with(0.5) == 0.5);
+  CHECK(decode_with(-0.0) == 0);
+  CHECK_THROWS_AS(decode_with(-1e160), std::invalid_argument);
 }
 
 }  // namespace orrery::test

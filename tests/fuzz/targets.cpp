@@ -75,7 +75,7 @@ void try_pool(const MachineSpec& machine, const ModelShape& model, const Fields&
   }
   CostResolver(machine, model, settings).price({.decode_requests = 1, .decode_context_tokens = 9});
   if (settings.pipeline_parallel_size == 1 && settings.role == PoolRole::both) {
-    simulate({.model = model,
+    orrery::simulate({.model = model,
               .settings = settings,
               .kv = kv_layout(model, settings, memory),
               .demands = {{Time(), 40, 9}, {Time(), 1, 1}, {Time::from_seconds(1), 300, 20}}},
@@ -83,7 +83,7 @@ void try_pool(const MachineSpec& machine, const ModelShape& model, const Fields&
   }
 }
 
-void draw_traffic(TrafficSettings traffic) {
+void draw_demands(TrafficSettings traffic) {
   traffic.requests = std::min<std::int64_t>(traffic.requests.value_or(8), 8);
   if (traffic.has_conversations()) {
     open_conversations(traffic, Random(0, "traffic"))->next();
@@ -108,7 +108,7 @@ bool accepts_topology(const std::string& bytes) {
       with_choice(document, combinations(read_search(document)).back());
     }
     if (topology.traffic) {
-      draw_traffic(*topology.traffic);
+      draw_demands(*topology.traffic);
     }
     for (const PoolTopology& pool : topology.pools) {
       const Node& machine = pool.machine.is_null() ? topology.machine : pool.machine;

@@ -117,7 +117,7 @@ TEST_CASE("a config's key that an editor has spoilt is refused, not passed over"
                             "rope_scaling: {\"\u00a0factor\": 2}"}) {
     CHECK_CONTAINS(config_refusal(entry), "has a stray quote, space or comment");
   }
-  CHECK(config_refusal("\"a note\": 1, label2id: {\"cat \": 0}").empty());
+  CHECK(config_refusal(R"("a note": 1, label2id: {"cat ": 0})").empty());
 }
 
 TEST_CASE("a feature that is not modelled is refused by name") {

@@ -164,6 +164,9 @@ class CandidateResolver {
     do {
       const Node without_traffic = Node(candidate.job.topology).erase("traffic");
       if (!collect(problems, [&] { cluster.emplace(without_traffic, options_); })) {
+        if (problems == no_room_for_threads().problems()) {
+          throw no_room_for_threads();  // It says nothing of the candidate.
+        }
         candidate.exclusion = exclusion_for("invalid", problems);
         return {};
       }
