@@ -72,7 +72,7 @@ std::string_view CsvRows::row(const Grant& grant) {
   add_cell(grant.time, in_seconds);
   add_cell(grant.until, in_seconds);
   add_cell(grant.horizon, in_seconds);
-  add_cell(std::ssize(grant.released));
+  add_cell(static_cast<std::int64_t>(grant.released));
   return row_.append(grant.is_recovery ? "recovery\n" : "rule\n");
 }
 

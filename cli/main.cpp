@@ -104,8 +104,12 @@ ExitStatus run_command_line(int argc, char** argv, const Extensions& extensions)
   app.get_formatter()->column_width(36);
   Arguments arguments{.extensions = &extensions};
   const Command* chosen = nullptr;
+  // Declaring every command's options takes as long as a short run.
+  const auto named = std::ranges::find(commands, argc > 1 ? argv[1] : "", &Command::name);
   for (const Command& command : commands) {
-    add_command(app, command, arguments, chosen);
+    if (named == commands.end() || &command == &*named) {
+      add_command(app, command, arguments, chosen);
+    }
   }
   try {
     app.parse(argc > 1 ? words_of(argc, argv) : std::vector<std::string>{"--help"});

@@ -10,8 +10,6 @@
 namespace orrery {
 namespace {
 
-constexpr std::int64_t max_threads = 1024;
-
 /// A key of the topology that has a flag. `section` is empty at the top level.
 struct KeyFlag {
   std::string section;

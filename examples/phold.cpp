@@ -1,32 +1,33 @@
 // PHOLD, the usual benchmark of parallel discrete-event kernels. Every event schedules another,
 // one second and an exponential second later. A quarter of them go to a random LP.
 //
-//     orrery run --model llama-3.1-8b --machine h100-sxm --requests 1 --control run --pause-at 0s &
-//     phold run 1024 500 &
-//     orrery resume run
+//     phold --threads=2 1024 500
+//
+// runs 1,024 LPs for 500 simulated seconds. Given a control file in place of the threads, they join
+// that run.
 
 #include <orrery/lp.hpp>
 
 #include <atomic>
 #include <cmath>
 #include <iostream>
+#include <string_view>
 
 namespace {
 
 using namespace orrery::sdk;
 using namespace std::chrono_literals;
 
-constexpr int events_each = 16;
 constexpr Time lookahead = 1s;
 
 class Phold : public Lp {
  public:
-  Phold(std::uint32_t members, Time end, std::atomic<std::uint64_t>& all_events)
-      : members_(members), end_(end), all_events_(all_events) {}
+  Phold(std::uint32_t members, long events_each, Time end, std::atomic<std::uint64_t>& all_events)
+      : members_(members), events_each_(events_each), end_(end), all_events_(all_events) {}
   ~Phold() override { all_events_ += events_; }
 
   void start(Context& context) override {
-    for (int event = 0; event < events_each; ++event) {
+    for (long event = 0; event < events_each_; ++event) {
       schedule(context.member(), context);
     }
   }
@@ -57,6 +58,7 @@ class Phold : public Lp {
   }
 
   std::uint32_t members_;
+  long events_each_;
   Time end_;
   std::atomic<std::uint64_t>& all_events_;
   std::uint64_t events_ = 0;
@@ -66,20 +68,25 @@ class Phold : public Lp {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const long members = argc == 4 ? std::atol(argv[2]) : 0;
-  const std::chrono::seconds end(argc == 4 ? std::atol(argv[3]) : 0);
-  if (members < 2 || end <= 0s) {
-    std::cerr << "Usage: phold CONTROL_FILE LPS SIMULATED_SECONDS\n";
+  const bool is_whole = argc == 4 || argc == 5;
+  const long members = is_whole ? std::atol(argv[2]) : 0;
+  const std::chrono::seconds end(is_whole ? std::atol(argv[3]) : 0);
+  const long events_each = argc == 5 ? std::atol(argv[4]) : 16;
+  if (members < 2 || end <= 0s || events_each < 1) {
+    std::cerr << "Usage: phold --threads=N|CONTROL_FILE LPS SIMULATED_SECONDS [EVENTS_EACH]\n";
     return 2;
   }
   const auto count = static_cast<std::uint32_t>(members);
   std::atomic<std::uint64_t> events = 0;
-  const int status = attach(argv[1], {.name = "phold",
-                                      .count = count,
-                                      .peer_lookahead = lookahead,
-                                      .make = [&](std::uint32_t /*member*/) {
-                                        return std::make_unique<Phold>(count, end, events);
-                                      }});
+  const auto make = [&](std::uint32_t /*member*/) {
+    return std::make_unique<Phold>(count, events_each, end, events);
+  };
+  const LpKind kind{.name = "phold", .count = count, .peer_lookahead = lookahead, .make = make};
+  constexpr std::string_view threads_flag = "--threads=";
+  const int status =
+      std::string_view(argv[1]).starts_with(threads_flag)
+          ? run_alone(kind, {.threads = std::strtoul(argv[1] + threads_flag.size(), nullptr, 10)})
+          : attach(argv[1], kind);
   std::cout << events << " events\n";
   return status;
 }

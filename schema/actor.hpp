@@ -28,6 +28,8 @@ class Actor {
   virtual ~Actor() = default;
   virtual void start(Post& /*post*/) {}
   virtual void receive(Address from, const Frame& frame, Post& post) = 0;
+  /// Called when it has received all that was in its mailbox, and perhaps sooner.
+  virtual void settle(Post& /*post*/) {}
   virtual void remind(Post& /*post*/) {}
 };
 

@@ -4,13 +4,6 @@
 using Cxx = import "/capnp/c++.capnp";
 $Cxx.namespace("orrery::wire");
 
-struct Stamp {
-  arrival @0 :Int64;
-  seq @1 :UInt64;
-  sender @2 :UInt32;
-  channel @3 :UInt32;
-}
-
 struct Send {
   arrival @0 :Int64;
   seq @1 :UInt64;
@@ -53,7 +46,7 @@ struct ToLp {
       until @1 :Int64;
       horizon @2 :Int64;
       sendBudget @3 :UInt32;
-      released @4 :List(Stamp);
+      released @4 :UInt64;
     }
     messages @5 :AnyPointer;
     # From another LP: a List(Message) of lp.capnp, which the clock knows nothing of.

@@ -2,8 +2,8 @@ public_headers = declare_dependency(include_directories: include_directories('..
 
 # The one library that is installed. It takes in the objects of the others, so nothing compiles twice.
 sdk_library = static_library('orrery',
-  'attach.cpp',
   'extensions.cpp',
+  'own_kind.cpp',
   'own_lp.cpp',
   link_whole: parts + [entry, commands, page],
   dependencies: [public_headers, headers],

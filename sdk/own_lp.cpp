@@ -133,7 +133,8 @@ void OwnLp::complete(std::uint64_t request_id, sdk::Time first_token_at) {
   end_requests({&ending, 1}, *context_);
 }
 
-void OwnLp::handle(orrery::Context& context, const std::function<void()>& handler) {
+template <class Handler>
+void OwnLp::handle(orrery::Context& context, const Handler& handler) {
   timers_set_for_now_ = context.now() == now_ ? timers_set_for_now_ : 0;
   now_ = context.now();
   context_ = &context;
@@ -147,12 +148,16 @@ void OwnLp::handle(orrery::Context& context, const std::function<void()>& handle
   end_if_drained(context);
 }
 
-void OwnLp::call(const std::function<void()>& user_code) {
-  Problems thrown;
-  collect(thrown, [&] { call_user([&] { return culprit(); }, user_code); });
-  if (const Problems& problems = misuse_.empty() ? thrown : misuse_; !problems.empty()) {
-    fault_(problems);
-    throw InputError(problems);
+template <class Code>
+void OwnLp::call(const Code& user_code) {
+  try {
+    call_user([&] { return culprit(); }, user_code);
+  } catch (const InputError& error) {
+    misuse_ = misuse_.empty() ? error.problems() : misuse_;
+  }
+  if (!misuse_.empty()) {
+    fault_(misuse_);
+    throw InputError(misuse_);
   }
 }
 

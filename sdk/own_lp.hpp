@@ -12,7 +12,8 @@ namespace orrery {
 /// A user's LP as one of the run's, which holds it to the rules of `sdk::Context`.
 class OwnLp final : public ReplicaLp, private sdk::Context {
  public:
-  /// `fault` is given the problems with which this LP ends the run, if it does.
+  /// `kind` must outlive it. `fault` is given the problems with which this LP ends the run, if it
+  /// does.
   OwnLp(const sdk::LpKind& kind, std::uint32_t member, std::function<void(const Problems&)> fault);
 
   void start(orrery::Context& context) override;
@@ -41,8 +42,10 @@ class OwnLp final : public ReplicaLp, private sdk::Context {
   void post(std::uint32_t member, const sdk::Data& data, sdk::Time delay, Urgency urgency);
   void put(TimerId queue, sdk::TimerId timer, sdk::Time at);
   /// Runs one of the user's handlers, and then sets the run's timers for the earliest of theirs.
-  void handle(orrery::Context& context, const std::function<void()>& handler);
-  void call(const std::function<void()>& user_code);
+  template <class Handler>
+  void handle(orrery::Context& context, const Handler& handler);
+  template <class Code>
+  void call(const Code& user_code);
   std::string culprit() const;
   [[noreturn]] void refuse(const std::string& deed);
 
@@ -55,7 +58,7 @@ class OwnLp final : public ReplicaLp, private sdk::Context {
     Time arrived_at;
   };
 
-  sdk::LpKind kind_;
+  const sdk::LpKind& kind_;
   std::uint32_t member_;
   std::function<void(const Problems&)> fault_;
   std::unique_ptr<sdk::Lp> lp_;

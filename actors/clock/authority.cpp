@@ -48,11 +48,9 @@ void Authority::index_classes() {
   }
   const Time start = lps_.empty() ? Time() : pause_at_;
   running_count_ += network().lp_count() - lps_.size();
-  lps_.resize(network().lp_count(),
-              {.unreleased = StampQueue<Registered>(network()), .next = start, .joined_at = start});
+  lps_.resize(network().lp_count(), {.next = start, .joined_at = start});
   for (LpId id = 0; id < lps_.size(); ++id) {
     LpRecord& lp = lps_[id];
-    lp.unreleased.follow(network());
     lp.next_seq.resize(network().outlets(network().class_of(id)).size());
     // It asked before it was told to leave.
     if (lp.state == State::ner && declared[network().class_of(id)].leaves_at == start) {
@@ -62,7 +60,7 @@ void Authority::index_classes() {
   }
 }
 
-std::span<const Grant> Authority::submit(const ClockRequest& request) {
+void Authority::submit(const ClockRequest& request) {
   if (request.lp >= lps_.size()) {
     throw InvariantError("a request came from an LP that is not declared");
   }
@@ -74,7 +72,6 @@ std::span<const Grant> Authority::submit(const ClockRequest& request) {
     register_send(request.lp, send);
   }
   start_waiting(request);
-  return serve();
 }
 
 std::span<const Grant> Authority::pause() {
@@ -123,7 +120,7 @@ void Authority::register_send(LpId sender, const Send& send) {
   }
   ++next_seq;
   ++backlog_;
-  receiver.unreleased.push({stamp});
+  receiver.unreleased.add(stamp.arrival);
   if (send.urgency == Urgency::essential) {
     horizon_ = std::max(horizon_, stamp.arrival);
   }
@@ -169,6 +166,7 @@ void Authority::start_waiting(const ClockRequest& request) {
   lp.unhandled = request.unhandled;
   horizon_ = std::max(horizon_, request.clock);
   --running_count_;
+  is_recovering_ = false;
   requeue(request.lp);
 }
 
@@ -190,13 +188,13 @@ void Authority::requeue(LpId lp) {
 }
 
 std::span<const Grant> Authority::serve() {
-  grant_count_ = 0;
+  grants_.clear();
   if (is_pausing_ && running_count_ == 0) {
     is_pausing_ = false;
     const Time latest = std::ranges::max_element(lps_, {}, &LpRecord::clock)->clock;
     pause_at_ = std::min(pause_at_, std::max(just_past(latest), last_pause_.value_or(Time())));
   }
-  if (is_pausing_) {
+  if (is_pausing_ || is_recovering_) {
     return {};
   }
   grant_by_rule(interrupted_ ? 0 : leases_.sink_batch);
@@ -211,10 +209,11 @@ std::span<const Grant> Authority::serve() {
     }
   }
   // A grant moves the horizon, which can let an earlier daemon through after it.
-  std::sort(grants_.begin(), grants_.begin() + grant_count_, [&](const Grant& a, const Grant& b) {
-    return Turn{a.time, network().rank(a.lp)} < Turn{b.time, network().rank(b.lp)};
-  });
-  return {grants_.data(), grant_count_};
+  const auto turn_of = [&](const Grant& made) { return Turn{made.time, network().rank(made.lp)}; };
+  if (!std::ranges::is_sorted(grants_, {}, turn_of)) {
+    std::ranges::sort(grants_, {}, turn_of);
+  }
+  return grants_;
 }
 
 void Authority::grant_by_rule(std::size_t sink_batch) {
@@ -250,23 +249,11 @@ void Authority::grant(LpId lp, Time until, bool is_recovery) {
   ++running_count_;
   requeue(lp);
 
-  if (grant_count_ == grants_.size()) {
-    grants_.emplace_back();
-  }
-  Grant& made = grants_[grant_count_++];
-  made = {lp,
-          record.clock,
-          until,
-          horizon_,
-          leases_.send_budget,
-          is_recovery,
-          std::move(made.released)};
-  made.released.clear();
-  const Time release_before = std::max(until, record.clock + Time::from_ns(1));
-  while (record.unreleased.earliest() < release_before) {
-    made.released.push_back(record.unreleased.take().stamp);
-  }
-  record.unhandled += made.released.size();
+  Grant& made = grants_.emplace_back(
+      Grant{lp, record.clock, until, horizon_, leases_.send_budget, is_recovery});
+  made.released = record.unreleased.take_before(made.releases_before());
+  record.unhandled += made.released;
+  is_recovering_ = is_recovery;
 }
 
 Authority::Candidate Authority::least_of(ClassId lp_class, LpId except) const {

@@ -4,11 +4,11 @@
 #include <span>
 #include <vector>
 
+#include "clock/arrivals.hpp"
 #include "clock/indexed_heap.hpp"
 #include "clock/lp_table.hpp"
 #include "clock/membership.hpp"
 #include "clock/protocol.hpp"
-#include "clock/stamp_queue.hpp"
 
 namespace orrery {
 
@@ -30,9 +30,12 @@ class Authority {
   /// `membership` must outlive the authority.
   Authority(const Membership& membership, LeasePolicy leases);
 
-  /// The grants that the request makes possible, in (time, name) order, valid until the next
-  /// call. Throws InvariantError if the request breaks the protocol.
-  std::span<const Grant> submit(const ClockRequest& request);
+  /// Throws InvariantError if the request breaks the protocol.
+  void submit(const ClockRequest& request);
+  /// The grants that the requests so far make possible, in (time, name) order, valid until the next
+  /// call. The more requests it has seen, the longer the leases. It must follow any `submit` before
+  /// anything else is asked.
+  std::span<const Grant> serve();
 
   /// Pauses just past the latest clock, once every LP has asked and the others have caught up.
   std::span<const Grant> pause();
@@ -73,11 +76,8 @@ class Authority {
     Turn turn{Time::infinity(), 0};
     LpId lp = 0;
   };
-  struct Registered {
-    Stamp stamp;
-  };
   struct LpRecord {
-    StampQueue<Registered> unreleased;
+    Arrivals unreleased;
     std::vector<std::uint64_t> next_seq;
     State state = State::running;
     Time clock;
@@ -107,7 +107,6 @@ class Authority {
   void start_waiting(const ClockRequest& request);
   void requeue(LpId lp);
   void index_classes();
-  std::span<const Grant> serve();
   void grant_by_rule(std::size_t sink_batch);
   void grant(LpId lp, Time until, bool is_recovery);
 
@@ -125,15 +124,15 @@ class Authority {
   LeasePolicy leases_;
   std::vector<LpRecord> lps_;
   std::vector<ClassRecord> classes_;
-  /// Kept between calls, so that their lists are allocated once.
   std::vector<Grant> grants_;
-  std::size_t grant_count_ = 0;
   std::size_t running_count_ = 0;
   std::uint64_t backlog_ = 0;
   Time horizon_;
   Time pause_at_ = Time::infinity();
   /// Grants are held until the time of the pause can be chosen.
   bool is_pausing_ = false;
+  /// Nobody runs beside a recovery grant, so that no message can pass for one that it releases.
+  bool is_recovering_ = false;
   /// The time of the latest pause that was reached. No later one is earlier.
   std::optional<Time> last_pause_;
   bool interrupted_ = false;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "clock/addresses.hpp"
 #include "clock/clock_wire.hpp"
 #include "schema/wire.hpp"
@@ -29,15 +31,19 @@ class AuthorityActor : public Actor {
   }
 
   void receive(Address from, const Frame& frame, Post& post) override {
-    try {
+    guarded(post, [&] {
       Decoded<wire::ToAuthority> decoded(frame);
-      handle(from, decoded.root(), post);
-    } catch (const std::exception& error) {
-      if (dynamic_cast<const std::runtime_error*>(&error) != nullptr) {
-        throw;  // Not the protocol's fault: `on_grant` could not write.
+      const auto message = decoded.root();
+      if (message.isRequest()) {
+        return take_request(lp_at(from), message.getRequest());
       }
-      abort(error.what(), post);
-    }
+      serve(post);
+      obey(message, post);
+    });
+  }
+
+  void settle(Post& post) override {
+    guarded(post, [&] { serve(post); });
   }
 
   void remind(Post& post) override {
@@ -56,7 +62,36 @@ class AuthorityActor : public Actor {
   }
 
  private:
-  void handle(Address from, wire::ToAuthority::Reader message, Post& post) {
+  template <class Work>
+  void guarded(Post& post, Work work) {
+    try {
+      work();
+    } catch (const std::exception& error) {
+      if (dynamic_cast<const std::runtime_error*>(&error) != nullptr) {
+        throw;  // Not the protocol's fault: `on_grant` could not write.
+      }
+      abort(error.what(), post);
+    }
+  }
+
+  void take_request(LpId lp, wire::ToAuthority::Request::Reader in) {
+    if (!has_ended_) {
+      authority_.follow(book_.latest());
+      decode_request(in, lp, request_);
+      news_.messages += request_.sends.size();
+      authority_.submit(request_);
+      has_unserved_ = true;
+    }
+  }
+
+  void serve(Post& post) {
+    if (std::exchange(has_unserved_, false) && !has_ended_) {
+      send(authority_.serve(), post);
+      take_stock(post);
+    }
+  }
+
+  void obey(wire::ToAuthority::Reader message, Post& post) {
     if (message.isAbort()) {
       return abort(to_string(message.getAbort()), post);
     }
@@ -70,12 +105,7 @@ class AuthorityActor : public Actor {
     if (has_ended_) {
       return;
     }
-    silent_waits_ = 0;
-    if (message.isRequest()) {
-      decode_request(message.getRequest(), lp_at(from), request_);
-      news_.messages += request_.sends.size();
-      send(authority_.submit(request_), post);
-    } else if (message.isPause()) {
+    if (message.isPause()) {
       ++news_.commands;
       is_told_to_pause_ = true;
       send(authority_.pause(), post);
@@ -86,11 +116,19 @@ class AuthorityActor : public Actor {
       send(resume(), post);
     } else if (message.isInterrupt()) {
       send(authority_.interrupt(), post);
+    } else if (message.isAbandon()) {
+      return finish(post);
     }
+    take_stock(post);
+  }
+
+  /// Tells the driver if the run has ended or paused.
+  void take_stock(Post& post) {
+    silent_waits_ = 0;
     if (break_at_.is_finite() && authority_.is_paused() && authority_.pause_time() == break_at_) {
       pass_breakpoint(post);
     }
-    if (authority_.is_over() || message.isAbandon()) {
+    if (authority_.is_over()) {
       finish(post);
     } else if (authority_.is_paused()) {
       news_.time = authority_.pause_time();
@@ -161,6 +199,7 @@ class AuthorityActor : public Actor {
   ClockNews news_;
   /// The next pause that the breakpoint needs.
   Time break_at_ = Time::infinity();
+  bool has_unserved_ = false;
   bool is_told_to_pause_ = false;
   int silent_waits_ = 0;
   bool has_ended_ = false;

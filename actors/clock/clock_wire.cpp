@@ -3,17 +3,10 @@
 #include "schema/wire.hpp"
 
 namespace orrery {
-namespace {
-
-/// Enough for a request with that many sends, or for a grant that releases as many.
-std::size_t words_with_stamps(std::size_t count) {
-  return 8 + 4 * count;
-}
-
-}  // namespace
 
 Frame encode_request(const ClockRequest& request) {
-  const std::size_t words = words_with_stamps(request.sends.size());
+  const std::size_t words = 1 + capnp::sizeInWords<wire::ToAuthority>() + 1 +
+                            request.sends.size() * capnp::sizeInWords<wire::Send>();
   return encode_within<wire::ToAuthority>(words, [&](wire::ToAuthority::Builder root) {
     auto out = root.initRequest();
     out.setKind(static_cast<wire::ToAuthority::Kind>(request.kind));
@@ -21,6 +14,9 @@ Frame encode_request(const ClockRequest& request) {
     out.setTarget(request.target.ns());
     out.setDaemonTarget(request.daemon_target.ns());
     out.setUnhandled(request.unhandled);
+    if (request.sends.empty()) {
+      return;
+    }
     auto sends = out.initSends(list_size(request.sends));
     for (unsigned i = 0; i < sends.size(); ++i) {
       const Send& send = request.sends[i];
@@ -35,22 +31,14 @@ Frame encode_request(const ClockRequest& request) {
 }
 
 Frame encode_grant(const Grant& grant) {
-  const std::size_t words = words_with_stamps(grant.released.size());
+  const std::size_t words = 1 + capnp::sizeInWords<wire::ToLp>();
   return encode_within<wire::ToLp>(words, [&](wire::ToLp::Builder root) {
     auto out = root.initGrant();
     out.setTime(grant.time.ns());
     out.setUntil(grant.until.ns());
     out.setHorizon(grant.horizon.ns());
     out.setSendBudget(grant.send_budget);
-    auto released = out.initReleased(list_size(grant.released));
-    for (unsigned i = 0; i < released.size(); ++i) {
-      const Stamp& stamp = grant.released[i];
-      auto entry = released[i];
-      entry.setArrival(stamp.arrival.ns());
-      entry.setSeq(stamp.seq);
-      entry.setSender(stamp.sender);
-      entry.setChannel(stamp.channel);
-    }
+    out.setReleased(grant.released);
   });
 }
 
@@ -62,6 +50,9 @@ void decode_request(wire::ToAuthority::Request::Reader in, LpId lp, ClockRequest
   request.daemon_target = Time::from_ns(in.getDaemonTarget());
   request.unhandled = in.getUnhandled();
   request.sends.clear();
+  if (!in.hasSends()) {
+    return;
+  }
   for (const auto send : in.getSends()) {
     request.sends.push_back(
         {{Time::from_ns(send.getArrival()), lp, send.getChannel(), send.getSeq()},
@@ -70,16 +61,12 @@ void decode_request(wire::ToAuthority::Request::Reader in, LpId lp, ClockRequest
   }
 }
 
-void decode_grant(wire::ToLp::Grant::Reader in, Grant& grant) {
-  grant.time = Time::from_ns(in.getTime());
-  grant.until = Time::from_ns(in.getUntil());
-  grant.horizon = Time::from_ns(in.getHorizon());
-  grant.send_budget = in.getSendBudget();
-  grant.released.clear();
-  for (const auto stamp : in.getReleased()) {
-    grant.released.push_back(
-        {Time::from_ns(stamp.getArrival()), stamp.getSender(), stamp.getChannel(), stamp.getSeq()});
-  }
+Grant decode_grant(wire::ToLp::Grant::Reader in) {
+  return {.time = Time::from_ns(in.getTime()),
+          .until = Time::from_ns(in.getUntil()),
+          .horizon = Time::from_ns(in.getHorizon()),
+          .send_budget = in.getSendBudget(),
+          .released = in.getReleased()};
 }
 
 Frame encode_news(const ClockNews& news) {

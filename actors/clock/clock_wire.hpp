@@ -11,9 +11,9 @@ Frame encode_request(const ClockRequest& request);
 Frame encode_grant(const Grant& grant);
 Frame encode_news(const ClockNews& news);
 
-/// These fill in a value that is used again, to spare its list's allocation.
+/// Fills in a value that is used again, to spare its list's allocation.
 void decode_request(wire::ToAuthority::Request::Reader in, LpId lp, ClockRequest& request);
-void decode_grant(wire::ToLp::Grant::Reader in, Grant& grant);
+Grant decode_grant(wire::ToLp::Grant::Reader in);
 
 void to_wire(const Membership& membership, wire::Membership::Builder out);
 Membership from_wire(wire::Membership::Reader in);

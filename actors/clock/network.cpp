@@ -25,6 +25,15 @@ std::vector<std::uint32_t> sorted_indices(std::size_t count, KeyOf key, const ch
 
 }  // namespace
 
+std::vector<std::string> numbered_members(const std::string& name, std::int64_t count) {
+  std::vector<std::string> members;
+  members.reserve(count);
+  for (std::int64_t member = 0; member < count; ++member) {
+    members.push_back(name + "-" + std::to_string(member));
+  }
+  return members;
+}
+
 Network::Network(std::vector<LpClass> classes, std::vector<Channel> channels)
     : classes_(std::move(classes)), channels_(std::move(channels)), outlets_(classes_.size()) {
   for (ClassId id = 0; id < classes_.size(); ++id) {

@@ -24,6 +24,9 @@ struct LpClass {
   std::optional<Time> leaves_at;
 };
 
+/// NAME-0, NAME-1 and so on.
+std::vector<std::string> numbered_members(const std::string& name, std::int64_t count);
+
 /// Gives each member of `from` a channel, with its own sequence numbers, to the members of `to`.
 struct Channel {
   ClassId from = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -50,8 +51,10 @@ struct Grant {
   std::uint32_t send_budget = 0;
   /// Made because every LP waited and the rule granted nobody.
   bool is_recovery = false;
-  /// The messages to handle, in order.
-  std::vector<Stamp> released;
+  /// It releases every message that arrives before `releases_before`. This many are new.
+  std::uint64_t released = 0;
+
+  Time releases_before() const { return std::max(until, time + Time::from_ns(1)); }
 };
 
 }  // namespace orrery

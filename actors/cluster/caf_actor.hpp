@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <optional>
+#include <typeinfo>
 
 #include "cluster/caf_directory.hpp"
 #include "cluster/caf_live_actors.hpp"
@@ -32,18 +33,54 @@ class CafActor final : public caf::event_based_actor, private Post {
     logic_.reset();
   }
 
+  /// Takes frames straight from the mailbox. CAF's own way, which is left for signals, matches each
+  /// message against the behavior and reads the clock, and so takes longer than most handlers.
+  resume_result resume(caf::execution_unit* worker, std::size_t most_messages) override {
+    context(worker);
+    mailbox().fetch_more();
+    normal_queue& queue = get_normal_queue();
+    while (!queue.empty() && typeid(*queue.peek()) == typeid(FrameElement)) {
+      const auto element = queue.take_front();
+      const auto& content = static_cast<FrameElement&>(*element).data();
+      guarded(
+          [&] { logic_->receive(std::get<Address>(content), std::get<Frame>(content), *this); });
+    }
+    guarded([&] { logic_->settle(*this); });
+    if (mailbox().try_block()) {
+      return awaiting_message;
+    }
+    return mailbox().queue().empty() ? resume_later
+                                     : caf::event_based_actor::resume(worker, most_messages);
+  }
+
  protected:
   caf::behavior make_behavior() override {
-    set_exception_handler([this](caf::scheduled_actor*, std::exception_ptr& error) -> caf::error {
-      directory_->on_failure(error);
-      return caf::sec::runtime_error;
-    });
-    return {[this](Address from, const Frame& frame) { logic_->receive(from, frame, *this); },
-            [this](StartSignal) { logic_->start(*this); },
-            [this](RemindSignal) { logic_->remind(*this); }};
+    return {[this](Address from, const Frame& frame) {
+              guarded([&] {
+                logic_->receive(from, frame, *this);
+                logic_->settle(*this);
+              });
+            },
+            [this](StartSignal) { guarded([&] { logic_->start(*this); }); },
+            [this](RemindSignal) { guarded([&] { logic_->remind(*this); }); }};
   }
 
  private:
+  using FrameElement = caf::mailbox_element_vals<Address, Frame>;
+
+  /// An actor that has let an exception out does nothing more.
+  template <class Work>
+  void guarded(Work work) {
+    try {
+      if (logic_ && !has_failed_) {
+        work();
+      }
+    } catch (...) {
+      has_failed_ = true;
+      directory_->on_failure(std::current_exception());
+    }
+  }
+
   void send(Address to, Frame frame) override {
     directory_->deliver(address_, to, std::move(frame), context());
   }
@@ -54,6 +91,7 @@ class CafActor final : public caf::event_based_actor, private Post {
 
   const Directory* directory_;
   Address address_;
+  bool has_failed_ = false;
   std::size_t home_worker_;
   std::unique_ptr<Actor> logic_;
   std::optional<LiveActorEntry> entry_{std::in_place, logic_.get()};

@@ -8,6 +8,8 @@ struct hwloc_topology;
 
 namespace orrery {
 
+constexpr std::size_t max_threads = 1024;
+
 /// CPUs claimed for this process's workers, one each, for as long as the object lives.
 ///
 /// They come from the process's own CPU set, whole cores before their second threads, and never

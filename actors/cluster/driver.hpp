@@ -99,6 +99,8 @@ class Driver {
   std::optional<ClockNews> status_;
   std::optional<ClockNews> end_;
   std::vector<Report> reports_;
+  /// Those of all engines. Kept apart, they would take more memory than the run did.
+  Distribution itl_buckets_;
   std::vector<bool> has_reported_;
   std::size_t report_count_ = 0;
   std::map<LpId, Inspection> inspections_;

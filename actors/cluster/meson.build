@@ -1,4 +1,5 @@
 parts += static_library('cluster',
+  'alone.cpp',
   'assignment.cpp',
   'caf_actor_host.cpp',
   'caf_gateway.cpp',

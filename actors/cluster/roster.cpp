@@ -68,10 +68,7 @@ void Roster::set_leaving(ClassId pool, Time at) {
 
 ClassId Roster::add_class(const std::string& name, std::int64_t count, std::optional<Time> joins_at,
                           std::uint32_t host) {
-  classes_.push_back({name, {}, joins_at});
-  for (std::int64_t member = 0; member < count; ++member) {
-    classes_.back().members.push_back(name + "-" + std::to_string(member));
-  }
+  classes_.push_back({name, numbered_members(name, count), joins_at});
   places_.resize(places_.size() + count, host);
   return static_cast<ClassId>(classes_.size() - 1);
 }

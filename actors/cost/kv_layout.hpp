@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "cost/quotient.hpp"
+
 namespace orrery {
 
 /// How requests fill one replica's KV cache. Layers of one kind are put in groups of equal size,
@@ -26,7 +28,9 @@ struct KvLayout {
 
   /// What a request holds once `tokens` of it have KV.
   std::int64_t blocks_for(std::int64_t tokens, std::int64_t block_size) const {
-    const auto filled = [&](std::int64_t kept) { return (kept + block_size - 1) / block_size; };
+    const auto filled = [&](std::int64_t kept) {
+      return quotient(kept + block_size - 1, block_size);
+    };
     if (window_groups == 0 && state_blocks == 0) {
       return full_groups * filled(tokens);
     }

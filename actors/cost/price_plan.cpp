@@ -173,12 +173,27 @@ std::int64_t PricePlan::price_built_in_ns(const BatchView& batch, CostTally& tal
   if (list_) {
     return price_listed_ns(batch, tally);
   }
-  const ByTerm<double> seconds = law_.seconds(batch);
   Fold device;
-  for (std::size_t index = 0; index < term::host; ++index) {
-    add_saturating(tally.ns_by_term[index], device.share_ns(seconds[index]));
+  double host_s = 0;
+  if (batch.prefills.empty() && !prices_steps_whole(batch) && batch.decode_requests > 0 &&
+      batch.decode_requests <= usual_requests()) {
+    const DecodeBatch& known = decode_batches_[batch.decode_requests - 1];
+    for (std::size_t index = 0; index < known.ns_by_term.size(); ++index) {
+      add_saturating(tally.ns_by_term[index], known.ns_by_term[index]);
+    }
+    device = {known.sum_s, known.sum_ns};
+    add_saturating(tally.ns_by_term[term::attention_decode],
+                   device.share_ns(known.rest.attention_s(batch.decode_context_tokens,
+                                                          batch.decode_window_tokens)));
+    host_s = known.rest.host_s(device.sum_s);
+  } else {
+    const ByTerm<double> seconds = law_.seconds(batch);
+    for (std::size_t index = 0; index < term::host; ++index) {
+      add_saturating(tally.ns_by_term[index], device.share_ns(seconds[index]));
+    }
+    host_s = seconds[term::host];
   }
-  const std::int64_t duration_ns = step_duration_ns(device.sum_s + seconds[term::host]);
+  const std::int64_t duration_ns = step_duration_ns(device.sum_s + host_s);
   add_saturating(tally.ns_by_term[term::host], duration_ns - device.sum_ns);
   const std::size_t path = law_.range.covers(batch) ? law_path : paths_.size() - 1;
   add_saturating(tally.ns_by_path[path], duration_ns);

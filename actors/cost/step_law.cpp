@@ -5,6 +5,8 @@
 #include <limits>
 #include <numeric>
 
+#include "cost/quotient.hpp"
+
 namespace orrery {
 namespace {
 
@@ -169,7 +171,7 @@ std::int64_t StepRange::covered_steps(std::int64_t requests,
   if (!covers({requests, first_context_tokens})) {
     return 0;
   }
-  return max_context_tokens - (first_context_tokens - 1) / requests;
+  return max_context_tokens - quotient(first_context_tokens - 1, requests);
 }
 
 ByTerm<double> PassLaw::seconds_by_rows(const PassRows& rows) const {

@@ -22,6 +22,27 @@ void Distribution::add_page(std::uint32_t page) {
   pages_[page].resize(page_size);
 }
 
+void Distribution::add_each(std::span<const std::int64_t> samples_ns, std::uint64_t times) {
+  // In a copy, which no count can alias, the sums stay in registers.
+  Moments moments = moments_;
+  if (moments.count == 0) {
+    moments.origin = Time::from_ns(samples_ns.front());
+  }
+  const auto weight = static_cast<double>(static_cast<std::int64_t>(times));
+  for (const std::int64_t ns : samples_ns) {
+    const Time sample = Time::from_ns(ns);
+    const auto distance = static_cast<double>(ns - moments.origin.ns());
+    const double weighted = distance * weight;
+    moments.sum_ns += weighted;
+    moments.sum_ns_squared += weighted * distance;
+    moments.min = std::min(moments.min, sample);
+    moments.max = std::max(moments.max, sample);
+    count_of(bucket_of(sample)) += times;
+  }
+  moments.count += times * samples_ns.size();
+  moments_ = moments;
+}
+
 void Distribution::merge(const Distribution& other) {
   const Moments& added = other.moments_;
   if (moments_.count == 0) {
@@ -34,8 +55,20 @@ void Distribution::merge(const Distribution& other) {
   moments_.sum_ns_squared += added.sum_ns_squared + shift * (2 * added.sum_ns + shift * count);
   moments_.min = std::min(moments_.min, added.min);
   moments_.max = std::max(moments_.max, added.max);
-  for (const Bucket& bucket : other.buckets()) {
-    count_of(bucket.index) += bucket.count;
+  add_buckets(other);
+}
+
+void Distribution::pour_buckets_into(Distribution& pool) {
+  pool.add_buckets(*this);
+  pages_ = {};
+}
+
+void Distribution::add_buckets(const Distribution& other) {
+  for (std::uint32_t page = 0; page < other.pages_.size(); ++page) {
+    if (!other.pages_[page].empty()) {
+      add_page(page);
+      std::ranges::transform(pages_[page], other.pages_[page], pages_[page].begin(), std::plus());
+    }
   }
 }
 
@@ -105,12 +138,16 @@ double Distribution::sample_ns(std::uint64_t rank) const {
     return rank == 0 ? min : max;
   }
   std::uint32_t index = 0;
-  for (const Bucket& bucket : buckets()) {
-    index = bucket.index;
-    if (rank < bucket.count) {
+  for (std::uint32_t page = 0; page < pages_.size(); ++page) {
+    const std::vector<std::uint64_t>& counts = pages_[page];
+    std::uint32_t slot = 0;
+    for (; slot < counts.size() && rank >= counts[slot]; ++slot) {
+      rank -= counts[slot];
+    }
+    if (slot < counts.size()) {
+      index = page * page_size + slot;
       break;
     }
-    rank -= bucket.count;
   }
   const int shift = std::max(0, static_cast<int>(index >> page_bits) - 1);
   const double width = std::ldexp(1, shift);

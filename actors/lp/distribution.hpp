@@ -36,19 +36,15 @@ class Distribution {
 
   /// Adds `times` equal samples; there must be at least one.
   void add(Time sample, std::uint64_t times = 1) {
-    if (moments_.count == 0) {
-      moments_.origin = sample;
-    }
-    const auto distance = static_cast<double>(sample.ns() - moments_.origin.ns());
-    const double weighted = distance * static_cast<double>(times);
-    moments_.count += times;
-    moments_.sum_ns += weighted;
-    moments_.sum_ns_squared += weighted * distance;
-    moments_.min = std::min(moments_.min, sample);
-    moments_.max = std::max(moments_.max, sample);
-    count_of(bucket_of(sample)) += times;
+    const std::int64_t sample_ns = sample.ns();
+    add_each({&sample_ns, 1}, times);
   }
+  /// The same for each in turn.
+  void add_each(std::span<const std::int64_t> samples_ns, std::uint64_t times);
   void merge(const Distribution& other);
+  /// Moves the buckets into `pool`, and keeps the moments. Unlike those, counts add up alike in any
+  /// order, so many distributions need not be whole at once until their turn comes to be merged.
+  void pour_buckets_into(Distribution& pool);
 
   const Moments& moments() const { return moments_; }
   /// Those that are not empty, in order.
@@ -85,6 +81,7 @@ class Distribution {
   }
 
   void add_page(std::uint32_t page);
+  void add_buckets(const Distribution& other);
   double sample_ns(std::uint64_t rank) const;
 
   Moments moments_;

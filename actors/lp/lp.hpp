@@ -12,8 +12,9 @@ struct Link {
   LpId receiver = 0;
 };
 
-/// Each LP numbers its own few timers from 0.
+/// Each LP numbers its own timers from 0.
 using TimerId = std::uint32_t;
+constexpr TimerId timers_per_lp = 3;
 
 /// All that an LP sees of the run.
 class Context {

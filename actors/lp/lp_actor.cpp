@@ -5,7 +5,7 @@
 #include "clock/addresses.hpp"
 #include "clock/clock_wire.hpp"
 #include "lp/lp_wire.hpp"
-#include "lp/runtime.hpp"
+#include "lp/mailroom.hpp"
 #include "schema/wire.hpp"
 
 namespace orrery {
@@ -34,11 +34,10 @@ class LpActor : public Actor {
                          encode_report(runtime_.lp().inspect(Time::from_ns(in.getInspect()))));
       }
       if (in.isGrant()) {
-        decode_grant(in.getGrant(), grant_);
-        runtime_.accept(grant_);
+        runtime_.accept(decode_grant(in.getGrant()));
       } else {
         for (const auto message : in.getMessages().getAs<capnp::List<wire::Message>>()) {
-          runtime_.deliver(from_wire(message, lp_at(from)));
+          runtime_.deliver([&](Message& slot) { from_wire(message, lp_at(from), slot); });
         }
       }
       advance(post);
@@ -65,13 +64,15 @@ class LpActor : public Actor {
   }
 
   void advance(Post& post) {
-    if (runtime_.advance()) {
-      send_payloads(post);
+    // One for all LPs of a worker, so that it is always in the processor's cache.
+    static thread_local Mailroom mailroom;
+    if (runtime_.advance(mailroom.outbox)) {
+      mailroom.send_payloads(post);
       // From here on the run no longer needs this process.
-      if (runtime_.request().kind == ClockRequest::Kind::end) {
+      if (mailroom.outbox.request.kind == ClockRequest::Kind::end) {
         report(post);
       }
-      post.send(authority_address, encode_request(runtime_.request()));
+      post.send(authority_address, encode_request(mailroom.outbox.request));
     }
   }
 
@@ -81,37 +82,10 @@ class LpActor : public Actor {
     }
   }
 
-  /// One frame for each receiver.
-  void send_payloads(Post& post) {
-    const std::vector<Send>& sends = runtime_.request().sends;
-    by_receiver_.clear();
-    for (std::uint32_t i = 0; i < sends.size(); ++i) {
-      by_receiver_.emplace_back(sends[i].receiver, i);
-    }
-    if (!std::ranges::is_sorted(by_receiver_)) {
-      std::ranges::sort(by_receiver_);
-    }
-    for (auto first = by_receiver_.begin(); first != by_receiver_.end();) {
-      const LpId receiver = first->first;
-      const auto last = std::find_if(first, by_receiver_.end(),
-                                     [&](const auto& send) { return send.first != receiver; });
-      post.send(
-          address_of(receiver), encode<wire::ToLp>([&](wire::ToLp::Builder out) {
-            const auto count = static_cast<unsigned>(last - first);
-            for (auto message : out.initMessages().initAs<capnp::List<wire::Message>>(count)) {
-              to_wire(sends[first->second], runtime_.payloads()[first->second], message);
-              ++first;
-            }
-          }));
-    }
-  }
-
   const MembershipBook& book_;
-  LpRuntime runtime_;
-  Grant grant_;
-  std::vector<std::pair<LpId, std::uint32_t>> by_receiver_;
   bool has_reported_ = false;
   bool is_done_ = false;
+  LpRuntime runtime_;
 };
 
 }  // namespace

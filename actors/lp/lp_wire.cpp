@@ -277,13 +277,31 @@ void to_wire(const Send& send, const Payload& payload, wire::Message::Builder ou
   }
 }
 
-Message from_wire(wire::Message::Reader in, LpId sender) {
-  Message message{{Time::from_ns(in.getArrival()), sender, in.getChannel(), in.getSeq()},
-                  in.getDaemon() ? Urgency::daemon : Urgency::essential};
+std::size_t most_words(const Payload& payload) {
+  constexpr std::size_t message_words = capnp::sizeInWords<wire::Message>();
+  const auto content_words = [](const Request& request) {
+    return 1 + request.content.size() * capnp::sizeInWords<wire::Stretch>();
+  };
+  if (const auto* request = std::get_if<Request>(&payload)) {
+    return message_words + content_words(*request);
+  }
+  if (const auto* handoff = std::get_if<Handoff>(&payload)) {
+    return 3 * message_words + capnp::sizeInWords<wire::Handoff>() +
+           content_words(handoff->so_far.request);
+  }
+  if (const auto* slices = std::get_if<Slices>(&payload)) {
+    return message_words + 1 + slices->size() * capnp::sizeInWords<wire::Slice>();
+  }
+  return message_words + (std::holds_alternative<SampleRef>(payload) ? SampleWords().size() : 0);
+}
+
+void from_wire(wire::Message::Reader in, LpId sender, Message& message) {
+  message.stamp = {Time::from_ns(in.getArrival()), sender, in.getChannel(), in.getSeq()};
+  message.urgency = in.getDaemon() ? Urgency::daemon : Urgency::essential;
   if (in.isRequest()) {
-    message.payload = read_whole_request(in.getRequest());
+    message.payload.emplace<Request>(read_whole_request(in.getRequest()));
   } else if (in.isEnding()) {
-    message.payload = read_ending(in.getEnding());
+    message.payload.emplace<Ending>(read_ending(in.getEnding()));
   } else if (in.isNotice()) {
     message.payload = static_cast<Notice>(in.getNotice());
   } else if (in.isPeerData()) {
@@ -305,7 +323,6 @@ Message from_wire(wire::Message::Reader in, LpId sender) {
   } else {
     message.payload = Departures{in.getDepartures()};
   }
-  return message;
 }
 
 Frame encode_report(const Report& report) {

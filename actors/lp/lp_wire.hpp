@@ -8,7 +8,9 @@
 namespace orrery {
 
 void to_wire(const Send& send, const Payload& payload, wire::Message::Builder out);
-Message from_wire(wire::Message::Reader in, LpId sender);
+/// No message with that payload takes more of a frame.
+std::size_t most_words(const Payload& payload);
+void from_wire(wire::Message::Reader in, LpId sender, Message& message);
 
 Frame encode_report(const Report& report);
 /// In place of a report: the LP has met bad input, and the run cannot go on.

@@ -20,10 +20,8 @@ LpRuntime::LpRuntime(const Membership& membership, LpId id, std::uint64_t seed,
     : id_(id),
       random_(seed, membership.network.name(id)),
       lp_(std::move(lp)),
-      mailbox_(membership.network),
       essential_(membership.network),
-      daemon_(membership.network),
-      request_{.lp = id} {
+      daemon_(membership.network) {
   follow(membership);
   starts_at_ = own_class().joins_at.value_or(Time());
 }
@@ -33,28 +31,37 @@ void LpRuntime::follow(const Membership& membership) {
     return;
   }
   membership_ = &membership;
-  for (StampQueue<Queued>* queue : {&mailbox_, &essential_, &daemon_}) {
-    queue->follow(network());
-  }
+  essential_.follow(network());
+  daemon_.follow(network());
   next_seq_.resize(network().outlets(network().class_of(id_)).size());
   if (!was_told_to_leave_) {
     leaves_at_ = own_class().leaves_at.value_or(Time::infinity());
   }
 }
 
-void LpRuntime::deliver(Message&& message) {
+void LpRuntime::enqueue_last_free_slot() {
+  const Message& message = slots_[free_slots_.back()];
   // While a grant is being collected the clock still stands where the last one left it.
   if (message.stamp.arrival < now_) {
     fail(fmt::format("got a message from {} for {} s that was never released, behind its clock",
                      network().name(message.stamp.sender), seconds_text(message.stamp.arrival)));
   }
-  if (free_slots_.empty()) {
-    free_slots_.push_back(static_cast<std::uint32_t>(slots_.size()));
-    slots_.emplace_back();
+  if (state_ == State::granted && message.stamp.arrival < grant_.releases_before()) {
+    count_off(1);
+  } else {
+    unreleased_.add(message.stamp.arrival);
   }
-  mailbox_.push({message.stamp, free_slots_.back(), message.urgency});
-  slots_[free_slots_.back()] = std::move(message);
+  (message.urgency == Urgency::essential ? essential_ : daemon_)
+      .push({message.stamp, free_slots_.back()});
   free_slots_.pop_back();
+}
+
+void LpRuntime::count_off(std::uint64_t messages) {
+  if (messages > awaited_count_) {
+    fail(fmt::format("would pass a message that was never released, for before {} s",
+                     seconds_text(grant_.releases_before())));
+  }
+  awaited_count_ -= messages;
 }
 
 void LpRuntime::accept(const Grant& grant) {
@@ -62,52 +69,29 @@ void LpRuntime::accept(const Grant& grant) {
     fail("got a grant that it did not ask for");
   }
   grant_ = grant;
-  collected_count_ = 0;
   state_ = State::granted;
+  awaited_count_ = grant.released;
+  count_off(unreleased_.take_before(grant.releases_before()));
 }
 
-bool LpRuntime::advance() {
-  if (state_ == State::waiting || !collect_released()) {
+bool LpRuntime::advance(Outbox& outbox) {
+  if (state_ == State::waiting || awaited_count_ > 0) {
     return false;
   }
-  request_.sends.clear();
-  payloads_.clear();
+  outbox_ = &outbox;
+  outbox.request.sends.clear();
+  outbox.payloads.clear();
   if (state_ == State::granted) {
     run_lease();
   }
   make_request();
+  outbox_ = nullptr;
   return true;
-}
-
-bool LpRuntime::collect_released() {
-  // With zero lookahead, a message of the instant's next round can sort before a released one.
-  std::vector<Queued> unreleased;
-  while (collected_count_ < grant_.released.size() && !mailbox_.empty()) {
-    const Stamp& wanted = grant_.released[collected_count_];
-    const Queued& message = mailbox_.front();
-    if (message.stamp == wanted) {
-      (message.urgency == Urgency::essential ? essential_ : daemon_).push(message);
-      ++collected_count_;
-    } else if (network().precedes(message.stamp, wanted)) {
-      unreleased.push_back(message);
-    } else {
-      break;
-    }
-    mailbox_.take();
-  }
-  for (const Queued& message : unreleased) {
-    mailbox_.push(message);
-  }
-  return collected_count_ == grant_.released.size();
 }
 
 void LpRuntime::run_lease() {
   Time instant = grant_.time;
   for (int instants = 0; instants < most_instants_per_lease; ++instants) {
-    if (mailbox_.earliest() < instant) {
-      fail(fmt::format("would pass a message for {} s that was never released",
-                       seconds_text(mailbox_.earliest())));
-    }
     if (instant > max_simulated_time) {
       throw InputError({}, "the run goes on for more than 10 years of simulated time",
                        "Send fewer requests, or at a higher rate.");
@@ -120,7 +104,7 @@ void LpRuntime::run_lease() {
     const bool is_live =
         busy_until_ > now_ || due.essential.is_finite() || instant <= grant_.horizon;
     if (has_ended_ || instant >= grant_.until || !is_live ||
-        request_.sends.size() >= grant_.send_budget) {
+        outbox_->payloads.size() >= grant_.send_budget) {
       return;
     }
   }
@@ -151,8 +135,8 @@ void LpRuntime::run_instant() {
       free_slots_.push_back(queue.take().slot);
       continue;
     }
-    const auto timer = std::ranges::min_element(timers_, {}, &Timer::at);
-    if (timer == timers_.end() || timer->at > now_) {
+    auto* const timer = std::ranges::min_element(timers_, {}, &Timer::at);
+    if (timer->at > now_) {
       return;
     }
     timer->at = Time::infinity();
@@ -170,20 +154,22 @@ LpRuntime::Due LpRuntime::next_due() const {
 }
 
 void LpRuntime::make_request() {
+  ClockRequest& request = outbox_->request;
   Due due;
   if (has_ended_) {
-    request_.kind = ClockRequest::Kind::end;
+    request.kind = ClockRequest::Kind::end;
   } else if (busy_until_ > now_) {
-    request_.kind = ClockRequest::Kind::tar;
+    request.kind = ClockRequest::Kind::tar;
     due.essential = busy_until_;
   } else {
-    request_.kind = ClockRequest::Kind::ner;
+    request.kind = ClockRequest::Kind::ner;
     due = next_due();
   }
-  request_.clock = now_;
-  request_.target = due.essential;
-  request_.daemon_target = due.daemon;
-  request_.unhandled = essential_.size() + daemon_.size();
+  request.lp = id_;
+  request.clock = now_;
+  request.target = due.essential;
+  request.daemon_target = due.daemon;
+  request.unhandled = essential_.size() + daemon_.size() - unreleased_.size();
   state_ = State::waiting;
 }
 
@@ -191,8 +177,8 @@ void LpRuntime::send_at(Time arrival, Link link, const Payload& payload, Urgency
   Stamp stamp{arrival, id_, link.channel};
   network().check_send(stamp, link.receiver, now_);
   stamp.seq = next_seq_[network().outlet(link.channel)]++;
-  request_.sends.push_back({stamp, link.receiver, urgency});
-  payloads_.push_back(payload);
+  outbox_->request.sends.push_back({stamp, link.receiver, urgency});
+  outbox_->payloads.push_back(payload);
 
   const Time earliest_echo =
       arrival + membership_->distances(network().class_of(link.receiver), network().class_of(id_));
@@ -206,8 +192,7 @@ void LpRuntime::set_timer(TimerId timer, Time at, Urgency urgency) {
   if (at < now_) {
     fail(fmt::format("set a timer for {} s, behind its clock", seconds_text(at)));
   }
-  timers_.resize(std::max<std::size_t>(timers_.size(), timer + 1));
-  timers_[timer] = {at, urgency};
+  timers_.at(timer) = {at, urgency};
 }
 
 void LpRuntime::be_busy_until(Time time) {

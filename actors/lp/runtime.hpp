@@ -1,13 +1,22 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <vector>
 
+#include "clock/arrivals.hpp"
 #include "clock/membership.hpp"
-#include "clock/stamp_queue.hpp"
 #include "lp/lp.hpp"
+#include "lp/stamp_queue.hpp"
 
 namespace orrery {
+
+/// What an LP has to send after its turn.
+struct Outbox {
+  ClockRequest request;
+  /// One for each of the request's sends.
+  std::vector<Payload> payloads;
+};
 
 /// Runs one LP under the time protocol: grants and messages in, messages and a request out.
 /// It reads no clock and does no I/O. Every call may throw InvariantError, or the LP's InputError.
@@ -19,16 +28,22 @@ class LpRuntime final : private Context {
   /// Takes on a later membership.
   void follow(const Membership& membership);
 
-  /// Takes a message from the mailbox. It is handled only once a grant has released it.
-  void deliver(Message&& message);
+  /// Takes a message from the mailbox, which `read` writes over the one that it is given. It is
+  /// handled only once a grant has released it.
+  template <class Read>
+  void deliver(Read read) {
+    if (free_slots_.empty()) {
+      free_slots_.push_back(static_cast<std::uint32_t>(slots_.size()));
+      slots_.emplace_back();
+    }
+    read(slots_[free_slots_.back()]);
+    enqueue_last_free_slot();
+  }
   void accept(const Grant& grant);
 
   /// Makes the first request or, if every released message is here, runs the LP as far as its grant
-  /// allows. Returns whether it ran; if so, there is a new `request` and its `payloads`.
-  bool advance();
-  const ClockRequest& request() const { return request_; }
-  /// One for each of the request's sends.
-  const std::vector<Payload>& payloads() const { return payloads_; }
+  /// allows. Returns whether it ran, and so filled the outbox anew.
+  bool advance(Outbox& outbox);
 
   Lp& lp() { return *lp_; }
 
@@ -43,7 +58,6 @@ class LpRuntime final : private Context {
   struct Queued {
     Stamp stamp;
     std::uint32_t slot = 0;
-    Urgency urgency = Urgency::essential;
   };
   struct Due {
     Time essential = Time::infinity();
@@ -59,7 +73,8 @@ class LpRuntime final : private Context {
   void be_busy_until(Time time) override;
   void end() override { has_ended_ = true; }
 
-  bool collect_released();
+  void enqueue_last_free_slot();
+  void count_off(std::uint64_t messages);
   void run_lease();
   void run_instant();
   Due next_due() const;
@@ -79,20 +94,20 @@ class LpRuntime final : private Context {
   Time leaves_at_ = Time::infinity();
   bool was_told_to_leave_ = false;
   bool has_ended_ = false;
-  std::vector<Timer> timers_;
+  std::array<Timer, timers_per_lp> timers_;
   std::vector<std::uint64_t> next_seq_;
 
   Grant grant_;
-  std::size_t collected_count_ = 0;
+  /// Released by the grant, but not here yet.
+  std::uint64_t awaited_count_ = 0;
+  /// Only during a turn.
+  Outbox* outbox_ = nullptr;
+  Arrivals unreleased_;
   std::vector<Message> slots_;
   std::vector<std::uint32_t> free_slots_;
-  StampQueue<Queued> mailbox_;
-  /// Released and not yet handled, by urgency.
+  /// Not yet handled, by urgency. A lease ends before the first that is not released.
   StampQueue<Queued> essential_;
   StampQueue<Queued> daemon_;
-
-  ClockRequest request_;
-  std::vector<Payload> payloads_;
 };
 
 }  // namespace orrery

@@ -81,4 +81,14 @@ struct LpKind {
 /// From then on the process ignores SIGPIPE and SIGXFSZ.
 int attach(const std::string& control_file, const LpKind& kind);
 
+/// No result depends on the threads.
+struct RunOptions {
+  std::size_t threads = 1;
+  std::uint64_t seed = 0;
+};
+
+/// Runs the LPs in this process, with no cluster, until only daemon work is left. They cannot serve
+/// requests. Errors, the exit status and signals are as for `attach`.
+int run_alone(const LpKind& kind, const RunOptions& options = {});
+
 }  // namespace orrery::sdk

@@ -78,8 +78,9 @@ class Script {
 
   std::string ask(const std::string& lp, ClockRequest::Kind kind, double target_s,
                   double daemon_s) {
-    return note(authority_.submit({id(lp), kind, last(lp).time, Time::from_seconds(target_s),
-                                   Time::from_seconds(daemon_s), std::exchange(logs_[lp], {})}));
+    authority_.submit({id(lp), kind, last(lp).time, Time::from_seconds(target_s),
+                       Time::from_seconds(daemon_s), std::exchange(logs_[lp], {})});
+    return note(authority_.serve());
   }
 
   std::string note(std::span<const Grant> grants) {
@@ -142,7 +143,7 @@ TEST_CASE("a grant is never partial") {
   clock.send("frontend", "engine", 0.002);
   CHECK(clock.ner("frontend", 0.004) == "frontend@0.004");
   CHECK(clock.ner("frontend", never) == "engine@0.01");
-  CHECK(clock.last("engine").released.size() == 1);
+  CHECK(clock.last("engine").released == 1);
 }
 
 TEST_CASE("an idle peer does not make an LP crawl") {
@@ -155,9 +156,9 @@ TEST_CASE("a grant never lands on the bound") {
   Script clock({"p", "q"}, {{"p", "q", 4}, {"q", "p", 1}});
   CHECK(clock.ner("q", 4).empty());
   CHECK(clock.ner("p", 5) == "q@4");
-  const Stamp sent = clock.send("q", "p", 5).stamp;
+  clock.send("q", "p", 5);
   CHECK(clock.ner("q", never) == "p@5");
-  CHECK(clock.last("p").released == std::vector{sent});
+  CHECK(clock.last("p").released == 1);
 }
 
 TEST_CASE("a request does not overwrite a registered arrival") {
@@ -181,7 +182,7 @@ TEST_CASE("every arrival is remembered, not only the earliest") {
   }
   for (const char* const grant : {"sink@1", "sink@2", "sink@3"}) {
     CHECK(clock.ner("sink", never) == grant);
-    CHECK(clock.last("sink").released.size() == 1);
+    CHECK(clock.last("sink").released == 1);
   }
 }
 
@@ -226,8 +227,7 @@ TEST_CASE("a lease reaches to the bound, and releases what arrives before it") {
   CHECK(lease.until == Time::from_seconds(9));
   CHECK(lease.horizon == Time::from_seconds(9));
   CHECK(lease.send_budget == 7);
-  REQUIRE(lease.released.size() == 2);
-  CHECK(lease.released[1].arrival == Time::from_seconds(8));
+  CHECK(lease.released == 2);
 }
 
 TEST_CASE("a source is held back until its backlog has been handled") {

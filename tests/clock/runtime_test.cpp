@@ -2,12 +2,14 @@
 
 #include <doctest/doctest.h>
 
+#include <set>
 #include <utility>
 
 #include "clock/addresses.hpp"
 #include "clock/clock_wire.hpp"
 #include "clock/invariant.hpp"
 #include "cluster/gather.hpp"
+#include "tests/support/dice.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/shuffled_run.hpp"
 
@@ -31,6 +33,10 @@ class HandlerLp : public Lp {
 };
 
 void do_nothing(Context& /*context*/) {}
+
+auto message_for(Time arrival) {
+  return [arrival](Message& message) { message = {{arrival, 1}}; };
+}
 
 constexpr Time second = Time::from_seconds(1);
 constexpr Link to_sink{0, 1};
@@ -76,16 +82,16 @@ TEST_CASE_FIXTURE(SourceAndSink, "a send budget hands an endless lease back") {
                      context.send(to_sink, Departures{});
                      context.set_timer(0, context.now() + second, Urgency::essential);
                    }));
-  source.advance();
-  const Stamp trigger{Time(), 1};
-  source.accept({.until = Time::infinity(), .send_budget = 5, .released = {trigger}});
-  CHECK_FALSE(source.advance());
-  source.deliver({trigger});
-  REQUIRE(source.advance());
+  Outbox outbox;
+  source.advance(outbox);
+  source.accept({.until = Time::infinity(), .send_budget = 5, .released = 1});
+  CHECK_FALSE(source.advance(outbox));
+  source.deliver(message_for(Time()));
+  REQUIRE(source.advance(outbox));
   // It finishes the instant in which the budget runs out.
-  CHECK(source.request().sends.size() == 6);
-  CHECK(source.request().clock == Time::from_seconds(2));
-  CHECK(source.request().target == Time::from_seconds(3));
+  CHECK(outbox.request.sends.size() == 6);
+  CHECK(outbox.request.clock == Time::from_seconds(2));
+  CHECK(outbox.request.target == Time::from_seconds(3));
 }
 
 TEST_CASE_FIXTURE(SourceAndSink, "a fault in a sender ends the run with the LP table") {
@@ -101,15 +107,40 @@ TEST_CASE_FIXTURE(SourceAndSink, "a fault in a sender ends the run with the LP t
 
 TEST_CASE_FIXTURE(SourceAndSink, "a receiver aborts on an unreleased message behind its clock") {
   LpRuntime sink(book.latest(), 1, 0, std::make_unique<HandlerLp>(do_nothing, do_nothing));
-  sink.advance();
-  sink.accept({.time = Time::from_seconds(5)});
-  SUBCASE("that is there before the grant is used") {
-    sink.deliver({{second}});
-    CHECK_THROWS_AS(sink.advance(), InvariantError);
+  Outbox outbox;
+  sink.advance(outbox);
+  const Grant grant{.time = Time::from_seconds(5)};
+  SUBCASE("that is there before the grant") {
+    sink.deliver(message_for(second));
+    CHECK_THROWS_AS(sink.accept(grant), InvariantError);
+  }
+  SUBCASE("that comes before the grant is used") {
+    sink.accept(grant);
+    CHECK_THROWS_AS(sink.deliver(message_for(second)), InvariantError);
   }
   SUBCASE("that comes afterwards") {
-    sink.advance();
-    CHECK_THROWS_AS(sink.deliver({{second}}), InvariantError);
+    sink.accept(grant);
+    sink.advance(outbox);
+    CHECK_THROWS_AS(sink.deliver(message_for(second)), InvariantError);
+  }
+}
+
+TEST_CASE("arrivals are counted off as a sorted list would have them") {
+  Dice dice(1);
+  Arrivals arrivals;
+  std::multiset<Time> plain;
+  for (std::int64_t now = 0; now < 20'000; ++now) {
+    const Time time = Time::from_ns(now + dice.between(0, now % 1000 < 500 ? 3 : 300));
+    if (!dice.one_in(4)) {
+      arrivals.add(time);
+      plain.insert(time);
+      continue;
+    }
+    const Time limit = dice.one_in(10) ? time : Time::from_ns(now);
+    const std::size_t before = plain.size();
+    plain.erase(plain.begin(), plain.lower_bound(limit));
+    REQUIRE(arrivals.take_before(limit) == before - plain.size());
+    REQUIRE(arrivals.earliest() == (plain.empty() ? Time::infinity() : *plain.begin()));
   }
 }
 
@@ -149,6 +180,7 @@ TEST_CASE_FIXTURE(SourceAndSink, "a stall is reported once after 30 s, and relea
   authority->start(post);
   wait(std::chrono::seconds(29));
   authority->receive(address_of(1), encode_request({.target = Time::from_seconds(9)}), post);
+  authority->settle(post);
   wait(std::chrono::seconds(30));
   CHECK(reports.empty());
   wait(std::chrono::seconds(1000));
@@ -160,6 +192,7 @@ TEST_CASE_FIXTURE(SourceAndSink, "a stall is reported once after 30 s, and relea
   CHECK(post.sent.empty());
 
   authority->receive(address_of(0), encode_request({}), post);
+  authority->settle(post);
   CHECK(post.sent.at(0).first == address_of(1));
 }
 

@@ -67,6 +67,10 @@ ClockNews run_shuffled(const Network& network, const Beliefs& beliefs,
     } else {
       actors.at(parcel.to)->receive(parcel.from, parcel.frame, pool);
     }
+    if (pool.parcels.empty() || dice.one_in(2)) {
+      pool.sender = authority_address;
+      actors.at(authority_address)->settle(pool);
+    }
   }
   return {.abort_message = "the run hangs"};
 }

@@ -11,7 +11,7 @@ import functools
 import itertools
 import operator
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Optional
 
 import gdb
@@ -51,6 +51,11 @@ def vector_at(vector: gdb.Value, index: int) -> gdb.Value:
 
 def vector_items(vector: gdb.Value, first: int = 0) -> list[gdb.Value]:
     return [vector_at(vector, index) for index in range(first, vector_size(vector))]
+
+
+def array_items(array: gdb.Value) -> list[gdb.Value]:
+    items = array["_M_elems"]
+    return [items[index] for index in range(items.type.sizeof // items[0].type.sizeof)]
 
 
 def list_size(linked: gdb.Value) -> int:
@@ -265,12 +270,15 @@ def show_clock(_: str) -> list[str]:
         ["backlog", f"{int(authority['backlog_'])} of {int(news['messages'])} messages"]])
 
 
-def message_lines(title: str, runtime: gdb.Value, queues: Iterable[str]) -> list[str]:
+def queued_messages(runtime: gdb.Value) -> list[gdb.Value]:
     messages = [vector_at(runtime["slots_"], int(queued["slot"]))
-                for queue in (runtime[name] for name in queues)
+                for queue in (runtime["essential_"], runtime["daemon_"])
                 for queued in vector_items(queue["run_"], int(queue["head_"]))
                 + vector_items(queue["heap_"]) + vector_items(queue["loose_"])]
-    messages.sort(key=lambda message: ns_of(message["stamp"]["arrival"]))
+    return sorted(messages, key=lambda message: ns_of(message["stamp"]["arrival"]))
+
+
+def message_lines(title: str, messages: list[gdb.Value]) -> list[str]:
     shown = [f"  {message_text(message)}" for message in messages[:MOST_ROWS]]
     return with_rest([f"{title}: {len(messages)}"] + shown, len(messages))
 
@@ -282,10 +290,12 @@ def runtime_lines(runtime: gdb.Value) -> list[str]:
     if ns_of(runtime["busy_until_"]) > ns_of(runtime["now_"]):
         lines.append(f"busy: until {time_text(runtime['busy_until_'])}")
     lines += [f"timer {index}: {time_text(timer['at'])}, {enum_name(timer['urgency'])}"
-              for index, timer in enumerate(vector_items(runtime["timers_"]))
+              for index, timer in enumerate(array_items(runtime["timers_"]))
               if ns_of(timer["at"]) != INFINITY]
-    return (lines + message_lines("released messages", runtime, ["essential_", "daemon_"])
-            + message_lines("unreleased messages", runtime, ["mailbox_"]))
+    messages = queued_messages(runtime)
+    released = len(messages) - int(runtime["unreleased_"]["size_"])
+    return (lines + message_lines("released messages", messages[:released])
+            + message_lines("unreleased messages", messages[released:]))
 
 
 def blocks_for(scheduler: gdb.Value, tokens: int) -> int:

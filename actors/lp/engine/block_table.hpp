@@ -45,7 +45,7 @@ class BlockTable {
  private:
   /// Of the groups that keep the whole context, which alone decide a hit.
   std::int64_t full_blocks(std::int64_t tokens) const {
-    return tokens / block_size_ * kv_.full_groups;
+    return quotient(tokens, block_size_) * kv_.full_groups;
   }
 
   KvLayout kv_;

@@ -10,8 +10,8 @@ DecodeSet::DecodeSet(const KvLayout& kv, std::int64_t block_size)
 
 std::size_t DecodeSet::slot_of(const Sequence& sequence) const {
   // A block is needed when the computed tokens, step + offset, fill those held.
-  const std::int64_t remainder = -sequence.decode_offset % block_size_;
-  return remainder < 0 ? remainder + block_size_ : remainder;
+  const std::int64_t over = leftover(std::abs(sequence.decode_offset), block_size_);
+  return sequence.decode_offset > 0 && over > 0 ? block_size_ - over : over;
 }
 
 void DecodeSet::count(const Sequence& sequence, std::int64_t sign) {
@@ -75,9 +75,9 @@ std::int64_t DecodeSet::blocks_needed(std::int64_t steps) const {
   }
   std::int64_t blocks = 0;
   if (steps >= block_size_) {
-    blocks =
-        steps / block_size_ * (all_.count * kv_.full_groups + in_window_.count * kv_.window_groups);
-    steps %= block_size_;
+    blocks = quotient(steps, block_size_) *
+             (all_.count * kv_.full_groups + in_window_.count * kv_.window_groups);
+    steps = leftover(steps, block_size_);
   }
   for (std::size_t slot = slot_; steps > 0; --steps, slot = slot_after(slot)) {
     blocks += needs_[slot];
@@ -99,7 +99,7 @@ std::int64_t DecodeSet::steps_within(std::int64_t blocks, std::int64_t limit) co
 
 void DecodeSet::advance(std::int64_t steps, std::vector<SequenceRef>& finished) {
   step_ += steps;
-  slot_ = static_cast<std::size_t>(step_ % block_size_);
+  slot_ = static_cast<std::size_t>(leftover(step_, block_size_));
   while (!changes_.empty() && changes_.front().step < step_) {
     const auto sequence = changes_.front().sequence;
     std::pop_heap(changes_.begin(), changes_.end(), std::greater());

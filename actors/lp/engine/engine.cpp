@@ -223,7 +223,7 @@ bool Engine::plan_run() {
   }
   std::int64_t limit = max_run_steps;
   if (intake.is_finite()) {
-    limit = std::min(limit, 2 + (intake - in_flight_[0].end).ns() / last_duration_.ns());
+    limit = std::min(limit, 2 + quotient((intake - in_flight_[0].end).ns(), last_duration_.ns()));
   }
   const std::int64_t steps = ranks_[0].scheduler->steady_steps(limit);
   if (steps == 0) {
@@ -245,18 +245,27 @@ void Engine::skip_run(Time time) {
   const auto requests =
       static_cast<std::uint64_t>(ranks_[0].scheduler->next_steady_batch().decode_requests);
   const std::size_t first = run_skipped_;
-  for (; run_skipped_ + 1 < durations_ns.size() && in_flight_[0].end < stop_before;
-       ++run_skipped_) {
-    const Time duration = Time::from_ns(durations_ns[run_skipped_]);
-    ranks_[0].token_clock.steady_step(duration, requests);
-    if (recorder_ != nullptr) {
-      recorder_->step(last_end_, last_end_ + duration, 0, static_cast<std::int64_t>(requests));
-    }
-    in_flight_[0].end = last_end_;
-    last_end_ = last_end_ + duration;
-    in_flight_[depth_ - 1].end = last_end_;
+  const Time start = last_end_;
+  // No sum overflows: the run ends within the limit of simulated time.
+  std::int64_t boundary_ns = in_flight_[0].end.ns();
+  std::int64_t end_ns = start.ns();
+  std::size_t next = first;
+  for (; next + 1 < durations_ns.size() && boundary_ns < stop_before.ns(); ++next) {
+    boundary_ns = end_ns + (depth_ == 1 ? durations_ns[next] : 0);
+    end_ns += durations_ns[next];
   }
-  const auto steps = static_cast<std::int64_t>(run_skipped_ - first);
+  if (next == first) {
+    return;
+  }
+  run_skipped_ = next;
+  in_flight_[0].end = Time::from_ns(boundary_ns);
+  in_flight_[depth_ - 1].end = last_end_ = Time::from_ns(end_ns);
+  const std::span<const std::int64_t> skipped_ns = durations_ns.subspan(first, next - first);
+  ranks_[0].token_clock.steady_steps(skipped_ns, requests, last_end_);
+  if (recorder_ != nullptr) {
+    recorder_->steady_steps(start, skipped_ns, static_cast<std::int64_t>(requests));
+  }
+  const std::int64_t steps = std::ssize(skipped_ns);
   ranks_[0].scheduler->skip(steps);
   report_.steps += steps;
 }

@@ -2,12 +2,12 @@
 
 namespace orrery {
 
-void Recorder::observe(histogram::Index index, double value) {
+void Recorder::observe(histogram::Index index, double value, std::int64_t times) {
   const std::span<const double> bounds = histogram::bounds(index);
   // Most values are in the first few buckets.
   const auto bound = std::ranges::find_if(bounds, [&](double most) { return value <= most; });
-  ++histograms_[index].counts[bound - bounds.begin()];
-  histograms_[index].sum += value;
+  histograms_[index].counts[bound - bounds.begin()] += times;
+  histograms_[index].sum += value * static_cast<double>(times);
 }
 
 void Recorder::start(const Sequence& sequence, Time now) {
@@ -23,6 +23,18 @@ void Recorder::step(Time start, Time end, std::int64_t prefill_tokens, std::int6
   observe(histogram::step_tokens,
           static_cast<double>(prefill_tokens + decode_requests + accepted_draft_tokens));
   add({Slice::Kind::step, start, end, prefill_tokens, static_cast<std::uint64_t>(decode_requests)});
+}
+
+void Recorder::steady_steps(Time start, std::span<const std::int64_t> durations_ns,
+                            std::int64_t requests) {
+  observe(histogram::step_tokens, static_cast<double>(requests), std::ssize(durations_ns));
+  if (keeps_slices_) {
+    for (const std::int64_t duration_ns : durations_ns) {
+      const Time end = start + Time::from_ns(duration_ns);
+      add({Slice::Kind::step, start, end, 0, static_cast<std::uint64_t>(requests)});
+      start = end;
+    }
+  }
 }
 
 void Recorder::finish(const Sequence& sequence, Time now) {

@@ -18,6 +18,8 @@ class Recorder {
   void first_token(const Request& request, Time at);
   void step(Time start, Time end, std::int64_t prefill_tokens, std::int64_t decode_requests,
             std::int64_t accepted_draft_tokens = 0);
+  /// Steps that only decode, one after the other.
+  void steady_steps(Time start, std::span<const std::int64_t> durations_ns, std::int64_t requests);
   /// The request is done here, and is about to be retired.
   void finish(const Sequence& sequence, Time now);
   /// The replica is lost, with its requests and the rest of its steps.
@@ -32,7 +34,7 @@ class Recorder {
   Slices take_slices(Time now);
 
  private:
-  void observe(histogram::Index index, double value);
+  void observe(histogram::Index index, double value, std::int64_t times = 1);
 
   bool keeps_slices_;
   std::array<Histogram, histogram::count> histograms_;

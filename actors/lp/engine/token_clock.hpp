@@ -17,10 +17,10 @@ class TokenClock {
 
   /// Whether every decoding request had its last token at `time`.
   bool are_all_at(Time time) const { return latecomers_.empty() && shared_token_at_ == time; }
-  /// A step that only decodes, and starts when all had their last token.
-  void steady_step(Time duration, std::uint64_t requests) {
-    gaps_.add(duration, requests);
-    shared_token_at_ = shared_token_at_ + duration;
+  /// Steps that only decode, from when all had their last token until `end`.
+  void steady_steps(std::span<const std::int64_t> durations_ns, std::uint64_t requests, Time end) {
+    gaps_.add_each(durations_ns, requests);
+    shared_token_at_ = end;
   }
 
   const Distribution& gaps() const { return gaps_; }

@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "cost/quotient.hpp"
+
 namespace orrery {
 namespace {
 
@@ -65,7 +67,7 @@ void ResultsLp::count_completed(RequestRecord& record) {
   report_.ttft.add(*record.ttft);
   report_.e2el.add(*record.e2el);
   if (const std::int64_t gaps = request.output_tokens - 1; gaps > 0) {
-    record.tpot = Time::from_ns(((*record.e2el - *record.ttft).ns() + gaps / 2) / gaps);
+    record.tpot = Time::from_ns(quotient((*record.e2el - *record.ttft).ns() + gaps / 2, gaps));
     report_.tpot.add(*record.tpot);
   }
   if (meets(slo_, record)) {
