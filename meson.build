@@ -47,6 +47,8 @@ part_settings = {'dependencies': headers}
 # Folders that a run spends little time in compile a third faster so.
 seldom_run = part_settings + {
   'override_options': get_option('optimization') == '2' ? ['optimization=1'] : []}
+always_run = part_settings + {
+  'override_options': get_option('optimization') == '2' ? ['optimization=3'] : []}
 parts = [
   static_library('schema', schema_sources, kwargs: part_settings),
   static_library('build-info', build_info),

@@ -32,14 +32,8 @@ std::string brief_number(const Node& value) {
                           : fmt::format("{:.0f}", *number);
 }
 
-/// A rate of conversations is less than that of their requests.
-bool counts_conversations(const Node& candidate) {
-  const auto number = [&](const char* key) { return as_number(candidate.at(key)).value(); };
-  return number("max_rate") * 1.000001 < number("goodput_per_gpu") * number("gpus");
-}
-
 std::string rate_unit(const Node& candidate) {
-  return counts_conversations(candidate) ? "conversations/s" : "requests/s";
+  return candidate.at("rate_unit").text();
 }
 
 std::string printable(const std::string& text) {
@@ -114,7 +108,7 @@ std::string aligned_rows(const std::vector<TextRow>& rows) {
 std::string candidates_table(const std::vector<Node>& candidates,
                              const std::vector<std::size_t>& places) {
   std::vector<std::pair<std::string, std::string>> columns{
-      {"max_rate", counts_conversations(candidates[0]) ? "conv/s" : "req/s"},
+      {"max_rate", rate_unit(candidates[0]) == "requests/s" ? "req/s" : "conv/s"},
       {"max_speedup", "speedup"},
       {"goodput_per_gpu", "req/s/GPU"},
       {"output_throughput_per_gpu", "tok/s/GPU"},
@@ -164,7 +158,8 @@ std::string seeds_text(const std::vector<Node>& candidates) {
               ? "Other seeds give the winner the same rate. "
               : fmt::format("Over {} seeds the winner sustains {} to {} {}. ", leader_seeds,
                             brief_number(least), brief_number(most), rate_unit(candidates[0]))) +
-         (ties == 0     ? "It is clearly ahead.\n"
+         (candidates.size() == 1 ? "It is the only candidate that serves.\n"
+          : ties == 0            ? "It is clearly ahead.\n"
           : may_be_more ? "Those marked =, and maybe more, are too close to it to tell apart.\n"
                         : "Those marked = are too close to it to tell apart.\n");
 }
@@ -250,11 +245,17 @@ std::string winner_text(const Node& plan) {
   for (const Node& value : best.at("set").children()) {
     text += printable(value.key()) + ": " + flow_text(value) + "\n";
   }
-  text += fmt::format(
-      "At {} {}, {:.1f}% of {} requests meet the SLO. P90 TTFT is {} ms, and P90 TPOT {} ms.\n",
-      brief_number(best.at("max_rate")), rate_unit(best),
-      100 * as_number(best.at("slo_attainment")).value(), best.at("requests").text(),
-      brief_number(best.at("p90_ttft_ms")), brief_number(best.at("p90_tpot_ms")));
+  text += fmt::format("At {} {}, {:.1f}% of {} requests meet the SLO. P90 TTFT is {} ms{}.\n",
+                      brief_number(best.at("max_rate")), rate_unit(best),
+                      100 * as_number(best.at("slo_attainment")).value(),
+                      best.at("requests").text(), brief_number(best.at("p90_ttft_ms")),
+                      best.at("p90_tpot_ms").is_null()
+                          ? ""
+                          : ", and P90 TPOT " + brief_number(best.at("p90_tpot_ms")) + " ms");
+  for (const Node& failure : best.at("failures").children()) {
+    text += fmt::format("It fails {} of them as {}, which is within the SLO's allowance.\n",
+                        failure.text(), failure.key());
+  }
   if (best.at("limited_by").text() == "throughput") {
     text += "With more, its queues grow without end, though a short run may still meet the SLO.\n";
   } else if (best.at("limited_by").text() == "trace_length") {

@@ -18,6 +18,8 @@ class Post {
  public:
   virtual ~Post() = default;
   virtual void send(Address to, Frame frame) = 0;
+  /// A hint that it is about to send there.
+  virtual void prefetch(Address /*to*/) const {}
   /// Calls the actor's `remind` after that much wall time. Only diagnostics may depend on it.
   virtual void remind_after(std::chrono::milliseconds delay) = 0;
 };

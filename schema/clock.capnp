@@ -40,6 +40,7 @@ struct ToAuthority {
 }
 
 struct ToLp {
+  # From the authority or the driver. From another LP comes a Message of lp.capnp.
   union {
     grant :group {
       time @0 :Int64;
@@ -48,10 +49,8 @@ struct ToLp {
       sendBudget @3 :UInt32;
       released @4 :UInt64;
     }
-    messages @5 :AnyPointer;
-    # From another LP: a List(Message) of lp.capnp, which the clock knows nothing of.
-    finish @6 :Int64;
-    inspect @7 :Int64;
+    finish @5 :Int64;
+    inspect @6 :Int64;
     # Every event before this time is done.
   }
 }

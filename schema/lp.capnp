@@ -78,6 +78,8 @@ struct Message {
     # Its 64-bit numbers, in order.
     sample @34 :List(UInt64);
     slices @35 :List(Slice);
+    # In place of a payload, and only at the root of a frame.
+    several @37 :List(Message);
   }
 }
 

@@ -6,6 +6,8 @@
 #include <kj/io.h>
 
 #include <array>
+#include <cstring>
+#include <optional>
 #include <string>
 
 #include "schema/actor.hpp"
@@ -26,39 +28,84 @@ Frame encode(Fill&& fill) {
   return frame;
 }
 
-/// The same, but built in place, for a frame that is sent often and has at most `most_words`.
+/// A frame starts with its count of further segments, and the size of its first.
+inline void write_header(void* frame, std::size_t segment_words) {
+  std::array<capnp::_::WireValue<std::uint32_t>, 2> header{};
+  header[1].set(static_cast<std::uint32_t>(segment_words));
+  std::memcpy(frame, &header, sizeof header);
+}
+
+/// As `encode`, but built in place, for a frame that is sent often and has at most `most_words`.
 template <class Root, class Fill>
 Frame encode_within(std::size_t most_words, Fill&& fill) {
-  // A frame starts with its count of further segments and the size of its first.
-  using Header = std::array<capnp::_::WireValue<std::uint32_t>, 2>;
   Frame frame((1 + most_words) * sizeof(capnp::word));
   capnp::FlatMessageBuilder message({reinterpret_cast<capnp::word*>(frame.data()) + 1, most_words});
   fill(message.initRoot<Root>());
   const std::size_t words = message.getSegmentsForOutput()[0].size();
-  (*reinterpret_cast<Header*>(frame.data()))[1].set(static_cast<std::uint32_t>(words));
+  write_header(frame.data(), words);
   frame.resize((1 + words) * sizeof(capnp::word));
   return frame;
 }
+
+/// A frame that has only numbers is the same but for those. So it is filled in like a form, and
+/// read, with none of the work of a message builder or reader.
+template <class Root>
+class FlatForm {
+ public:
+  static constexpr std::size_t words = 2 + capnp::sizeInWords<Root>();
+  static constexpr std::size_t data_words = Root::_capnpPrivate::dataWordSize;
+
+  /// `fill` may set no list, text or struct.
+  template <class Fill>
+  static Frame encode(Fill&& fill) {
+    static thread_local FlatForm form;
+    std::memset(static_cast<void*>(&form.words_[2]), 0, data_words * sizeof(capnp::word));
+    fill(form.root_);
+    const auto* bytes = reinterpret_cast<const char*>(form.words_.data());
+    return {bytes, bytes + sizeof form.words_};
+  }
+
+  static bool matches(const Frame& frame) {
+    static const FlatForm blank;
+    const auto is_blank = [&](std::size_t first, std::size_t end) {
+      return std::memcmp(frame.data() + first * sizeof(capnp::word), blank.words_.data() + first,
+                         (end - first) * sizeof(capnp::word)) == 0;
+    };
+    return frame.size() == sizeof blank.words_ && is_blank(0, 2) && is_blank(2 + data_words, words);
+  }
+
+ private:
+  FlatForm() { write_header(words_.data(), words - 1); }
+
+  std::array<capnp::word, words> words_{};
+  capnp::FlatMessageBuilder message_{{&words_[1], words - 1}};
+  typename Root::Builder root_ = message_.template initRoot<Root>();
+};
 
 /// Reads a frame in place. The frame must outlive it. A malformed frame throws.
 template <class Root>
 class Decoded {
  public:
-  explicit Decoded(const Frame& frame)
-      : message_({reinterpret_cast<const capnp::word*>(frame.data()),
-                  frame.size() / sizeof(capnp::word)},
-                 limits_for(frame)) {}
+  explicit Decoded(const Frame& frame) : frame_(frame) {}
   explicit Decoded(Frame&&) = delete;
 
-  typename Root::Reader root() { return message_.getRoot<Root>(); }
-
- private:
-  static capnp::ReaderOptions limits_for(const Frame& frame) {
-    // Reading is bounded by the frame's own size, and a document may be 64 deep.
-    return {.traversalLimitInWords = frame.size() + 1024, .nestingLimit = 160};
+  typename Root::Reader root() {
+    const auto* words = reinterpret_cast<const capnp::word*>(frame_.data());
+    if (FlatForm<Root>::matches(frame_)) {
+      return capnp::readDataStruct<Root>({words + 2, FlatForm<Root>::data_words});
+    }
+    if (!message_) {
+      // Reading is bounded by the frame's own size, and a document may be 64 deep.
+      message_.emplace(
+          kj::arrayPtr(words, frame_.size() / sizeof(capnp::word)),
+          capnp::ReaderOptions{.traversalLimitInWords = frame_.size() + 1024, .nestingLimit = 160});
+    }
+    return message_->template getRoot<Root>();
   }
 
-  capnp::FlatArrayMessageReader message_;
+ private:
+  const Frame& frame_;
+  std::optional<capnp::FlatArrayMessageReader> message_;
 };
 
 /// A container's size as Cap'n Proto counts list elements.

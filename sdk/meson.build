@@ -5,6 +5,7 @@ sdk_library = static_library('orrery',
   'extensions.cpp',
   'own_kind.cpp',
   'own_lp.cpp',
+  'timer_queue.cpp',
   link_whole: parts + [entry, commands, page],
   dependencies: [public_headers, headers],
   install: true)

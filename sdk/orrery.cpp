@@ -1,5 +1,11 @@
+#include <malloc.h>
+
 #include "orrery/main.hpp"
 
 int main(int argc, char** argv) {
+  // By default the heap grows a page at a time, and every large frame is mapped and unmapped.
+  constexpr int stride_bytes = 4 << 20;
+  mallopt(M_TOP_PAD, stride_bytes);
+  mallopt(M_MMAP_THRESHOLD, 4 * stride_bytes);
   return orrery::sdk::main(argc, argv, {});
 }

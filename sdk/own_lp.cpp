@@ -33,7 +33,16 @@ void OwnLp::start(orrery::Context& context) {
   if (kind_.serves_requests) {
     ReplicaLp::start(context);
   }
+  if (kind_.peer_lookahead) {
+    peers_ = context.link_to(context.self(), channel_kind::peer).value().channel;
+  }
   handle(context, [&] { lp_->start(*this); });
+}
+
+void OwnLp::prefetch() const {
+  prefetch_object(*this);
+  prefetch_object(*lp_);
+  queues_[essential_queue].prefetch();
 }
 
 void OwnLp::on_message(const Message& message, orrery::Context& context) {
@@ -55,8 +64,7 @@ void OwnLp::on_request(const Request& request, orrery::Context& context) {
 }
 
 void OwnLp::on_timer(TimerId queue, orrery::Context& context) {
-  const sdk::TimerId timer = queues_[queue].begin()->second;
-  cancel_timer(timer);
+  const sdk::TimerId timer = queues_[queue].take();
   handle(context, [&] { lp_->on_timer(timer, *this); });
 }
 
@@ -78,10 +86,8 @@ Inspection OwnLp::inspect(Time /*settled_until*/) {
 }
 
 void OwnLp::cancel_timer(sdk::TimerId timer) {
-  if (const auto set = timers_.extract(timer)) {
-    for (auto& queue : queues_) {
-      queue.erase({set.mapped(), timer});
-    }
+  for (TimerQueue& queue : queues_) {
+    queue.cancel(timer);
   }
 }
 
@@ -93,8 +99,8 @@ void OwnLp::put(TimerId queue, sdk::TimerId timer, sdk::Time at) {
   if (at == now() && ++timers_set_for_now_ > most_timers_for_now + std::ssize(held_)) {
     refuse("keeps setting timers for the present, so that time cannot pass");
   }
-  cancel_timer(timer);
-  queues_[queue].emplace(timers_[timer] = Time::from_ns(at.count()), timer);
+  queues_[queue == essential_queue ? daemon_queue : essential_queue].cancel(timer);
+  queues_[queue].set(timer, Time::from_ns(at.count()));
 }
 
 void OwnLp::post(std::uint32_t member, const sdk::Data& data, sdk::Time delay, Urgency urgency) {
@@ -111,8 +117,7 @@ void OwnLp::post(std::uint32_t member, const sdk::Data& data, sdk::Time delay, U
                     signed_seconds(delay), signed_seconds(*kind_.peer_lookahead)));
   }
   const LpId receiver = context_->self() - member_ + member;
-  context_->send_at(now_ + Time::from_ns(delay.count()),
-                    context_->link_to(receiver, channel_kind::peer).value(), data, urgency);
+  context_->send_at(now_ + Time::from_ns(delay.count()), {peers_, receiver}, data, urgency);
 }
 
 void OwnLp::complete(std::uint64_t request_id, sdk::Time first_token_at) {
@@ -141,8 +146,7 @@ void OwnLp::handle(orrery::Context& context, const Handler& handler) {
   call(handler);
   context_ = nullptr;
   for (const TimerId queue : {essential_queue, daemon_queue}) {
-    context.set_timer(queue,
-                      queues_[queue].empty() ? Time::infinity() : queues_[queue].begin()->first,
+    context.set_timer(queue, queues_[queue].earliest(),
                       queue == essential_queue ? Urgency::essential : Urgency::daemon);
   }
   end_if_drained(context);

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <map>
-#include <set>
 
 #include "lp/replica_lp.hpp"
 #include "orrery/lp.hpp"
+#include "sdk/timer_queue.hpp"
 #include "spec/problem.hpp"
 
 namespace orrery {
@@ -20,6 +20,7 @@ class OwnLp final : public ReplicaLp, private sdk::Context {
   void on_message(const Message& message, orrery::Context& context) override;
   void on_timer(TimerId queue, orrery::Context& context) override;
   Inspection inspect(Time settled_until) override;
+  void prefetch() const override;
 
  private:
   void on_request(const Request& request, orrery::Context& context) override;
@@ -65,8 +66,8 @@ class OwnLp final : public ReplicaLp, private sdk::Context {
   orrery::Context* context_ = nullptr;
   Time now_;
   std::map<std::uint64_t, Held> held_;
-  std::map<sdk::TimerId, Time> timers_;
-  std::array<std::set<std::pair<Time, sdk::TimerId>>, 2> queues_;
+  std::array<TimerQueue, 2> queues_;
+  ChannelId peers_ = 0;
   std::int64_t timers_set_for_now_ = 0;
   /// Kept, because the user's code may catch the exception.
   Problems misuse_;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "clock/prefetch.hpp"
 #include "clock/time.hpp"
 
 namespace orrery {
@@ -40,6 +41,8 @@ class Arrivals {
     }
     return size_before - size_;
   }
+
+  void prefetch() const { prefetch_bytes(ascending_.data(), 1); }
 
  private:
   /// The latest of all is among these, and stays.

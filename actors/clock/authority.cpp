@@ -51,6 +51,7 @@ void Authority::index_classes() {
   lps_.resize(network().lp_count(), {.next = start, .joined_at = start});
   for (LpId id = 0; id < lps_.size(); ++id) {
     LpRecord& lp = lps_[id];
+    lp.heap = nullptr;
     lp.next_seq.resize(network().outlets(network().class_of(id)).size());
     // It asked before it was told to leave.
     if (lp.state == State::ner && declared[network().class_of(id)].leaves_at == start) {
@@ -171,19 +172,20 @@ void Authority::start_waiting(const ClockRequest& request) {
 }
 
 void Authority::requeue(LpId lp) {
-  const LpRecord& record = lps_[lp];
+  LpRecord& record = lps_[lp];
   ClassRecord& heaps = classes_[network().class_of(lp)];
   const std::uint32_t member = lp - network().first_of(network().class_of(lp));
   IndexedHeap<Turn>* home = &heaps.running;
   if (record.state != State::running) {
     home = record.target.is_finite() ? &heaps.essential_waiters : &heaps.other_waiters;
   }
-  for (IndexedHeap<Turn>* heap : {&heaps.running, &heaps.essential_waiters, &heaps.other_waiters}) {
-    if (heap == home && record.next.is_finite()) {
-      heap->put(member, {record.next, network().rank(lp)});
-    } else {
-      heap->erase(member);
-    }
+  home = record.next.is_finite() ? home : nullptr;
+  if (record.heap != nullptr && record.heap != home) {
+    record.heap->erase(member);
+  }
+  record.heap = home;
+  if (home != nullptr) {
+    home->put(member, {record.next, network().rank(lp)});
   }
 }
 
@@ -208,36 +210,55 @@ std::span<const Grant> Authority::serve() {
       last_pause_ = pause_at_;
     }
   }
-  // A grant moves the horizon, which can let an earlier daemon through after it.
-  const auto turn_of = [&](const Grant& made) { return Turn{made.time, network().rank(made.lp)}; };
-  if (!std::ranges::is_sorted(grants_, {}, turn_of)) {
-    std::ranges::sort(grants_, {}, turn_of);
+  const auto precedes = [&](const Grant& a, const Grant& b) {
+    return Turn{a.time, network().rank(a.lp)} < Turn{b.time, network().rank(b.lp)};
+  };
+  if (!std::ranges::is_sorted(grants_, precedes)) {
+    std::ranges::sort(grants_, precedes);
   }
   return grants_;
 }
 
 void Authority::grant_by_rule(std::size_t sink_batch) {
-  while (true) {
-    Candidate first;
-    Time first_bound;
+  // A grant changes no N, and so no bound. But it can move the horizon, and let a daemon through.
+  for (std::optional<Time> seen; seen != horizon_;) {
+    seen = horizon_;
     for (ClassId id = 0; id < classes_.size(); ++id) {
-      if (interrupted_ && (!network().outlets(id).empty() || classes_[id].upstream.empty())) {
-        continue;
-      }
-      // If a class's first waiter is held, so are its others.
-      const Candidate waiter = first_eligible(id);
-      if (waiter.turn < first.turn &&
-          (!network().outlets(id).empty() || lps_[waiter.lp].unreleased.size() >= sink_batch)) {
-        if (const std::optional<Time> bound = clearance(waiter)) {
-          first = waiter;
-          first_bound = *bound;
-        }
+      const bool is_sink = network().outlets(id).empty();
+      if (!interrupted_ || (is_sink && !classes_[id].upstream.empty())) {
+        grant_in_class(id, is_sink ? sink_batch : 0);
       }
     }
-    if (first.turn.next >= pause_at_) {
+  }
+}
+
+void Authority::grant_in_class(ClassId lp_class, std::size_t sink_batch) {
+  const ClassRecord& record = classes_[lp_class];
+  const std::size_t most_running =
+      distance(lp_class, lp_class).is_finite() ? leases_.most_running : lps_.size();
+  // All members have one bound, but for the earliest, which does not bound itself.
+  std::optional<Time> usual_bound;
+  LpId earliest = nobody;
+  // If the first waiter is held, so are the others.
+  for (Candidate waiter = first_eligible(lp_class);
+       waiter.turn.next < pause_at_ && record.running.size() < most_running &&
+       (sink_batch == 0 || lps_[waiter.lp].unreleased.size() >= sink_batch);
+       waiter = first_eligible(lp_class)) {
+    const Time next = waiter.turn.next;
+    earliest = earliest == nobody ? least_of(lp_class, nobody).lp : earliest;
+    if (waiter.lp != earliest && !usual_bound) {
+      usual_bound = bound_of(waiter.lp).time;
+    }
+    const Time bound = record.upstream.empty() ? source_bound(next)
+                       : waiter.lp == earliest ? bound_of(earliest).time
+                                               : *usual_bound;
+    if (next >= bound) {
       return;
     }
-    grant(first.lp, leases_.enabled ? std::min(first_bound, pause_at_) : first.turn.next, false);
+    for (const auto& entry : record.essential_waiters.runners_up()) {
+      prefetch_object(lps_[network().first_of(lp_class) + entry.item]);
+    }
+    grant(waiter.lp, leases_.enabled ? std::min(bound, pause_at_) : next, false);
   }
 }
 
@@ -304,25 +325,9 @@ Authority::Bound Authority::bound_of(LpId lp) const {
   return bound;
 }
 
-std::optional<Time> Authority::clearance(const Candidate& waiter) {
-  const ClassId own_class = network().class_of(waiter.lp);
-  ClassRecord& record = classes_[own_class];
-  const Time next = waiter.turn.next;
-  if (record.upstream.empty()) {
-    // Nothing else stops a source from getting ahead of those who handle its messages.
-    const bool held = backlog_ > leases_.backlog_limit && least_overall().turn.next < next;
-    return held ? std::nullopt : std::optional(Time::infinity());
-  }
-  const ClassId blocker = record.last_blocker;
-  if (least_of(blocker, waiter.lp).turn.next + distance(blocker, own_class) <= next) {
-    return std::nullopt;
-  }
-  const Bound bound = bound_of(waiter.lp);
-  if (next < bound.time) {
-    return bound.time;
-  }
-  record.last_blocker = network().class_of(bound.set_by);
-  return std::nullopt;
+Time Authority::source_bound(Time next) const {
+  const Time least = least_overall().turn.next;
+  return backlog_ > leases_.backlog_limit && least < next ? next : least + leases_.longest_lead;
 }
 
 std::vector<LpStatus> Authority::table() const {

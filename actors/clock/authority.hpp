@@ -21,6 +21,10 @@ struct LeasePolicy {
   /// An LP that never sends holds nobody up, so it waits for this many messages while others can
   /// go.
   std::size_t sink_batch = 0;
+  /// How many members of a class that is in a cycle may hold a grant at once.
+  std::size_t most_running = ~std::size_t{0};
+  /// How far a source may get ahead of the earliest LP.
+  Time longest_lead = Time::infinity();
 };
 
 /// Decides how far each LP may advance: a request in, grants out. See docs/clock.md.
@@ -70,7 +74,9 @@ class Authority {
     Time next;
     std::uint32_t rank = 0;
 
-    auto operator<=>(const Turn&) const = default;
+    bool operator<(const Turn& other) const {
+      return next.ns() != other.next.ns() ? next.ns() < other.next.ns() : rank < other.rank;
+    }
   };
   struct Candidate {
     Turn turn{Time::infinity(), 0};
@@ -80,6 +86,8 @@ class Authority {
     Arrivals unreleased;
     std::vector<std::uint64_t> next_seq;
     State state = State::running;
+    /// The one of its class's that it is in, if any.
+    IndexedHeap<Turn>* heap = nullptr;
     Time clock;
     Time target;
     Time next;
@@ -95,8 +103,6 @@ class Authority {
     IndexedHeap<Turn> other_waiters;
     /// The classes that have a path to this one.
     std::vector<ClassId> upstream;
-    /// The class that last held a member back, which most often still does.
-    ClassId last_blocker = 0;
   };
   struct Bound {
     Time time = Time::infinity();
@@ -108,14 +114,15 @@ class Authority {
   void requeue(LpId lp);
   void index_classes();
   void grant_by_rule(std::size_t sink_batch);
+  void grant_in_class(ClassId lp_class, std::size_t sink_batch);
   void grant(LpId lp, Time until, bool is_recovery);
 
   Candidate least_of(ClassId lp_class, LpId except) const;
   Candidate least_overall() const;
   Candidate first_eligible(ClassId lp_class) const;
   Bound bound_of(LpId lp) const;
-  /// The waiter's bound, if it may be granted now.
-  std::optional<Time> clearance(const Candidate& waiter);
+  /// No message bounds a source, but it must not get far ahead of those who handle its own.
+  Time source_bound(Time next) const;
 
   const Network& network() const { return membership_->network; }
   Time distance(ClassId from, ClassId to) const { return membership_->distances(from, to); }

@@ -159,6 +159,9 @@ class AuthorityActor : public Actor {
 
   void send(std::span<const Grant> grants, Post& post) {
     for (const Grant& grant : grants) {
+      post.prefetch(address_of(grant.lp));
+    }
+    for (const Grant& grant : grants) {
       ++news_.grants;
       news_.recoveries += grant.is_recovery ? 1 : 0;
       if (options_.on_grant) {

@@ -5,19 +5,23 @@
 namespace orrery {
 
 Frame encode_request(const ClockRequest& request) {
-  const std::size_t words = 1 + capnp::sizeInWords<wire::ToAuthority>() + 1 +
-                            request.sends.size() * capnp::sizeInWords<wire::Send>();
-  return encode_within<wire::ToAuthority>(words, [&](wire::ToAuthority::Builder root) {
+  const auto write_numbers = [&](wire::ToAuthority::Builder root) {
     auto out = root.initRequest();
     out.setKind(static_cast<wire::ToAuthority::Kind>(request.kind));
     out.setClock(request.clock.ns());
     out.setTarget(request.target.ns());
     out.setDaemonTarget(request.daemon_target.ns());
     out.setUnhandled(request.unhandled);
-    if (request.sends.empty()) {
-      return;
-    }
-    auto sends = out.initSends(list_size(request.sends));
+  };
+  if (request.sends.empty()) {
+    return FlatForm<wire::ToAuthority>::encode(write_numbers);
+  }
+  // With the root's pointer, and the list's tag.
+  const std::size_t words = 2 + capnp::sizeInWords<wire::ToAuthority>() +
+                            request.sends.size() * capnp::sizeInWords<wire::Send>();
+  return encode_within<wire::ToAuthority>(words, [&](wire::ToAuthority::Builder root) {
+    write_numbers(root);
+    auto sends = root.getRequest().initSends(list_size(request.sends));
     for (unsigned i = 0; i < sends.size(); ++i) {
       const Send& send = request.sends[i];
       auto entry = sends[i];
@@ -31,8 +35,7 @@ Frame encode_request(const ClockRequest& request) {
 }
 
 Frame encode_grant(const Grant& grant) {
-  const std::size_t words = 1 + capnp::sizeInWords<wire::ToLp>();
-  return encode_within<wire::ToLp>(words, [&](wire::ToLp::Builder root) {
+  return FlatForm<wire::ToLp>::encode([&](wire::ToLp::Builder root) {
     auto out = root.initGrant();
     out.setTime(grant.time.ns());
     out.setUntil(grant.until.ns());

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace orrery {
@@ -15,7 +17,13 @@ class IndexedHeap {
   };
 
   bool empty() const { return entries_.empty(); }
+  std::size_t size() const { return entries_.size(); }
   const Entry& top() const { return entries_.front(); }
+
+  /// The second least is among these.
+  std::span<const Entry> runners_up() const {
+    return std::span(entries_).first(std::min<std::size_t>(size(), 3)).subspan(empty() ? 0 : 1);
+  }
 
   /// The least entry of any other item, or null.
   const Entry* top_except(std::uint32_t item) const {
@@ -56,8 +64,8 @@ class IndexedHeap {
 
   std::uint32_t lesser_child(std::uint32_t parent) const {
     const std::uint32_t left = 2 * parent + 1;
-    return left + 1 < entries_.size() && entries_[left + 1].key < entries_[left].key ? left + 1
-                                                                                     : left;
+    // With no branch on the keys, which could not be predicted.
+    return left + (left + 1 < entries_.size() ? entries_[left + 1].key < entries_[left].key : 0);
   }
 
   void place(std::uint32_t position, const Entry& entry) {

@@ -27,9 +27,10 @@ ClockNews run_kind_alone(const OwnKind& kind, const AloneOptions& options) {
   const Cores cores(options.threads);
   ActorHost host(options.threads);
   host.pin(cores);
-  host.spawn(authority_address, 0,
-             make_authority_actor(
-                 book, {.leases = lease_policy(network, true), .on_stall = options.on_warning}));
+  host.spawn(
+      authority_address, 0,
+      make_authority_actor(book, {.leases = lease_policy(book.latest(), options.threads, false),
+                                  .on_stall = options.on_warning}));
   for (LpId lp = 0; lp < network.lp_count(); ++lp) {
     host.spawn(address_of(lp), lp % options.threads,
                make_lp_actor(book, lp, options.seed, options.make_lp(lp)));

@@ -6,6 +6,7 @@
 #include <optional>
 #include <typeinfo>
 
+#include "clock/prefetch.hpp"
 #include "cluster/caf_directory.hpp"
 #include "cluster/caf_live_actors.hpp"
 
@@ -27,6 +28,11 @@ class CafActor final : public caf::event_based_actor, private Post {
         logic_(std::move(logic)) {}
 
   std::size_t home_worker() const { return home_worker_; }
+
+  void prefetch_state() const {
+    prefetch_object(mailbox_);
+    prefetch_bytes(logic_.get(), 512);
+  }
 
   void on_exit() override {
     entry_.reset();
@@ -83,6 +89,17 @@ class CafActor final : public caf::event_based_actor, private Post {
 
   void send(Address to, Frame frame) override {
     directory_->deliver(address_, to, std::move(frame), context());
+  }
+
+  void prefetch(Address to) const override {
+    if (const caf::actor* local = directory_->find(to)) {
+      // What it takes to put a message into its mailbox, and to schedule it.
+      const auto* receiver = static_cast<CafActor*>(caf::actor_cast<caf::abstract_actor*>(*local));
+      prefetch_bytes(receiver->ctrl(), 2 * sizeof(caf::actor_control_block));
+      prefetch_bytes(static_cast<const caf::resumable*>(receiver), 1);
+      prefetch_bytes(&receiver->mailbox_, 1);
+      prefetch_object(receiver->home_worker_);
+    }
   }
 
   void remind_after(std::chrono::milliseconds delay) override {

@@ -68,6 +68,9 @@ class PinnedPolicy : public caf::policy::unprofiled {
   caf::resumable* dequeue(Worker* self) {
     worker_data& data = self->data();
     caf::resumable* job = data.jobs.pop(data.spins);
+    if (const caf::resumable* next = data.jobs.next(); next && typeid(*next) == typeid(CafActor)) {
+      static_cast<const CafActor*>(next)->prefetch_state();
+    }
     const Cores* cores = data.has_tried_binding ? nullptr : self->parent()->data().cores->load();
     if (cores != nullptr) {
       data.has_tried_binding = true;

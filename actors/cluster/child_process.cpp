@@ -12,7 +12,7 @@
 
 namespace orrery {
 
-ChildProcess::ChildProcess(const std::vector<std::string>& command) {
+ChildProcess::ChildProcess(const std::vector<std::string>& command, bool has_own_session) {
   // A socket, unlike a pipe, can be written without a signal if the child has already gone.
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
@@ -29,7 +29,9 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command) {
   sigemptyset(&unheard);
   sigaddset(&unheard, SIGINT);
   posix_spawnattr_setsigmask(&attributes, &unheard);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+  posix_spawnattr_setflags(&attributes, has_own_session
+                                            ? POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSID
+                                            : POSIX_SPAWN_SETSIGMASK);
 
   std::vector<char*> words(command.size() + 1);
   for (std::size_t i = 0; i < command.size(); ++i) {

@@ -13,7 +13,8 @@ namespace orrery {
 class ChildProcess {
  public:
   /// No shell is involved. Throws std::system_error if it cannot be started.
-  explicit ChildProcess(const std::vector<std::string>& command);
+  /// In a session of its own, it hears no signal to this process's group, and has no terminal.
+  explicit ChildProcess(const std::vector<std::string>& command, bool has_own_session = false);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();

@@ -134,7 +134,8 @@ ControlDesk::Addition ControlDesk::check_addition(const Node& request) {
 }
 
 void ControlDesk::attach(Address peer, Addition addition, Time now) {
-  // Nothing of the run changes until the guest is ready.
+  // Nothing of the run changes until every host has shown that it is awake, and the guest is ready.
+  publish();
   Roster roster = cluster_.roster_;
   const auto host = static_cast<std::uint32_t>(roster.hosts.size());
   std::string name =

@@ -1,5 +1,7 @@
 #include "cluster/control_file.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,6 +17,13 @@ namespace {
 /// Its input closes only when the process that started it is gone.
 constexpr const char* sweeper_script = R"(trap '' HUP TERM; read -r line; rm -f -- "$0")";
 
+bool is_locked(const std::string& path) {
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const bool locked = file >= 0 && flock(file, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  close(file);
+  return locked;
+}
+
 const std::string& replaceable(const std::string& path) {
   struct stat existing {};
   Problems not_a_ticket;
@@ -23,20 +32,26 @@ const std::string& replaceable(const std::string& path) {
        (existing.st_size > 0 && !collect(not_a_ticket, [&] { load_ticket(path); })))) {
     throw InputError({path}, "exists, and is not a control file", "Give --control a new name.");
   }
+  if (is_locked(path)) {
+    throw InputError({path}, "is the control file of a run that is still going",
+                     "Give --control a new name, or end that run.");
+  }
   return path;
 }
 
 }  // namespace
 
 ControlFile::ControlFile(const std::string& path, const Ticket& ticket)
-    : path_(replaceable(path)), sweeper_({"/bin/sh", "-c", sweeper_script, path}) {
+    : path_(replaceable(path)), sweeper_({"/bin/sh", "-c", sweeper_script, path}, true) {
   const std::string text = ticket_text(ticket);
   std::string draft = path + ".XXXXXX";
-  const int file = mkstemp(draft.data());
-  if (file < 0 || write(file, text.data(), text.size()) != std::ssize(text) || close(file) != 0 ||
-      std::rename(draft.c_str(), path.c_str()) != 0) {
+  file_ = mkostemp(draft.data(), O_CLOEXEC);
+  flock(file_, LOCK_EX);
+  if (file_ < 0 || write(file_, text.data(), text.size()) != std::ssize(text) ||
+      fsync(file_) != 0 || std::rename(draft.c_str(), path.c_str()) != 0) {
     const std::string reason = std::strerror(errno);
     unlink(draft.c_str());
+    close(file_);
     throw InputError({path}, "cannot be written: " + reason,
                      "Choose a folder that exists, and that you may write to.");
   }
@@ -44,6 +59,7 @@ ControlFile::ControlFile(const std::string& path, const Ticket& ticket)
 
 ControlFile::~ControlFile() {
   unlink(path_.c_str());
+  close(file_);
 }
 
 Ticket load_ticket(const std::string& path) {

@@ -9,7 +9,7 @@ namespace orrery {
 /// object, or else when this process is killed.
 class ControlFile {
  public:
-  /// Throws InputError if it cannot be written, or would replace anything but a ticket.
+  /// Throws InputError if it cannot be written, or would replace anything but a dead run's ticket.
   ControlFile(const std::string& path, const Ticket& ticket);
   ControlFile(const ControlFile&) = delete;
   ControlFile& operator=(const ControlFile&) = delete;
@@ -18,6 +18,8 @@ class ControlFile {
  private:
   std::string path_;
   ChildProcess sweeper_;
+  /// Locked, which tells other runs that this one is alive.
+  int file_ = -1;
 };
 
 /// Reads a control file, or standard input for `-`. Throws InputError.

@@ -91,7 +91,7 @@ RunResult Driver::run_to_end() {
   warn_of_round_trips();
   RunResult result = gather_result(*end_, reports_, cluster_.deployment_, cluster_.roster_,
                                    cluster_.network(), host_);
-  itl_buckets_.pour_buckets_into(result.engines.itl);
+  result.engines.itl.add_buckets(itl_buckets_.buckets());
   result.loss = interrupted_at_ ? "" : loss;
   return result;
 }
@@ -172,13 +172,10 @@ void Driver::dispatch_next() {
                                    : on_guest(delivery->from, delivery->frame);
   }
   const LpId lp = lp_at(delivery->from);
-  Report report = decode_report(delivery->frame);
+  Report report = decode_report(delivery->frame, &itl_buckets_);
   if (auto* inspection = std::get_if<Inspection>(&report)) {
     inspections_[lp] = std::move(*inspection);
   } else if (!has_reported_.at(lp)) {
-    if (auto* engine = std::get_if<EngineReport>(&report)) {
-      engine->itl.pour_buckets_into(itl_buckets_);
-    }
     reports_[lp] = std::move(report);
     has_reported_[lp] = true;
     ++report_count_;

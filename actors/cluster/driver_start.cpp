@@ -171,13 +171,15 @@ void Driver::spawn_local_lps() {
   const Topology& topology = cluster_.topology_;
   const Deployment& deployment = cluster_.deployment_;
   const Membership& membership = cluster_.book_.latest();
+  const LeasePolicy leases = options_.uses_leases ? lease_policy(membership, cluster_.worker_count_,
+                                                                 control_file_.has_value())
+                                                  : LeasePolicy{.enabled = false};
   host_.spawn(authority_address, 0,
-              make_authority_actor(
-                  cluster_.book_, {.leases = lease_policy(membership.network, options_.uses_leases),
-                                   .on_grant = options_.on_grant,
-                                   .on_stall = options_.on_warning,
-                                   .pause_at = options_.pause_at,
-                                   .breakpoint = options_.breakpoint}));
+              make_authority_actor(cluster_.book_, {.leases = leases,
+                                                    .on_grant = options_.on_grant,
+                                                    .on_stall = options_.on_warning,
+                                                    .pause_at = options_.pause_at,
+                                                    .breakpoint = options_.breakpoint}));
   std::vector<Address> spawned{authority_address};
   const auto spawn = [&](LpId id, std::unique_ptr<Lp> lp) {
     if (options_.breakpoint && options_.breakpoint->lp == id) {

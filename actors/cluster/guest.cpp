@@ -46,6 +46,10 @@ Control Guest::request(const Control& command) {
   host_.send(driver_address, encode_control(command));
   std::optional<Control> answer = next_message();
   if (!answer || answer->kind == Control::Kind::goodbye) {
+    if (command.kind == Control::Kind::serve) {
+      throw InputError({}, "the run ended before it had given this node its part",
+                       "The first host says why.");
+    }
     throw InputError({}, "the run has finished", "Use --pause-at to hold a run that is short.");
   }
   return *answer;

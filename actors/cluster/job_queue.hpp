@@ -42,6 +42,9 @@ class JobQueue {
     return job;
   }
 
+  /// The one that `pop` is likely to return, or null.
+  Job next() const { return own_.empty() ? nullptr : own_.front(); }
+
   /// The jobs that are left once the worker has stopped.
   std::deque<Job> drain() {
     const std::scoped_lock lock(mutex_);

@@ -43,10 +43,19 @@ std::size_t home_worker(LpId lp, std::size_t worker_count) {
   return lp < results_lp ? 0 : (lp - router_lp) % worker_count;
 }
 
-LeasePolicy lease_policy(const Network& network, bool enabled) {
+LeasePolicy lease_policy(const Membership& membership, std::size_t workers, bool is_steered) {
   // Enough for each engine to get a batch of requests with one grant.
-  const std::uint32_t budget = std::clamp(32 * network.lp_count(), 2048U, 1U << 18);
-  return {enabled, budget, std::uint64_t{3} * budget, enabled ? 64U : 0U};
+  const std::uint32_t budget = std::clamp(32 * membership.network.lp_count(), 2048U, 1U << 18);
+  LeasePolicy policy{
+      .send_budget = budget, .backlog_limit = std::uint64_t{3} * budget, .sink_batch = 64};
+  if (is_steered) {
+    // A pause, and so a pool that joins, has to wait for the latest clock.
+    policy.longest_lead = Time::from_seconds(1);
+  } else if (workers == 1 && membership.hosts.size() <= 1) {
+    // With nobody else to keep busy, a few grants at a time stay in the processor's cache.
+    policy.most_running = 32;
+  }
+  return policy;
 }
 
 std::optional<std::string> round_trip_warning(const Membership& membership, std::uint64_t bundles,

@@ -19,7 +19,8 @@ std::size_t workers_on(const Cores& cores, std::optional<std::size_t> threads,
 /// The worker that an LP always runs on. The authority and the services are on worker 0.
 std::size_t home_worker(LpId lp, std::size_t worker_count);
 
-LeasePolicy lease_policy(const Network& network, bool enabled);
+/// `is_steered` if it can be paused and joined from outside.
+LeasePolicy lease_policy(const Membership& membership, std::size_t workers, bool is_steered);
 
 /// Says so, and names the channel, if the hosts have made many round trips that each carried
 /// little.

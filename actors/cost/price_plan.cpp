@@ -189,7 +189,9 @@ std::int64_t PricePlan::price_built_in_ns(const BatchView& batch, CostTally& tal
   } else {
     const ByTerm<double> seconds = law_.seconds(batch);
     for (std::size_t index = 0; index < term::host; ++index) {
-      add_saturating(tally.ns_by_term[index], device.share_ns(seconds[index]));
+      if (seconds[index] != 0) {
+        add_saturating(tally.ns_by_term[index], device.share_ns(seconds[index]));
+      }
     }
     host_s = seconds[term::host];
   }

@@ -21,6 +21,8 @@ class ListPrices;
 class DecodeRun {
  public:
   std::span<const std::int64_t> durations_ns() const { return {durations_ns_.data(), steps_}; }
+  /// Each without its host term.
+  std::span<const std::int64_t> device_ns() const { return {device_ns_.data(), steps_}; }
 
  private:
   friend class PricePlan;
@@ -28,7 +30,6 @@ class DecodeRun {
   BatchView first_step_;
   std::size_t steps_ = 0;
   std::vector<std::int64_t> durations_ns_;
-  /// Each duration without its host term.
   std::vector<std::int64_t> device_ns_;
 };
 

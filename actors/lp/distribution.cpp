@@ -12,6 +12,10 @@ constexpr double ns_per_ms = 1e6;
 
 Distribution::Distribution(const Moments& moments, const std::vector<Bucket>& buckets)
     : moments_(moments) {
+  add_buckets(buckets);
+}
+
+void Distribution::add_buckets(std::span<const Bucket> buckets) {
   for (const Bucket& bucket : buckets) {
     count_of(bucket.index) += bucket.count;
   }
@@ -25,25 +29,14 @@ void Distribution::add_page(std::uint32_t page) {
 void Distribution::add_each(std::span<const std::int64_t> samples_ns, std::uint64_t times) {
   // In a copy, which no count can alias, the sums stay in registers.
   Moments moments = moments_;
-  if (moments.count == 0) {
-    moments.origin = Time::from_ns(samples_ns.front());
-  }
-  const auto weight = static_cast<double>(static_cast<std::int64_t>(times));
   for (const std::int64_t ns : samples_ns) {
-    const Time sample = Time::from_ns(ns);
-    const auto distance = static_cast<double>(ns - moments.origin.ns());
-    const double weighted = distance * weight;
-    moments.sum_ns += weighted;
-    moments.sum_ns_squared += weighted * distance;
-    moments.min = std::min(moments.min, sample);
-    moments.max = std::max(moments.max, sample);
-    count_of(bucket_of(sample)) += times;
+    moments.add(Time::from_ns(ns), times);
+    count_of(bucket_of(Time::from_ns(ns))) += times;
   }
-  moments.count += times * samples_ns.size();
   moments_ = moments;
 }
 
-void Distribution::merge(const Distribution& other) {
+void Distribution::merge(Distribution other) {
   const Moments& added = other.moments_;
   if (moments_.count == 0) {
     moments_.origin = added.origin;
@@ -55,15 +48,10 @@ void Distribution::merge(const Distribution& other) {
   moments_.sum_ns_squared += added.sum_ns_squared + shift * (2 * added.sum_ns + shift * count);
   moments_.min = std::min(moments_.min, added.min);
   moments_.max = std::max(moments_.max, added.max);
-  add_buckets(other);
-}
-
-void Distribution::pour_buckets_into(Distribution& pool) {
-  pool.add_buckets(*this);
-  pages_ = {};
-}
-
-void Distribution::add_buckets(const Distribution& other) {
+  if (pages_.empty()) {
+    pages_ = std::move(other.pages_);
+    return;
+  }
   for (std::uint32_t page = 0; page < other.pages_.size(); ++page) {
     if (!other.pages_[page].empty()) {
       add_page(page);

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "clock/prefetch.hpp"
 #include "clock/time.hpp"
 
 namespace orrery {
@@ -23,6 +24,17 @@ class Distribution {
     double sum_ns_squared = 0;
     Time min = Time::infinity();
     Time max;
+
+    void add(Time sample, std::uint64_t times) {
+      origin = count == 0 ? sample : origin;
+      const auto distance = static_cast<double>(sample.ns() - origin.ns());
+      const double weighted = distance * static_cast<double>(static_cast<std::int64_t>(times));
+      count += times;
+      sum_ns += weighted;
+      sum_ns_squared += weighted * distance;
+      min = std::min(min, sample);
+      max = std::max(max, sample);
+    }
   };
   struct Bucket {
     std::uint32_t index = 0;
@@ -36,15 +48,22 @@ class Distribution {
 
   /// Adds `times` equal samples; there must be at least one.
   void add(Time sample, std::uint64_t times = 1) {
-    const std::int64_t sample_ns = sample.ns();
-    add_each({&sample_ns, 1}, times);
+    moments_.add(sample, times);
+    count_of(bucket_of(sample)) += times;
   }
   /// The same for each in turn.
   void add_each(std::span<const std::int64_t> samples_ns, std::uint64_t times);
-  void merge(const Distribution& other);
-  /// Moves the buckets into `pool`, and keeps the moments. Unlike those, counts add up alike in any
-  /// order, so many distributions need not be whole at once until their turn comes to be merged.
-  void pour_buckets_into(Distribution& pool);
+  void merge(Distribution other);
+  /// Counts add up alike in any order, but moments do not. So a distribution can give its buckets
+  /// away early, and be merged with only its moments.
+  void add_buckets(std::span<const Bucket> buckets);
+  void prefetch(Time sample) const {
+    const std::uint32_t bucket = bucket_of(sample);
+    if (const std::uint32_t page = bucket >> page_bits;
+        page < pages_.size() && !pages_[page].empty()) {
+      prefetch_object(pages_[page][bucket % page_size]);
+    }
+  }
 
   const Moments& moments() const { return moments_; }
   /// Those that are not empty, in order.
@@ -68,7 +87,7 @@ class Distribution {
 
   static std::uint32_t bucket_of(Time sample) {
     const auto ns = static_cast<std::uint64_t>(sample.ns());
-    const int shift = std::max(0, static_cast<int>(std::bit_width(ns)) - page_bits - 1);
+    const int shift = static_cast<int>(std::bit_width(ns | page_size)) - page_bits - 1;
     return static_cast<std::uint32_t>((std::uint64_t{page_size} * shift) + (ns >> shift));
   }
 
@@ -81,7 +100,6 @@ class Distribution {
   }
 
   void add_page(std::uint32_t page);
-  void add_buckets(const Distribution& other);
   double sample_ns(std::uint64_t rank) const;
 
   Moments moments_;

@@ -68,6 +68,8 @@ class Lp {
   virtual void on_leave(Context& /*context*/) {}
   /// It has had every event before `settled_until`. No result may depend on being inspected.
   virtual Inspection inspect(Time /*settled_until*/) { return {}; }
+  /// Its turn is about to come.
+  virtual void prefetch() const {}
   /// Called once: when the LP has ended, or else when the run is over.
   virtual Report finish() { return {}; }
 };

@@ -22,25 +22,24 @@ class LpActor : public Actor {
 
   void receive(Address from, const Frame& frame, Post& post) override {
     guarded(post, [&] {
+      runtime_.prefetch();
+      runtime_.follow(book_.latest());
+      if (is_lp(from)) {
+        take_messages(lp_at(from), frame);
+        return advance(post);
+      }
       Decoded<wire::ToLp> decoded(frame);
       const auto in = decoded.root();
-      runtime_.follow(book_.latest());
       if (in.isFinish()) {
         is_done_ = true;
-        return report(post);
-      }
-      if (in.isInspect()) {
-        return post.send(driver_address,
-                         encode_report(runtime_.lp().inspect(Time::from_ns(in.getInspect()))));
-      }
-      if (in.isGrant()) {
-        runtime_.accept(decode_grant(in.getGrant()));
+        report(post);
+      } else if (in.isInspect()) {
+        post.send(driver_address,
+                  encode_report(runtime_.lp().inspect(Time::from_ns(in.getInspect()))));
       } else {
-        for (const auto message : in.getMessages().getAs<capnp::List<wire::Message>>()) {
-          runtime_.deliver([&](Message& slot) { from_wire(message, lp_at(from), slot); });
-        }
+        runtime_.accept(decode_grant(in.getGrant()));
+        advance(post);
       }
-      advance(post);
     });
   }
 
@@ -60,6 +59,20 @@ class LpActor : public Actor {
     } catch (const std::exception& error) {
       is_done_ = true;
       post.send(authority_address, to_authority::abort(error.what()));
+    }
+  }
+
+  void take_messages(LpId sender, const Frame& frame) {
+    const auto take = [&](wire::Message::Reader in) {
+      runtime_.deliver([&](Message& slot) { from_wire(in, sender, slot); });
+    };
+    Decoded<wire::Message> decoded(frame);
+    const auto root = decoded.root();
+    if (!root.isSeveral()) {
+      return take(root);
+    }
+    for (const auto message : root.getSeveral()) {
+      take(message);
     }
   }
 

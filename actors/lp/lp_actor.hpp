@@ -16,6 +16,7 @@ std::unique_ptr<Actor> make_lp_actor(const MembershipBook& book, LpId id, std::u
 Frame encode_inspect(Time settled_until);
 
 /// Reads what an LP sent to the driver. Throws InputError if the LP met bad input.
-Report decode_report(const Frame& frame);
+/// Given `itl_buckets`, an engine's go there, and its report keeps only their moments.
+Report decode_report(const Frame& frame, Distribution* itl_buckets = nullptr);
 
 }  // namespace orrery

@@ -1,5 +1,7 @@
 #include "lp/lp_wire.hpp"
 
+#include <utility>
+
 #include "clock/invariant.hpp"
 #include "cost/cost_wire.hpp"
 #include "lp/lp_actor.hpp"
@@ -158,10 +160,13 @@ void write_distribution(const Distribution& distribution, wire::Distribution::Bu
   }
 }
 
-Distribution read_distribution(wire::Distribution::Reader in) {
+Distribution read_distribution(wire::Distribution::Reader in, Distribution* bucket_pool = nullptr) {
   std::vector<Distribution::Bucket> buckets;
   for (const auto bucket : in.getBuckets()) {
     buckets.push_back({bucket.getIndex(), bucket.getCount()});
+  }
+  if (bucket_pool != nullptr) {
+    bucket_pool->add_buckets(std::exchange(buckets, {}));
   }
   return {{in.getCount(), Time::from_ns(in.getOrigin()), in.getSum(), in.getSumOfSquares(),
            Time::from_ns(in.getMin()), Time::from_ns(in.getMax())},
@@ -192,8 +197,8 @@ void write_engine(const EngineReport& report, wire::Report::Engine::Builder out)
   }
 }
 
-EngineReport read_engine(wire::Report::Engine::Reader in) {
-  return {in.getSteps(), read_totals(in.getTotals()), read_distribution(in.getItl()),
+EngineReport read_engine(wire::Report::Engine::Reader in, Distribution* itl_buckets) {
+  return {in.getSteps(), read_totals(in.getTotals()), read_distribution(in.getItl(), itl_buckets),
           from_wire(in.getCost()), in.hasSample() ? read_sample(in.getSample()) : nullptr};
 }
 
@@ -295,6 +300,12 @@ std::size_t most_words(const Payload& payload) {
   return message_words + (std::holds_alternative<SampleRef>(payload) ? SampleWords().size() : 0);
 }
 
+bool is_flat(const Payload& payload) {
+  const auto* request = std::get_if<Request>(&payload);
+  return request != nullptr ? request->content.empty()
+                            : most_words(payload) == capnp::sizeInWords<wire::Message>();
+}
+
 void from_wire(wire::Message::Reader in, LpId sender, Message& message) {
   message.stamp = {Time::from_ns(in.getArrival()), sender, in.getChannel(), in.getSeq()};
   message.urgency = in.getDaemon() ? Urgency::daemon : Urgency::essential;
@@ -347,7 +358,7 @@ Frame encode_refusal(const Problems& problems) {
       [&](wire::Report::Builder out) { to_wire(problems, out.initRefused(list_size(problems))); });
 }
 
-Report decode_report(const Frame& frame) {
+Report decode_report(const Frame& frame, Distribution* itl_buckets) {
   Decoded<wire::Report> decoded(frame);
   const auto in = decoded.root();
   switch (in.which()) {
@@ -356,7 +367,7 @@ Report decode_report(const Frame& frame) {
     case wire::Report::TRAFFIC:
       return TrafficReport{in.getTraffic().getSent()};
     case wire::Report::ENGINE:
-      return read_engine(in.getEngine());
+      return read_engine(in.getEngine(), itl_buckets);
     case wire::Report::RESULTS:
       return read_results(in.getResults());
     case wire::Report::ROUTER:

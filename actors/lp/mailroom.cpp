@@ -4,7 +4,6 @@
 
 #include "clock/addresses.hpp"
 #include "lp/lp_wire.hpp"
-#include "schema/clock.capnp.h"
 #include "schema/wire.hpp"
 
 namespace orrery {
@@ -23,10 +22,11 @@ void Mailroom::send_payloads(Post& post) {
     }
     Pile& pile = piles_[receiver];
     if (pile.count++ == 0) {
+      post.prefetch(address_of(receiver));
       receivers_.push_back(receiver);
       pile.first = pile.last = index;
     }
-    next_send_[std::exchange(pile.last, index)] = index;
+    next_send_[index] = next_send_[std::exchange(pile.last, index)] = index;
     pile.words += most_words(outbox.payloads[index]);
   }
   for (const LpId receiver : receivers_) {
@@ -35,11 +35,18 @@ void Mailroom::send_payloads(Post& post) {
 }
 
 Frame Mailroom::encode_pile(const Pile& pile) const {
+  if (pile.count == 1 && is_flat(outbox.payloads[pile.first])) {
+    return FlatForm<wire::Message>::encode([&](wire::Message::Builder out) {
+      to_wire(outbox.request.sends[pile.first], outbox.payloads[pile.first], out);
+    });
+  }
   // With the root's pointer, and the list's tag.
-  const std::size_t words = 2 + capnp::sizeInWords<wire::ToLp>() + pile.words;
-  return encode_within<wire::ToLp>(words, [&](wire::ToLp::Builder out) {
+  const std::size_t words = 2 + capnp::sizeInWords<wire::Message>() + pile.words;
+  return encode_within<wire::Message>(words, [&](wire::Message::Builder out) {
     std::uint32_t index = pile.first;
-    for (auto message : out.initMessages().initAs<capnp::List<wire::Message>>(pile.count)) {
+    for (auto message : out.initSeveral(pile.count)) {
+      prefetch_object(outbox.payloads[next_send_[index]]);
+      prefetch_object(outbox.request.sends[next_send_[index]]);
       to_wire(outbox.request.sends[index], outbox.payloads[index], message);
       index = next_send_[index];
     }

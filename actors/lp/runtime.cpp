@@ -39,6 +39,16 @@ void LpRuntime::follow(const Membership& membership) {
   }
 }
 
+void LpRuntime::prefetch() const {
+  prefetch_object(*this);
+  prefetch_object(*lp_);
+  prefetch_bytes(slots_.data(), sizeof(Message));
+  prefetch_bytes(free_slots_.data(), 1);
+  prefetch_bytes(next_seq_.data(), 1);
+  essential_.prefetch();
+  unreleased_.prefetch();
+}
+
 void LpRuntime::enqueue_last_free_slot() {
   const Message& message = slots_[free_slots_.back()];
   // While a grant is being collected the clock still stands where the last one left it.
@@ -69,6 +79,7 @@ void LpRuntime::accept(const Grant& grant) {
     fail("got a grant that it did not ask for");
   }
   grant_ = grant;
+  lp_->prefetch();
   state_ = State::granted;
   awaited_count_ = grant.released;
   count_off(unreleased_.take_before(grant.releases_before()));
@@ -131,6 +142,9 @@ void LpRuntime::run_instant() {
           !has_essential ||
           (has_daemon && network().precedes(daemon_.front().stamp, essential_.front().stamp));
       StampQueue<Queued>& queue = daemon_is_first ? daemon_ : essential_;
+      if (const Queued* later = queue.soon()) {
+        prefetch_object(slots_[later->slot]);
+      }
       lp_->on_message(slots_[queue.front().slot], *this);
       free_slots_.push_back(queue.take().slot);
       continue;

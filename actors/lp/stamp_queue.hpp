@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "clock/network.hpp"
+#include "clock/prefetch.hpp"
 
 namespace orrery {
 
@@ -35,6 +36,10 @@ class StampQueue {
     }
     return heap_is_first() ? heap_.front() : run_[head_];
   }
+
+  /// One that is likely to be taken shortly, or null.
+  const Item* soon() const { return head_ + 6 < run_.size() ? &run_[head_ + 6] : nullptr; }
+  void prefetch() const { prefetch_bytes(run_.data(), 1); }
 
   Item take() {
     const Item item = front();

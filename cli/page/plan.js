@@ -19,16 +19,11 @@ function cautions() {
   ];
 }
 
-// A rate of conversations is less than that of their requests.
-function rateUnit() {
-  return winner.max_rate * 1.000001 < winner.goodput_per_gpu * winner.gpus ? 'conversations/s' : 'requests/s';
-}
-
 function headline() {
   const cost = winner.cost_per_million_output_tokens;
   return figures([
     ['GPUs', number(winner.gpus)],
-    [`Highest ${rateUnit()}`, number(winner.max_rate)],
+    [`Highest ${winner.rate_unit}`, number(winner.max_rate)],
     ['Output tokens/s/GPU', number(winner.output_throughput_per_gpu)],
     ['Tokens/s for a user', number(winner.tokens_per_s_per_user)],
     ['P90 TTFT', duration(winner.p90_ttft_ms)],
@@ -38,9 +33,10 @@ function headline() {
 
 function winnerCards() {
   const rates = winner.max_rate_by_seed;
-  const overSeeds = rates ? ` Over ${rates.length} seeds it sustains ${number(Math.min(...rates))} to ${number(Math.max(...rates))} ${rateUnit()}.` : '';
+  const failures = Object.entries(winner.failures).map(([cause, count]) => ` It fails ${count} as ${cause}.`).join('');
+  const overSeeds = rates ? ` Over ${rates.length} seeds it sustains ${number(Math.min(...rates))} to ${number(Math.max(...rates))} ${winner.rate_unit}.` : '';
   return [
-    card('Settings', `At its highest rate, ${percent(winner.slo_attainment)} of ${counted(winner.requests, 'request')} meet the SLO.${overSeeds}`,
+    card('Settings', `At its highest rate, ${percent(winner.slo_attainment)} of ${counted(winner.requests, 'request')} meet the SLO.${failures}${overSeeds}`,
       element('pre', '', Object.entries(winner.set).map(([key, value]) => `${key}: ${written(value)}`).join('\n') || 'As written')),
     card('How to serve it', `Behind a ${plan.winner.router_policy} router`, plan.winner.pools.flatMap(pool => [
       note([`${pool.name}: ${counted(pool.replicas, 'replica')} on ${pool.gpus_per_replica}\u00a0×\u00a0${pool.machine}.`, ...pool.notes].join(' ')),
@@ -86,7 +82,7 @@ function settingColumn(key) {
 
 function rankingCard() {
   const measures = [
-    ['GPUs', 'gpus'], [rateUnit().replace(/^./, first => first.toUpperCase()), 'max_rate'], ['Trace speed-up', 'max_speedup'], ['Requests/s per GPU', 'goodput_per_gpu'],
+    ['GPUs', 'gpus'], [winner.rate_unit.replace(/^./, first => first.toUpperCase()), 'max_rate'], ['Trace speed-up', 'max_speedup'], ['Requests/s per GPU', 'goodput_per_gpu'],
     ['Tokens/s per GPU', 'output_throughput_per_gpu'], ['Tokens/s for a user', 'tokens_per_s_per_user'],
     ['Cost of an hour', 'cost_per_hour'], ['Cost of a million tokens', 'cost_per_million_output_tokens'],
     ['P90 TTFT', 'p90_ttft_ms', duration], ['P90 TPOT', 'p90_tpot_ms', duration],

@@ -277,6 +277,36 @@ std::vector<Problems> resolve_all(std::vector<Candidate>& candidates,
   return warnings;
 }
 
+/// A misspelt name would leave its machine at the price of the others.
+void warn_of_unused_prices(const std::vector<Candidate>& candidates, const PlanGoal& goal,
+                           Problems& warnings) {
+  std::vector<std::string> machines;
+  const auto note = [&](const Node* machine) {
+    if (machine != nullptr) {
+      const std::string name = read_machine_spec(*machine).name;
+      machines.insert(machines.end(), std::ranges::count(machines, name) == 0 ? 1 : 0, name);
+    }
+  };
+  for (const auto& [name, price] : goal.prices_per_gpu_hour) {
+    if (name.empty()) {
+      continue;
+    }
+    for (std::size_t next = 0;
+         next < candidates.size() && std::ranges::count(machines, name) == 0;) {
+      const Node& topology = candidates[next++].job.topology;
+      note(value_at(topology, {"machine"}));
+      for (const std::string& pool : pool_names(topology)) {
+        note(value_at(topology, {"engines", pool, "machine"}));
+      }
+    }
+    if (std::ranges::count(machines, name) == 0) {
+      warnings.push_back({{"--price-per-gpu-hour"},
+                          "names " + in_quotes(name) + ", which no candidate uses",
+                          suggest(name, machines)});
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Candidate> make_candidates(const Node& topology, const PlanGoal& goal,
@@ -294,6 +324,7 @@ std::vector<Candidate> make_candidates(const Node& topology, const PlanGoal& goa
   }
   throw_if_any(mistakes);
   Problems warnings = reader.warnings;
+  warn_of_unused_prices(candidates, goal, warnings);
   for (const Problems& more : resolve_all(candidates, {options, goal, !has_search},
                                           options.threads.value_or(usable_cpu_count()), watch)) {
     add_new_problems(warnings, more);

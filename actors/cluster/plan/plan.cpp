@@ -51,10 +51,11 @@ Standing standing_of(const Candidate& candidate, const PlanGoal& goal) {
   const auto scale = static_cast<double>(finding.order.scale);
   const double gpus = scale * static_cast<double>(candidate.gpus);
   const double outlay = candidate.cost_per_hour ? scale * *candidate.cost_per_hour : gpus;
-  const double tokens_each = as_number(figures.at("total_output_tokens")).value() /
-                             static_cast<double>(finding.trial.requests);
+  const double yield = candidate.cost_per_hour
+                           ? as_number(figures.at("total_output_tokens")).value()
+                           : static_cast<double>(finding.trial.requests - failed_in(finding.trial));
   const double served = finding.order.load * candidate.job.terms.requests_per_load *
-                        (candidate.cost_per_hour ? tokens_each : 1);
+                        (yield / static_cast<double>(finding.trial.requests));
   const auto tpot_ms = as_number(figures.at("mean_tpot_ms"));
   return {goal.has_target() ? outlay : 0, served / outlay, gpus, tpot_ms ? 1000 / *tpot_ms : 0};
 }
@@ -123,6 +124,14 @@ void refuse_if_none_can_run(const std::vector<Candidate>& candidates) {
 }
 
 }  // namespace
+
+std::int64_t failed_in(const Trial& trial) {
+  std::int64_t failed = 0;
+  for (const Node& failure : trial.figures.at("failures").children()) {
+    failed += as_integer(failure).value();
+  }
+  return failed;
+}
 
 Hosts plan_hosts(const Node& topology, const ClusterOptions& options) {
   const Node* section = value_at(topology, {"hosts"});

@@ -5,6 +5,9 @@
 
 namespace orrery {
 
+/// The requests that were refused or lost.
+std::int64_t failed_in(const Trial& trial);
+
 struct Plan {
   PlanGoal goal;
   /// In the order of the search space.

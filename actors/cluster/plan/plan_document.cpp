@@ -60,6 +60,9 @@ Node ranked_candidate(const Plan& plan, std::size_t place) {
   const double request_rate = finding.order.load * candidate.job.terms.requests_per_load;
   const double tokens_per_s = request_rate * as_number(figures.at("total_output_tokens")).value() /
                               static_cast<double>(finding.trial.requests);
+  const double served_share = 1 - static_cast<double>(failed_in(finding.trial)) /
+                                      static_cast<double>(finding.trial.requests);
+  const bool counts_conversations = !candidate.is_sped_up() && request_rate > finding.order.load;
   const bool is_priced = candidate.cost_per_hour.has_value();
   const double cost_per_hour =
       candidate.cost_per_hour.value_or(0) * static_cast<double>(finding.order.scale);
@@ -67,10 +70,12 @@ Node ranked_candidate(const Plan& plan, std::size_t place) {
       {"set", settings_of(candidate)},
       {"gpus", candidate.gpus * finding.order.scale},
       {"max_rate", rate_at(candidate, finding.order.load)},
+      {"rate_unit", counts_conversations ? "conversations/s" : "requests/s"},
       {"max_speedup", candidate.is_sped_up() ? Node(finding.order.load) : Node()},
       {"limited_by", limit_names.at(static_cast<std::size_t>(finding.limit))},
       {"requests", finding.trial.requests},
-      {"goodput_per_gpu", tidy(request_rate / standing.gpus)},
+      {"failures", figures.at("failures")},
+      {"goodput_per_gpu", tidy(request_rate * served_share / standing.gpus)},
       {"output_throughput_per_gpu", tidy(tokens_per_s / standing.gpus)},
       {"tokens_per_s_per_user",
        standing.tokens_per_s_per_user > 0 ? Node(tidy(standing.tokens_per_s_per_user)) : Node()},

@@ -61,6 +61,15 @@ std::int64_t DecodeSet::blocks_needed_by(const Sequence& sequence, std::int64_t 
          kv_.blocks_for(computed, block_size_);
 }
 
+void DecodeSet::prefetch() const {
+  prefetch_object(*this);
+  prefetch_items(needs_);
+  prefetch_items(changes_);
+  if (!changes_.empty()) {
+    prefetch_object(*changes_.front().sequence);
+  }
+}
+
 BatchView DecodeSet::next_batch() const {
   return {.decode_requests = all_.count,
           .decode_context_tokens = all_.context_tokens(step_),

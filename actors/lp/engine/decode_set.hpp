@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "clock/prefetch.hpp"
 #include "cost/batch_view.hpp"
 #include "cost/kv_layout.hpp"
 #include "lp/engine/sequence.hpp"
@@ -39,6 +40,8 @@ class DecodeSet {
   /// Moves on by some steps, but not past a change. Members that finished in the last leave, and
   /// are added to `finished` in order of admission.
   void advance(std::int64_t steps, std::vector<SequenceRef>& finished);
+
+  void prefetch() const;
 
  private:
   /// The last step before a member finishes or fills the window, whichever is first.

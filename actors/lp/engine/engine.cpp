@@ -339,6 +339,19 @@ Inspection Engine::inspect() const {
   return now;
 }
 
+void Engine::prefetch() const {
+  prefetch_object(ranks_[0]);
+  const std::span<const std::int64_t> durations_ns = run_.durations_ns();
+  for (const auto ns : {durations_ns, run_.device_ns()}) {
+    prefetch_bytes(ns.data(), std::min<std::size_t>(ns.size_bytes(), 192));
+  }
+  for (const Step& step : in_flight_) {
+    prefetch_items(step.finishing);
+  }
+  ranks_[0].scheduler->prefetch();
+  ranks_[0].token_clock.gaps().prefetch(last_duration_);
+}
+
 EngineReport Engine::finish() {
   if (recorder_ != nullptr) {
     report_.sample = std::make_shared<const EngineSample>(sample(last_end_));

@@ -57,6 +57,7 @@ class Engine {
   /// Its queues and KV as of the last boundary that it passed.
   Inspection inspect() const;
   EngineReport finish();
+  void prefetch() const;
 
  private:
   struct Rank {

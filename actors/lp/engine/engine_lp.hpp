@@ -12,6 +12,10 @@ class EngineLp : public PoolLp {
 
   Inspection inspect(Time settled_until) override;
   Report finish() override;
+  void prefetch() const override {
+    prefetch_object(*this);
+    engine_.prefetch();
+  }
 
  protected:
   /// Passes the boundaries before `time`, at none of which there can be news.

@@ -285,6 +285,11 @@ EngineCounts Scheduler::counts() const {
   return counts;
 }
 
+void Scheduler::prefetch() const {
+  prefetch_object(*this);
+  decoding_->prefetch();
+}
+
 Node Scheduler::describe() const {
   const auto first_of = [&](const std::list<Sequence>& queue) {
     constexpr std::size_t most_shown = 20;

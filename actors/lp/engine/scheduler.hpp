@@ -53,6 +53,7 @@ class Scheduler {
   /// The queues and the KV cache, for a person.
   Node describe() const;
   EngineCounts counts() const;
+  void prefetch() const;
 
  protected:
   /// Chooses the step's decodes and prefills.

@@ -92,6 +92,7 @@ TraceSurvey survey_trace(TraceRows& rows) {
   TraceSurvey survey{.format = rows.format()};
   std::vector<ChatLink> links;
   std::vector<TraceRow> kept;
+  kept.reserve(most_kept_bytes / sizeof(TraceRow));  // Only the pages that are used cost anything.
   std::size_t bytes = 0;
   while (auto row = rows.next()) {
     if (survey.rows++ == 0) {
