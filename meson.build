@@ -1,5 +1,6 @@
 project('orrery', 'cpp',
-  version: '0.1.0',
+  # Processes of different versions refuse each other, so raise it with any change in schema/.
+  version: '0.2.0',
   meson_version: '>= 1.0',
   default_options: ['cpp_std=c++20', 'optimization=2', 'debug=true', 'warning_level=2', 'b_staticpic=false',
     'unity_size=100'])

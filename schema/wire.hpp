@@ -8,6 +8,7 @@
 #include <array>
 #include <cstring>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "schema/actor.hpp"
@@ -36,9 +37,9 @@ inline void write_header(void* frame, std::size_t segment_words) {
 }
 
 /// As `encode`, but built in place, for a frame that is sent often and has at most `most_words`.
-template <class Root, class Fill>
-Frame encode_within(std::size_t most_words, Fill&& fill) {
-  Frame frame((1 + most_words) * sizeof(capnp::word));
+template <class Root, class Bytes = Frame, class Fill>
+Bytes encode_within(std::size_t most_words, Fill&& fill) {
+  Bytes frame((1 + most_words) * sizeof(capnp::word), '\0');
   capnp::FlatMessageBuilder message({reinterpret_cast<capnp::word*>(frame.data()) + 1, most_words});
   fill(message.initRoot<Root>());
   const std::size_t words = message.getSegmentsForOutput()[0].size();
@@ -65,7 +66,7 @@ class FlatForm {
     return {bytes, bytes + sizeof form.words_};
   }
 
-  static bool matches(const Frame& frame) {
+  static bool matches(std::span<const char> frame) {
     static const FlatForm blank;
     const auto is_blank = [&](std::size_t first, std::size_t end) {
       return std::memcmp(frame.data() + first * sizeof(capnp::word), blank.words_.data() + first,
@@ -86,7 +87,8 @@ class FlatForm {
 template <class Root>
 class Decoded {
  public:
-  explicit Decoded(const Frame& frame) : frame_(frame) {}
+  /// Its bytes must be aligned as an allocation is.
+  explicit Decoded(std::span<const char> frame) : frame_(frame) {}
   explicit Decoded(Frame&&) = delete;
 
   typename Root::Reader root() {
@@ -104,7 +106,7 @@ class Decoded {
   }
 
  private:
-  const Frame& frame_;
+  std::span<const char> frame_;
   std::optional<capnp::FlatArrayMessageReader> message_;
 };
 

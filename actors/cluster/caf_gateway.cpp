@@ -83,7 +83,15 @@ void Gateway::flush() {
     if (outgoing.empty()) {
       continue;
     }
-    const Frame bundle = encode<wire::Bundle>([&](wire::Bundle::Builder root) {
+    // With the root's pointer, and the list's tag.
+    std::size_t words = 2 + capnp::sizeInWords<wire::Bundle>();
+    for (const Parcel& parcel : outgoing) {
+      words += capnp::sizeInWords<wire::Bundle::Parcel>() +
+               parcel.frame.size() / sizeof(capnp::word) + 1;
+    }
+    // CAF copies a string whole, but a vector byte by byte.
+    std::string bundle = encode_within<wire::Bundle, std::string>(words, [&](wire::Bundle::Builder
+                                                                                 root) {
       auto next = outgoing.begin();
       for (auto out : root.initParcels(list_size(outgoing))) {
         out.setFrom(next->from);
@@ -93,8 +101,7 @@ void Gateway::flush() {
       }
     });
     outgoing.clear();
-    // CAF copies a string whole, but a vector byte by byte.
-    send(peer.gateway, std::string(bundle.begin(), bundle.end()));
+    send(peer.gateway, std::move(bundle));
   }
 }
 
@@ -104,8 +111,7 @@ void Gateway::unpack(Address peer, const std::string& bundle) {
   }
   bundles_received_->fetch_add(1, std::memory_order_relaxed);
   try {
-    const Frame whole(bundle.begin(), bundle.end());
-    Decoded<wire::Bundle> decoded(whole);
+    Decoded<wire::Bundle> decoded(bundle);
     for (const auto parcel : decoded.root().getParcels()) {
       const auto bytes = parcel.getFrame().asChars();
       const Address from = parcel.getFrom();

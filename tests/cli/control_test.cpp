@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
@@ -138,6 +139,15 @@ TEST_CASE("a pool attached and detached in full flight replays too") {
   CHECK(replay.find(rows) != std::string::npos);
 }
 
+TEST_CASE("a run in full flight pauses near its engines' clocks, though its traffic is open") {
+  LiveRun run(steady_topology("router: {policy: least-outstanding}", "requests: 3e6"), {});
+  REQUIRE(eventually([&] { return row_of(run.table(), "main-0").at("now_s").text() != "0"; }));
+  // A second's lead, and the engine's wait for its next request.
+  const Node table = run.table();
+  CHECK(as_number(row_of(table, "traffic").at("now_s")).value() <
+        as_number(row_of(table, "main-0").at("now_s")).value() + 3);
+}
+
 TEST_CASE("a bad attach or detach is refused, and the run goes on as if it had not been tried") {
   LiveRun run(steady_topology(), {"--pause-at", "1s"});
   REQUIRE(run.reaches_pause());
@@ -168,6 +178,33 @@ TEST_CASE("requests wait at the router while no pool has joined") {
   CHECK(ttft_ms > 4900);
   CHECK(ttft_ms < 5000);
   CHECK_CONTAINS(result, "\n1,0.200000000,main-1,");
+}
+
+TEST_CASE("a live run keeps its control file, until a signal to its whole group ends it") {
+  LiveRun run(steady_topology(), {"--pause-at", "1s"}, {"setsid"});
+  const ScratchFolder folder;
+  const Finished second =
+      run_orrery({"run", folder.write("t.yaml", steady_topology()), "--control", run.control()});
+  CHECK(second.status == 2);
+  CHECK_CONTAINS(second.err, "is the control file of a run that is still going");
+  CHECK(run.reaches_pause());
+  REQUIRE(kill(-run.process().id(), SIGKILL) == 0);
+  CHECK(eventually([&] { return access(run.control().c_str(), F_OK) != 0; }));
+}
+
+TEST_CASE("an attach that is given up while a node is frozen leaves the run as it was") {
+  LiveRun run(steady_topology(), {"--pause-at", "1s", "--nodes", "1"});
+  REQUIRE(run.reaches_pause());
+  const pid_t node = run.nodes().at(0);
+  kill(node, SIGSTOP);
+  std::vector<std::string> attach = orrery_command(
+      {"attach", run.control(), run.folder().write("more.yaml", "engines: {added: {}}")});
+  attach.insert(attach.begin(), {"timeout", "1"});
+  CHECK(Process(attach).wait().status == 124);
+  kill(node, SIGCONT);
+  run.tell("resume");
+  CHECK(run.process().wait().status == 0);
+  CHECK(run.result() == result_of(steady_topology()));
 }
 
 TEST_CASE("a control file never replaces a file of another kind") {

@@ -1,11 +1,13 @@
-// A user's program for the tests: `extended-orrery lp BEHAVIOUR CONTROL` attaches LPs, and any
-// other arguments go to an Orrery that has more policies and cost sources.
+// A user's program for the tests: `extended-orrery lp BEHAVIOUR CONTROL` attaches LPs,
+// `extended-orrery alone BEHAVIOUR THREADS` runs them by themselves, and any other arguments go to
+// an Orrery that has more policies and cost sources.
 
 #include <orrery/lp.hpp>
 #include <orrery/main.hpp>
 
 #include <atomic>
 #include <cmath>
+#include <set>
 #include <stdexcept>
 
 namespace {
@@ -115,6 +117,68 @@ class Misuser : public sdk::Lp {
   std::string deed_;
 };
 
+/// Passes a token on to the next of five members in 20 ms, until it has made 1,000 hops.
+class Relay : public sdk::Lp {
+ public:
+  void start(sdk::Context& context) override {
+    if (context.member() == 0) {
+      on_data(0, {}, context);
+    }
+  }
+  void on_data(std::uint32_t /*sender*/, const sdk::Data& data, sdk::Context& context) override {
+    if (data[0] < 1000) {
+      context.send((context.member() + 1) % 5, {data[0] + 1}, 20ms);
+    }
+  }
+};
+
+/// Sets, moves and cancels timers at random, and throws unless they fire as its own list says.
+class Juggler : public sdk::Lp {
+ public:
+  void start(sdk::Context& context) override { juggle(context); }
+  void on_timer(sdk::TimerId timer, sdk::Context& context) override {
+    if (due_.empty() || *due_.begin() != std::pair(context.now(), timer)) {
+      throw std::runtime_error("the wrong timer fired");
+    }
+    due_.erase(due_.begin());
+    if (timer != last && context.now() < 1s) {
+      juggle(context);
+    }
+  }
+
+ private:
+  static constexpr sdk::TimerId last = 1000;
+
+  void juggle(sdk::Context& context) {
+    context.set_timer(last, 2s);
+    due_.emplace(2s, last);
+    for (int change = 0; change < 6; ++change) {
+      const sdk::TimerId timer = context.random() % 80;
+      std::erase_if(due_, [&](const auto& entry) { return entry.second == timer; });
+      if (change % 3 == 0) {
+        context.cancel_timer(timer);
+      } else {
+        const sdk::Time at = context.now() + static_cast<int>(1 + context.random() % 30) * 1ms;
+        context.set_timer(timer, at);
+        due_.emplace(at, timer);
+      }
+    }
+  }
+
+  std::set<std::pair<sdk::Time, sdk::TimerId>> due_;
+};
+
+int run_alone(const std::string& behaviour, std::size_t threads) {
+  const auto make = [&](std::uint32_t member) -> std::unique_ptr<sdk::Lp> {
+    if (behaviour == "juggler") {
+      return std::make_unique<Juggler>();
+    }
+    return behaviour == "unmade" && member == 3 ? nullptr : std::make_unique<Relay>();
+  };
+  return sdk::run_alone({"own", 5, behaviour == "server", behaviour == "hasty" ? 21ms : 20ms, make},
+                        {.threads = threads});
+}
+
 int attach(const std::string& behaviour, const std::string& control) {
   sdk::LpKind kind{.name = "own", .count = 2, .serves_requests = behaviour != "bystander"};
   const bool ticks = behaviour == "ticker" || behaviour == "bystander";
@@ -181,6 +245,9 @@ sdk::Answer short_contexts(const sdk::Deployment& deployment, const sdk::Batch& 
 int main(int argc, char** argv) {
   if (argc == 4 && std::string(argv[1]) == "lp") {
     return attach(argv[2], argv[3]);
+  }
+  if (argc == 4 && std::string(argv[1]) == "alone") {
+    return run_alone(argv[2], std::strtoul(argv[3], nullptr, 10));
   }
   std::atomic<int> calls = 0;
   sdk::Extensions extensions;

@@ -156,6 +156,21 @@ TEST_CASE("a user's kind that cannot join is refused, and the run goes on") {
   CHECK_CONTAINS(refusal("asker"), "has finished");
 }
 
+TEST_CASE("a user's LPs run alone, to the same end on any threads") {
+  const auto alone = [](const std::string& behaviour, const std::string& threads) {
+    const Finished finished = Process({extended, "alone", behaviour, threads}).wait();
+    return std::to_string(finished.status) + " " + finished.err;
+  };
+  for (const char* const threads : {"1", "3"}) {
+    CHECK_CONTAINS(alone("relay", threads), "0 info: finished at 20.000000000 s, after ");
+    CHECK_CONTAINS(alone("juggler", threads), "0 info: finished at 2.000000000 s, after ");
+  }
+  CHECK_CONTAINS(alone("hasty", "2"), "2 error: own-0, at 0.000000000 s, sent data with a delay");
+  CHECK_CONTAINS(alone("unmade", "2"), "2 error: the maker of own-3 returned no LP");
+  CHECK_CONTAINS(alone("server", "1"), "2 error: the kind 'own' serves requests");
+  CHECK_CONTAINS(alone("relay", "0"), "2 error: a run cannot have 0 threads");
+}
+
 TEST_CASE("a user's policy sees the replicas that are present, and their load") {
   const std::string fleet = even_topology(
       200, 100, "engines: {a: {replicas: 2}, b: {leaves_at: 505ms}, c: {joins_at: 1005ms}}");

@@ -147,6 +147,23 @@ TEST_CASE("a plan of conversations counts their starts, and outlasts them") {
   CHECK_CONTAINS(plan.at("answer").text(), "conversations/s");
 }
 
+TEST_CASE("a plan counts no refused request as goodput, and says what it ignored or refused") {
+  const PlanCase file(
+      "engines: {main: {tensor_parallel_size: 4, max_model_len: 1470}}\nsearch: {}");
+  const Node plan = file.plan({"--out", "out"});
+  const Node run = run_orrery({"run", file.folder.path("out/winner.yaml"), "--json"}).json();
+  const double failed = figure_in(run, "failed");
+  REQUIRE(failed > 0);
+  CHECK(figure_in(best_of(plan).at("failures"), "exceeds_max_model_len") == failed);
+  CHECK(figure_in(best_of(plan), "goodput_per_gpu") ==
+        doctest::Approx(figure_in(best_of(plan), "max_rate") / 4 *
+                        (1 - failed / figure_in(best_of(plan), "requests"))));
+  const Finished told =
+      file.orrery("plan", {"--price-per-gpu-hour", "2", "--price-per-gpu-hour", "h100=9"});
+  CHECK_CONTAINS(told.out, fmt::format("It fails {} of them as exceeds_max_model_len", failed));
+  CHECK_CONTAINS(told.err, "names 'h100', which no candidate uses");
+}
+
 TEST_CASE("a plan of a trace is the same on any threads, and on a node that is sent the files") {
   const PlanCase file("search: {engines.main.tensor_parallel_size: [4, 8]}", plan_on_trace);
   file.folder.write("t.csv", plan_trace());

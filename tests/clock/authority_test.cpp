@@ -239,6 +239,17 @@ TEST_CASE("a source is held back until its backlog has been handled") {
   CHECK(clock.ner("sink", never) == "source@5");
 }
 
+TEST_CASE("a source gets no further ahead than its longest lead") {
+  Script clock({"source", "sink"}, {{"source", "sink", 1}},
+               {.longest_lead = Time::from_seconds(3)});
+  CHECK(clock.ner("sink", never).empty());
+  CHECK(clock.ner("source", 2) == "source@2");
+  CHECK(clock.last("source").until == Time::from_seconds(5));
+  clock.send("source", "sink", 3);
+  CHECK(clock.ner("source", 6) == "sink@3");
+  CHECK(clock.ner("sink", never) == "source@6");
+}
+
 TEST_CASE("an interrupted run lets only a sink catch up, and is then over") {
   Script clock({"source", "sink"}, {{"source", "sink", 1}});
   CHECK(clock.interrupt().empty());

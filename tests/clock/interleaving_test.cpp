@@ -158,7 +158,8 @@ std::uint64_t first_difference(const std::function<Beliefs(const Network&)>& bel
     expected.end = run_sequentially(network, restless_lps(network, expected));
     for (const LeasePolicy leases : {LeasePolicy{},
                                      {.enabled = false},
-                                     {.send_budget = 1, .backlog_limit = 2, .sink_batch = 3}}) {
+                                     {.send_budget = 1, .backlog_limit = 2, .sink_batch = 3},
+                                     {.most_running = 1, .longest_lead = Time::from_ns(2)}}) {
       if (trace_shuffled(network, beliefs_about(network), leases, seed) != expected) {
         return seed;
       }

@@ -58,6 +58,11 @@ EngineSample EngineLp::sample(Time now) {
   return engine_.sample(now);
 }
 
+EngineCounts EngineLp::counts(Time now) {
+  catch_up_before(now + Time::from_ns(1));
+  return engine_.counts(now);
+}
+
 Inspection EngineLp::inspect(Time settled_until) {
   catch_up_before(settled_until);
   return engine_.inspect();

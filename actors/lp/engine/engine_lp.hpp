@@ -34,6 +34,7 @@ class EngineLp : public PoolLp {
   std::vector<Request> drop_everything(Context& context) override;
   void on_wake(Context& context) override;
   EngineSample sample(Time now) override;
+  EngineCounts counts(Time now) override;
 
   Engine::News news_;
 };

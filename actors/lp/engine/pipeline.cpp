@@ -108,9 +108,14 @@ Pipeline::Launch Pipeline::price(const Batch& batch) {
           batch.decodes.decode_requests};
 }
 
+EngineCounts Pipeline::counts(Time now) const {
+  EngineCounts counts = scheduler_->counts();
+  counts.waiting += front_end_.ready_by(now);
+  return counts;
+}
+
 EngineSample Pipeline::sample(Time now) const {
-  EngineSample sample = recorder_->sample(now, scheduler_->counts());
-  sample.counts.waiting += front_end_.ready_by(now);
+  EngineSample sample = recorder_->sample(now, counts(now));
   add_token_gaps(report_.itl, sample);
   return sample;
 }

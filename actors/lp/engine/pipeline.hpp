@@ -63,6 +63,7 @@ class Pipeline {
   const CostTally& cost() const { return report_.cost; }
   /// It needs a recorder.
   EngineSample sample(Time now) const;
+  EngineCounts counts(Time now) const;
   Inspection inspect() const;
   EngineReport finish();
 

@@ -20,6 +20,7 @@ class PipelineLp : public PoolLp {
   void on_drained(Context& context) override;
   void on_wake(Context& context) override;
   EngineSample sample(Time now) override { return pipeline_.sample(now); }
+  EngineCounts counts(Time now) override { return pipeline_.counts(now); }
 
   Pipeline pipeline_;
   std::optional<Stage> stage_;

@@ -32,10 +32,9 @@ void PoolLp::on_timer(TimerId timer, Context& context) {
   if (timer == wake_timer) {
     return on_wake(context);
   }
-  EngineSample pushed = sample(context.now());
-  if (!pool_->telemetry.full_pushes.keeps(context.now(), context.now())) {
-    pushed.histograms = {};
-  }
+  const Time now = context.now();
+  const EngineSample pushed =
+      pool_->telemetry.full_pushes.keeps(now, now) ? sample(now) : EngineSample{now, counts(now)};
   const Link results = link_to_results(context);
   context.send_at(context.now() + context.lookahead(results), results,
                   std::make_shared<const EngineSample>(pushed), Urgency::daemon);

@@ -18,6 +18,8 @@ class PoolLp : public ReplicaLp {
   /// The time given to `rest_until` has come.
   virtual void on_wake(Context& context) = 0;
   virtual EngineSample sample(Time now) = 0;
+  /// The part of it that is quick to work out.
+  virtual EngineCounts counts(Time now) = 0;
   /// Ends every handler that may have composed a step.
   void rest_until(Time time, const CostTally& cost, Context& context);
 
