@@ -1,6 +1,7 @@
 #pragma once
 
 #include <capnp/endian.h>
+#include <capnp/generated-header-support.h>
 #include <capnp/message.h>
 #include <capnp/serialize.h>
 #include <kj/io.h>

@@ -117,7 +117,7 @@ TEST_CASE("--out writes its files, and resolved.yaml replays to the same bytes")
         "2,1.500000000,main-0,1024,1,0,0.000000," + ttft_ms + ",," + ttft_ms + ",0,completed");
 
   const Words grants = lines_of(folder.read("grants.csv"));
-  CHECK(grants.at(1) == "traffic,0.000000000,inf,0.000000000,0,rule");
+  CHECK(std::ranges::count(grants, "traffic,0.000000000,inf,0.000000000,0,rule") == 1);
   CHECK(read_document(folder.path("a/b/run.json")).at("grants").text() ==
         std::to_string(grants.size() - 1));
 

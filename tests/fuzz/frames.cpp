@@ -44,6 +44,16 @@ CostResolver some_resolver() {
   return {pool.machine, pool.model, pool.settings, &list};
 }
 
+void decode_messages(const Frame& frame) {
+  Decoded<wire::Message> decoded(frame);
+  const auto root = decoded.root();
+  Message message;
+  from_wire(root, 0, message);
+  for (unsigned i = 0; root.isSeveral() && i < root.getSeveral().size(); ++i) {
+    from_wire(root.getSeveral()[i], 0, message);
+  }
+}
+
 std::vector<Frame> message_samples() {
   const Request request{1, some_time, 20, 3, 4, {{5, 16}}};
   std::vector<Frame> frames;
@@ -77,13 +87,12 @@ const std::vector<Decoder>& decoders() {
        },
        [] { return Frames{encode_request({.sends = {{some_stamp}}})}; }},
       {[](const Frame& frame) {
-         Grant grant;
          Decoded<wire::ToLp> in(frame);
          if (in.root().isGrant()) {
-           decode_grant(in.root().getGrant(), grant);
+           decode_grant(in.root().getGrant());
          }
        },
-       [] { return Frames{encode_grant({.released = {some_stamp}})}; }},
+       [] { return Frames{encode_grant({.released = 1})}; }},
       {[](const Frame& frame) { decode_news(frame); },
        [] {
          return Frames{encode_news({.abort_message = "a", .table = {{"b", "c"}}})};
@@ -93,8 +102,7 @@ const std::vector<Decoder>& decoders() {
          const Network network({{"a", {"a-0", "a-1"}}, {"b", {"b"}}}, {{0, 1, "c", some_time}});
          return Frames{frame_of<wire::Membership>(Membership(network))};
        }},
-      {[](const Frame& frame) { from_wire(Decoded<wire::Message>(frame).root(), 0); },
-       message_samples},
+      {decode_messages, message_samples},
       {[](const Frame& frame) { decode_report(frame); }, report_samples},
       {decode_as<wire::PricePlan>,
        [] { return Frames{frame_of<wire::PricePlan>(*some_resolver().plan())}; }},

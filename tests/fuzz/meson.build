@@ -13,7 +13,7 @@ if '-fsanitize=fuzzer-no-link' in get_option('cpp_args')
     '../../actors/cluster/topology.cpp',
     kwargs: part_settings)]
   foreach part : parts
-    if part.name() in ['schema', 'build-info', 'spec', 'cost', 'clock', 'lp', 'json-trace', 'measured-runs']
+    if part.name() in ['schema', 'build-info', 'spec', 'cost', 'clock', 'lp-core', 'lp', 'json-trace', 'measured-runs']
       fuzzed += part
     endif
   endforeach
