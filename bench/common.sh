@@ -13,6 +13,8 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 status=0
 
+median() { sort -g | awk '{all[NR] = $1} END {print all[int((NR + 1) / 2)]}'; }
+
 # median_seconds cpu|wall RUNS COMMAND...: CPU time includes the command's children.
 median_seconds() {
   local TIMEFORMAT='%3U %3S' runs=$2 run
@@ -20,7 +22,7 @@ median_seconds() {
   shift 2
   for ((run = 0; run < runs; run++)); do
     { time "$@" >/dev/null 2>&1; } 2>&1
-  done | awk '{print $1 + $2}' | sort -g | sed -n "$(((runs + 1) / 2))p"
+  done | awk '{print $1 + $2}' | median
 }
 
 ratio() { awk -v a="$1" -v b="$2" 'BEGIN {printf "%.3f", a / b}'; }
