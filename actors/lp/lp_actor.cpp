@@ -22,7 +22,7 @@ class LpActor : public Actor {
 
   void receive(Address from, const Frame& frame, Post& post) override {
     guarded(post, [&] {
-      runtime_.prefetch();
+      prefetch_object(*this);
       runtime_.follow(book_.latest());
       if (is_lp(from)) {
         take_messages(lp_at(from), frame);
@@ -63,6 +63,7 @@ class LpActor : public Actor {
   }
 
   void take_messages(LpId sender, const Frame& frame) {
+    runtime_.prefetch_for_delivery();
     const auto take = [&](wire::Message::Reader in) {
       runtime_.deliver([&](Message& slot) { from_wire(in, sender, slot); });
     };

@@ -39,12 +39,9 @@ void LpRuntime::follow(const Membership& membership) {
   }
 }
 
-void LpRuntime::prefetch() const {
-  prefetch_object(*this);
-  prefetch_object(*lp_);
+void LpRuntime::prefetch_for_delivery() const {
   prefetch_bytes(slots_.data(), sizeof(Message));
   prefetch_bytes(free_slots_.data(), 1);
-  prefetch_bytes(next_seq_.data(), 1);
   essential_.prefetch();
   unreleased_.prefetch();
 }
@@ -79,6 +76,7 @@ void LpRuntime::accept(const Grant& grant) {
     fail("got a grant that it did not ask for");
   }
   grant_ = grant;
+  prefetch_bytes(next_seq_.data(), 1);
   lp_->prefetch();
   state_ = State::granted;
   awaited_count_ = grant.released;

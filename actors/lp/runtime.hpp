@@ -45,7 +45,7 @@ class LpRuntime final : private Context {
   /// allows. Returns whether it ran, and so filled the outbox anew.
   bool advance(Outbox& outbox);
 
-  void prefetch() const;
+  void prefetch_for_delivery() const;
   Lp& lp() { return *lp_; }
 
  private:
