@@ -68,7 +68,8 @@ std::string with_spaces_after_colons(const std::string& text) {
 
 Node parse_flag_value(const std::string& text, const std::string& flag) {
   const bool is_yaml = text == "null" || text.find_first_of("{[\"'") == 0;
-  return relocated(is_yaml ? parse_document(with_spaces_after_colons(text), flag) : Node::plain(text), {flag});
+  return relocated(
+      is_yaml ? parse_document(with_spaces_after_colons(text), flag) : Node::plain(text), {flag});
 }
 
 void override_key(Node& topology, const std::vector<std::string>& path, const Node& value) {

@@ -135,9 +135,9 @@ void Fields::add(const Node& entry, std::span<const Key> keys) {
     for (const Key& known : keys) {
       names.emplace_back(known.name);
     }
-    problems_->push_back(
-        {entry.where(), "unknown key " + in_quotes(path_of(entry.key())),
-         name.find(':') != std::string::npos ? "Put a space after the colon." : suggest(name, names)});
+    problems_->push_back({entry.where(), "unknown key " + in_quotes(path_of(entry.key())),
+                          name.find(':') != std::string::npos ? "Put a space after the colon."
+                                                              : suggest(name, names)});
   } else if (has(name)) {
     problems_->push_back({entry.where(), path_of(name) + " is given twice",
                           "Keep one: dashes and underscores are the same."});

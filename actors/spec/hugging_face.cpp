@@ -75,7 +75,8 @@ void refuse_spoilt_keys(const Node& map, Problems& problems) {
     const auto is_at_an_end = [&](std::string_view mark) {
       return key.starts_with(mark) || key.ends_with(mark);
     };
-    constexpr std::array marks{" ", "\"", "\u00a0", "\u200b", "\u2018", "\u2019", "\u201c", "\u201d"};
+    constexpr std::array marks{" ",      "\"",     "\u00a0", "\u200b",
+                               "\u2018", "\u2019", "\u201c", "\u201d"};
     if (std::ranges::any_of(marks, is_at_an_end) && problems.size() <= most_problems) {
       problems.push_back({entry.where(),
                           "the key " + in_quotes(key) + " has a stray quote, space or comment",
@@ -204,10 +205,12 @@ Node basic_shape(const ConfigSizes& config) {
 void apply_rope_scaling(const ConfigSizes& config, Node& shape, Problems& problems) {
   const Node& rope = config.value({"rope_scaling", "rope_parameters"});
   for (const char* key : {"factor", "original_max_position_embeddings"}) {
-    if (const Node& value = config_value(rope, {key}); !value.is_null() && !(as_number(value) > 0.0)) {
-      problems.push_back({value.where(),
-                          fmt::format("{}.{} cannot be {}", rope.key(), key, in_quotes(value.text())),
-                          "Write a number above 0."});
+    if (const Node& value = config_value(rope, {key});
+        !value.is_null() && !(as_number(value) > 0.0)) {
+      problems.push_back(
+          {value.where(),
+           fmt::format("{}.{} cannot be {}", rope.key(), key, in_quotes(value.text())),
+           "Write a number above 0."});
     }
   }
   const std::string& type = config_value(rope, {"rope_type", "type"}).text();

@@ -75,11 +75,12 @@ void try_pool(const MachineSpec& machine, const ModelShape& model, const Fields&
   }
   CostResolver(machine, model, settings).price({.decode_requests = 1, .decode_context_tokens = 9});
   if (settings.pipeline_parallel_size == 1 && settings.role == PoolRole::both) {
-    orrery::simulate({.model = model,
-              .settings = settings,
-              .kv = kv_layout(model, settings, memory),
-              .demands = {{Time(), 40, 9}, {Time(), 1, 1}, {Time::from_seconds(1), 300, 20}}},
-             machine);
+    orrery::simulate(
+        {.model = model,
+         .settings = settings,
+         .kv = kv_layout(model, settings, memory),
+         .demands = {{Time(), 40, 9}, {Time(), 1, 1}, {Time::from_seconds(1), 300, 20}}},
+        machine);
   }
 }
 

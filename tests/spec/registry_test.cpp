@@ -113,8 +113,8 @@ TEST_CASE("RoPE scaling stretches the context as it does in vLLM") {
 }
 
 TEST_CASE("a config's key that an editor has spoilt is refused, not passed over") {
-  for (const char* entry : {"\u201chead_dim\u201d: 8", "\"head_dim \": 8", "/* a */ \"head_dim\": 8",
-                            "rope_scaling: {\"\u00a0factor\": 2}"}) {
+  for (const char* entry : {"\u201chead_dim\u201d: 8", "\"head_dim \": 8",
+                            "/* a */ \"head_dim\": 8", "rope_scaling: {\"\u00a0factor\": 2}"}) {
     CHECK_CONTAINS(config_refusal(entry), "has a stray quote, space or comment");
   }
   CHECK(config_refusal(R"("a note": 1, label2id: {"cat ": 0})").empty());

@@ -7,9 +7,9 @@
 
 #include "clock/addresses.hpp"
 #include "cluster/overrides.hpp"
-#include "cluster/thread_room.hpp"
 #include "cluster/plan/default_space.hpp"
 #include "cluster/plan/plan_traffic.hpp"
+#include "cluster/thread_room.hpp"
 #include "spec/json.hpp"
 #include "spec/registry_actor.hpp"
 

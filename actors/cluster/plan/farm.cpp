@@ -28,9 +28,9 @@ Farm::Farm(Hosts hosts, const ClusterOptions& options, const std::set<std::strin
       watch_(watch),
       threads_(options.threads),
       credentials_(hosts_.all.size() > 1 ? std::optional(make_credentials()) : std::nullopt),
-      host_(with_room_for(1), credentials_
-                   ? std::optional(ActorHost::NetworkRole{credentials_->first_host, &no_lps_})
-                   : std::nullopt),
+      host_(with_room_for(1),
+            credentials_ ? std::optional(ActorHost::NetworkRole{credentials_->first_host, &no_lps_})
+                         : std::nullopt),
       crew_(host_, options, hosts_.all[0].cores),
       members_{{driver_address, {0, crew_.size()}}},
       done_by_host_(hosts_.all.size()) {

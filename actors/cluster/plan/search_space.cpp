@@ -32,7 +32,8 @@ void flatten_search(const Node& map, const std::vector<std::string>& prefix, Cho
       lists.push_back({path, entry});
     }
     if (lists.size() > most_searched_keys) {
-      throw InputError(entry.where(), fmt::format("search has more than {} keys", most_searched_keys),
+      throw InputError(entry.where(),
+                       fmt::format("search has more than {} keys", most_searched_keys),
                        "Move those that have one value into the topology.");
     }
   }
