@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "cli/configs_folder.hpp"
 #include "cli/console.hpp"
 #include "cli/topology_arguments.hpp"
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "cli/calibration_report.hpp"
+#include "cli/configs_folder.hpp"
 #include "cli/console.hpp"
 #include "cli/output_file.hpp"
 #include "cli/replay.hpp"

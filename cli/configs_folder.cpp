@@ -1,3 +1,5 @@
+#include "cli/configs_folder.hpp"
+
 // Finds the configs that go with this program, wherever it was built or installed.
 
 #include <dlfcn.h>
@@ -5,7 +7,7 @@
 #include <filesystem>
 
 #include "build_info.hpp"
-#include "cli/topology_arguments.hpp"
+#include "spec/problem.hpp"
 
 namespace orrery {
 namespace {

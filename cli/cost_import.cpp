@@ -1,45 +1,19 @@
 #include <fmt/format.h>
-#include <zlib.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
 #include <filesystem>
 
+#include "cli/configs_folder.hpp"
 #include "cli/console.hpp"
 #include "cli/cost.hpp"
 #include "cli/output_file.hpp"
 #include "cli/topology_arguments.hpp"
 #include "cost/price_import.hpp"
 #include "spec/document.hpp"
+#include "spec/unpacked_file.hpp"
 
 namespace orrery {
 namespace {
-
-constexpr std::size_t max_timing_bytes = std::size_t{256} << 20;
-
-/// A file's bytes, unpacked if it is gzipped.
-std::string read_unpacked(const std::string& path) {
-  const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(path.c_str(), "rb"), gzclose);
-  if (!file) {
-    throw InputError({path}, fmt::format("cannot be read: {}", std::strerror(errno)),
-                     "Check the path.");
-  }
-  std::string text;
-  std::string block(std::size_t{1} << 16, '\0');
-  for (int count = 0;
-       (count = gzread(file.get(), block.data(), static_cast<unsigned>(block.size()))) > 0;) {
-    if (text.append(block, 0, count).size() > max_timing_bytes) {
-      throw InputError({path}, "is larger than 256 MiB", "Import a part of it.");
-    }
-  }
-  int error = Z_OK;
-  if (const std::string message = gzerror(file.get(), &error); error != Z_OK) {
-    throw InputError({path}, "cannot be read to its end" + message.substr(path.size()),
-                     "Check that the file is whole.");
-  }
-  return text;
-}
 
 /// Gathers the timings in the files and folders that the user named.
 class TimingSources {

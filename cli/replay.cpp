@@ -12,6 +12,7 @@
 #include "cli/console.hpp"
 #include "cli/output_file.hpp"
 #include "cluster/summary.hpp"
+#include "lp/traffic/open_traffic.hpp"
 
 namespace orrery {
 namespace {

@@ -10,6 +10,7 @@
 #include "build_info.hpp"
 #include "cli/layout.hpp"
 #include "cli/page/page.hpp"
+#include "cluster/resolved_topology.hpp"
 #include "spec/document.hpp"
 #include "spec/json.hpp"
 

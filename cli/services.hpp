@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cli/configs_folder.hpp"
 #include "cli/topology_arguments.hpp"
 #include "clock/addresses.hpp"
 #include "cluster/thread_room.hpp"

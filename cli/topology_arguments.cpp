@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/configs_folder.hpp"
 #include "cluster/overrides.hpp"
 #include "spec/document.hpp"
 
@@ -77,8 +78,9 @@ std::optional<std::size_t> count_from(const Arguments& arguments, const std::str
 
 void apply_flag(Node& topology, const KeyFlag& flag, const std::string& text) {
   const std::string key(flag.key.name);
-  // Only a key that can hold a map is parsed, so that a path stays a path.
-  const bool is_yaml = flag.key.type == Key::Type::any && text.starts_with('{');
+  // Only what can be a map, or a machine's fragments, is parsed, so that a path stays a path.
+  const bool is_yaml = (flag.key.type == Key::Type::any && text.starts_with('{')) ||
+                       (key == "machine" && text.starts_with('[') && text.ends_with(']'));
   const Node value = is_yaml ? parse_flag_value(text, flag.option.name)
                              : Node::plain(text).locate({flag.option.name});
   if (flag.section == "engines") {

@@ -5,7 +5,7 @@
 
 namespace orrery {
 
-/// A topology file, `--set`, `--threads`, and a flag for each key; then `own`.
+/// A topology file, `--set`, `--threads` and `--nodes`; then `own`; then a flag for each key.
 std::vector<Option> with_topology_options(const std::vector<Option>& own);
 
 /// The file, if there is one, with the flags and each `--set` laid over it.
@@ -19,8 +19,5 @@ std::optional<std::size_t> threads_from(const Arguments& arguments);
 Time time_in(const std::string& text, const std::string& flag);
 /// Throws InputError unless the flag's value, if it is given, is a duration with a unit.
 std::optional<Time> time_from(const Arguments& arguments, const std::string& flag);
-
-/// Where the machines, models and engines that ship are.
-std::string configs_folder();
 
 }  // namespace orrery

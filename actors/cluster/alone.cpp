@@ -5,6 +5,7 @@
 #include "cluster/actor_host.hpp"
 #include "cluster/placement.hpp"
 #include "lp/lp_actor.hpp"
+#include "lp/report_wire.hpp"
 #include "lp/roles.hpp"
 
 namespace orrery {

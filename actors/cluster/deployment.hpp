@@ -68,9 +68,6 @@ void add_pools(Deployment& deployment, const std::vector<PoolTopology>& pools, c
 /// If any pool has a role, all must, and a prefill pool and a decode pool must stay to the end.
 std::optional<Problem> check_roles(const std::vector<Pool>& pools, const Location& where);
 
-/// The topology with every default, spec and model shape filled in.
-Node resolved_topology(const Topology& topology, const Deployment& deployment);
-
 /// The `memory` object of summary.json.
 Node memory_by_pool(const Deployment& deployment);
 

@@ -11,6 +11,7 @@
 #include "cluster/node_launch.hpp"
 #include "cluster/placement.hpp"
 #include "lp/lp_actor.hpp"
+#include "lp/report_wire.hpp"
 
 namespace orrery {
 namespace {

@@ -289,10 +289,6 @@ std::int64_t PricePlan::front_end_ns(std::int64_t input_tokens) const {
   return rounded_ns(law_.front_end.seconds(static_cast<double>(input_tokens)));
 }
 
-bool PricePlan::refuses_steps() const {
-  return own_.backend || std::ranges::any_of(paths_, &Provenance::refused);
-}
-
 std::optional<std::string> PricePlan::first_refusal(const CostTally& tally) const {
   if (!tally.own.refusals.empty()) {
     return describe(tally.own.refusals.front().refusal);

@@ -59,8 +59,6 @@ class PricePlan {
   /// The front end's service time for one request.
   std::int64_t front_end_ns(std::int64_t input_tokens) const;
 
-  /// Whether any step can meet a refusal.
-  bool refuses_steps() const;
   /// "source: reason" of the first refusal that the tallied steps met, if they met any.
   std::optional<std::string> first_refusal(const CostTally& tally) const;
 

@@ -4,8 +4,9 @@
 
 #include "clock/addresses.hpp"
 #include "clock/clock_wire.hpp"
-#include "lp/lp_wire.hpp"
 #include "lp/mailroom.hpp"
+#include "lp/message_wire.hpp"
+#include "lp/report_wire.hpp"
 #include "schema/wire.hpp"
 
 namespace orrery {

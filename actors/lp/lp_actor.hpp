@@ -15,8 +15,4 @@ std::unique_ptr<Actor> make_lp_actor(const MembershipBook& book, LpId id, std::u
 /// Asks an LP for its state. Every event before `settled_until` must be known to be done.
 Frame encode_inspect(Time settled_until);
 
-/// Reads what an LP sent to the driver. Throws InputError if the LP met bad input.
-/// Given `itl_buckets`, an engine's go there, and its report keeps only their moments.
-Report decode_report(const Frame& frame, Distribution* itl_buckets = nullptr);
-
 }  // namespace orrery

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "clock/addresses.hpp"
-#include "lp/lp_wire.hpp"
+#include "lp/message_wire.hpp"
 #include "schema/wire.hpp"
 
 namespace orrery {

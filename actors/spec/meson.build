@@ -29,5 +29,6 @@ parts += static_library('spec',
   'registry.cpp',
   'registry_actor.cpp',
   'transfer.cpp',
+  'unpacked_file.cpp',
   'validate.cpp',
   kwargs: part_settings)

@@ -186,10 +186,6 @@ void check_consistency(const ModelShape& shape, const Fields& fields, Problems& 
 
 }  // namespace
 
-std::span<const Key> model_shape_keys() {
-  return shape_keys;
-}
-
 ModelShape read_model_shape(const Node& document) {
   check_schema_version(document);
   Problems problems;

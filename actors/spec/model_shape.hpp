@@ -97,9 +97,6 @@ struct ModelShape {
   std::int64_t dense_layers() const { return layers - experts.layers; }
 };
 
-/// The keys of a shape file.
-std::span<const Key> model_shape_keys();
-
 /// Reads a shape file. Throws InputError with every problem in it.
 ModelShape read_model_shape(const Node& document);
 

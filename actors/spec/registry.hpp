@@ -38,7 +38,7 @@ class SpecFiles {
   virtual Node read(const std::string& path, const Location& named_at) const = 0;
 };
 
-/// Finds, checks and keeps machine specs, model shapes and engine presets.
+/// Finds, checks and keeps machine specs, model shapes, engine presets and price lists.
 class SpecRegistry {
  public:
   SpecRegistry(const SpecFiles& files, std::string configs_folder);

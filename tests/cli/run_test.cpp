@@ -229,5 +229,16 @@ TEST_CASE("the layer check finds a wall clock and a stray CAF header") {
   CHECK(check("auto t = time(nullptr);").status == 1);
 }
 
+TEST_CASE("--machine takes a list of fragments, as the key does") {
+  const std::string list = "[h100-sxm]";
+  const auto run_on = [](const Words& machine) {
+    Words words{"run", "--model", "llama-3.1-8b", "--requests", "1", "--json"};
+    words.insert(words.end(), machine.begin(), machine.end());
+    return run_orrery(words).out;
+  };
+  CHECK_CONTAINS(run_on({"--machine", list}), "\"completed\": 1,");
+  CHECK(run_on({"--machine", list}) == run_on({"--set", "machine=" + list}));
+}
+
 }  // namespace
 }  // namespace orrery::test

@@ -127,7 +127,7 @@ TEST_CASE("every shipped machine has a fitted law for every kind of model and en
         CostTally tally;
         const PrefillChunk chunk{1000, 0};
         pool.plan->price_ns({8, 8000, {&chunk, 1}, 1024}, tally);
-        CHECK_FALSE(pool.plan->refuses_steps());
+        CHECK_FALSE(std::ranges::any_of(pool.plan->paths(), &Provenance::refused));
         CHECK(pool.plan->paths().front().species() == Species::fitted);
         CHECK(tally.steps_by_path[0] == 1);
       }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cluster/cluster.hpp"
+#include "cluster/resolved_topology.hpp"
 #include "cluster/summary.hpp"
 #include "spec/document.hpp"
 #include "spec/json.hpp"

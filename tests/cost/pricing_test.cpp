@@ -278,7 +278,6 @@ TEST_CASE("having no fitted law is a refusal of every step") {
   CHECK(describe(resolver.price({1, 1}).terms().front().provenance) ==
         "refused(fitted_law: no law is fitted for toy) -> analytical (roofline) via analytic_law");
   CostTally tally;
-  CHECK(resolver.plan()->refuses_steps());
   CHECK_FALSE(resolver.plan()->first_refusal(tally).has_value());
   resolver.plan()->price_ns({1, 1}, tally);
   CHECK(tally.steps() == 1);
@@ -286,7 +285,6 @@ TEST_CASE("having no fitted law is a refusal of every step") {
   CHECK_FALSE(resolver.mix({&tally, 1}).admissible());
 
   const PricePlan fitted(resolver.plan()->law(), {{Species::fitted, ""}}, 8);
-  CHECK_FALSE(fitted.refuses_steps());
   CHECK_FALSE(fitted.first_refusal(tally).has_value());
 }
 

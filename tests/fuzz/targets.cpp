@@ -13,6 +13,7 @@
 #include "cost/resolver.hpp"
 #include "lp/traffic/csv_trace.hpp"
 #include "lp/traffic/json_trace.hpp"
+#include "lp/traffic/open_traffic.hpp"
 #include "lp/traffic/trace.hpp"
 #include "spec/document.hpp"
 #include "spec/hugging_face.hpp"

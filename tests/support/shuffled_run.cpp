@@ -4,6 +4,7 @@
 
 #include "clock/addresses.hpp"
 #include "lp/lp_actor.hpp"
+#include "lp/report_wire.hpp"
 #include "tests/support/dice.hpp"
 
 namespace orrery::test {

@@ -166,7 +166,7 @@ def live_actors(kind: str) -> Iterator[gdb.Value]:
     if gdb.selected_inferior().pid == 0:
         raise gdb.GdbError("There is no simulation: start one with 'run', or load a core file.")
     symbol = gdb.lookup_global_symbol("orrery::live_actors")
-    if symbol is None:
+    if symbol is None or symbol.type.code != gdb.TYPE_CODE_STRUCT:
         raise gdb.GdbError("This program has no symbols for Orrery. Build it with -Ddebug=true.")
     actors = (pointee(pointer) for pointer in list_items(symbol.value()))
     return (actor for actor in actors if kind_of(actor) == kind)

@@ -1,38 +1,13 @@
 #include "tools/refit/data_table.hpp"
 
-#include <zlib.h>
-
 #include <algorithm>
 
+#include "spec/unpacked_file.hpp"
+
 namespace orrery::refit {
-namespace {
-
-constexpr std::size_t max_table_bytes = std::size_t{256} << 20;
-
-/// zlib passes a file that is not compressed through as it is.
-std::string read_unzipped(const std::string& path) {
-  const std::unique_ptr<gzFile_s, decltype(&gzclose)> file(gzopen(path.c_str(), "rb"), gzclose);
-  std::string text;
-  std::array<char, 1 << 16> buffer{};
-  int status = Z_ERRNO;
-  if (file) {
-    for (int size = 0; text.size() <= max_table_bytes &&
-                       (size = gzread(file.get(), buffer.data(), buffer.size())) > 0;) {
-      text.append(buffer.data(), size);
-    }
-    gzerror(file.get(), &status);
-  }
-  if (status != Z_OK || text.size() > max_table_bytes) {
-    throw InputError({path}, "is missing, damaged or larger than 256 MiB",
-                     "Give a data folder as docs/accuracy.md describes it.");
-  }
-  return text;
-}
-
-}  // namespace
 
 DataTable::DataTable(const std::string& path, std::string_view columns)
-    : text_(read_unzipped(path)) {
+    : text_(read_unpacked(path)) {
   for (std::size_t start = 0; start < columns.size();) {
     const std::size_t end = std::min(columns.find(' ', start), columns.size());
     format_.columns.push_back({columns.substr(start, end - start)});

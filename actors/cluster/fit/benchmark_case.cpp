@@ -4,6 +4,7 @@
 
 #include "cost/deployment_law.hpp"
 #include "lp/engine/engine.hpp"
+#include "lp/traffic/open_traffic.hpp"
 
 namespace orrery {
 namespace {

@@ -9,6 +9,7 @@
 #include "cluster/overrides.hpp"
 #include "cluster/plan/default_space.hpp"
 #include "cluster/plan/plan_traffic.hpp"
+#include "cluster/resolved_topology.hpp"
 #include "cluster/thread_room.hpp"
 #include "spec/json.hpp"
 #include "spec/registry_actor.hpp"

@@ -5,6 +5,7 @@
 #include "cluster/overrides.hpp"
 #include "cluster/plan/search_space.hpp"
 #include "cluster/topology.hpp"
+#include "lp/traffic/open_traffic.hpp"
 
 namespace orrery {
 namespace {

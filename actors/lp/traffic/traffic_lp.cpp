@@ -1,6 +1,7 @@
 #include "lp/traffic/traffic_lp.hpp"
 
 #include "lp/roles.hpp"
+#include "lp/traffic/open_traffic.hpp"
 
 namespace orrery {
 

@@ -110,11 +110,4 @@ TrafficSettings read_traffic(const Node& traffic, const std::string& base_folder
 /// The section with its defaults filled in. Reading it back gives the same demands.
 Node to_node(const TrafficSettings& settings);
 
-/// Streams the demands. Throws InputError if a trace has changed since it was checked.
-std::unique_ptr<Workload> open_workload(const TrafficSettings& settings, Random random);
-
-/// Likewise for traffic that `has_conversations`.
-std::unique_ptr<ConversationStream> open_conversations(const TrafficSettings& settings,
-                                                       Random random);
-
 }  // namespace orrery

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "lp/traffic/conversation_player.hpp"
+#include "lp/traffic/open_traffic.hpp"
 #include "tests/lp/traffic/traffic_of.hpp"
 
 namespace orrery {

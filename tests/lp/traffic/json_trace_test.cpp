@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "lp/traffic/hash_ids.hpp"
+#include "lp/traffic/open_traffic.hpp"
 #include "tests/lp/traffic/traffic_of.hpp"
 
 namespace orrery {

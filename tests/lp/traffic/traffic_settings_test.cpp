@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lp/traffic/open_traffic.hpp"
 #include "tests/lp/traffic/traffic_of.hpp"
 
 namespace orrery {

@@ -1,9 +1,7 @@
 #pragma once
 
-#include "lp/report.hpp"
-#include "schema/actor.hpp"
+#include "lp/message.hpp"
 #include "schema/lp.capnp.h"
-#include "spec/problem.hpp"
 
 namespace orrery {
 
@@ -13,9 +11,5 @@ std::size_t most_words(const Payload& payload);
 /// Whether such a message has only numbers.
 bool is_flat(const Payload& payload);
 void from_wire(wire::Message::Reader in, LpId sender, Message& message);
-
-Frame encode_report(const Report& report);
-/// In place of a report: the LP has met bad input, and the run cannot go on.
-Frame encode_refusal(const Problems& problems);
 
 }  // namespace orrery
