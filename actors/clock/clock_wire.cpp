@@ -1,5 +1,6 @@
 #include "clock/clock_wire.hpp"
 
+#include "clock/invariant.hpp"
 #include "schema/wire.hpp"
 
 namespace orrery {
@@ -144,6 +145,9 @@ Membership from_wire(wire::Membership::Reader in) {
   const auto if_finite = [](std::int64_t ns) {
     return Time::from_ns(ns).is_finite() ? std::optional(Time::from_ns(ns)) : std::nullopt;
   };
+  if (in.getClasses().size() > max_classes) {
+    throw InvariantError("a membership has more classes than a run can");
+  }
   std::vector<LpClass> classes;
   for (const auto lp_class : in.getClasses()) {
     classes.push_back({to_string(lp_class.getName()),

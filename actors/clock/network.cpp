@@ -54,6 +54,9 @@ Network::Network(std::vector<LpClass> classes, std::vector<Channel> channels)
     if (std::max(channel.from, channel.to) >= classes_.size()) {
       throw InvariantError("a channel is declared for a class that is not");
     }
+    if (channel.lookahead < Time()) {
+      throw InvariantError("a channel has a negative lookahead");
+    }
     outlets_[channel.from].push_back(static_cast<ChannelId>(outlet_.size()));
     outlet_.push_back(static_cast<std::uint32_t>(outlets_[channel.from].size() - 1));
   }

@@ -14,6 +14,9 @@ using LpId = std::uint32_t;
 using ClassId = std::uint32_t;
 using ChannelId = std::uint32_t;
 
+/// The work on distances grows with the cube of their number.
+constexpr std::size_t max_classes = 520;
+
 /// A pool of like LPs, which share their channels.
 struct LpClass {
   std::string name;

@@ -4,6 +4,7 @@
 #include "clock/invariant.hpp"
 #include "cluster/actor_host.hpp"
 #include "cluster/placement.hpp"
+#include "cluster/thread_room.hpp"
 #include "lp/lp_actor.hpp"
 #include "lp/report_wire.hpp"
 #include "lp/roles.hpp"
@@ -26,7 +27,7 @@ ClockNews run_kind_alone(const OwnKind& kind, const AloneOptions& options) {
   book.publish(Membership(network_of(kind)));
   const Network& network = book.latest().network;
   const Cores cores(options.threads);
-  ActorHost host(options.threads);
+  ActorHost host(with_room_for(options.threads));
   host.pin(cores);
   host.spawn(
       authority_address, 0,

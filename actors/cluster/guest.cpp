@@ -7,6 +7,7 @@
 
 #include "clock/addresses.hpp"
 #include "cluster/placement.hpp"
+#include "cluster/thread_room.hpp"
 #include "cost/resolver_actor.hpp"
 #include "lp/lp_actor.hpp"
 #include "spec/registry_actor.hpp"
@@ -19,7 +20,8 @@ std::size_t most_guest_workers(const ServeOptions& options) {
 }
 
 Guest::Guest(const Ticket& ticket, std::size_t most_workers)
-    : most_workers_(most_workers), host_(most_workers, ActorHost::NetworkRole{ticket.identity}) {
+    : most_workers_(most_workers),
+      host_(with_room_for(most_workers), ActorHost::NetworkRole{ticket.identity}) {
   if (!host_.connect(ticket.address, ticket.port)) {
     throw InputError(
         {}, fmt::format("no run lets this process in at {}, port {}", ticket.address, ticket.port),

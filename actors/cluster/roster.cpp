@@ -8,6 +8,9 @@
 namespace orrery {
 namespace {
 
+// A pipeline's later stages are a class of their own.
+static_assert(first_pool_class + 2 * max_pools <= max_classes);
+
 /// With no lookahead, the order within an instant would depend on unrelated timers.
 Time relay_of(const MachineSpec& machine) {
   return std::max(Time::from_ns(1), Time::from_seconds(machine.router_relay_s));

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "clock/clock_wire.hpp"
+#include "clock/invariant.hpp"
 #include "cost/cost_wire.hpp"
 #include "schema/wire.hpp"
 #include "tests/fuzz/targets.hpp"
@@ -32,6 +34,19 @@ TEST_CASE("a plan whose law would give negative times is refused as it is decode
   CHECK(decode_with(0.5) == 0.5);
   CHECK(decode_with(-0.0) == 0);
   CHECK_THROWS_AS(decode_with(-1e160), std::invalid_argument);
+}
+
+TEST_CASE("a membership whose distances would overflow, or take minutes, is refused") {
+  const auto decode_with = [](unsigned classes, std::int64_t lookahead_ns) {
+    const Frame frame = encode<wire::Membership>([&](wire::Membership::Builder out) {
+      out.initClasses(classes);
+      out.initChannels(1)[0].setLookahead(lookahead_ns);
+    });
+    return from_wire(Decoded<wire::Membership>(frame).root()).distances(0, 0);
+  };
+  CHECK(decode_with(2, 5) == Time::from_ns(5));
+  CHECK_THROWS_AS(decode_with(2, -5), InvariantError);
+  CHECK_THROWS_AS(decode_with(5000, 5), InvariantError);
 }
 
 }  // namespace orrery::test

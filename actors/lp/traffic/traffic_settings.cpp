@@ -10,6 +10,7 @@
 #include "lp/traffic/speedup.hpp"
 #include "lp/traffic/trace.hpp"
 #include "lp/traffic/trace_file.hpp"
+#include "spec/document.hpp"
 
 namespace orrery {
 namespace {
@@ -60,6 +61,27 @@ constexpr const char* length_remedy =
     "Write a whole number from 1 to 2147483647, or {min: 819, max: 1024}, or {mean: 1000, cv: "
     "1.2}.";
 
+/// The map that a file has in quotes, such as `'{min:1,max:9}'`; or else `value` itself.
+Node expand_inline_map(const Node& value) {
+  if (!value.text().starts_with('{')) {
+    return value;
+  }
+  std::string spaced;
+  for (const char c : value.text()) {
+    spaced += c == ':' ? ": " : std::string(1, c);
+  }
+  Node parsed;
+  Problems left_to_caller;
+  if (!collect(left_to_caller, [&] { parsed = parse_document(spaced, value.where().file); })) {
+    return value;
+  }
+  Node map = Node::map().locate(value.where());
+  for (Node entry : parsed.children()) {
+    map.append(entry.locate(value.where()), entry.key());
+  }
+  return map;
+}
+
 Lengths read_length_map(const Node& map, const Fields& traffic, std::string_view key,
                         Problems& problems) {
   const Fields fields(map, length_keys, traffic.path_of(key), problems);
@@ -88,7 +110,7 @@ Lengths read_lengths(const Fields& traffic, std::string_view key, const Lengths&
   if (traffic.node(key) == nullptr) {
     return fallback;
   }
-  const Node& value = *traffic.node(key);
+  const Node value = expand_inline_map(*traffic.node(key));
   if (value.is_map()) {
     return read_length_map(value, traffic, key, problems);
   }

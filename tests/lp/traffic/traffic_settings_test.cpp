@@ -128,6 +128,7 @@ TEST_CASE("arrivals and each length have a stream of their own") {
   CHECK(other.inputs == base.inputs);
   CHECK(other.outputs != base.inputs);
   CHECK(generate(common + "rate: 1}", 1).at_ns != base.at_ns);
+  CHECK(generate("{requests: 50, rate: 1, input_tokens: '{min:1,max:999}'}") == base);
 }
 
 TEST_CASE("traffic that makes no sense is refused") {
