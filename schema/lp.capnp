@@ -84,18 +84,14 @@ struct Message {
 }
 
 struct Distribution {
-  struct Bucket {
-    count @0 :UInt64;
-    index @1 :UInt16;
-  }
-
   count @0 :UInt64;
   origin @1 :Int64;
   sum @2 :Float64;
   sumOfSquares @3 :Float64;
   min @4 :Int64;
   max @5 :Int64;
-  buckets @6 :List(Bucket);
+  # Each is a count, above 16 bits of index. Those of all engines are under way at once.
+  buckets @6 :List(UInt64);
 }
 
 struct Shift {

@@ -1,5 +1,7 @@
 #include <malloc.h>
 
+#include <cstdlib>
+
 #include "orrery/main.hpp"
 
 int main(int argc, char** argv) {
@@ -7,5 +9,7 @@ int main(int argc, char** argv) {
   constexpr int stride_bytes = 4 << 20;
   mallopt(M_TOP_PAD, stride_bytes);
   mallopt(M_MMAP_THRESHOLD, 4 * stride_bytes);
+  // hwloc's plugins find devices, which Orrery does not need, and take milliseconds to load.
+  setenv("HWLOC_PLUGINS_PATH", "", 0);
   return orrery::sdk::main(argc, argv, {});
 }

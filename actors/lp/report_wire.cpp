@@ -22,15 +22,14 @@ void write_distribution(const Distribution& distribution, wire::Distribution::Bu
   const std::vector<Distribution::Bucket> buckets = distribution.buckets();
   auto list = out.initBuckets(list_size(buckets));
   for (unsigned i = 0; i < list.size(); ++i) {
-    list[i].setIndex(static_cast<std::uint16_t>(buckets[i].index));
-    list[i].setCount(buckets[i].count);
+    list.set(i, buckets[i].count << 16 | buckets[i].index);
   }
 }
 
 Distribution read_distribution(wire::Distribution::Reader in, Distribution* bucket_pool = nullptr) {
   std::vector<Distribution::Bucket> buckets;
-  for (const auto bucket : in.getBuckets()) {
-    buckets.push_back({bucket.getIndex(), bucket.getCount()});
+  for (const std::uint64_t bucket : in.getBuckets()) {
+    buckets.push_back({static_cast<std::uint16_t>(bucket), bucket >> 16});
   }
   if (bucket_pool != nullptr) {
     bucket_pool->add_buckets(std::exchange(buckets, {}));
