@@ -45,7 +45,7 @@ class CafActor final : public caf::event_based_actor, private Post {
     context(worker);
     mailbox().fetch_more();
     normal_queue& queue = get_normal_queue();
-    while (!queue.empty() && typeid(*queue.peek()) == typeid(FrameElement)) {
+    while (!queue.empty() && is_frame(*queue.peek())) {
       const auto element = queue.take_front();
       const auto& content = static_cast<FrameElement&>(*element).data();
       guarded(
@@ -73,6 +73,10 @@ class CafActor final : public caf::event_based_actor, private Post {
 
  private:
   using FrameElement = caf::mailbox_element_vals<Address, Frame>;
+
+  static bool is_frame(const caf::mailbox_element& element) {
+    return typeid(element) == typeid(FrameElement);
+  }
 
   /// An actor that has let an exception out does nothing more.
   template <class Work>

@@ -166,7 +166,7 @@ def live_actors(kind: str) -> Iterator[gdb.Value]:
     if gdb.selected_inferior().pid == 0:
         raise gdb.GdbError("There is no simulation: start one with 'run', or load a core file.")
     symbol = gdb.lookup_global_symbol("orrery::live_actors")
-    if symbol is None or symbol.type.code != gdb.TYPE_CODE_STRUCT:
+    if symbol is None or symbol.type is None or symbol.type.code != gdb.TYPE_CODE_STRUCT:
         raise gdb.GdbError("This program has no symbols for Orrery. Build it with -Ddebug=true.")
     actors = (pointee(pointer) for pointer in list_items(symbol.value()))
     return (actor for actor in actors if kind_of(actor) == kind)
@@ -233,8 +233,9 @@ def authority_table(authority: gdb.Value, members: Membership) -> list[str]:
 def runtime_state(runtime: gdb.Value) -> str:
     if enum_name(runtime["state_"]) != "waiting":
         return "running"
-    kind = enum_name(runtime["request_"]["kind"])
-    return "ended" if kind == "end" else kind.upper()
+    if runtime["has_ended_"]:
+        return "ended"
+    return "TAR" if ns_of(runtime["busy_until_"]) > ns_of(runtime["now_"]) else "NER"
 
 
 def show_lps(_: str) -> list[str]:
