@@ -1,9 +1,10 @@
 #include "cli/csv_rows.hpp"
 
 #include <csv.h>
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
 #include "cluster/summary.hpp"
+#include "cost/quotient.hpp"
 
 namespace orrery {
 namespace {
@@ -34,20 +35,28 @@ const std::string& CsvRows::name_cell(LpId lp) {
 }
 
 void CsvRows::add_cell(std::int64_t value) {
-  const fmt::format_int digits(value);
-  row_.append(digits.data(), digits.size()).push_back(',');
+  fmt::format_to(fmt::appender(row_), FMT_COMPILE("{}"), value);
+  row_.push_back(',');
 }
 
 void CsvRows::add_cell(const std::optional<Time>& time, std::size_t decimals) {
   if (time && !time->is_finite()) {
-    row_ += "inf";
+    row_.append(std::string_view("inf"));
   } else if (time) {
-    const fmt::format_int digits(time->ns());
-    row_.append(decimals + 1 - std::min(decimals + 1, digits.size()), '0');
-    row_.append(digits.data(), digits.size());
-    row_.insert(row_.size() - decimals, 1, '.');
+    const std::int64_t unit_ns = decimals == in_ms ? 1'000'000 : 1'000'000'000;
+    const std::int64_t whole = quotient(time->ns(), unit_ns);
+    // A leading 1 keeps the fraction's zeros, and then makes way for the point.
+    fmt::format_to(fmt::appender(row_), FMT_COMPILE("{}{}"), whole,
+                   time->ns() - (whole - 1) * unit_ns);
+    row_[row_.size() - decimals - 1] = '.';
   }
   row_.push_back(',');
+}
+
+std::string_view CsvRows::end_row(std::string_view last_cell) {
+  row_.append(last_cell);
+  row_.push_back('\n');
+  return {row_.data(), row_.size()};
 }
 
 std::string_view CsvRows::row(const RequestRecord& record) {
@@ -55,7 +64,7 @@ std::string_view CsvRows::row(const RequestRecord& record) {
   row_.clear();
   add_cell(static_cast<std::int64_t>(ending.request.id));
   add_cell(ending.request.sent_at, in_seconds);
-  row_ += name_cell(record.replica);
+  row_.append(name_cell(record.replica));
   add_cell(ending.request.input_tokens);
   add_cell(ending.request.output_tokens);
   add_cell(ending.cached_tokens);
@@ -64,16 +73,17 @@ std::string_view CsvRows::row(const RequestRecord& record) {
   add_cell(record.tpot, in_ms);
   add_cell(record.e2el, in_ms);
   add_cell(ending.preemptions);
-  return row_.append(outcome_name(ending.outcome)).append("\n");
+  return end_row(outcome_name(ending.outcome));
 }
 
 std::string_view CsvRows::row(const Grant& grant) {
-  row_ = name_cell(grant.lp);
+  row_.clear();
+  row_.append(name_cell(grant.lp));
   add_cell(grant.time, in_seconds);
   add_cell(grant.until, in_seconds);
   add_cell(grant.horizon, in_seconds);
   add_cell(static_cast<std::int64_t>(grant.released));
-  return row_.append(grant.is_recovery ? "recovery\n" : "rule\n");
+  return end_row(grant.is_recovery ? "recovery" : "rule");
 }
 
 }  // namespace orrery

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <string>
 #include <vector>
 
@@ -23,13 +25,14 @@ class CsvRows {
 
  private:
   const std::string& name_cell(LpId lp);
+  std::string_view end_row(std::string_view last_cell);
   void add_cell(std::int64_t value);
   /// Exact: the count of nanoseconds, with a decimal point put in.
   void add_cell(const std::optional<Time>& time, std::size_t decimals);
 
   const MembershipBook& book_;
   std::vector<std::string> name_cells_;
-  std::string row_;
+  fmt::memory_buffer row_;
 };
 
 }  // namespace orrery
