@@ -3,12 +3,15 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <vector>
 
 namespace orrery {
 
 /// One Cap'n Proto message, flattened. Nothing else crosses a mailbox.
 using Frame = std::vector<char>;
+/// A frame that is lent for one call. Its bytes are aligned as words are.
+using FrameView = std::span<const char>;
 
 /// An actor's number within one run.
 using Address = std::uint32_t;
@@ -17,7 +20,7 @@ using Address = std::uint32_t;
 class Post {
  public:
   virtual ~Post() = default;
-  virtual void send(Address to, Frame frame) = 0;
+  virtual void send(Address to, FrameView frame) = 0;
   /// A hint that it is about to send there.
   virtual void prefetch(Address /*to*/) const {}
   /// Calls the actor's `remind` after that much wall time. Only diagnostics may depend on it.
@@ -29,10 +32,12 @@ class Actor {
  public:
   virtual ~Actor() = default;
   virtual void start(Post& /*post*/) {}
-  virtual void receive(Address from, const Frame& frame, Post& post) = 0;
+  virtual void receive(Address from, FrameView frame, Post& post) = 0;
   /// Called when it has received all that was in its mailbox, and perhaps sooner.
   virtual void settle(Post& /*post*/) {}
   virtual void remind(Post& /*post*/) {}
+  /// A hint that its turn is next.
+  virtual void prefetch() {}
 };
 
 /// Sends a frame to one actor and waits for its reply. Not for use inside an actor.

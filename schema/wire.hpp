@@ -9,7 +9,6 @@
 #include <array>
 #include <cstring>
 #include <optional>
-#include <span>
 #include <string>
 
 #include "schema/actor.hpp"
@@ -37,10 +36,10 @@ inline void write_header(void* frame, std::size_t segment_words) {
   std::memcpy(frame, &header, sizeof header);
 }
 
-/// As `encode`, but built in place, for a frame that is sent often and has at most `most_words`.
-template <class Root, class Bytes = Frame, class Fill>
-Bytes encode_within(std::size_t most_words, Fill&& fill) {
-  Bytes frame((1 + most_words) * sizeof(capnp::word), '\0');
+/// As `encode`, but built in `frame`, for one that is sent often and has at most `most_words`.
+template <class Root, class Bytes, class Fill>
+FrameView encode_within(std::size_t most_words, Bytes& frame, Fill&& fill) {
+  frame.assign((1 + most_words) * sizeof(capnp::word), '\0');
   capnp::FlatMessageBuilder message({reinterpret_cast<capnp::word*>(frame.data()) + 1, most_words});
   fill(message.initRoot<Root>());
   const std::size_t words = message.getSegmentsForOutput()[0].size();
@@ -57,17 +56,16 @@ class FlatForm {
   static constexpr std::size_t words = 2 + capnp::sizeInWords<Root>();
   static constexpr std::size_t data_words = Root::_capnpPrivate::dataWordSize;
 
-  /// `fill` may set no list, text or struct.
+  /// `fill` may set no list, text or struct. The frame lasts until this thread's next of its kind.
   template <class Fill>
-  static Frame encode(Fill&& fill) {
+  static FrameView encode(Fill&& fill) {
     static thread_local FlatForm form;
     std::memset(static_cast<void*>(&form.words_[2]), 0, data_words * sizeof(capnp::word));
     fill(form.root_);
-    const auto* bytes = reinterpret_cast<const char*>(form.words_.data());
-    return {bytes, bytes + sizeof form.words_};
+    return {reinterpret_cast<const char*>(form.words_.data()), sizeof form.words_};
   }
 
-  static bool matches(std::span<const char> frame) {
+  static bool matches(FrameView frame) {
     static const FlatForm blank;
     const auto is_blank = [&](std::size_t first, std::size_t end) {
       return std::memcmp(frame.data() + first * sizeof(capnp::word), blank.words_.data() + first,
@@ -88,8 +86,7 @@ class FlatForm {
 template <class Root>
 class Decoded {
  public:
-  /// Its bytes must be aligned as an allocation is.
-  explicit Decoded(std::span<const char> frame) : frame_(frame) {}
+  explicit Decoded(FrameView frame) : frame_(frame) {}
   explicit Decoded(Frame&&) = delete;
 
   typename Root::Reader root() {
@@ -107,7 +104,7 @@ class Decoded {
   }
 
  private:
-  std::span<const char> frame_;
+  FrameView frame_;
   std::optional<capnp::FlatArrayMessageReader> message_;
 };
 

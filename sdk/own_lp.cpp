@@ -39,10 +39,10 @@ void OwnLp::start(orrery::Context& context) {
   handle(context, [&] { lp_->start(*this); });
 }
 
-void OwnLp::prefetch() const {
-  prefetch_object(*this);
-  prefetch_object(*lp_);
-  queues_[essential_queue].prefetch();
+void OwnLp::note(Footprint& footprint) const {
+  footprint.add(*this);
+  footprint.add(*lp_);
+  queues_[essential_queue].note(footprint);
 }
 
 void OwnLp::on_message(const Message& message, orrery::Context& context) {

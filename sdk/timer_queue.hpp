@@ -23,7 +23,7 @@ class TimerQueue {
   void cancel(Id timer);
   /// Removes the first.
   Id take();
-  void prefetch() const { prefetch_items(heap_); }
+  void note(Footprint& footprint) const { footprint.add_items(heap_); }
 
  private:
   struct Entry {

@@ -42,7 +42,7 @@ class Arrivals {
     return size_before - size_;
   }
 
-  void prefetch() const { prefetch_bytes(ascending_.data(), 1); }
+  void note(Footprint& footprint) const { footprint.add_bytes(ascending_.data(), 1); }
 
  private:
   /// The latest of all is among these, and stays.

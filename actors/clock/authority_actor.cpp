@@ -30,7 +30,7 @@ class AuthorityActor : public Actor {
     }
   }
 
-  void receive(Address from, const Frame& frame, Post& post) override {
+  void receive(Address from, FrameView frame, Post& post) override {
     guarded(post, [&] {
       Decoded<wire::ToAuthority> decoded(frame);
       const auto message = decoded.root();

@@ -5,7 +5,7 @@
 
 namespace orrery {
 
-Frame encode_request(const ClockRequest& request) {
+FrameView encode_request(const ClockRequest& request) {
   const auto write_numbers = [&](wire::ToAuthority::Builder root) {
     auto out = root.initRequest();
     out.setKind(static_cast<wire::ToAuthority::Kind>(request.kind));
@@ -20,7 +20,8 @@ Frame encode_request(const ClockRequest& request) {
   // With the root's pointer, and the list's tag.
   const std::size_t words = 2 + capnp::sizeInWords<wire::ToAuthority>() +
                             request.sends.size() * capnp::sizeInWords<wire::Send>();
-  return encode_within<wire::ToAuthority>(words, [&](wire::ToAuthority::Builder root) {
+  static thread_local Frame frame;
+  return encode_within<wire::ToAuthority>(words, frame, [&](wire::ToAuthority::Builder root) {
     write_numbers(root);
     auto sends = root.getRequest().initSends(list_size(request.sends));
     for (unsigned i = 0; i < sends.size(); ++i) {
@@ -35,7 +36,7 @@ Frame encode_request(const ClockRequest& request) {
   });
 }
 
-Frame encode_grant(const Grant& grant) {
+FrameView encode_grant(const Grant& grant) {
   return FlatForm<wire::ToLp>::encode([&](wire::ToLp::Builder root) {
     auto out = root.initGrant();
     out.setTime(grant.time.ns());

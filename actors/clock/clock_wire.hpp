@@ -7,8 +7,10 @@
 
 namespace orrery {
 
-Frame encode_request(const ClockRequest& request);
-Frame encode_grant(const Grant& grant);
+// Each of these two frames lasts until this thread's next of its kind.
+FrameView encode_request(const ClockRequest& request);
+FrameView encode_grant(const Grant& grant);
+
 Frame encode_news(const ClockNews& news);
 
 /// Fills in a value that is used again, to spare its list's allocation.

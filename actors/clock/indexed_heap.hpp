@@ -12,7 +12,7 @@ template <class Key>
 class IndexedHeap {
  public:
   struct Entry {
-    Key key;
+    [[no_unique_address]] Key key;
     std::uint32_t item = 0;
   };
 
@@ -22,7 +22,9 @@ class IndexedHeap {
 
   /// The second least is among these.
   std::span<const Entry> runners_up() const {
-    return std::span(entries_).first(std::min<std::size_t>(size(), 3)).subspan(empty() ? 0 : 1);
+    return std::span(entries_)
+        .first(std::min<std::size_t>(size(), 1 + fan_out))
+        .subspan(empty() ? 0 : 1);
   }
 
   /// The least entry of any other item, or null.
@@ -30,7 +32,7 @@ class IndexedHeap {
     if (empty() || top().item != item) {
       return empty() ? nullptr : &top();
     }
-    return entries_.size() == 1 ? nullptr : &entries_[lesser_child(0)];
+    return entries_.size() == 1 ? nullptr : &entries_[least_child(0)];
   }
 
   /// Adds the item, or changes its key.
@@ -62,10 +64,19 @@ class IndexedHeap {
  private:
   static constexpr std::uint32_t absent = ~std::uint32_t{0};
 
-  std::uint32_t lesser_child(std::uint32_t parent) const {
-    const std::uint32_t left = 2 * parent + 1;
+  /// A cache line of children, which halves the depth.
+  static constexpr std::uint32_t fan_out = 4;
+
+  std::uint32_t least_child(std::uint32_t parent) const {
+    const auto last = static_cast<std::uint32_t>(entries_.size() - 1);
+    const auto child = [&](std::uint32_t number) {
+      return std::min(fan_out * parent + number, last);
+    };
     // With no branch on the keys, which could not be predicted.
-    return left + (left + 1 < entries_.size() ? entries_[left + 1].key < entries_[left].key : 0);
+    const auto lesser = [&](std::uint32_t a, std::uint32_t b) {
+      return a + (b - a) * static_cast<std::uint32_t>(entries_[b].key < entries_[a].key);
+    };
+    return lesser(lesser(child(1), child(2)), lesser(child(3), child(4)));
   }
 
   void place(std::uint32_t position, const Entry& entry) {
@@ -75,12 +86,12 @@ class IndexedHeap {
 
   /// Moves the hole at `position` up or down to where `entry` belongs, and fills it.
   void settle(std::uint32_t position, const Entry& entry) {
-    while (position > 0 && entry.key < entries_[(position - 1) / 2].key) {
-      place(position, entries_[(position - 1) / 2]);
-      position = (position - 1) / 2;
+    while (position > 0 && entry.key < entries_[(position - 1) / fan_out].key) {
+      place(position, entries_[(position - 1) / fan_out]);
+      position = (position - 1) / fan_out;
     }
-    while (2 * position + 1 < entries_.size()) {
-      const std::uint32_t child = lesser_child(position);
+    while (fan_out * position + 1 < entries_.size()) {
+      const std::uint32_t child = least_child(position);
       if (!(entries_[child].key < entry.key)) {
         break;
       }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
-#include <vector>
+#include <array>
+#include <cstdint>
 
 namespace orrery {
 
@@ -22,11 +22,41 @@ void prefetch_object(const Object& object) {
   prefetch_bytes(&object, sizeof object);
 }
 
-/// The first of its items, or the room for one.
-template <class Item>
-void prefetch_items(const std::vector<Item>& items) {
-  constexpr std::size_t most_bytes = 384;
-  prefetch_bytes(items.data(), std::min((items.size() + 1) * sizeof(Item), most_bytes));
-}
+/// Where an LP's next turn will look, noted at the end of the last. To find that out later would
+/// be to wait for one pointer after another.
+class Footprint {
+ public:
+  void clear() { count_ = 0; }
+
+  void add_bytes(const void* first, std::size_t bytes) {
+    if (count_ < firsts_.size()) {
+      firsts_[count_] = first;
+      sizes_[count_++] = static_cast<std::uint16_t>(bytes);
+    }
+  }
+  template <class Object>
+  void add(const Object& object) {
+    add_bytes(&object, sizeof object);
+  }
+  /// The first of its items, or the room for one.
+  template <class Items>
+  void add_items(const Items& items) {
+    constexpr std::size_t most_bytes = 256;
+    add_bytes(items.data(), std::min((items.size() + 1) * sizeof *items.data(), most_bytes));
+  }
+
+  /// Only the first call after they were noted has anything to do.
+  void prefetch() {
+    for (std::size_t index = 0; index < count_; ++index) {
+      prefetch_bytes(firsts_[index], sizes_[index]);
+    }
+    clear();
+  }
+
+ private:
+  std::size_t count_ = 0;
+  std::array<std::uint16_t, 24> sizes_{};
+  std::array<const void*, 24> firsts_{};
+};
 
 }  // namespace orrery

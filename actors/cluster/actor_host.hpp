@@ -37,7 +37,7 @@ class ActorHost {
   /// Has the actor's `start` called on its worker.
   void start(Address address);
 
-  void send(Address to, Frame frame);
+  void send(Address to, FrameView frame);
   /// The next frame for the owner, if one comes in time. Rethrows what an actor let out.
   std::optional<Delivery> receive(std::chrono::milliseconds timeout);
   /// For an actor that replies to every frame. On a guest it throws HostLostError if the first

@@ -79,13 +79,17 @@ Assignment read_assignment(const Node& node) {
   return assignment;
 }
 
-std::shared_ptr<const EnginePool> make_engine_pool(
-    const MachineSpec& machine, const ModelShape& model, const EngineSettings& settings,
-    std::shared_ptr<const PricePlan> plan, bool aborts_on_refusal, const Telemetry& telemetry) {
+EnginePool make_engine_pool(const MachineSpec& machine, const ModelShape& model,
+                            const EngineSettings& settings, std::shared_ptr<const PricePlan> plan,
+                            bool aborts_on_refusal, const Telemetry& telemetry) {
   const KvLayout kv = kv_layout(model, settings, plan_memory(machine, model, settings));
-  return std::make_shared<const EnginePool>(
-      EnginePool{settings, kv, std::move(plan), aborts_on_refusal, telemetry,
-                 stage_layers(model, settings), link_law(machine.inter_node).each_s});
+  return {settings,
+          kv,
+          std::move(plan),
+          aborts_on_refusal,
+          telemetry,
+          stage_layers(model, settings),
+          link_law(machine.inter_node).each_s};
 }
 
 }  // namespace orrery

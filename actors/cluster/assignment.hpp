@@ -36,8 +36,8 @@ struct Assignment {
 Node to_node(const Assignment& assignment);
 Assignment read_assignment(const Node& node);
 
-std::shared_ptr<const EnginePool> make_engine_pool(
-    const MachineSpec& machine, const ModelShape& model, const EngineSettings& settings,
-    std::shared_ptr<const PricePlan> plan, bool aborts_on_refusal, const Telemetry& telemetry);
+EnginePool make_engine_pool(const MachineSpec& machine, const ModelShape& model,
+                            const EngineSettings& settings, std::shared_ptr<const PricePlan> plan,
+                            bool aborts_on_refusal, const Telemetry& telemetry);
 
 }  // namespace orrery

@@ -7,22 +7,23 @@
 #include <typeinfo>
 
 #include "clock/prefetch.hpp"
-#include "cluster/caf_directory.hpp"
 #include "cluster/caf_live_actors.hpp"
+#include "cluster/caf_sorter.hpp"
 
 namespace orrery {
 
-/// The CAF actor around one `Actor`. Its messages are a frame with its sender's address, or a
-/// signal.
+/// The CAF actor around one `Actor`. Its messages are packets and signals.
 class CafActor final : public caf::event_based_actor, private Post {
  public:
   using StartSignal = caf::atom_constant<caf::atom("start")>;
   using RemindSignal = caf::atom_constant<caf::atom("remind")>;
 
-  CafActor(caf::actor_config& config, const Directory* directory, Address address,
+  /// It hands parcels that are not for `address` to their receivers, and so can be a courier.
+  CafActor(caf::actor_config& config, const Directory* directory, Sorter* sorter, Address address,
            std::size_t home_worker, std::unique_ptr<Actor> logic)
       : caf::event_based_actor(config),
         directory_(directory),
+        sorter_(sorter),
         address_(address),
         home_worker_(home_worker),
         logic_(std::move(logic)) {}
@@ -31,27 +32,32 @@ class CafActor final : public caf::event_based_actor, private Post {
 
   void prefetch_state() const {
     prefetch_object(mailbox_);
-    prefetch_bytes(logic_.get(), 512);
+    prefetch_bytes(logic_.get(), 1024);
+  }
+  void prefetch_logic() const {
+    if (logic_) {
+      logic_->prefetch();
+    }
   }
 
   void on_exit() override {
+    sorter_->shut();
     entry_.reset();
     logic_.reset();
   }
 
-  /// Takes frames straight from the mailbox. CAF's own way, which is left for signals, matches each
-  /// message against the behavior and reads the clock, and so takes longer than most handlers.
+  /// Takes packets straight from the mailbox. CAF's own way, which is left for signals, matches
+  /// each message against the behavior and reads the clock, and so takes longer than most handlers.
   resume_result resume(caf::execution_unit* worker, std::size_t most_messages) override {
     context(worker);
     mailbox().fetch_more();
     normal_queue& queue = get_normal_queue();
-    while (!queue.empty() && is_frame(*queue.peek())) {
-      const auto element = queue.take_front();
-      const auto& content = static_cast<FrameElement&>(*element).data();
-      guarded(
-          [&] { logic_->receive(std::get<Address>(content), std::get<Frame>(content), *this); });
+    while (!queue.empty() && is_packet(*queue.peek())) {
+      auto element = queue.take_front();
+      receive(std::get<Packet>(static_cast<PacketElement&>(*element).data()));
+      guarded([&] { sorter_->recycle(std::move(element)); });
     }
-    guarded([&] { logic_->settle(*this); });
+    end_turn_with([&] { logic_->settle(*this); });
     if (mailbox().try_block()) {
       return awaiting_message;
     }
@@ -61,21 +67,39 @@ class CafActor final : public caf::event_based_actor, private Post {
 
  protected:
   caf::behavior make_behavior() override {
-    return {[this](Address from, const Frame& frame) {
-              guarded([&] {
-                logic_->receive(from, frame, *this);
-                logic_->settle(*this);
-              });
+    return {[this](const Packet& packet) {
+              receive(packet);
+              end_turn_with([&] { logic_->settle(*this); });
             },
-            [this](StartSignal) { guarded([&] { logic_->start(*this); }); },
-            [this](RemindSignal) { guarded([&] { logic_->remind(*this); }); }};
+            [this](StartSignal) { end_turn_with([&] { logic_->start(*this); }); },
+            [this](RemindSignal) { end_turn_with([&] { logic_->remind(*this); }); }};
   }
 
  private:
-  using FrameElement = caf::mailbox_element_vals<Address, Frame>;
+  static bool is_packet(const caf::mailbox_element& element) {
+    return typeid(element) == typeid(PacketElement);
+  }
 
-  static bool is_frame(const caf::mailbox_element& element) {
-    return typeid(element) == typeid(FrameElement);
+  void receive(const Packet& packet) {
+    sorter_->close(address_);
+    guarded([&] {
+      for_each_parcel(packet, [&](const Parcel& parcel) {
+        if (parcel.to == address_) {
+          logic_->receive(parcel.from, parcel.frame, *this);
+        } else {
+          sorter_->send(parcel, context());
+        }
+      });
+    });
+  }
+
+  template <class Work>
+  void end_turn_with(Work work) {
+    guarded([&] {
+      work();
+      // Other workers may have nothing to do until they get the authority's grants.
+      sorter_->end_turn(address_ == authority_address, context());
+    });
   }
 
   /// An actor that has let an exception out does nothing more.
@@ -91,14 +115,15 @@ class CafActor final : public caf::event_based_actor, private Post {
     }
   }
 
-  void send(Address to, Frame frame) override {
-    directory_->deliver(address_, to, std::move(frame), context());
+  void send(Address to, FrameView frame) override {
+    sorter_->send({address_, to, frame}, context());
   }
 
   void prefetch(Address to) const override {
-    if (const caf::actor* local = directory_->find(to)) {
+    if (const auto* local = directory_->find(to); local && local->home_worker == home_worker_) {
       // What it takes to put a message into its mailbox, and to schedule it.
-      const auto* receiver = static_cast<CafActor*>(caf::actor_cast<caf::abstract_actor*>(*local));
+      const auto* receiver =
+          static_cast<CafActor*>(caf::actor_cast<caf::abstract_actor*>(local->actor));
       prefetch_bytes(receiver->ctrl(), 2 * sizeof(caf::actor_control_block));
       prefetch_bytes(static_cast<const caf::resumable*>(receiver), 1);
       prefetch_bytes(&receiver->mailbox_, 1);
@@ -111,6 +136,7 @@ class CafActor final : public caf::event_based_actor, private Post {
   }
 
   const Directory* directory_;
+  Sorter* sorter_;
   Address address_;
   bool has_failed_ = false;
   std::size_t home_worker_;

@@ -40,12 +40,18 @@ class InboxActor : public Actor {
  public:
   explicit InboxActor(Inbox& inbox) : inbox_(inbox) {}
 
-  void receive(Address from, const Frame& frame, Post& /*post*/) override {
-    inbox_.add({from, frame});
+  void receive(Address from, FrameView frame, Post& /*post*/) override {
+    inbox_.add({from, {frame.begin(), frame.end()}});
   }
 
  private:
   Inbox& inbox_;
+};
+
+/// Nothing is addressed to a courier.
+class CourierActor : public Actor {
+ public:
+  void receive(Address /*from*/, FrameView /*frame*/, Post& /*post*/) override {}
 };
 
 /// This process's sockets that have the port at one end: their own, or their peer's.
@@ -117,6 +123,11 @@ class ActorHost::System {
         config(worker_count, cores, role),
         caf(config) {
     directory->on_failure = [this](std::exception_ptr error) { inbox.fail(std::move(error)); };
+    for (std::size_t worker = 0; worker < worker_count; ++worker) {
+      sorters.emplace_back(*directory, worker, worker_count);
+      directory->couriers.push_back(
+          spawn(first_peer_address, worker, std::make_unique<CourierActor>()));
+    }
     if (role) {
       directory->gateway =
           caf.spawn<Gateway>(directory.get(), role->first_hosts_book, &bundles_received);
@@ -124,8 +135,11 @@ class ActorHost::System {
   }
 
   ~System() {
-    for (const caf::actor& actor : directory->all()) {
-      caf::anon_send_exit(actor, caf::exit_reason::kill);
+    for (const auto& actors :
+         {std::span(directory->all()), std::span(std::as_const(directory->couriers))}) {
+      for (const caf::actor& actor : actors) {
+        caf::anon_send_exit(actor, caf::exit_reason::kill);
+      }
     }
     caf::anon_send_exit(directory->gateway, caf::exit_reason::kill);
     caf.await_all_actors_done();
@@ -141,6 +155,11 @@ class ActorHost::System {
     }
   }
 
+  caf::actor spawn(Address address, std::size_t home_worker, std::unique_ptr<Actor> logic) {
+    return caf.spawn<CafActor, caf::lazy_init>(directory.get(), &sorters.at(home_worker), address,
+                                               home_worker, std::move(logic));
+  }
+
   Address own_address;
   /// The first host's, once there is a connection or could be one.
   std::uint16_t port = 0;
@@ -150,6 +169,7 @@ class ActorHost::System {
   std::atomic<const Cores*> cores = nullptr;
   std::atomic<std::uint64_t> bundles_received = 0;
   std::unique_ptr<Directory> directory = std::make_unique<Directory>();
+  std::deque<Sorter> sorters;
   HostConfig config;
   caf::actor_system caf;
 };
@@ -166,17 +186,16 @@ void ActorHost::pin(const Cores& cores) {
 }
 
 void ActorHost::spawn(Address address, std::size_t home_worker, std::unique_ptr<Actor> actor) {
-  system_->directory->add(
-      address, system_->caf.spawn<CafActor, caf::lazy_init>(system_->directory.get(), address,
-                                                            home_worker, std::move(actor)));
+  system_->directory->add(address,
+                          {system_->spawn(address, home_worker, std::move(actor)), home_worker});
 }
 
 void ActorHost::start(Address address) {
-  caf::anon_send(*system_->directory->find(address), CafActor::StartSignal::value);
+  caf::anon_send(system_->directory->find(address)->actor, CafActor::StartSignal::value);
 }
 
-void ActorHost::send(Address to, Frame frame) {
-  system_->directory->deliver(system_->own_address, to, std::move(frame), nullptr);
+void ActorHost::send(Address to, FrameView frame) {
+  system_->directory->deliver({system_->own_address, to, frame}, nullptr);
 }
 
 std::optional<ActorHost::Delivery> ActorHost::receive(std::chrono::milliseconds timeout) {
@@ -184,8 +203,8 @@ std::optional<ActorHost::Delivery> ActorHost::receive(std::chrono::milliseconds 
 }
 
 Ask ActorHost::ask(Address address) {
-  return [this, address](Frame question) {
-    send(address, std::move(question));
+  return [this, address](const Frame& question) {
+    send(address, question);
     const auto is_answer = [&](const Delivery& delivery) {
       return delivery.from == address ||
              (delivery.from == driver_address && delivery.frame.empty());

@@ -32,9 +32,9 @@ caf::behavior Gateway::make_behavior() {
               add_peer(first_host);
             }
           },
-          [this](Address from, Address to, Frame& frame) {
+          [this](Packet& packet) {
             if (!current_sender()) {
-              enqueue_parcel({from, to, std::move(frame)});
+              hold(std::move(packet));
             }
           },
           [this](FlushSignal) { flush(); },
@@ -56,8 +56,17 @@ Address Gateway::add_peer(const caf::actor& gateway) {
 
 void Gateway::lose(Address peer) {
   if (peers_.erase(peer) > 0) {
-    directory_->deliver(peer, book_ != nullptr ? driver_address : guest_address, {}, context());
+    directory_->deliver({peer, book_ != nullptr ? driver_address : guest_address}, context());
   }
+}
+
+void Gateway::hold(Packet packet) {
+  // This actor was queued behind the round's other jobs, so its mailbox now holds their frames.
+  if (held_.empty()) {
+    send(this, FlushSignal::value);
+  }
+  for_each_parcel(held_.emplace_back(std::move(packet)),
+                  [&](const Parcel& parcel) { enqueue_parcel(parcel); });
 }
 
 void Gateway::enqueue_parcel(Parcel parcel) {
@@ -68,16 +77,11 @@ void Gateway::enqueue_parcel(Parcel parcel) {
     parcel.to = is_for_lp ? parcel.to : guest_address;
   }
   if (const auto peer = peers_.find(via); peer != peers_.end()) {
-    peer->second.outgoing.push_back(std::move(parcel));
-    // This actor was queued behind the round's other jobs, so its mailbox now holds their frames.
-    if (!std::exchange(is_flush_due_, true)) {
-      send(this, FlushSignal::value);
-    }
+    peer->second.outgoing.push_back(parcel);
   }
 }
 
 void Gateway::flush() {
-  is_flush_due_ = false;
   for (auto& [address, peer] : peers_) {
     std::vector<Parcel>& outgoing = peer.outgoing;
     if (outgoing.empty()) {
@@ -90,8 +94,8 @@ void Gateway::flush() {
                parcel.frame.size() / sizeof(capnp::word) + 1;
     }
     // CAF copies a string whole, but a vector byte by byte.
-    std::string bundle = encode_within<wire::Bundle, std::string>(words, [&](wire::Bundle::Builder
-                                                                                 root) {
+    std::string bundle;
+    encode_within<wire::Bundle>(words, bundle, [&](wire::Bundle::Builder root) {
       auto next = outgoing.begin();
       for (auto out : root.initParcels(list_size(outgoing))) {
         out.setFrom(next->from);
@@ -103,6 +107,7 @@ void Gateway::flush() {
     outgoing.clear();
     send(peer.gateway, std::move(bundle));
   }
+  held_.clear();
 }
 
 void Gateway::unpack(Address peer, const std::string& bundle) {
@@ -119,8 +124,9 @@ void Gateway::unpack(Address peer, const std::string& bundle) {
         return lose(peer);
       }
       if (book_ != nullptr || directory_->find(parcel.getTo()) != nullptr) {
-        directory_->deliver(from == guest_address ? peer : from, parcel.getTo(),
-                            {bytes.begin(), bytes.end()}, context());
+        directory_->deliver(
+            {from == guest_address ? peer : from, parcel.getTo(), {bytes.begin(), bytes.size()}},
+            context());
       }
     }
   } catch (const std::exception&) {

@@ -26,11 +26,6 @@ class Gateway final : public caf::event_based_actor {
   void on_exit() override { peers_.clear(); }
 
  private:
-  struct Parcel {
-    Address from = 0;
-    Address to = 0;
-    Frame frame;
-  };
   struct Peer {
     caf::actor gateway;
     std::vector<Parcel> outgoing;
@@ -38,6 +33,7 @@ class Gateway final : public caf::event_based_actor {
 
   Address add_peer(const caf::actor& gateway);
   void lose(Address peer);
+  void hold(Packet packet);
   void enqueue_parcel(Parcel parcel);
   void flush();
   void unpack(Address peer, const std::string& bundle);
@@ -50,7 +46,8 @@ class Gateway final : public caf::event_based_actor {
   std::map<Address, Peer> peers_;
   std::map<caf::actor_addr, Address> addresses_;
   Address next_peer_ = first_peer_address;
-  bool is_flush_due_ = false;
+  /// What the outgoing parcels point into.
+  std::vector<Packet> held_;
 };
 
 }  // namespace orrery

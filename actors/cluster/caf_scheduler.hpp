@@ -40,7 +40,8 @@ class PinnedPolicy : public caf::policy::unprofiled {
 
   template <class Coordinator>
   void central_enqueue(Coordinator* self, caf::resumable* job) {
-    self->worker_by_id(home_of(job, 0))->data().jobs.push_foreign(job);
+    const CafActor* actor = as_actor(job);
+    self->worker_by_id(actor != nullptr ? actor->home_worker() : 0)->data().jobs.push_foreign(job);
   }
 
   template <class Worker>
@@ -50,9 +51,9 @@ class PinnedPolicy : public caf::policy::unprofiled {
 
   template <class Worker>
   void internal_enqueue(Worker* self, caf::resumable* job) {
-    if (typeid(*job) != typeid(CafActor)) {
+    if (const CafActor* actor = as_actor(job); actor == nullptr) {
       self->data().jobs.push_own(job, jobs_in_a_bundle);
-    } else if (home_of(job, self->id()) == self->id()) {
+    } else if (actor->home_worker() == self->id()) {
       self->data().jobs.push_own(job);
     } else {
       central_enqueue(self->parent(), job);
@@ -68,8 +69,11 @@ class PinnedPolicy : public caf::policy::unprofiled {
   caf::resumable* dequeue(Worker* self) {
     worker_data& data = self->data();
     caf::resumable* job = data.jobs.pop(data.spins);
-    if (const caf::resumable* next = data.jobs.next(); next && typeid(*next) == typeid(CafActor)) {
-      static_cast<const CafActor*>(next)->prefetch_state();
+    if (const CafActor* later = as_actor(data.jobs.behind(1))) {
+      later->prefetch_state();
+    }
+    if (const CafActor* next = as_actor(data.jobs.behind(0))) {
+      next->prefetch_logic();
     }
     const Cores* cores = data.has_tried_binding ? nullptr : self->parent()->data().cores->load();
     if (cores != nullptr) {
@@ -96,10 +100,10 @@ class PinnedPolicy : public caf::policy::unprofiled {
   /// part.
   static constexpr std::size_t jobs_in_a_bundle = 48;
 
-  /// CAF's own helpers have no home.
-  static std::size_t home_of(caf::resumable* job, std::size_t otherwise) {
-    return typeid(*job) == typeid(CafActor) ? static_cast<CafActor*>(job)->home_worker()
-                                            : otherwise;
+  /// Null for CAF's own helpers, and the gateway. They have no home.
+  static const CafActor* as_actor(const caf::resumable* job) {
+    return job != nullptr && typeid(*job) == typeid(CafActor) ? static_cast<const CafActor*>(job)
+                                                              : nullptr;
   }
 };
 

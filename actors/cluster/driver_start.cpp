@@ -171,9 +171,8 @@ void Driver::spawn_local_lps() {
   const Topology& topology = cluster_.topology_;
   const Deployment& deployment = cluster_.deployment_;
   const Membership& membership = cluster_.book_.latest();
-  const LeasePolicy leases = options_.uses_leases ? lease_policy(membership, cluster_.worker_count_,
-                                                                 control_file_.has_value())
-                                                  : LeasePolicy{.enabled = false};
+  LeasePolicy leases = lease_policy(membership, cluster_.worker_count_, control_file_.has_value());
+  leases.enabled = options_.uses_leases;
   host_.spawn(authority_address, 0,
               make_authority_actor(cluster_.book_, {.leases = leases,
                                                     .on_grant = options_.on_grant,
@@ -198,12 +197,12 @@ void Driver::spawn_local_lps() {
                                     telemetry.pushes));
   LpId id = first_pool_class;
   for (const Pool& pool : deployment.pools) {
-    const auto shared = make_engine_pool(pool.machine, deployment.model, pool.settings, pool.plan,
-                                         lps.aborts_on_refusal, telemetry);
+    PoolLpMaker maker(make_engine_pool(pool.machine, deployment.model, pool.settings, pool.plan,
+                                       lps.aborts_on_refusal, telemetry));
     for (std::int64_t lp = 0; lp < pool.replicas * pool.settings.pipeline_parallel_size;
          ++lp, ++id) {
       if (membership.host_index[id] == 0) {
-        spawn(id, make_pool_lp(shared, lp >= pool.replicas));
+        spawn(id, maker.make(cluster_.seats_[id]->worker, lp >= pool.replicas));
       }
     }
   }

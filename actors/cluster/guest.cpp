@@ -103,14 +103,14 @@ void Guest::take_on(const Assignment& assignment, const ServeOptions& options) {
 
   const Ask registry = host_.ask(registry_address);
   const ModelShape model = read_model_shape(fetch_spec(registry, assignment.model_digest));
-  std::map<ClassId, std::shared_ptr<const EnginePool>> pools;
+  std::map<ClassId, std::shared_ptr<PoolLpMaker>> pools;
   for (const Assignment::PoolOrder& pool : assignment.pools) {
     const MachineSpec machine = read_machine_spec(fetch_spec(registry, pool.machine_digest));
     const OwnSource own =
         options.extensions.cost_source(pool.cost_source, {}, machine, model, pool.settings);
-    pools[pool.lp_class] =
+    pools[pool.lp_class] = std::make_shared<PoolLpMaker>(
         make_engine_pool(machine, model, pool.settings, fetch_plan(host_.ask(pool.resolver), own),
-                         assignment.aborts_on_refusal, assignment.telemetry);
+                         assignment.aborts_on_refusal, assignment.telemetry));
     if (pool.settings.pipeline_parallel_size > 1) {
       pools[pool.lp_class + 1] = pools[pool.lp_class];
     }
@@ -124,8 +124,8 @@ void Guest::take_on(const Assignment& assignment, const ServeOptions& options) {
         address_of(lp), worker,
         make_lp_actor(book_, lp, assignment.seed,
                       pools.contains(lp_class)
-                          ? make_pool_lp(pools.at(lp_class),
-                                         network.classes()[lp_class].name.ends_with(stages_suffix))
+                          ? pools.at(lp_class)->make(
+                                worker, network.classes()[lp_class].name.ends_with(stages_suffix))
                           : options.make_own_lp(lp - network.first_of(lp_class))));
     seats.append(Node::map({{"worker", worker}, {"cpu", cores_->cpu_of(worker)}}));
   }

@@ -42,8 +42,8 @@ class JobQueue {
     return job;
   }
 
-  /// The one that `pop` is likely to return, or null.
-  Job next() const { return own_.empty() ? nullptr : own_.front(); }
+  /// The one that `pop` is likely to return after `others` others, or null.
+  Job behind(std::size_t others) const { return others < own_.size() ? own_[others] : nullptr; }
 
   /// The jobs that are left once the worker has stopped.
   std::deque<Job> drain() {

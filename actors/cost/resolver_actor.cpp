@@ -23,12 +23,12 @@ class ResolverActor : public Actor {
         price_list_(std::move(price_list)),
         own_(std::move(own)) {}
 
-  void receive(Address from, const Frame& frame, Post& post) override {
+  void receive(Address from, FrameView frame, Post& post) override {
     post.send(from, reply_to(frame));
   }
 
  private:
-  Frame reply_to(const Frame& frame) {
+  Frame reply_to(FrameView frame) {
     try {
       Decoded<RequestFrame> request(frame);
       return encode<ReplyFrame>([&](ReplyFrame::Builder out) { answer(request.root(), out); });

@@ -29,9 +29,10 @@ void Distribution::add_page(std::uint32_t page) {
 void Distribution::add_each(std::span<const std::int64_t> samples_ns, std::uint64_t times) {
   // In a copy, which no count can alias, the sums stay in registers.
   Moments moments = moments_;
+  Distribution& counts = keeper();
   for (const std::int64_t ns : samples_ns) {
     moments.add(Time::from_ns(ns), times);
-    count_of(bucket_of(Time::from_ns(ns))) += times;
+    counts.count_of(bucket_of(Time::from_ns(ns))) += times;
   }
   moments_ = moments;
 }
@@ -108,21 +109,26 @@ std::optional<double> Distribution::std_ms() const {
 }
 
 std::optional<double> Distribution::percentile_ms(double percent) const {
-  if (moments_.count == 0) {
+  // After a host is lost, the buckets may hold samples whose moments went with it.
+  std::uint64_t count = 0;
+  for (const std::vector<std::uint64_t>& page : pages_) {
+    count += std::reduce(page.begin(), page.end());
+  }
+  if (count == 0 || moments_.count == 0) {
     return std::nullopt;
   }
-  const double position = percent / 100 * static_cast<double>(moments_.count - 1);
+  const double position = percent / 100 * static_cast<double>(count - 1);
   const auto rank = static_cast<std::uint64_t>(position);
-  const double below = sample_ns(rank);
-  return (below + (position - static_cast<double>(rank)) * (sample_ns(rank + 1) - below)) /
+  const double below = sample_ns(rank, count);
+  return (below + (position - static_cast<double>(rank)) * (sample_ns(rank + 1, count) - below)) /
          ns_per_ms;
 }
 
 /// The sample with `rank` others below it: exact at both ends, else the middle of its bucket.
-double Distribution::sample_ns(std::uint64_t rank) const {
+double Distribution::sample_ns(std::uint64_t rank, std::uint64_t count) const {
   const auto min = static_cast<double>(moments_.min.ns());
   const auto max = static_cast<double>(moments_.max.ns());
-  if (rank == 0 || rank + 1 >= moments_.count) {
+  if (rank == 0 || rank + 1 >= count) {
     return rank == 0 ? min : max;
   }
   std::uint32_t index = 0;

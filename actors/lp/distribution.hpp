@@ -7,7 +7,6 @@
 #include <span>
 #include <vector>
 
-#include "clock/prefetch.hpp"
 #include "clock/time.hpp"
 
 namespace orrery {
@@ -49,7 +48,7 @@ class Distribution {
   /// Adds `times` equal samples; there must be at least one.
   void add(Time sample, std::uint64_t times = 1) {
     moments_.add(sample, times);
-    count_of(bucket_of(sample)) += times;
+    keeper().count_of(bucket_of(sample)) += times;
   }
   /// The same for each in turn.
   void add_each(std::span<const std::int64_t> samples_ns, std::uint64_t times);
@@ -57,13 +56,8 @@ class Distribution {
   /// Counts add up alike in any order, but moments do not. So a distribution can give its buckets
   /// away early, and be merged with only its moments.
   void add_buckets(std::span<const Bucket> buckets);
-  void prefetch(Time sample) const {
-    const std::uint32_t bucket = bucket_of(sample);
-    if (const std::uint32_t page = bucket >> page_bits;
-        page < pages_.size() && !pages_[page].empty()) {
-      prefetch_object(pages_[page][bucket % page_size]);
-    }
-  }
+  /// Gives the buckets of later samples to `keeper`, which must outlive it.
+  void count_in(Distribution* keeper) { keeper_ = keeper; }
 
   const Moments& moments() const { return moments_; }
   /// Those that are not empty, in order.
@@ -91,6 +85,8 @@ class Distribution {
     return static_cast<std::uint32_t>((std::uint64_t{page_size} * shift) + (ns >> shift));
   }
 
+  Distribution& keeper() { return keeper_ != nullptr ? *keeper_ : *this; }
+
   std::uint64_t& count_of(std::uint32_t bucket) {
     const std::uint32_t page = bucket >> page_bits;
     if (page >= pages_.size() || pages_[page].empty()) {
@@ -100,9 +96,10 @@ class Distribution {
   }
 
   void add_page(std::uint32_t page);
-  double sample_ns(std::uint64_t rank) const;
+  double sample_ns(std::uint64_t rank, std::uint64_t count) const;
 
   Moments moments_;
+  Distribution* keeper_ = nullptr;
   std::vector<std::vector<std::uint64_t>> pages_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "clock/prefetch.hpp"
 #include "lp/message.hpp"
 #include "lp/random.hpp"
 #include "lp/report.hpp"
@@ -68,8 +69,8 @@ class Lp {
   virtual void on_leave(Context& /*context*/) {}
   /// It has had every event before `settled_until`. No result may depend on being inspected.
   virtual Inspection inspect(Time /*settled_until*/) { return {}; }
-  /// Its turn is about to come.
-  virtual void prefetch() const {}
+  /// Adds the memory that its next turn is likely to read.
+  virtual void note(Footprint& /*footprint*/) const {}
   /// Called once: when the LP has ended, or else when the run is over.
   virtual Report finish() { return {}; }
 };

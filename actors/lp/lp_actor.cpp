@@ -21,9 +21,9 @@ class LpActor : public Actor {
     guarded(post, [&] { advance(post); });
   }
 
-  void receive(Address from, const Frame& frame, Post& post) override {
+  void receive(Address from, FrameView frame, Post& post) override {
     guarded(post, [&] {
-      prefetch_object(*this);
+      prefetch();
       runtime_.follow(book_.latest());
       if (is_lp(from)) {
         take_messages(lp_at(from), frame);
@@ -44,6 +44,8 @@ class LpActor : public Actor {
     });
   }
 
+  void prefetch() override { footprint_.prefetch(); }
+
  private:
   template <class Work>
   void guarded(Post& post, Work work) {
@@ -63,8 +65,7 @@ class LpActor : public Actor {
     }
   }
 
-  void take_messages(LpId sender, const Frame& frame) {
-    runtime_.prefetch_for_delivery();
+  void take_messages(LpId sender, FrameView frame) {
     const auto take = [&](wire::Message::Reader in) {
       runtime_.deliver([&](Message& slot) { from_wire(in, sender, slot); });
     };
@@ -82,12 +83,17 @@ class LpActor : public Actor {
     // One for all LPs of a worker, so that it is always in the processor's cache.
     static thread_local Mailroom mailroom;
     if (runtime_.advance(mailroom.outbox)) {
-      mailroom.send_payloads(post);
-      // From here on the run no longer needs this process.
-      if (mailroom.outbox.request.kind == ClockRequest::Kind::end) {
+      const ClockRequest& request = mailroom.outbox.request;
+      if (request.kind == ClockRequest::Kind::end) {
+        // Once the authority knows, the run no longer needs this process.
+        mailroom.send_payloads(post);
         report(post);
+        return post.send(authority_address, encode_request(request));
       }
-      post.send(authority_address, encode_request(mailroom.outbox.request));
+      // With the authority's turn first, a receiver often gets its messages and its grant in one.
+      post.send(authority_address, encode_request(request));
+      mailroom.send_payloads(post);
+      runtime_.note(footprint_);
     }
   }
 
@@ -100,6 +106,7 @@ class LpActor : public Actor {
   const MembershipBook& book_;
   bool has_reported_ = false;
   bool is_done_ = false;
+  Footprint footprint_;
   LpRuntime runtime_;
 };
 

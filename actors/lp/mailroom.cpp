@@ -34,7 +34,7 @@ void Mailroom::send_payloads(Post& post) {
   }
 }
 
-Frame Mailroom::encode_pile(const Pile& pile) const {
+FrameView Mailroom::encode_pile(const Pile& pile) {
   if (pile.count == 1 && is_flat(outbox.payloads[pile.first])) {
     return FlatForm<wire::Message>::encode([&](wire::Message::Builder out) {
       to_wire(outbox.request.sends[pile.first], outbox.payloads[pile.first], out);
@@ -42,7 +42,7 @@ Frame Mailroom::encode_pile(const Pile& pile) const {
   }
   // With the root's pointer, and the list's tag.
   const std::size_t words = 2 + capnp::sizeInWords<wire::Message>() + pile.words;
-  return encode_within<wire::Message>(words, [&](wire::Message::Builder out) {
+  return encode_within<wire::Message>(words, frame_, [&](wire::Message::Builder out) {
     std::uint32_t index = pile.first;
     for (auto message : out.initSeveral(pile.count)) {
       prefetch_object(outbox.payloads[next_send_[index]]);

@@ -23,12 +23,13 @@ class Mailroom {
     std::size_t words = 0;
   };
 
-  Frame encode_pile(const Pile& pile) const;
+  FrameView encode_pile(const Pile& pile);
 
   /// By receiver. Only those of `receivers_` are not empty.
   std::vector<Pile> piles_;
   std::vector<LpId> receivers_;
   std::vector<std::uint32_t> next_send_;
+  Frame frame_;
 };
 
 }  // namespace orrery

@@ -39,11 +39,13 @@ void LpRuntime::follow(const Membership& membership) {
   }
 }
 
-void LpRuntime::prefetch_for_delivery() const {
-  prefetch_bytes(slots_.data(), sizeof(Message));
-  prefetch_bytes(free_slots_.data(), 1);
-  essential_.prefetch();
-  unreleased_.prefetch();
+void LpRuntime::note(Footprint& footprint) const {
+  footprint.add_bytes(slots_.data(), sizeof(Message));
+  footprint.add_bytes(free_slots_.data(), 1);
+  footprint.add_bytes(next_seq_.data(), 1);
+  essential_.note(footprint);
+  unreleased_.note(footprint);
+  lp_->note(footprint);
 }
 
 void LpRuntime::enqueue_last_free_slot() {
@@ -76,8 +78,6 @@ void LpRuntime::accept(const Grant& grant) {
     fail("got a grant that it did not ask for");
   }
   grant_ = grant;
-  prefetch_bytes(next_seq_.data(), 1);
-  lp_->prefetch();
   state_ = State::granted;
   awaited_count_ = grant.released;
   count_off(unreleased_.take_before(grant.releases_before()));

@@ -45,7 +45,7 @@ class LpRuntime final : private Context {
   /// allows. Returns whether it ran, and so filled the outbox anew.
   bool advance(Outbox& outbox);
 
-  void prefetch_for_delivery() const;
+  void note(Footprint& footprint) const;
   Lp& lp() { return *lp_; }
 
  private:

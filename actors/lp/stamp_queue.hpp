@@ -39,7 +39,7 @@ class StampQueue {
 
   /// One that is likely to be taken shortly, or null.
   const Item* soon() const { return head_ + 6 < run_.size() ? &run_[head_ + 6] : nullptr; }
-  void prefetch() const { prefetch_bytes(run_.data(), 1); }
+  void note(Footprint& footprint) const { footprint.add_bytes(run_.data(), 1); }
 
   Item take() {
     const Item item = front();

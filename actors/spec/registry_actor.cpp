@@ -131,7 +131,7 @@ class RegistryActor : public Actor {
   explicit RegistryActor(std::string configs_folder)
       : registry_(files_, std::move(configs_folder)) {}
 
-  void receive(Address from, const Frame& frame, Post& post) override {
+  void receive(Address from, FrameView frame, Post& post) override {
     Frame reply;
     // The sender is waiting, so every failure must become a reply.
     try {
@@ -143,11 +143,11 @@ class RegistryActor : public Actor {
     } catch (const std::exception& error) {
       reply = reply_with(Problems{{{}, std::string("the spec registry failed: ") + error.what()}});
     }
-    post.send(from, std::move(reply));
+    post.send(from, reply);
   }
 
  private:
-  Frame answer(const Frame& frame) {
+  Frame answer(FrameView frame) {
     Decoded<RegistryRequest> message(frame);
     const RegistryRequest::Reader request = message.root();
     switch (request.which()) {

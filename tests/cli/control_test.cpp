@@ -139,13 +139,15 @@ TEST_CASE("a pool attached and detached in full flight replays too") {
   CHECK(replay.find(rows) != std::string::npos);
 }
 
-TEST_CASE("a run in full flight pauses near its engines' clocks, though its traffic is open") {
-  LiveRun run(steady_topology("router: {policy: least-outstanding}", "requests: 3e6"), {});
-  REQUIRE(eventually([&] { return row_of(run.table(), "main-0").at("now_s").text() != "0"; }));
-  // A second's lead, and the engine's wait for its next request.
-  const Node table = run.table();
-  CHECK(as_number(row_of(table, "traffic").at("now_s")).value() <
-        as_number(row_of(table, "main-0").at("now_s")).value() + 3);
+TEST_CASE("a steered run's traffic stays near its engines' clocks, with leases or without") {
+  for (const auto& flags : {std::vector<std::string>(), {"--no-leases"}}) {
+    LiveRun run(steady_topology("router: {policy: least-outstanding}", "requests: 3e6"), flags);
+    REQUIRE(eventually([&] { return row_of(run.table(), "main-0").at("now_s").text() != "0"; }));
+    // A second's lead, and the engine's wait for its next request.
+    const Node table = run.table();
+    CHECK(as_number(row_of(table, "traffic").at("now_s")).value() <
+          as_number(row_of(table, "main-0").at("now_s")).value() + 3);
+  }
 }
 
 TEST_CASE("a bad attach or detach is refused, and the run goes on as if it had not been tried") {

@@ -250,6 +250,25 @@ TEST_CASE("a source gets no further ahead than its longest lead") {
   CHECK(clock.ner("sink", never) == "source@6");
 }
 
+TEST_CASE("no more members of a pool in a cycle hold a grant than the policy allows") {
+  const auto grants = [](bool is_cycle) {
+    std::vector<Channel> channels;
+    if (is_cycle) {
+      channels.push_back({0, 0, "peer", Time::from_seconds(1)});
+    }
+    const Membership membership(Network({{"pool", numbered_members("pool", 5)}}, channels));
+    Authority authority(membership, {.most_running = 2});
+    for (LpId lp = 0; lp < 5; ++lp) {
+      authority.submit({.lp = lp, .target = Time::from_ns(1)});
+    }
+    const std::size_t at_first = authority.serve().size();
+    authority.submit({.lp = 0, .clock = Time::from_ns(1)});
+    return std::pair(at_first, authority.serve().size());
+  };
+  CHECK(grants(true) == std::pair<std::size_t, std::size_t>(2, 1));
+  CHECK(grants(false) == std::pair<std::size_t, std::size_t>(5, 0));
+}
+
 TEST_CASE("an interrupted run lets only a sink catch up, and is then over") {
   Script clock({"source", "sink"}, {{"source", "sink", 1}});
   CHECK(clock.interrupt().empty());

@@ -59,7 +59,9 @@ struct SourceAndSink {
 
 /// Keeps what an actor sends, and counts the reminders that it asks for.
 struct RecordingPost : Post {
-  void send(Address to, Frame frame) override { sent.emplace_back(to, std::move(frame)); }
+  void send(Address to, FrameView frame) override {
+    sent.emplace_back(to, Frame(frame.begin(), frame.end()));
+  }
   void remind_after(std::chrono::milliseconds delay) override { reminder = delay; }
 
   std::vector<std::pair<Address, Frame>> sent;

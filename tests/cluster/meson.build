@@ -1,4 +1,5 @@
 test_parts += static_library('cluster-tests',
+  'actor_host_test.cpp',
   'cluster_test.cpp',
   'fit_test.cpp',
   'fleet_test.cpp',

@@ -37,7 +37,7 @@ class RelayActor : public Actor {
  public:
   RelayActor(Address next, Sightings& sightings) : next_(next), sightings_(sightings) {}
 
-  void receive(Address /*from*/, const Frame& frame, Post& post) override {
+  void receive(Address /*from*/, FrameView frame, Post& post) override {
     sightings_.affinities.insert(own_affinity());
     sightings_.threads.insert(std::this_thread::get_id());
     post.send(frame.size() > 1 ? next_ : driver_address, Frame(frame.size() - 1));

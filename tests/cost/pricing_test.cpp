@@ -32,8 +32,8 @@ class Desk : public Post {
  private:
   static constexpr Address caller = 7;
 
-  void send(Address to, Frame frame) override {
-    reply_ = to == caller ? std::move(frame) : Frame();
+  void send(Address to, FrameView frame) override {
+    reply_ = to == caller ? Frame(frame.begin(), frame.end()) : Frame();
   }
   void remind_after(std::chrono::milliseconds /*delay*/) override {}
 

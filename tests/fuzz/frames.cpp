@@ -25,6 +25,10 @@ Frame frame_of(const Value& value) {
   return encode<Root>([&](typename Root::Builder out) { to_wire(value, out); });
 }
 
+Frame copy_of(FrameView frame) {
+  return {frame.begin(), frame.end()};
+}
+
 struct Decoder {
   void (*decode)(const Frame&);
   std::vector<Frame> (*samples)();
@@ -86,14 +90,14 @@ const std::vector<Decoder>& decoders() {
            decode_request(in.root().getRequest(), 0, request);
          }
        },
-       [] { return Frames{encode_request({.sends = {{some_stamp}}})}; }},
+       [] { return Frames{copy_of(encode_request({.sends = {{some_stamp}}}))}; }},
       {[](const Frame& frame) {
          Decoded<wire::ToLp> in(frame);
          if (in.root().isGrant()) {
            decode_grant(in.root().getGrant());
          }
        },
-       [] { return Frames{encode_grant({.released = 1})}; }},
+       [] { return Frames{copy_of(encode_grant({.released = 1}))}; }},
       {[](const Frame& frame) { decode_news(frame); },
        [] {
          return Frames{encode_news({.abort_message = "a", .table = {{"b", "c"}}})};

@@ -8,8 +8,8 @@ namespace orrery::test {
 /// The registry actor, asked directly, with a folder for the user's files.
 class DirectRegistry : public Post {
  public:
-  void send(Address to, Frame frame) override {
-    reply_ = to == client ? std::move(frame) : Frame();
+  void send(Address to, FrameView frame) override {
+    reply_ = to == client ? Frame(frame.begin(), frame.end()) : Frame();
   }
   void remind_after(std::chrono::milliseconds /*delay*/) override {}
 

@@ -18,7 +18,9 @@ struct Parcel {
 };
 
 struct ParcelPool : Post {
-  void send(Address to, Frame frame) override { parcels.push_back({sender, to, std::move(frame)}); }
+  void send(Address to, FrameView frame) override {
+    parcels.push_back({sender, to, {frame.begin(), frame.end()}});
+  }
   void remind_after(std::chrono::milliseconds /*delay*/) override {}
 
   Address sender = 0;

@@ -61,12 +61,12 @@ std::int64_t DecodeSet::blocks_needed_by(const Sequence& sequence, std::int64_t 
          kv_.blocks_for(computed, block_size_);
 }
 
-void DecodeSet::prefetch() const {
-  prefetch_object(*this);
-  prefetch_items(needs_);
-  prefetch_items(changes_);
+void DecodeSet::note(Footprint& footprint) const {
+  footprint.add(*this);
+  footprint.add_items(needs_);
+  footprint.add_items(changes_);
   if (!changes_.empty()) {
-    prefetch_object(*changes_.front().sequence);
+    footprint.add(*changes_.front().sequence);
   }
 }
 

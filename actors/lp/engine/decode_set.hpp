@@ -41,7 +41,7 @@ class DecodeSet {
   /// are added to `finished` in order of admission.
   void advance(std::int64_t steps, std::vector<SequenceRef>& finished);
 
-  void prefetch() const;
+  void note(Footprint& footprint) const;
 
  private:
   /// The last step before a member finishes or fills the window, whichever is first.

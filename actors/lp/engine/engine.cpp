@@ -1,6 +1,7 @@
 #include "lp/engine/engine.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace orrery {
 namespace {
@@ -11,11 +12,12 @@ constexpr std::int64_t max_run_steps = 128;
 }  // namespace
 
 Engine::Engine(const EngineSettings& settings, const KvLayout& kv, const PricePlan& plan,
-               Recorder* recorder)
+               Recorder* recorder, Distribution* gap_buckets)
     : settings_(settings),
       kv_(kv),
       plan_(plan),
       recorder_(recorder),
+      gap_buckets_(recorder == nullptr ? gap_buckets : nullptr),
       depth_(settings.async_scheduling ? 2 : 1),
       has_runs_(settings.data_parallel_size == 1 &&
                 settings.speculative.num_speculative_tokens == 0) {
@@ -25,7 +27,7 @@ Engine::Engine(const EngineSettings& settings, const KvLayout& kv, const PricePl
 void Engine::make_ranks() {
   ranks_.clear();
   for (std::int64_t rank = 0; rank < settings_.data_parallel_size; ++rank) {
-    ranks_.push_back({make_scheduler(settings_, kv_)});
+    ranks_.push_back({make_scheduler(settings_, kv_), TokenClock(gap_buckets_)});
   }
 }
 
@@ -133,9 +135,7 @@ bool Engine::launch_step(Time now, News& news) {
     rank.token_clock.interrupt(batch.interrupted);
     for (const auto sequence : batch.started) {
       sequence->ending.queue_time = sequence->ending.queue_time + (now - sequence->queued_at);
-      if (recorder_ != nullptr) {
-        recorder_->start(*sequence, now);
-      }
+      sequence->started_at = now;
     }
     news.pulls.insert(news.pulls.end(), batch.pulls.begin(), batch.pulls.end());
     has_work = has_work || !batch.empty();
@@ -339,17 +339,19 @@ Inspection Engine::inspect() const {
   return now;
 }
 
-void Engine::prefetch() const {
-  prefetch_object(ranks_[0]);
-  const std::span<const std::int64_t> durations_ns = run_.durations_ns();
-  for (const auto ns : {durations_ns, run_.device_ns()}) {
-    prefetch_bytes(ns.data(), std::min<std::size_t>(ns.size_bytes(), 192));
-  }
+void Engine::note(Footprint& footprint) const {
+  // The report is last, and most of it is for paths that few steps take.
+  footprint.add_bytes(this, sizeof *this - sizeof report_ + sizeof report_.steps);
+  footprint.add(report_.cost.ns_by_term);
+  footprint.add(report_.cost.steps_by_path[0]);
+  footprint.add(report_.cost.ns_by_path[0]);
+  footprint.add(ranks_[0]);
+  footprint.add_items(run_.durations_ns());
+  footprint.add_items(run_.device_ns());
   for (const Step& step : in_flight_) {
-    prefetch_items(step.finishing);
+    footprint.add_items(step.finishing);
   }
-  ranks_[0].scheduler->prefetch();
-  ranks_[0].token_clock.gaps().prefetch(last_duration_);
+  ranks_[0].scheduler->note(footprint);
 }
 
 EngineReport Engine::finish() {
@@ -357,6 +359,9 @@ EngineReport Engine::finish() {
     report_.sample = std::make_shared<const EngineSample>(sample(last_end_));
   }
   close_ranks();
+  if (gap_buckets_ != nullptr) {
+    report_.itl.add_buckets(std::exchange(*gap_buckets_, {}).buckets());
+  }
   return std::move(report_);
 }
 

@@ -26,9 +26,11 @@ class Engine {
     bool empty() const { return ended.empty() && pulls.empty(); }
   };
 
-  /// `settings`, `plan` and any `recorder` must outlive the engine.
+  /// `settings`, `plan` and any of the last two must outlive the engine. Engines of one thread
+  /// that have no recorder may count token gaps in the same buckets, and each reports what is
+  /// there.
   Engine(const EngineSettings& settings, const KvLayout& kv, const PricePlan& plan,
-         Recorder* recorder = nullptr);
+         Recorder* recorder = nullptr, Distribution* gap_buckets = nullptr);
 
   /// Takes a request from the network, unless it can never be served.
   /// Every boundary before `now` must have been passed, and none after.
@@ -57,7 +59,7 @@ class Engine {
   /// Its queues and KV as of the last boundary that it passed.
   Inspection inspect() const;
   EngineReport finish();
-  void prefetch() const;
+  void note(Footprint& footprint) const;
 
  private:
   struct Rank {
@@ -98,6 +100,7 @@ class Engine {
   KvLayout kv_;
   const PricePlan& plan_;
   Recorder* recorder_;
+  Distribution* gap_buckets_;
   std::vector<Rank> ranks_;
   FrontEnd front_end_;
   std::deque<TransferEnd> transfer_ends_;

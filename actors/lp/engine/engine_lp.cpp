@@ -5,7 +5,9 @@
 namespace orrery {
 
 EngineLp::EngineLp(std::shared_ptr<const EnginePool> pool)
-    : PoolLp(std::move(pool)), engine_(pool_->settings, pool_->kv, *pool_->plan, recorder_.get()) {}
+    : PoolLp(std::move(pool)),
+      engine_(pool_->settings, pool_->kv, *pool_->plan, recorder_.get(), pool_->gap_buckets.get()) {
+}
 
 void EngineLp::catch_up_before(Time time) {
   engine_.advance_to(time - Time::from_ns(1), news_);

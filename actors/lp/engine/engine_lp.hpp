@@ -12,9 +12,10 @@ class EngineLp : public PoolLp {
 
   Inspection inspect(Time settled_until) override;
   Report finish() override;
-  void prefetch() const override {
-    prefetch_object(*this);
-    engine_.prefetch();
+  void note(Footprint& footprint) const override {
+    footprint.add<PoolLp>(*this);
+    footprint.add(news_);
+    engine_.note(footprint);
   }
 
  protected:

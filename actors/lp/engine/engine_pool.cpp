@@ -5,20 +5,25 @@
 
 namespace orrery {
 
-std::unique_ptr<Lp> make_pool_lp(std::shared_ptr<const EnginePool> pool, bool is_later_stage) {
+std::unique_ptr<Lp> PoolLpMaker::make(std::size_t worker, bool is_later_stage) {
+  std::shared_ptr<const EnginePool>& pool = by_worker_[worker];
+  if (!pool) {
+    pool_.gap_buckets = std::make_shared<Distribution>();
+    pool = std::make_shared<const EnginePool>(pool_);
+  }
   if (is_later_stage) {
-    return std::make_unique<StageLp>(std::move(pool));
+    return std::make_unique<StageLp>(pool);
   }
   if (pool->settings.pipeline_parallel_size > 1) {
-    return std::make_unique<PipelineLp>(std::move(pool));
+    return std::make_unique<PipelineLp>(pool);
   }
   switch (pool->settings.role) {
     case PoolRole::prefill:
-      return std::make_unique<PrefillLp>(std::move(pool));
+      return std::make_unique<PrefillLp>(pool);
     case PoolRole::decode:
-      return std::make_unique<DecodeLp>(std::move(pool));
+      return std::make_unique<DecodeLp>(pool);
     default:
-      return std::make_unique<EngineLp>(std::move(pool));
+      return std::make_unique<EngineLp>(pool);
   }
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <map>
 #include <memory>
 
 #include "cost/kv_layout.hpp"
 #include "cost/price_plan.hpp"
+#include "lp/distribution.hpp"
 #include "lp/lp.hpp"
 #include "spec/engine_settings.hpp"
 
@@ -20,6 +22,8 @@ struct EnginePool {
   std::vector<std::int64_t> stage_layers;
   /// Of each GPU's link to other nodes.
   double link_s_per_byte = 0;
+  /// The buckets of token gaps, for the replicas of one worker. Their own would fill the memory.
+  std::shared_ptr<Distribution> gap_buckets;
 
   /// How long the KV of that many tokens keeps a replica's links busy.
   Time time_on_link(std::int64_t tokens) const {
@@ -29,7 +33,17 @@ struct EnginePool {
   }
 };
 
-/// The LP of a replica, or of one of its later pipeline stages.
-std::unique_ptr<Lp> make_pool_lp(std::shared_ptr<const EnginePool> pool, bool is_later_stage);
+/// Makes the LPs of one pool.
+class PoolLpMaker {
+ public:
+  explicit PoolLpMaker(EnginePool pool) : pool_(std::move(pool)) {}
+
+  /// The LP of a replica, or of one of its later pipeline stages. It must stay on that worker.
+  std::unique_ptr<Lp> make(std::size_t worker, bool is_later_stage);
+
+ private:
+  EnginePool pool_;
+  std::map<std::size_t, std::shared_ptr<const EnginePool>> by_worker_;
+};
 
 }  // namespace orrery

@@ -82,9 +82,7 @@ std::optional<Pipeline::Launch> Pipeline::launch_step(Time now) {
   }
   for (const auto sequence : batch.started) {
     sequence->ending.queue_time = now - sequence->queued_at;
-    if (recorder_ != nullptr) {
-      recorder_->start(*sequence, now);
-    }
+    sequence->started_at = now;
   }
   Step& step = in_flight_.emplace_back(Step{free_lanes_.back(), batch.finishing, batch.finishing});
   scheduler_->list_decoding(step.lane, step.sampled);

@@ -10,10 +10,6 @@ void Recorder::observe(histogram::Index index, double value, std::int64_t times)
   histograms_[index].sum += value * static_cast<double>(times);
 }
 
-void Recorder::start(const Sequence& sequence, Time now) {
-  starts_[sequence.ending.request.id] = now;
-}
-
 void Recorder::first_token(const Request& request, Time at) {
   observe(histogram::ttft, (at - request.sent_at).seconds());
 }
@@ -39,7 +35,7 @@ void Recorder::steady_steps(Time start, std::span<const std::int64_t> durations_
 
 void Recorder::finish(const Sequence& sequence, Time now) {
   const Request& request = sequence.ending.request;
-  const Time started_at = starts_.extract(request.id).mapped();
+  const Time started_at = sequence.started_at;
   const Time first_token_at = sequence.ending.first_token_at;
   const auto outputs = static_cast<double>(sequence.final_tokens - request.input_tokens);
   const double decode_s = (now - first_token_at).seconds();
@@ -60,7 +56,6 @@ void Recorder::add(const Slice& slice) {
 }
 
 void Recorder::cut_short(Time now) {
-  starts_.clear();
   std::erase_if(slices_, [&](const Slice& slice) { return slice.start >= now; });
   for (Slice& slice : slices_) {
     slice.end = std::min(slice.end, now);

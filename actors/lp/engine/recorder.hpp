@@ -1,7 +1,5 @@
 #pragma once
 
-#include <unordered_map>
-
 #include "lp/distribution.hpp"
 #include "lp/engine/batch.hpp"
 #include "lp/telemetry.hpp"
@@ -13,8 +11,6 @@ class Recorder {
  public:
   explicit Recorder(bool keeps_slices) : keeps_slices_(keeps_slices) {}
 
-  /// The request is scheduled for the first time.
-  void start(const Sequence& sequence, Time now);
   void first_token(const Request& request, Time at);
   void step(Time start, Time end, std::int64_t prefill_tokens, std::int64_t decode_requests,
             std::int64_t accepted_draft_tokens = 0);
@@ -38,7 +34,6 @@ class Recorder {
 
   bool keeps_slices_;
   std::array<Histogram, histogram::count> histograms_;
-  std::unordered_map<std::uint64_t, Time> starts_;
   Slices slices_;
 };
 

@@ -285,9 +285,10 @@ EngineCounts Scheduler::counts() const {
   return counts;
 }
 
-void Scheduler::prefetch() const {
-  prefetch_object(*this);
-  decoding_->prefetch();
+void Scheduler::note(Footprint& footprint) const {
+  footprint.add(*this);
+  footprint.add_items(batch_.finishing);
+  decoding_->note(footprint);
 }
 
 Node Scheduler::describe() const {

@@ -53,7 +53,7 @@ class Scheduler {
   /// The queues and the KV cache, for a person.
   Node describe() const;
   EngineCounts counts() const;
-  void prefetch() const;
+  void note(Footprint& footprint) const;
 
  protected:
   /// Chooses the step's decodes and prefills.

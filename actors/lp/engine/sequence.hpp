@@ -43,6 +43,8 @@ struct Sequence {
   std::uint64_t admission = 0;
 
   Time queued_at;
+  /// When it was first scheduled.
+  Time started_at;
   /// Not kept up while decoding.
   Time last_token_at;
 };

@@ -10,6 +10,9 @@ namespace orrery {
 /// while the others stood still.
 class TokenClock {
  public:
+  /// With a `keeper`, the buckets of its gaps are counted there.
+  explicit TokenClock(Distribution* keeper) { gaps_.count_in(keeper); }
+
   /// Notes when the preempted requests had their last token.
   void interrupt(const std::vector<SequenceRef>& sequences);
   /// Times the tokens of a step that ends at `end`.

@@ -367,6 +367,30 @@ TEST_CASE("an engine that is lost gives its requests back, and starts again with
   CHECK(news.ended[0].cached_tokens == 0);
 }
 
+TEST_CASE("engines that share buckets report each token gap once, and their own moments") {
+  const EngineSettings settings = small_engine();
+  const auto gaps_of_two = [&](Distribution* shared) {
+    std::array engines{Engine(settings, {100}, quick_prices(), nullptr, shared),
+                       Engine(settings, {100}, quick_prices(), nullptr, shared)};
+    Engine::News news;
+    engines[0].submit({{0, {}, 40, 11}}, Time());
+    engines[1].submit({{1, {}, 900, 201}}, Time());
+    engines[0].advance_to(Time::from_seconds(100), news);
+    engines[1].advance_to(Time::from_seconds(0.1), news);
+    Distribution gaps = engines[0].finish().itl;
+    CHECK(gaps.moments().count == 10);
+    engines[1].advance_to(Time::from_seconds(100), news);
+    gaps.merge(engines[1].finish().itl);
+    return gaps;
+  };
+  Distribution shared;
+  const Distribution together = gaps_of_two(&shared);
+  const Distribution apart = gaps_of_two(nullptr);
+  CHECK(together.moments().count == 10 + 200);
+  CHECK(together.buckets() == apart.buckets());
+  CHECK(together.std_ms() == apart.std_ms());
+}
+
 TEST_CASE("an engine wakes far less often than it steps") {
   const EngineRun run = run_engine(small_engine(), {1000}, quick_prices(), at_once({{10, 3000}}));
   CHECK(run.report.steps == 3000);

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+
+#include "schema/actor.hpp"
+
+namespace orrery {
+
+/// A frame with its addresses.
+struct Parcel {
+  Address from = 0;
+  Address to = 0;
+  FrameView frame;
+};
+
+/// Parcels, end to end: one message in a mailbox. It never leaves its process.
+using Packet = std::vector<char>;
+
+struct ParcelHeader {
+  Address from = 0;
+  Address to = 0;
+  std::size_t frame_bytes = 0;
+
+  /// With the padding that keeps the next frame aligned.
+  std::size_t parcel_bytes() const { return sizeof *this + (frame_bytes + 7) / 8 * 8; }
+};
+
+inline void append(const Parcel& parcel, Packet& packet) {
+  const ParcelHeader header{parcel.from, parcel.to, parcel.frame.size()};
+  const std::size_t end = packet.size() + header.parcel_bytes();
+  if (end > packet.capacity()) {
+    packet.reserve(std::max(end, 2 * packet.capacity()));
+  }
+  const auto* header_bytes = reinterpret_cast<const char*>(&header);
+  packet.insert(packet.end(), header_bytes, header_bytes + sizeof header);
+  packet.insert(packet.end(), parcel.frame.begin(), parcel.frame.end());
+  packet.resize(end);
+}
+
+template <class Visit>
+void for_each_parcel(const Packet& packet, Visit visit) {
+  ParcelHeader header;
+  for (std::size_t at = 0; at < packet.size(); at += header.parcel_bytes()) {
+    std::memcpy(&header, &packet[at], sizeof header);
+    visit(Parcel{header.from, header.to, {packet.data() + at + sizeof header, header.frame_bytes}});
+  }
+}
+
+}  // namespace orrery
