@@ -15,7 +15,8 @@ constexpr std::size_t letters_each_way = 300;
 /// From empty to larger than a packet, and of every alignment.
 Frame letter(Address from, Address to, std::size_t number) {
   const std::size_t bytes = number % 50 == 7 ? 20'000 + number : number;
-  return Frame(bytes, static_cast<char>(from + 3 * to + number));
+  Frame frame(bytes, static_cast<char>(from + 3 * to + number));
+  return frame;
 }
 
 /// Writes three letters to each, itself too, and one more for each that it gets from them. It
