@@ -47,6 +47,7 @@ ControlFile::ControlFile(const std::string& path, const Ticket& ticket)
   std::string draft = path + ".XXXXXX";
   file_ = mkostemp(draft.data(), O_CLOEXEC);
   flock(file_, LOCK_EX);
+  // It stays open, so on a network file system other hosts see its text only once it is synced.
   if (file_ < 0 || write(file_, text.data(), text.size()) != std::ssize(text) ||
       fsync(file_) != 0 || std::rename(draft.c_str(), path.c_str()) != 0) {
     const std::string reason = std::strerror(errno);
