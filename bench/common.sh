@@ -21,11 +21,29 @@ median_seconds() {
   [[ $1 == wall ]] && TIMEFORMAT='%3R 0'
   shift 2
   for ((run = 0; run < runs; run++)); do
-    { time "$@" >/dev/null 2>&1; } 2>&1
+    # A run that fails is quick, and must not pass for a fast one.
+    { time "$@" >/dev/null 2>&1; } 2>&1 || { echo "This failed: $*" >&2; kill $$; }
   done | awk '{print $1 + $2}' | median
 }
 
-ratio() { awk -v a="$1" -v b="$2" 'BEGIN {printf "%.3f", a / b}'; }
+# in_turns ROUNDS MEASURE...: each MEASURE is the words of a command that prints one number. They take
+# turns, so that a machine whose speed drifts treats all alike. Prints their medians on one line.
+in_turns() {
+  local rounds=$1 round measure words
+  shift
+  for ((round = 0; round < rounds; round++)); do
+    for measure in "$@"; do
+      read -ra words <<<"$measure"
+      "${words[@]}" </dev/null >>"$scratch/turns $measure" || return
+    done
+  done
+  for measure in "$@"; do
+    median <"$scratch/turns $measure"
+    rm "$scratch/turns $measure"
+  done | paste -s
+}
+
+ratio() { awk -v a="$1" -v b="$2" 'BEGIN {printf "%.3f\n", a / b}'; }
 
 # The CPU time of gzip -9 over the Azure conversation trace, ten times.
 yardstick_seconds() {
