@@ -21,7 +21,7 @@ libraries = [
   subproject('caf').get_variable('caf_dep'),
   subproject('libcsv').get_variable('libcsv_dep'),
 ]
-foreach name : ['capnp', 'eigen3', 'fmt', 'hwloc', 'libcrypto', 'libxxhash', 'nlohmann_json', 'simdjson', 'spdlog', 'threads', 'yaml-cpp']
+foreach name : ['capnp', 'eigen3', 'fmt', 'hwloc', 'libcrypto', 'libssl', 'libxxhash', 'nlohmann_json', 'simdjson', 'spdlog', 'threads', 'yaml-cpp']
   libraries += dependency(name, include_type: 'system')
 endforeach
 

@@ -62,8 +62,7 @@ ExitStatus attach(const Arguments& arguments) {
                                }
                              }};
   const Node request = attach_request(read_document(arguments.value("POOLS").value()));
-  Guest(ticket_from(arguments), most_guest_workers(options))
-      .serve({Control::Kind::attach, request}, options);
+  connect_as_host(ticket_from(arguments), options).serve({Control::Kind::attach, request}, options);
   return ExitStatus::done;
 }
 

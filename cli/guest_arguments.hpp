@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
+#include "cli/wait_notice.hpp"
 #include "cluster/control_file.hpp"
 #include "cluster/guest.hpp"
 
@@ -17,6 +18,12 @@ inline Ticket ticket_from(const Arguments& arguments) {
   return load_ticket(arguments.value("FILE").value());
 }
 
+/// Connects, in order to host LPs.
+inline Guest connect_as_host(const Ticket& ticket, const ServeOptions& options) {
+  const WaitNotice notice("still waiting for the first host, which may be stopped or cut off");
+  return {ticket, most_guest_workers(options)};
+}
+
 inline std::string joining_news(const LpClass& joined) {
   return joined.name + " joins at " + seconds_text(joined.joins_at.value()) +
          " s, and is hosted here until the run ends";
@@ -25,7 +32,10 @@ inline std::string joining_news(const LpClass& joined) {
 /// Sends one command to the run, and returns the answer.
 inline Node tell_run(const Arguments& arguments, Control::Kind kind,
                      const Node& body = Node::map()) {
-  return Guest(ticket_from(arguments), 1).request({kind, body}).body;
+  const Ticket ticket = ticket_from(arguments);
+  const WaitNotice notice(
+      "still waiting for the run: one of its hosts may be stopped, cut off, or yet to join");
+  return Guest(ticket, 1).request({kind, body}).body;
 }
 
 }  // namespace orrery

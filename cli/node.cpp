@@ -10,7 +10,7 @@ ExitStatus serve_as_node(const Arguments& arguments) {
                              .extensions = *arguments.extensions,
                              .on_plan = serve_plan};
   const Ticket ticket = ticket_from(arguments);
-  Guest(ticket, most_guest_workers(options))
+  connect_as_host(ticket, options)
       .serve({Control::Kind::serve,
               Node::map({{"host", arguments.value("--host").value_or(ticket.host)}})},
              options);

@@ -29,6 +29,9 @@ std::string latency_text(const Node& summary, const std::string& title, const st
 std::string totals_text(const Topology& topology, const Node& summary) {
   std::string text = row("Successful requests", summary.at("completed").text()) +
                      row("Failed requests", summary.at("failed").text());
+  if (as_boolean(summary.at("complete")) == false) {
+    text.insert(0, "INCOMPLETE: only the requests that had ended\n");
+  }
   for (const Node& failure : summary.at("failures").children()) {
     text += row("  " + failure.key(), failure.text());
   }

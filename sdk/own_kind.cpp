@@ -43,7 +43,7 @@ ExitStatus host_own_kind(const std::string& control_file, const sdk::LpKind& kin
             log_news(joining_news(joined));
           }};
   const Node request = Node::map({{"own_kind", describe_kind(kind)}});
-  Guest(load_ticket(control_file), most_guest_workers(options))
+  connect_as_host(load_ticket(control_file), options)
       .serve({Control::Kind::attach, request}, options);
   throw_if_any(faults);
   return ExitStatus::done;

@@ -5,15 +5,10 @@
 #include <caf/openssl/publish.hpp>
 #include <caf/openssl/remote_actor.hpp>
 #include <caf/send.hpp>
-#include <dlfcn.h>
-#include <netinet/in.h>
-#include <openssl/err.h>
-#include <openssl/ssl.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <filesystem>
 #include <set>
 
 #include "cluster/actor_host.hpp"
@@ -21,17 +16,7 @@
 #include "cluster/caf_scheduler.hpp"
 #include "cluster/control.hpp"
 #include "cluster/inbox.hpp"
-
-// CAF 0.17 never empties OpenSSL's error queue, which all connections of its thread share. One that
-// ends badly would make the next read of a healthy one look failed too. So this stands in for
-// OpenSSL's function, which CAF calls after every read, write or handshake that did not succeed.
-extern "C" int SSL_get_error(const SSL* s, int ret_code) {
-  static const auto openssls_own =
-      reinterpret_cast<decltype(&SSL_get_error)>(dlsym(RTLD_NEXT, "SSL_get_error"));
-  const int error = openssls_own(s, ret_code);
-  ERR_clear_error();
-  return error;
-}
+#include "cluster/tls_sockets.hpp"
 
 namespace orrery {
 namespace {
@@ -53,23 +38,6 @@ class CourierActor : public Actor {
  public:
   void receive(Address /*from*/, FrameView /*frame*/, Post& /*post*/) override {}
 };
-
-/// This process's sockets that have the port at one end: their own, or their peer's.
-std::set<int> sockets_at(std::uint16_t port, decltype(&getsockname) end_of) {
-  std::set<int> sockets;
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored)) {
-    const int file = std::stoi(entry.path().filename());
-    sockaddr_in6 end{};  // The port is in the same place for IPv4.
-    socklen_t size = sizeof end;
-    if (end_of(file, reinterpret_cast<sockaddr*>(&end), &size) == 0 &&
-        (end.sin6_family == AF_INET || end.sin6_family == AF_INET6) &&
-        ntohs(end.sin6_port) == port) {
-      sockets.insert(file);
-    }
-  }
-  return sockets;
-}
 
 class HostConfig : public caf::actor_system_config {
  public:
@@ -147,7 +115,7 @@ class ActorHost::System {
     // CAF would wait for each peer to hang up, which a frozen or silent one never does.
     if (port != 0) {
       const bool is_first = own_address == driver_address;
-      for (const int socket : sockets_at(port, is_first ? getsockname : getpeername)) {
+      for (const int socket : is_first ? sockets_on(port) : sockets_to(port)) {
         if (is_first || uplink.contains(socket)) {
           shutdown(socket, SHUT_RDWR);
         }
@@ -228,15 +196,16 @@ std::uint16_t ActorHost::listen(const std::string& address, std::uint16_t port) 
                      "cannot listen on " + in_quotes(address) + ", port " + std::to_string(port),
                      "Give the first host an address of this machine, and a free port or none.");
   }
+  ignore_silent_callers(*bound);
   return system_->port = *bound;
 }
 
 bool ActorHost::connect(const std::string& address, std::uint16_t port) {
-  const std::set<int> others = sockets_at(port, getpeername);
+  const std::set<int> others = sockets_to(port);
   const auto first_host = caf::openssl::remote_actor(system_->caf, address, port);
   if (first_host) {
     system_->port = port;
-    system_->uplink = sockets_at(port, getpeername);
+    system_->uplink = sockets_to(port);
     std::erase_if(system_->uplink, [&](int socket) { return others.contains(socket); });
     caf::anon_send(system_->directory->gateway, *first_host);
   }

@@ -34,7 +34,7 @@ struct Control {
     update,
     /// Every process knows of the guest's LPs, which may now speak.
     start,
-    /// The run is over.
+    /// The run is over. If a lost host ended it, `problems` say so.
     goodbye,
     /// A plan's answer to `serve`. Its node asks for files with `fetch`, says `ready`, and then
     /// answers each `assign` with `done`.

@@ -123,7 +123,15 @@ std::vector<Inspection> ControlDesk::inspect_lps(const std::vector<LpId>& lps) {
   std::map<LpId, Inspection>& answers = driver_.inspections_;
   answers.clear();
   for (const LpId lp : lps) {
-    cluster_.host_->send(address_of(lp), encode_inspect(driver_.paused_at_.value_or(Time())));
+    const Membership& membership = cluster_.book_.latest();
+    if (membership.host_index[lp] == 0 ||
+        driver_.members_.contains(membership.host_of(lp).address)) {
+      cluster_.host_->send(address_of(lp), encode_inspect(driver_.paused_at_.value_or(Time())));
+    } else {
+      // Its host has gone, which it may once its LPs have ended and reported.
+      const auto* report = std::get_if<EngineReport>(&driver_.reports_[lp]);
+      answers[lp] = {.cost = report != nullptr ? report->cost : CostTally()};
+    }
   }
   const auto deadline = Driver::WallClock::now() + inspection_patience;
   auto silent = lps.begin();

@@ -7,6 +7,7 @@
 
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 #include <iostream>
 
 #include "spec/document.hpp"
@@ -46,7 +47,9 @@ ControlFile::ControlFile(const std::string& path, const Ticket& ticket)
   const std::string text = ticket_text(ticket);
   std::string draft = path + ".XXXXXX";
   file_ = mkostemp(draft.data(), O_CLOEXEC);
-  flock(file_, LOCK_EX);
+  if (file_ >= 0) {
+    flock(file_, LOCK_EX);
+  }
   // It stays open, so on a network file system other hosts see its text only once it is synced.
   if (file_ < 0 || write(file_, text.data(), text.size()) != std::ssize(text) ||
       fsync(file_) != 0 || std::rename(draft.c_str(), path.c_str()) != 0) {
@@ -59,7 +62,11 @@ ControlFile::ControlFile(const std::string& path, const Ticket& ticket)
 }
 
 ControlFile::~ControlFile() {
-  unlink(path_.c_str());
+  // If it has been moved, the name may now be another run's.
+  if (std::error_code gone;
+      std::filesystem::equivalent(path_, "/proc/self/fd/" + std::to_string(file_), gone)) {
+    unlink(path_.c_str());
+  }
   close(file_);
 }
 

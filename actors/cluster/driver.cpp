@@ -46,7 +46,7 @@ Driver::~Driver() {
   };
   try {
     for (const Address guest : guests_) {
-      send(guest, {Control::Kind::goodbye});
+      send(guest, goodbye_to(guest));
     }
     while ((!guests_.empty() || is_a_node_up()) && WallClock::now() < deadline) {
       if (const auto delivery = host_.receive(1ms); delivery && delivery->frame.empty()) {
@@ -56,6 +56,15 @@ Driver::~Driver() {
   } catch (...) {
     // An actor's failure is already on its way to the user. The nodes end with their connections.
   }
+}
+
+Control Driver::goodbye_to(Address guest) const {
+  // A node that the run started shares its standard error, where this is said once.
+  const auto is_guest = [&](const auto& node) { return hosts_[node.first].address == guest; };
+  if (loss_.empty() || std::ranges::any_of(nodes_, is_guest)) {
+    return {Control::Kind::goodbye};
+  }
+  return {.kind = Control::Kind::goodbye, .problems = {{{}, loss_}}};
 }
 
 RunResult Driver::run() {
@@ -72,7 +81,6 @@ RunResult Driver::run_to_end() {
   for (const auto& [peer, host] : members_) {
     send(peer, {Control::Kind::start});
   }
-  std::string loss;
   try {
     while (!end_) {
       wait_until([&] { return end_ || !commands_.empty(); });
@@ -84,7 +92,7 @@ RunResult Driver::run_to_end() {
     }
     await_reports();
   } catch (const HostLostError& error) {
-    loss = error.what();
+    loss_ = interrupted_at_ ? "" : error.what();
     abandon();
   }
   grants_seen_ = end_->grants;
@@ -93,7 +101,7 @@ RunResult Driver::run_to_end() {
   RunResult result = gather_result(*end_, reports_, cluster_.deployment_, cluster_.roster_,
                                    cluster_.network(), host_);
   result.engines.itl.add_buckets(itl_buckets_.buckets());
-  result.loss = interrupted_at_ ? "" : loss;
+  result.loss = loss_;
   return result;
 }
 

@@ -68,6 +68,7 @@ class Driver {
   void abandon();
 
   void send(Address peer, const Control& message);
+  Control goodbye_to(Address guest) const;
   /// "host b (main-0, main-1)".
   std::string describe_hosts(const std::set<std::uint32_t>& hosts) const;
   static std::string describe_hosts(const std::set<std::uint32_t>& hosts,
@@ -98,6 +99,8 @@ class Driver {
   Time next_pause_at_;
   std::optional<ClockNews> status_;
   std::optional<ClockNews> end_;
+  /// Which host's loss ended the run, if one did.
+  std::string loss_;
   std::vector<Report> reports_;
   /// Those of all engines. Kept apart, they would take more memory than the run did.
   Distribution itl_buckets_;

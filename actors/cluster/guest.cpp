@@ -39,6 +39,9 @@ std::optional<Control> Guest::next_message() {
     if (delivery) {
       Control message = decode_control(delivery->frame);
       throw_if_any(message.kind == Control::Kind::refused ? message.problems : Problems());
+      if (message.kind == Control::Kind::goodbye && !message.problems.empty()) {
+        throw HostLostError("the run has failed: " + message.problems[0].cause);
+      }
       return message;
     }
   }

@@ -35,10 +35,10 @@ class Guest {
   Control request(const Control& command);
 
   /// Sends `serve` or `attach`, and runs the LPs that it is given until the run is over.
-  /// Throws InputError if it is refused, and HostLostError if the first host goes away.
+  /// Throws InputError if it is refused, and HostLostError if any host is lost.
   void serve(const Control& command, const ServeOptions& options);
 
-  /// Nothing if the connection has been lost.
+  /// Nothing if the connection has been lost. Throws HostLostError if the run has lost a host.
   std::optional<Control> next_message();
   /// Tells the first host why this process cannot do its part, and throws that as an InputError.
   [[noreturn]] void refuse(const Problems& problems);

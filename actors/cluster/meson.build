@@ -31,6 +31,7 @@ parts += static_library('cluster',
   'roster.cpp',
   'summary.cpp',
   'thread_room.cpp',
+  'tls_sockets.cpp',
   'topology.cpp',
   'topology_schema.cpp',
   kwargs: part_settings)

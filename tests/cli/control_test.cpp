@@ -209,6 +209,43 @@ TEST_CASE("an attach that is given up while a node is frozen leaves the run as i
   CHECK(run.result() == result_of(steady_topology()));
 }
 
+TEST_CASE("when a node is lost, an attached process fails too, and says why") {
+  LiveRun run(steady_topology(), {"--pause-at", "1s", "--nodes", "1"});
+  REQUIRE(run.reaches_pause());
+  const auto attached = attach_pool(run, "engines: {added: {}}");
+  kill(run.nodes().at(0), SIGKILL);
+  const Finished ended = attached->wait();
+  CHECK(ended.status == 3);
+  CHECK_CONTAINS(ended.err, "the run has failed: lost host node-1");
+}
+
+TEST_CASE("a resolver's mix keeps the steps of a pool whose process has gone") {
+  LiveRun run(steady_topology("", "requests: 1000000"), {"--pause-at", "1s"});
+  REQUIRE(run.reaches_pause());
+  const auto attached = attach_pool(run, "engines: {added: {}}");
+  run.tell("resume");
+  REQUIRE(eventually([&] { return as_number(row_of(run.table(), "added-0").at("now_s")) > 2; }));
+  run.tell("detach", {"added"});
+  REQUIRE(eventually([&] { return row_of(run.table(), "added-0").at("state").text() == "ended"; }));
+  run.tell("pause");
+  const std::string mix = run.tell("inspect", {"resolver:main"}).out;
+  CHECK_CONTAINS(mix, "added");
+  kill(attached->id(), SIGKILL);
+  attached->wait();
+  CHECK(eventually([&] { return run.tell("inspect", {"resolver:main"}).out == mix; }));
+  CHECK_CONTAINS(run.tell("inspect", {"added-0"}).out, "state: ended");
+}
+
+TEST_CASE("a run whose control file was moved leaves what now has its name") {
+  LiveRun run(steady_topology(), {"--pause-at", "1s"});
+  const std::string moved = run.folder().path("moved");
+  REQUIRE(std::rename(run.control().c_str(), moved.c_str()) == 0);
+  run.folder().write("control", "another run's");
+  run_orrery({"resume", moved});
+  CHECK(run.process().wait().status == 0);
+  CHECK(run.folder().read("control") == "another run's");
+}
+
 TEST_CASE("a control file never replaces a file of another kind") {
   const ScratchFolder folder;
   const std::string path = folder.write("t.yaml", steady_topology());
@@ -217,6 +254,8 @@ TEST_CASE("a control file never replaces a file of another kind") {
   CHECK(folder.read("notes.txt") == "mine");
   CHECK_CONTAINS(run_orrery({"run", path, "--control", path}).err, "is an input of this command");
   CHECK(folder.read("t.yaml") == steady_topology());
+  CHECK_CONTAINS(run_orrery({"run", path, "--control", folder.path("absent/control")}).err,
+                 "No such file or directory");
   CHECK_CONTAINS(run_orrery({"inspect", path}).err, "is not a whole control file");
   CHECK_CONTAINS(run_orrery({"run", path, "--pause-at", "1s"}).err, "Add --control FILE");
 }

@@ -198,6 +198,8 @@ TEST_CASE("a lost node ends the run with status 3 and a partial result, and noth
   const Finished ended = run.process().wait();
   CHECK(ended.status == 3);
   CHECK_CONTAINS(ended.err, expected);
+  CHECK(ended.err.find("the run has failed") == std::string::npos);
+  CHECK_CONTAINS(ended.out, "INCOMPLETE");
   const Node summary = read_document(run.folder().path("out/summary.json"));
   CHECK(summary.at("complete").text() == "false");
   CHECK(as_integer(summary.at("completed")) > 0);
@@ -213,6 +215,17 @@ TEST_CASE("when the first host is killed, its nodes exit and its control file go
   CHECK(eventually([&] {
     return is_gone(nodes.at(0)) && is_gone(nodes.at(1)) && access(run.control().c_str(), F_OK) != 0;
   }));
+}
+
+TEST_CASE("a command to a stopped first host says that it waits, sleeps, and is answered later") {
+  LiveRun run(fleet_with(open_loop), {"--pause-at", "2s"});
+  REQUIRE(run.reaches_pause());
+  kill(run.process().id(), SIGSTOP);
+  Process inspect(orrery_command({"inspect", run.control()}));
+  CHECK(eventually([&] { return inspect.err().find("still waiting") != std::string::npos; }));
+  CHECK(eventually([&] { return is_asleep(inspect.id()); }));
+  kill(run.process().id(), SIGCONT);
+  CHECK_CONTAINS(inspect.wait().out, "Paused at 2");
 }
 
 TEST_CASE("a placement that waits on round trips says so, and names the channel") {

@@ -68,6 +68,8 @@ void send_noise_without_tls(const Ticket& ticket, Dice& dice) {
   PlainConnection(ticket.address, ticket.port).send_and_wait(header);
   PlainConnection(ticket.address, ticket.port)
       .send_and_wait({0x16, 3, 1, 0, 4, 1, '\xff', '\xff', '\xff'});
+  // A handshake that begins well, and goes no further.
+  PlainConnection(ticket.address, ticket.port).send_and_wait({0x16, 3, 1});
 }
 
 void try_other_certificates(const Ticket& ticket) {
@@ -114,6 +116,7 @@ TEST_CASE("nothing that comes to the port harms the run") {
     return bystander.request({Control::Kind::inspect, Node::map({{"name", "main-0"}})})
                .body.find("running") != nullptr;
   };
+  CHECK(eventually([&] { return is_asleep(run.process().id()); }));
   Dice dice(0);
   send_noise_without_tls(ticket, dice);
   CHECK(is_unharmed());

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+#include <filesystem>
 #include <fstream>
 
 namespace orrery::test {
@@ -74,6 +76,14 @@ std::string result_of(const std::string& topology, const std::vector<std::string
 bool is_gone(pid_t process) {
   const std::string status = first_line_of(process, "stat");
   return status.empty() || status.find(") Z ") != std::string::npos;
+}
+
+bool is_asleep(pid_t process) {
+  const std::filesystem::directory_iterator threads("/proc/" + std::to_string(process) + "/task");
+  return std::none_of(begin(threads), end(threads), [&](const auto& thread) {
+    const std::string file = "task/" + thread.path().filename().string() + "/stat";
+    return first_line_of(process, file).find(") R ") != std::string::npos;
+  });
 }
 
 }  // namespace orrery::test

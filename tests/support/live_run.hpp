@@ -36,5 +36,7 @@ std::string result_of(const std::string& topology, const std::vector<std::string
 
 /// Whether the process has ended, reaped or not.
 bool is_gone(pid_t process);
+/// Whether none of its threads is running or ready to run.
+bool is_asleep(pid_t process);
 
 }  // namespace orrery::test

@@ -30,6 +30,8 @@ class Process {
   ~Process();
 
   pid_t id() const { return id_; }
+  /// Its standard error so far.
+  std::string err() const { return output_.read("err"); }
   Finished wait();
 
  private:

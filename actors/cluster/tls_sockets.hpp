@@ -1,0 +1,18 @@
+#pragma once
+
+// What CAF 0.17's TLS layer leaves undone, and does not let its users do through its interface.
+
+#include <cstdint>
+#include <set>
+
+namespace orrery {
+
+/// This process's sockets whose own end has the port: the one that listens, and those it accepted.
+std::set<int> sockets_on(std::uint16_t port);
+/// This process's sockets that are connected to the port.
+std::set<int> sockets_to(std::uint16_t port);
+
+/// Has the kernel hold back each connection to the port until it has sent something.
+void ignore_silent_callers(std::uint16_t port);
+
+}  // namespace orrery
