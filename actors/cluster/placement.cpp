@@ -44,15 +44,18 @@ std::size_t home_worker(LpId lp, std::size_t worker_count) {
 }
 
 LeasePolicy lease_policy(const Membership& membership, std::size_t workers, bool is_steered) {
-  // Enough for each engine to get a batch of requests with one grant.
-  const std::uint32_t budget = std::clamp(32 * membership.network.lp_count(), 2048U, 1U << 18);
+  const bool is_alone = workers == 1 && membership.hosts.size() <= 1;
+  // Enough for each engine to get a batch of requests with one grant, and to be worth handing to
+  // another core. More only takes memory, whose first use is a tenth of a short run.
+  const std::uint32_t budget =
+      std::clamp(32 * membership.network.lp_count(), is_alone ? 512U : 2048U, 1U << 18);
   // A batch for each of router, engines and results, and between hosts as many on their way.
   const std::uint64_t batches = membership.hosts.size() > 1 ? 6 : 3;
   LeasePolicy policy{.send_budget = budget, .backlog_limit = batches * budget, .sink_batch = 64};
   if (is_steered) {
     // A pause, and so a pool that joins, has to wait for the latest clock.
     policy.longest_lead = Time::from_seconds(1);
-  } else if (workers == 1 && membership.hosts.size() <= 1) {
+  } else if (is_alone) {
     // With nobody else to keep busy, a few grants at a time stay in the processor's cache.
     policy.most_running = 32;
   }
