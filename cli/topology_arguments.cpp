@@ -144,7 +144,7 @@ ClusterOptions cluster_options_from(const Arguments& arguments) {
 }
 
 Option threads_option() {
-  return {"--threads", Option::Kind::value, "N", "workers in a process (default: what is fastest)"};
+  return {"--threads", Option::Kind::value, "N", "workers in a process (default: to suit the topology)"};
 }
 
 std::optional<std::size_t> threads_from(const Arguments& arguments) {

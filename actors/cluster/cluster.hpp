@@ -10,7 +10,7 @@ namespace orrery {
 
 struct ClusterOptions {
   std::string configs_folder;
-  /// In each process. Without it, whatever is fastest for the topology on the cores that are free.
+  /// In each process. Without it, as many as suit the topology on the cores that are free.
   std::optional<std::size_t> threads;
   /// More local processes, to spread the engines over.
   std::size_t nodes = 0;
