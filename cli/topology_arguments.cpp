@@ -144,7 +144,8 @@ ClusterOptions cluster_options_from(const Arguments& arguments) {
 }
 
 Option threads_option() {
-  return {"--threads", Option::Kind::value, "N", "workers in a process (default: to suit the topology)"};
+  return {"--threads", Option::Kind::value, "N",
+          "workers in a process (default: to suit the topology)"};
 }
 
 std::optional<std::size_t> threads_from(const Arguments& arguments) {
