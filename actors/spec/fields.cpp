@@ -31,39 +31,49 @@ std::string range_of(const Key& key) {
   return key.max >= largest_count ? lower : fmt::format("{} and at most {}", lower, show(key.max));
 }
 
-/// What to write instead, if the value does not suit the key.
-std::optional<std::string> remedy_for(const Node& value, const Key& key) {
-  const auto unless = [](bool suits, std::string remedy) {
-    return suits ? std::nullopt : std::optional(std::move(remedy));
-  };
+bool suits(const Node& value, const Key& key) {
   const auto in_range = [&](std::optional<double> number) {
     return number && *number >= key.min && *number <= key.max;
   };
   switch (key.type) {
     case Key::Type::integer:
-      return unless(as_integer(value) && in_range(as_number(value)),
-                    fmt::format("Write a whole number {}.", range_of(key)));
+      return as_integer(value) && in_range(as_number(value));
     case Key::Type::number:
+      return in_range(as_number(value));
     case Key::Type::positive:
-      return unless(
-          in_range(as_number(value)) && (key.type == Key::Type::number || as_number(value) > 0.0),
-          fmt::format("Write a number {}.", range_of(key)));
+      return in_range(as_number(value)) && as_number(value) > 0.0;
     case Key::Type::boolean:
-      return unless(as_boolean(value).has_value(), "Write true or false.");
+      return as_boolean(value).has_value();
     case Key::Type::duration:
-      return unless(in_range(as_duration_ns(value)) && as_duration_ns(value) < largest_count,
-                    fmt::format("Write a duration {}, with a unit: ns, us, ms, s, min, h or d.",
-                                range_of(key)));
-    case Key::Type::text: {
-      const std::vector<std::string> choices = split_words(key.choices);
-      return choices.empty() ? unless(!value.text().empty(), "Write a name or a line of text.")
-                             : unless(std::ranges::count(choices, value.text()) > 0,
-                                      suggest(value.text(), choices));
-    }
+      return in_range(as_duration_ns(value)) && as_duration_ns(value) < largest_count;
+    case Key::Type::text:
+      return key.choices.empty() ? !value.text().empty()
+                                 : std::ranges::count(split_words(key.choices), value.text()) > 0;
     case Key::Type::any:
       break;
   }
-  return std::nullopt;
+  return true;
+}
+
+/// What to write instead of a value that does not suit the key.
+std::string remedy_for(const Node& value, const Key& key) {
+  switch (key.type) {
+    case Key::Type::integer:
+      return fmt::format("Write a whole number {}.", range_of(key));
+    case Key::Type::number:
+    case Key::Type::positive:
+      return fmt::format("Write a number {}.", range_of(key));
+    case Key::Type::boolean:
+      return "Write true or false.";
+    case Key::Type::duration:
+      return fmt::format("Write a duration {}, with a unit: ns, us, ms, s, min, h or d.",
+                         range_of(key));
+    case Key::Type::text:
+    case Key::Type::any:
+      break;
+  }
+  return key.choices.empty() ? "Write a name or a line of text."
+                             : suggest(value.text(), split_words(key.choices));
 }
 
 /// A count with one of vLLM's suffixes, in digits. Any other value stays as it is.
@@ -143,11 +153,11 @@ void Fields::add(const Node& entry, std::span<const Key> keys) {
                           "Keep one: dashes and underscores are the same."});
   } else if (!entry.is_null()) {
     given_.append(entry, name);
-    const Node value = key->takes_suffix ? without_suffix(entry) : entry;
-    if (auto remedy = remedy_for(value, *key)) {
-      refuse(name, "cannot be " + shown(entry), *remedy);
+    Node value = key->takes_suffix ? without_suffix(entry) : entry;
+    if (suits(value, *key)) {
+      valid_.append(std::move(value), name);
     } else {
-      valid_.append(value, name);
+      refuse(name, "cannot be " + shown(entry), remedy_for(value, *key));
     }
   }
 }
