@@ -104,8 +104,7 @@ TEST_CASE("open-loop round-robin streams many requests with each grant") {
                                  "traffic: {requests: 8000, rate: 30, output_tokens: 20}\n"
                                  "engines: {e: {replicas: 2}}");
   CHECK(run.clock.messages == 3 * 8000);
-  // Each of five LPs takes a grant for each of 16 batches of 512 requests, and one more to finish.
-  CHECK(run.clock.grants <= 5 * (16 + 1));
+  CHECK(run.clock.grants < 80);
   CHECK(run.clock.recoveries == 0);
 }
 
