@@ -103,6 +103,8 @@ class ActorHost::System {
   }
 
   ~System() {
+    // CAF leaks its network broker if a heartbeat falls due as it shuts down. This makes that rare.
+    caf.clock().cancel_all();
     for (const auto& actors :
          {std::span(directory->all()), std::span(std::as_const(directory->couriers))}) {
       for (const caf::actor& actor : actors) {

@@ -129,7 +129,8 @@ TEST_CASE("a pool attached and detached in full flight replays too") {
   const std::string ended =
       run.tell("inspect", {"results", "--json"}).json().at("completed").text();
   kill(run.process().id(), SIGINT);
-  CHECK(run.process().wait().status == 130);
+  const Finished interrupted = run.process().wait();
+  CHECK_MESSAGE(interrupted.status == 130, interrupted.err);
 
   // A replay that stops sending there begins with the same rows.
   const std::string rows = run.folder().read("out/requests.csv");
