@@ -34,7 +34,7 @@ KvGroups kv_groups(const ModelShape& model, const EngineSettings& settings) {
   const AttentionLayers& window = shard.window_attention;
   const AttentionLayers& linear = shard.linear_attention;
   KvLayout layout{.window_tokens = window.window_tokens};
-  if (!settings.reserves.frees_window_blocks) {
+  if (!settings.kv_rules.frees_window_blocks) {
     const std::int64_t block_bytes = settings.block_size * shard.kv_bytes_per_token;
     layout.state_blocks = divided_up(linear.layers * linear.state_bytes, block_bytes);
     return {layout, block_bytes, 1};

@@ -71,11 +71,12 @@ void check_expert_group(const EngineSettings& settings, const Fields& pool,
 
 void check_cpu_tier(const EngineSettings& settings, const Fields& pool, const MachineSpec& machine,
                     const ModelShape& model) {
-  if (model.linear_attention.layers > 0) {
-    pool.refuse("kv_offloading_size", "is set, but no prefix hits in a model with linear attention",
-                "Remove the key.");
-  }
-  if (!settings.enable_prefix_caching) {
+  if (model.linear_attention.layers > 0 && !settings.kv_rules.frees_window_blocks_with_connector) {
+    pool.refuse("kv_offloading_size",
+                fmt::format("is set, but {} {} cannot offload a model with linear attention",
+                            settings.engine, settings.engine_version),
+                "Remove the key, or use vllm 0.22 or later.");
+  } else if (!settings.enable_prefix_caching) {
     pool.refuse("kv_offloading_size", "is set, but enable_prefix_caching is off",
                 "Turn it on: only cached prefixes are offloaded.");
   }

@@ -30,6 +30,8 @@ constexpr auto preset_keys = std::to_array<Key>({
     {.name = "large_gpus", .help = "a list of defaults by GPU size"},
     {.name = "reserves", .help = "the memory that the release sets aside"},
     {.name = "rocm_reserves", .help = "what differs on ROCm, in this release alone"},
+    {.name = "kv_rules", .help = "how the release hands out its KV cache"},
+    {"api_server_per_rank", Type::boolean, "whether each data-parallel rank gets a front end"},
 });
 
 constexpr auto large_gpu_keys = std::to_array<Key>({
@@ -44,7 +46,6 @@ constexpr auto reserve_keys = std::to_array<Key>({
     {"cuda_graphs_bytes", Type::integer, "what is deducted for graphs", 0, 0x1p50, {}, true},
     {"cuda_graphs_bytes_per_layer", Type::integer, "and for each layer", 0, 0x1p40, {}, true},
     {"activations_in_budget", Type::boolean, "whether the fraction covers them", 0, 0, {}, true},
-    {"frees_window_blocks", Type::boolean, "whether windows drop old blocks", 0, 0, {}, true},
     {"longest_request_must_fit", Type::boolean, "whether start-up checks it", 0, 0, {}, true},
 });
 
@@ -53,7 +54,7 @@ bool needs_no_default(std::string_view key) {
   constexpr auto keys = std::to_array<std::string_view>(
       {"engine", "engine_version", "quantization", "max_model_len", "gpu_memory_utilization",
        "num_gpu_blocks_override", "pipeline_parallel_size", "data_parallel_size",
-       "enable_expert_parallel", "role", "speculative", "kv_offloading_size"});
+       "enable_expert_parallel", "role", "speculative", "kv_offloading_size", "api_server_count"});
   return std::ranges::count(keys, key) > 0;
 }
 
@@ -111,6 +112,10 @@ EnginePreset read_preset(const Node& map, const EnginePreset* previous, Problems
       read_engine_reserves(with_changes(inherited, fields.node("reserves")), problems);
   preset.rocm_reserves = read_engine_reserves(
       with_changes(to_node(preset.reserves), fields.node("rocm_reserves")), problems);
+  preset.kv_rules =
+      read_kv_rules(with_changes(to_node(preset.kv_rules), fields.node("kv_rules")), problems);
+  preset.has_api_server_per_rank =
+      fields.boolean("api_server_per_rank").value_or(preset.has_api_server_per_rank);
   return preset;
 }
 
@@ -166,7 +171,6 @@ EngineReserves read_engine_reserves(const Node& map, Problems& problems) {
           fields.integer("cuda_graphs_bytes").value_or(0),
           fields.integer("cuda_graphs_bytes_per_layer").value_or(0),
           fields.boolean("activations_in_budget").value_or(true),
-          fields.boolean("frees_window_blocks").value_or(true),
           fields.boolean("longest_request_must_fit").value_or(true)};
 }
 
@@ -176,7 +180,6 @@ Node to_node(const EngineReserves& reserves) {
                     {"cuda_graphs_bytes", reserves.cuda_graphs_bytes},
                     {"cuda_graphs_bytes_per_layer", reserves.cuda_graphs_bytes_per_layer},
                     {"activations_in_budget", reserves.activations_in_budget},
-                    {"frees_window_blocks", reserves.frees_window_blocks},
                     {"longest_request_must_fit", reserves.longest_request_must_fit}});
 }
 

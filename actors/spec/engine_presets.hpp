@@ -23,6 +23,9 @@ struct EnginePreset {
   std::vector<LargeGpu> large_gpus;
   EngineReserves reserves;
   EngineReserves rocm_reserves;
+  KvRules kv_rules;
+  /// Whether `api_server_count` is the number of data-parallel ranks, unless it is set.
+  bool has_api_server_per_rank = false;
 
   Node defaults_on(const MachineSpec& machine) const;
 };

@@ -57,6 +57,7 @@ constexpr auto pool_keys = std::to_array<Key>({
     {"num_gpu_blocks_override", Type::integer, "KV blocks, in place of what memory allows", 2,
      0x1p32},
     {"kv_offloading_size", Type::positive, "GiB of CPU memory for evicted KV", 0, 0x1p20},
+    {"api_server_count", Type::integer, "front ends of a replica", 1, 1024},
 });
 
 EngineSettings settings_from(const Fields& fields) {
@@ -84,7 +85,8 @@ EngineSettings settings_from(const Fields& fields) {
           .role = text("role") == "prefill"  ? PoolRole::prefill
                   : text("role") == "decode" ? PoolRole::decode
                                              : PoolRole::both,
-          .kv_offloading_size = fields.number("kv_offloading_size")};
+          .kv_offloading_size = fields.number("kv_offloading_size"),
+          .api_server_count = fields.integer("api_server_count").value_or(1)};
 }
 
 Node role_node(PoolRole role) {
@@ -137,6 +139,29 @@ void fit_state_in_a_block(EngineSettings& settings, const ModelShape& model) {
       (shard.linear_attention.state_bytes + step_bytes - 1) / step_bytes * 16;
   settings.block_size =
       std::max(settings.block_size, std::min(tokens, static_cast<std::int64_t>(max_context_limit)));
+}
+
+/// A prefix of a model with linear attention can be hit only where its state was kept.
+void resolve_state_caching(EngineSettings& settings, const Fields& pool, Problems& warnings) {
+  const std::optional<bool> given = pool.boolean("enable_prefix_caching");
+  const bool is_wanted = given.value_or(settings.kv_rules.caches_state_by_default);
+  settings.enable_prefix_caching = is_wanted && settings.kv_rules.caches_state;
+  if (is_wanted && !settings.enable_prefix_caching) {
+    warnings.push_back(
+        warning_about(pool, "enable_prefix_caching",
+                      fmt::format("is turned off: for {} {}, no linear-attention state is cached",
+                                  settings.engine, settings.engine_version),
+                      "For prefix hits in this model, use vllm 0.15 or later."));
+  }
+  // The state is saved where a chunk ends, so chunks are cut to whole blocks.
+  if (settings.enable_prefix_caching &&
+      (!settings.enable_chunked_prefill || settings.max_num_batched_tokens < settings.block_size)) {
+    pool.refuse("enable_prefix_caching",
+                fmt::format("is on for a model with linear attention, which {} starts only with "
+                            "chunked prefill and a token budget of a whole block ({})",
+                            settings.engine, settings.block_size),
+                "Turn it off, or set enable_chunked_prefill and max_num_batched_tokens to suit.");
+  }
 }
 
 /// As in vLLM, a batch limit that the user left out gives way to those that are set.
@@ -235,6 +260,10 @@ EngineSettings resolve_engine_settings(const Fields& pool, const Node& presets,
   settings.engine = engine.name;
   settings.engine_version = preset.release;
   settings.reserves = runs_rocm(machine) ? preset.rocm_reserves : preset.reserves;
+  settings.kv_rules = preset.kv_rules;
+  if (preset.has_api_server_per_rank && !pool.integer("api_server_count")) {
+    settings.api_server_count = settings.data_parallel_size;
+  }
   settings.speculative = read_speculation(pool, model);
   if (settings.pipeline_parallel_size > 1 && !pool.boolean("async_scheduling").has_value()) {
     settings.async_scheduling = false;
@@ -246,6 +275,9 @@ EngineSettings resolve_engine_settings(const Fields& pool, const Node& presets,
   }
   if (settings.engine == "vllm" && splits_evenly(model, settings.tensor_parallel_size)) {
     fit_state_in_a_block(settings, model);
+  }
+  if (model.linear_attention.layers > 0) {
+    resolve_state_caching(settings, pool, warnings);
   }
 
   check_lengths(settings, pool, model);
@@ -283,16 +315,20 @@ Node to_node(const EngineSettings& settings) {
        {"enable_chunked_prefill", settings.enable_chunked_prefill},
        {"async_scheduling", settings.async_scheduling},
        {"num_gpu_blocks_override", settings.num_gpu_blocks_override},
-       {"kv_offloading_size", settings.kv_offloading_size}});
+       {"kv_offloading_size", settings.kv_offloading_size},
+       {"api_server_count", settings.api_server_count}});
 }
 
 Node to_document(const EngineSettings& settings) {
-  return to_node(settings).set("reserves", to_node(settings.reserves));
+  return to_node(settings)
+      .set("reserves", to_node(settings.reserves))
+      .set("kv_rules", to_node(settings.kv_rules));
 }
 
 EngineSettings read_engine_settings(const Node& document) {
   std::vector<Key> keys(pool_keys.begin(), pool_keys.end());
   keys.push_back({.name = "reserves", .help = "the memory that the release sets aside"});
+  keys.push_back({.name = "kv_rules", .help = "how the release hands out its KV cache"});
   constexpr auto may_be_null = std::to_array<std::string_view>(
       {"quantization", "num_gpu_blocks_override", "role", "speculative", "kv_offloading_size"});
   for (Key& key : keys) {
@@ -304,6 +340,9 @@ EngineSettings read_engine_settings(const Node& document) {
   settings.speculative = read_speculation(fields, {});
   if (const Node* reserves = fields.node("reserves")) {
     settings.reserves = read_engine_reserves(*reserves, problems);
+  }
+  if (const Node* rules = fields.node("kv_rules")) {
+    settings.kv_rules = read_kv_rules(*rules, problems);
   }
   throw_if_any(problems);
   return settings;

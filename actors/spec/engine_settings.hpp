@@ -6,6 +6,7 @@
 #include <string>
 
 #include "spec/fields.hpp"
+#include "spec/kv_rules.hpp"
 #include "spec/machine_spec.hpp"
 #include "spec/model_shape.hpp"
 
@@ -24,8 +25,6 @@ struct EngineReserves {
   std::int64_t cuda_graphs_bytes_per_layer = 0;
   /// False for an engine whose memory fraction covers only weights and the KV cache.
   bool activations_in_budget = true;
-  /// Whether window layers give up old blocks. If not, they keep the whole context.
-  bool frees_window_blocks = true;
   /// Whether the engine starts only if one request of `max_model_len` fits.
   bool longest_request_must_fit = true;
 
@@ -76,7 +75,20 @@ struct EngineSettings {
   PoolRole role = PoolRole::both;
   /// GiB of CPU memory for KV, over all the GPUs of a data-parallel rank.
   std::optional<double> kv_offloading_size;
+  /// The front ends of a replica, each of which tokenizes one request at a time.
+  std::int64_t api_server_count = 1;
+  KvRules kv_rules;
 
+  /// How many steps may be composed before the first of them has ended.
+  std::int64_t steps_in_flight() const {
+    return pipeline_parallel_size > 1 ? pipeline_parallel_size : async_scheduling ? 2 : 1;
+  }
+  /// The most tokens that a window layer keeps beyond its window, while a prompt is computed.
+  std::int64_t window_chunk_tokens() const {
+    return max_num_batched_tokens *
+           (kv_rules.keeps_window_for_steps_in_flight ? steps_in_flight() : 1);
+  }
+  bool has_kv_connector() const { return role != PoolRole::both || kv_offloading_size; }
   /// The GPUs among which one layer's routed experts are divided.
   std::int64_t expert_group_size() const { return tensor_parallel_size * data_parallel_size; }
   std::int64_t gpus() const {

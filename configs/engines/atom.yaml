@@ -23,5 +23,5 @@ releases:
       cuda_graphs_bytes: 354334802  # 0.33 GiB
       cuda_graphs_bytes_per_layer: 19327353  # 0.018 GiB
       activations_in_budget: true
-      frees_window_blocks: false
       longest_request_must_fit: false
+    kv_rules: {frees_window_blocks: false}

@@ -29,5 +29,5 @@ releases:
       cuda_graphs_bytes: 0
       cuda_graphs_bytes_per_layer: 0
       activations_in_budget: false
-      frees_window_blocks: false
       longest_request_must_fit: false
+    kv_rules: {frees_window_blocks: false}

@@ -123,7 +123,7 @@ TEST_CASE("window layers are grouped as in vLLM's logs, and keep only their wind
   // About 8,000 tokens of 128 KiB hold the window, but not the context.
   ShippedPool tight("mistral-7b", "gpu_memory_utilization: 0.2");
   CHECK(misfit_of(tight).empty());
-  tight.settings.reserves.frees_window_blocks = false;
+  tight.settings.kv_rules.frees_window_blocks = false;
   CHECK_CONTAINS(misfit_of(tight), "needs 4.00 GiB");
 }
 

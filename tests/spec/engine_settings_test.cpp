@@ -39,6 +39,7 @@ enable_chunked_prefill: true
 async_scheduling: true
 num_gpu_blocks_override: ~
 kv_offloading_size: ~
+api_server_count: 1
 )");
   CHECK(to_node(settings).children().size() == engine_keys().size());
   CHECK(settings_for("", "mi300x").max_num_batched_tokens == 8192);
@@ -214,8 +215,9 @@ TEST_CASE("speculation needs a draft length and an acceptance that it can reach"
 
 TEST_CASE("a CPU tier needs prefix caching, prefixes that can hit, and a host link") {
   CHECK(refusal_of([] { ShippedPool("qwen3.5-35b-a3b", "{}"); }).empty());
-  CHECK_CONTAINS(refusal_of([] { ShippedPool("qwen3.5-35b-a3b", "kv_offloading_size: 8"); }),
-                 "kv_offloading_size is set, but no prefix hits in a model with linear attention");
+  CHECK_CONTAINS(
+      refusal_of([] { ShippedPool("qwen3.5-35b-a3b", "kv_offloading_size: 8"); }),
+      "kv_offloading_size is set, but vllm 0.19 cannot offload a model with linear attention");
   CHECK_CONTAINS(pool_refusal("{kv_offloading_size: 8, enable_prefix_caching: false}"),
                  "enable_prefix_caching is off");
   ShippedPool pool("llama-3.1-8b", "kv_offloading_size: 8");
