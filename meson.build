@@ -1,6 +1,5 @@
 project('orrery', 'cpp',
-  # Processes of different versions refuse each other, so raise it with any change in schema/.
-  version: '0.2.0',
+  version: '0.3.0',
   meson_version: '>= 1.0',
   default_options: ['cpp_std=c++20', 'optimization=2', 'debug=true', 'warning_level=2', 'b_staticpic=false',
     'unity_size=100'])
@@ -35,6 +34,8 @@ build_info = configure_file(input: 'cli/build_info.cpp.in', output: 'build_info.
   'installed_lib': get_option('prefix') / get_option('libdir'),
   'installed_configs': get_option('prefix') / data_folder / 'configs',
 })
+source_digest = custom_target('source-digest', output: 'source_digest.cpp', depfile: 'source_digest.d',
+  command: [find_program('scripts/digest-sources'), meson.project_source_root(), '@OUTPUT@', '@DEPFILE@'])
 
 subdir('schema')
 headers = declare_dependency(
@@ -52,7 +53,7 @@ always_run = part_settings + {
   'override_options': get_option('optimization') == '2' ? ['optimization=3'] : []}
 parts = [
   static_library('schema', schema_sources, kwargs: part_settings),
-  static_library('build-info', build_info),
+  static_library('build-info', build_info, source_digest),
 ]
 subdir('actors')
 core = declare_dependency(link_with: parts, dependencies: headers)

@@ -6,8 +6,6 @@
 
 #include <numeric>
 
-#include "cluster/metrics_cadence.hpp"
-
 namespace orrery {
 namespace {
 
@@ -32,6 +30,8 @@ struct ReplicaSeries {
   struct Point {
     /// The end of each of its lines.
     std::string stamp;
+    const EngineCounts* counts = nullptr;
+    /// Null at a scrape without histograms.
     const EngineSample* sample = nullptr;
   };
 
@@ -41,22 +41,22 @@ struct ReplicaSeries {
 };
 
 /// By name, so that the order does not depend on when a pool was attached.
-std::map<std::string, ReplicaSeries> series_of(const std::vector<Scrape>& scrapes,
-                                               const Cluster& cluster) {
+std::map<std::string, ReplicaSeries> series_of(
+    const std::map<LpId, std::vector<MetricsFile::Point>>& points_by_replica,
+    const Cluster& cluster) {
   const Network& network = cluster.network();
   const Deployment& deployment = cluster.deployment();
   std::map<std::string, ReplicaSeries> all;
-  for (const Scrape& scrape : scrapes) {
-    const std::int64_t ms = milliseconds_of(scrape.at);
-    for (const auto& [replica, sample] : scrape.targets) {
-      ReplicaSeries& series = all[network.name(replica)];
-      if (series.pool == nullptr) {
-        series.pool = &*std::ranges::find(
-            deployment.pools, network.classes()[network.class_of(replica)].name, &Pool::name);
-        series.labels = fmt::format("engine={},model_name={}", label_value(network.name(replica)),
-                                    label_value(deployment.model.name));
-      }
-      series.points.push_back({fmt::format(" {}.{:03}\n", ms / 1000, ms % 1000), sample.get()});
+  for (const auto& [replica, points] : points_by_replica) {
+    ReplicaSeries& series = all[network.name(replica)];
+    series.pool = &*std::ranges::find(
+        deployment.pools, network.classes()[network.class_of(replica)].name, &Pool::name);
+    series.labels = fmt::format("engine={},model_name={}", label_value(network.name(replica)),
+                                label_value(deployment.model.name));
+    for (const MetricsFile::Point& point : points) {
+      const std::int64_t ms = milliseconds_of(point.at);
+      series.points.push_back(
+          {fmt::format(" {}.{:03}\n", ms / 1000, ms % 1000), &point.counts, point.sample.get()});
     }
   }
   return all;
@@ -82,7 +82,7 @@ class OpenMetricsWriter {
     });
   }
   void total(std::string_view name, std::string_view help, std::int64_t EngineTotals::*field) {
-    counter(name, help, [&](const EngineSample& sample) { return sample.counts.totals.*field; });
+    counter(name, help, [&](const EngineCounts& counts) { return counts.totals.*field; });
   }
 
   void cache_settings() {
@@ -93,7 +93,7 @@ class OpenMetricsWriter {
                          series.labels, settings.block_size,
                          settings.enable_prefix_caching ? "True" : "False",
                          series.pool->memory.kv_blocks),
-             series, [](const EngineSample& /*sample*/) { return 1; });
+             series, [](const EngineCounts& /*counts*/) { return 1; });
     });
   }
 
@@ -139,10 +139,15 @@ class OpenMetricsWriter {
     text_.append(point.stamp);
   }
 
+  /// `read` takes the counts, which every scrape has, or else the whole sample.
   template <class Read>
   void values(const std::string& head, const ReplicaSeries& series, Read read) {
     for (const ReplicaSeries::Point& point : series.points) {
-      line(head, read(*point.sample), point);
+      if constexpr (std::invocable<Read, const EngineCounts&>) {
+        line(head, read(*point.counts), point);
+      } else if (point.sample != nullptr) {
+        line(head, read(*point.sample), point);
+      }
     }
   }
 
@@ -157,6 +162,9 @@ class OpenMetricsWriter {
     }
     const std::array whole{head("bucket", ",le=\"+Inf\""), head("count", ""), head("sum", "")};
     for (const ReplicaSeries::Point& point : series.points) {
+      if (point.sample == nullptr) {
+        continue;
+      }
       const Histogram observed = read(*point.sample);
       std::int64_t so_far = 0;
       for (std::size_t bucket = 0; bucket < heads.size(); ++bucket) {
@@ -175,13 +183,13 @@ class OpenMetricsWriter {
 
 void write_counts(OpenMetricsWriter& out) {
   out.gauge("num_requests_running", "Requests that have a seat in the batch.",
-            [](const EngineSample& sample) { return sample.counts.running; });
+            [](const EngineCounts& counts) { return counts.running; });
   out.gauge("num_requests_waiting", "Requests in the scheduler's queue.",
-            [](const EngineSample& sample) { return sample.counts.waiting; });
+            [](const EngineCounts& counts) { return counts.waiting; });
   out.gauge("kv_cache_usage_perc", "The share of KV blocks that requests hold, from 0 to 1.",
-            [](const EngineSample& sample) {
-              return static_cast<double>(sample.counts.used_blocks) /
-                     static_cast<double>(std::max<std::int64_t>(1, sample.counts.usable_blocks));
+            [](const EngineCounts& counts) {
+              return static_cast<double>(counts.used_blocks) /
+                     static_cast<double>(std::max<std::int64_t>(1, counts.usable_blocks));
             });
   out.cache_settings();
   out.total("prompt_tokens", "Prompt tokens, cached or not.", &EngineTotals::prompt_tokens);
@@ -217,28 +225,62 @@ void write_distributions(OpenMetricsWriter& out) {
 
 }  // namespace
 
-MetricsFile::MetricsFile(const Cluster& cluster)
-    : cluster_(cluster), cadence_(file_cadence(cluster.topology())) {}
+ScrapeCadences MetricsFile::cadences(Time length) const {
+  return scrape_cadences(cluster_.topology(), std::ssize(points_), length);
+}
 
-void MetricsFile::add(const Scrape& scrape) {
-  if (!scrapes_.empty() && cadence_.period_at(scrapes_.back().at) < cadence_.period_at(scrape.at)) {
-    std::erase_if(scrapes_, [&](const Scrape& old) { return !cadence_.keeps(old.at, scrape.at); });
-  }
-  if (cadence_.keeps(scrape.at, scrape.at)) {
-    scrapes_.push_back(scrape);
+void MetricsFile::thin_out(const ScrapeCadences& cadences, Time now) {
+  periods_ = {cadences.counts.period_at(now), cadences.histograms.period_at(now)};
+  for (auto& [replica, points] : points_) {
+    std::erase_if(points, [&](const Point& old) { return old.at.ns() % periods_.first.ns() != 0; });
+    for (Point& point : points) {
+      if (point.at.ns() % periods_.second.ns() != 0) {
+        point.sample.reset();
+      }
+    }
   }
 }
 
-void MetricsFile::write(const Scrape& last, OutputFile& file) {
-  std::erase_if(scrapes_, [&](const Scrape& scrape) {
-    return milliseconds_of(scrape.at) >= milliseconds_of(last.at) ||
-           !cadence_.keeps(scrape.at, last.at);
-  });
-  scrapes_.push_back(last);
-  OpenMetricsWriter out(series_of(scrapes_, cluster_), file);
+void MetricsFile::add(const Scrape& scrape) {
+  for (const Scrape::Target& target : scrape.targets) {
+    points_.try_emplace(target.replica);
+  }
+  const Time now = scrape.at;
+  const ScrapeCadences finest = cadences(max_simulated_time);
+  if (periods_ != std::pair(finest.counts.period_at(now), finest.histograms.period_at(now))) {
+    thin_out(finest, now);
+  }
+  if (finest.counts.keeps(now, now)) {
+    const bool has_histograms = finest.histograms.keeps(now, now);
+    for (const auto& [replica, sample] : scrape.targets) {
+      points_[replica].push_back({now, sample->counts, has_histograms ? sample : nullptr});
+    }
+  }
+}
+
+Problems MetricsFile::write(const Scrape& last, OutputFile& file) {
+  for (const Scrape::Target& target : last.targets) {
+    points_.try_emplace(target.replica);
+  }
+  thin_out(cadences(last.at), last.at);
+  for (auto& [replica, points] : points_) {
+    std::erase_if(points, [&](const Point& point) {
+      return milliseconds_of(point.at) >= milliseconds_of(last.at);
+    });
+  }
+  for (const auto& [replica, sample] : last.targets) {
+    points_[replica].push_back({last.at, sample->counts, sample});
+  }
+  OpenMetricsWriter out(series_of(points_, cluster_), file);
   write_counts(out);
   write_distributions(out);
   file.write("# EOF\n");
+  if (cluster_.topology().metrics_interval.value_or(periods_.first) == periods_.first) {
+    return {};
+  }
+  return {{{},
+           "metrics.prom has a scrape only every " + duration_text(periods_.first.ns()) +
+               ", as metrics.interval asks for more than can be kept"}};
 }
 
 }  // namespace orrery

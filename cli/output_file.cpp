@@ -1,6 +1,8 @@
 #include "cli/output_file.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -30,33 +32,78 @@ std::optional<int> own_stream_at(const std::string& path) {
   return std::nullopt;
 }
 
+/// A draft is named `.NAME.PID`. So may a user's backup be, so a draft also has the sticky bit,
+/// which means nothing else on a file.
+constexpr mode_t draft_mark = S_ISVTX;
+
+void remove_dead_drafts(const fs::path& folder) {
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    const fs::path& path = entry->path();
+    struct stat status {};
+    if (!path.filename().string().starts_with('.') || !path.has_extension() ||
+        path.extension().string().find_first_not_of("0123456789", 1) != std::string::npos ||
+        lstat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) ||
+        (status.st_mode & draft_mark) == 0) {
+      continue;
+    }
+    if (const int draft = open(path.c_str(), O_RDONLY | O_CLOEXEC); draft >= 0) {
+      if (flock(draft, LOCK_SH | LOCK_NB) == 0) {
+        unlink(path.c_str());
+      }
+      ::close(draft);
+    }
+  }
+}
+
 }  // namespace
 
-OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
-  // Replacing the file behind /dev/stdout would lose what else is printed there.
-  if (const std::optional<int> stream = own_stream_at(path_)) {
-    file_ = fdopen(dup(*stream), "w");
-    if (file_ == nullptr) {
-      fail();
-    }
-    return;
-  }
+OutputFile::OutputFile(std::string path, NamedBy named_by) : path_(std::move(path)) {
   // Whatever goes wrong here makes the opening fail, which says why.
   std::error_code ignored;
-  if (fs::is_regular_file(path_, ignored)) {
+  fs::create_directories(fs::path(path_).parent_path(), ignored);
+  if (named_by == NamedBy::orrery) {
+    open_draft();
+  } else if (const std::optional<int> stream = own_stream_at(path_)) {
+    // Replacing the file behind /dev/stdout would lose what else is printed there.
+    file_ = fdopen(dup(*stream), "w");
+  } else if (fs::is_regular_file(path_, ignored)) {
     path_ = fs::canonical(path_, ignored);  // A link stays a link.
+    open_draft();
+  } else if (fs::path(path_).has_filename() && !fs::exists(path_, ignored)) {
+    open_draft();
+  } else {
+    file_ = std::fopen(path_.c_str(), "we");
   }
-  const fs::path target(path_);
-  fs::create_directories(target.parent_path(), ignored);
-  if (target.has_filename() &&
-      (fs::is_regular_file(target, ignored) || !fs::exists(target, ignored))) {
-    draft_path_ =
-        target.parent_path() / fmt::format(".{}.{}", target.filename().string(), getpid());
-  }
-  file_ = std::fopen(draft_path_.empty() ? path_.c_str() : draft_path_.c_str(), "we");
   if (file_ == nullptr) {
     fail();
   }
+}
+
+void OutputFile::open_draft() {
+  const fs::path target(path_);
+  remove_dead_drafts(target.has_parent_path() ? target.parent_path() : ".");
+  // What replaces a private file stays private.
+  struct stat status {};
+  const bool replaces = lstat(path_.c_str(), &status) == 0 && S_ISREG(status.st_mode);
+  for (std::int64_t number = getpid(); draft_ < 0; ++number) {
+    draft_path_ = target.parent_path() / fmt::format(".{}.{}", target.filename().string(), number);
+    draft_ = open(draft_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                  replaces ? S_IRUSR | S_IWUSR : DEFFILEMODE);
+    if (draft_ < 0 && errno != EEXIST) {
+      fail();
+    }
+  }
+  if (!replaces) {
+    fstat(draft_, &status);
+  }
+  mode_ = status.st_mode & ACCESSPERMS;
+  // Where there are no locks it stays unmarked, or it would pass for a dead one.
+  if (flock(draft_, LOCK_EX) == 0) {
+    fchmod(draft_, mode_ | S_IRUSR | draft_mark);
+  }
+  file_ = fdopen(fcntl(draft_, F_DUPFD_CLOEXEC, 0), "w");
 }
 
 OutputFile::~OutputFile() {
@@ -65,6 +112,9 @@ OutputFile::~OutputFile() {
   }
   if (!draft_path_.empty()) {
     std::remove(draft_path_.c_str());
+  }
+  if (draft_ >= 0) {
+    ::close(draft_);
   }
 }
 
@@ -80,12 +130,28 @@ void OutputFile::close() {
   }
 }
 
-void OutputFile::publish() {
+void OutputFile::publish_as(const std::string& path) {
   close();
-  if (!draft_path_.empty() && std::rename(draft_path_.c_str(), path_.c_str()) != 0) {
+  if (draft_path_.empty()) {
+    return;
+  }
+  if (std::rename(draft_path_.c_str(), path.c_str()) != 0) {
     fail();
   }
   draft_path_.clear();
+  fchmod(draft_, mode_);
+}
+
+std::string OutputFile::publish_incomplete() {
+  const fs::path asked(path_);
+  std::string path = path_;
+  for (int number = 1; !draft_path_.empty() && is_name_taken(path); ++number) {
+    path = fs::path(asked).replace_extension(
+        fmt::format("incomplete{}{}", number == 1 ? "" : fmt::format("-{}", number),
+                    asked.extension().string()));
+  }
+  publish_as(path);
+  return path == path_ ? "" : path;
 }
 
 void OutputFile::fail() const {
@@ -93,10 +159,15 @@ void OutputFile::fail() const {
                    "Choose a folder that you may write to, and that has room.");
 }
 
+bool is_name_taken(const std::string& path) {
+  std::error_code missing;
+  return fs::exists(fs::symlink_status(path, missing));
+}
+
 bool is_same_path(const std::string& first, const std::string& second) {
   std::error_code ignored;
-  return fs::weakly_canonical(fs::absolute(first, ignored), ignored) ==
-         fs::weakly_canonical(fs::absolute(second, ignored), ignored);
+  const fs::path place = fs::weakly_canonical(fs::absolute(first, ignored), ignored);
+  return !place.empty() && place == fs::weakly_canonical(fs::absolute(second, ignored), ignored);
 }
 
 void refuse_to_overwrite(const std::string& input, const std::string& output) {

@@ -1,17 +1,22 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <cstdio>
 #include <string>
 #include <string_view>
 
 namespace orrery {
 
-/// A file that appears whole or not at all: it is written under another name, and renamed.
-/// A device or a pipe is written as it is. Every call throws InputError on failure.
+/// A file that appears whole or not at all: it is written as a hidden draft, and renamed.
+/// Every call throws InputError on failure.
 class OutputFile {
  public:
-  /// Makes the file's folders too.
-  explicit OutputFile(std::string path);
+  /// Who chose the path. A link, device or pipe is written through only if the user named it.
+  enum class NamedBy { user, orrery };
+
+  /// Makes the file's folders too, and clears the drafts that killed processes left there.
+  explicit OutputFile(std::string path, NamedBy named_by = NamedBy::user);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   /// Without `publish`, leaves what was at the path untouched.
@@ -20,16 +25,28 @@ class OutputFile {
   void write(std::string_view text);
   /// Finishes writing. Close every file of a set before publishing any.
   void close();
-  void publish();
+  void publish() { publish_as(path_); }
+  /// `path` must be on the same file system.
+  void publish_as(const std::string& path);
+  /// For a file that was cut short, which replaces nothing: if `a.csv` is taken, it becomes
+  /// `a.incomplete.csv`. Returns that other path, or "" if there was no need for one.
+  std::string publish_incomplete();
 
  private:
+  void open_draft();
   [[noreturn]] void fail() const;
 
   std::string path_;
   /// Empty when the path itself is written.
   std::string draft_path_;
+  /// Holds a lock on the draft, which tells other processes that its writer is alive.
+  int draft_ = -1;
+  mode_t mode_ = 0;
   std::FILE* file_ = nullptr;
 };
+
+/// Whether anything has the name, even a link that leads nowhere.
+bool is_name_taken(const std::string& path);
 
 /// Whether both lead to one place, where there need be no file yet.
 bool is_same_path(const std::string& first, const std::string& second);

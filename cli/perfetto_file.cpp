@@ -89,9 +89,9 @@ void PerfettoFile::add(LpId lp, const Slices& slices) {
   }
 }
 
-void PerfettoFile::publish() {
+OutputFile& PerfettoFile::finish() {
   file_.write("\n]}\n");
-  file_.publish();
+  return file_;
 }
 
 }  // namespace orrery

@@ -16,7 +16,8 @@ class PerfettoFile {
 
   void add(const RequestRecord& record);
   void add(LpId lp, const Slices& slices);
-  void publish();
+  /// Returns the file, ready to publish.
+  OutputFile& finish();
 
  private:
   /// Names the LP, the first time.

@@ -65,11 +65,8 @@ Node topology_with_search(const Arguments& arguments) {
   return topology;
 }
 
-void check_plan_folder(const Arguments& arguments, const std::vector<Candidate>& candidates) {
-  const std::string folder = arguments.value("--out").value();
-  if (folder.empty()) {
-    throw InputError({"--out"}, "is empty", "Name a folder, such as --out plan.");
-  }
+std::vector<std::string> files_in_use(const Arguments& arguments,
+                                      const std::vector<Candidate>& candidates) {
   std::set<std::string> inputs{arguments.value("TOPOLOGY").value_or(""),
                                arguments.value("--control").value_or("")};
   for (const Candidate& candidate : candidates) {
@@ -77,9 +74,7 @@ void check_plan_folder(const Arguments& arguments, const std::vector<Candidate>&
       inputs.insert(trace->text());
     }
   }
-  for (const std::string& input : inputs) {
-    PlanFolder::protect(folder, input);
-  }
+  return {inputs.begin(), inputs.end()};
 }
 
 ExitStatus plan_cluster(const Arguments& arguments) {
@@ -105,18 +100,18 @@ ExitStatus plan_cluster(const Arguments& arguments) {
                         }};
   catch_interrupts();
   std::vector<Candidate> candidates = make_candidates(topology, goal, options, watch);
-  std::optional<PlanFolder> folder;
+  std::optional<OutFolder> folder;
   if (const auto out = arguments.value("--out")) {
-    check_plan_folder(arguments, candidates);
-    folder.emplace(*out);
+    folder.emplace(*out, ResultKind::plan, files_in_use(arguments, candidates));
   }
   const Plan plan = make_plan(std::move(candidates), goal, hosts, options, watch);
   progress.wipe();
 
-  Node document = plan_document(plan, options);
+  Node document =
+      folder ? plan_to_share(plan, options) : plan_document(plan, options, winner_checkpoint(plan));
   document.set("answer", plan_answer(document));
   if (folder) {
-    folder->publish(plan, document);
+    log_warnings(publish_plan(*folder, plan, document, options));
   }
   print(arguments.has("--json") ? to_json(document) : plan_text(document));
   if (!plan.is_complete) {

@@ -1,8 +1,8 @@
 #include "cli/plan_folder.hpp"
 
-#include "cli/page/page.hpp"
 #include "cli/page/plan_page.hpp"
 #include "cli/plan_text.hpp"
+#include "cli/shared_paths.hpp"
 #include "cluster/plan/plan_document.hpp"
 #include "spec/document.hpp"
 #include "spec/json.hpp"
@@ -10,48 +10,44 @@
 namespace orrery {
 namespace {
 
-constexpr const char* winner_file = "/winner.yaml";
-constexpr const char* script_file = "/serve.sh";
-constexpr const char* plan_file = "/plan.json";
+/// Without a discreet way to the checkpoint, a command takes it from the variable MODEL.
+std::optional<std::string> checkpoint_from(const std::string& folder, const Plan& plan) {
+  const std::optional<std::string> checkpoint = winner_checkpoint(plan);
+  const auto way = checkpoint ? discreet_path(*checkpoint, folder) : std::nullopt;
+  // A server would take a bare name for one on Hugging Face, or for a flag.
+  return way && !way->starts_with("../") ? "./" + *way : way;
+}
 
 }  // namespace
 
-PlanFolder::PlanFolder(const std::string& folder)
-    : folder_(folder),
-      topology_(folder + winner_file),
-      script_(folder + script_file),
-      report_(folder + page_name),
-      plan_(folder + plan_file) {}
-
-void PlanFolder::publish(const Plan& plan, const Node& document) {
-  std::vector<OutputFile*> files;
-  if (plan.winner() != nullptr) {
-    topology_.write(to_yaml(winner_topology(plan)));
-    script_.write(serve_script(document));
-    files = {&topology_, &script_};
+Node plan_to_share(const Plan& plan, const ClusterOptions& options) {
+  Node document = plan_document(plan, options, checkpoint_from(".", plan));
+  for (const char* const key : {"candidates", "ruled_out", "not_searched"}) {
+    document.set(key, without_private_paths(document.at(key)));
   }
-  report_.write(plan_page(plan, document));
-  files.push_back(&report_);
-  plan_.write(to_json(document));
-  // It comes last, so that whoever waits for it finds the rest.
-  files.push_back(&plan_);
-  for (OutputFile* file : files) {
-    file->close();
-  }
-  if (plan.winner() == nullptr) {
-    // An earlier plan's winner must not pass for this one's.
-    std::remove((folder_ + winner_file).c_str());
-    std::remove((folder_ + script_file).c_str());
-  }
-  for (OutputFile* file : files) {
-    file->publish();
-  }
+  return document;
 }
 
-void PlanFolder::protect(const std::string& folder, const std::string& input) {
-  for (const char* name : {winner_file, script_file, page_name, plan_file}) {
-    refuse_to_overwrite(input, folder + name);
+Problems publish_plan(OutFolder& folder, const Plan& plan, const Node& document,
+                      const ClusterOptions& options) {
+  const std::string& destination = folder.choose_destination(plan.is_complete);
+  if (plan.winner() != nullptr) {
+    const std::string caveat =
+        plan.is_complete ? ""
+                         : "# INCOMPLETE: the plan was interrupted, so this is only the best of a "
+                           "partial search.\n";
+    const std::optional<std::string> checkpoint = checkpoint_from(destination, plan);
+    std::string script = serve_script(winner_pools(plan, options, checkpoint), checkpoint);
+    folder.file(result_file::script).write(sealed(script.insert(script.find('\n') + 1, caveat)));
+    folder.file(result_file::winner)
+        .write(sealed(caveat + to_yaml(topology_to_share(winner_topology(plan), destination))));
+  } else {
+    folder.leave_out(result_file::script);
+    folder.leave_out(result_file::winner);
   }
+  folder.file(result_file::report).write(plan_page(plan, document));
+  folder.file(result_file::plan).write(to_json(document));
+  return folder.publish();
 }
 
 }  // namespace orrery

@@ -1,28 +1,15 @@
 #pragma once
 
-#include "cli/output_file.hpp"
+#include "cli/out_folder.hpp"
 #include "cluster/plan/plan.hpp"
 
 namespace orrery {
 
-/// The files of `plan --out`. They are opened before the search, so that a bad folder is refused at
-/// once, and they replace an earlier plan only when all are written.
-class PlanFolder {
- public:
-  explicit PlanFolder(const std::string& folder);
+/// The content of plan.json, as it may be shared.
+Node plan_to_share(const Plan& plan, const ClusterOptions& options);
 
-  /// `document` is the content of plan.json.
-  void publish(const Plan& plan, const Node& document);
-
-  /// Throws InputError if one of the files would replace `input`.
-  static void protect(const std::string& folder, const std::string& input);
-
- private:
-  std::string folder_;
-  OutputFile topology_;
-  OutputFile script_;
-  OutputFile report_;
-  OutputFile plan_;
-};
+/// Writes the files of `plan --out`. `document` is from `plan_to_share`. Returns warnings.
+Problems publish_plan(OutFolder& folder, const Plan& plan, const Node& document,
+                      const ClusterOptions& options);
 
 }  // namespace orrery

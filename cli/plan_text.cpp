@@ -1,5 +1,6 @@
 #include "cli/plan_text.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -234,7 +235,8 @@ std::string pool_comments(const Node& pool) {
                   counted(as_integer(pool.at("replicas")).value(), "replica"),
                   pool.at("gpus_per_replica").text(), printable(pool.at("machine").text()));
   for (const Node& note : pool.at("notes").children()) {
-    text += "# " + note.text() + "\n";
+    // A note may quote a user's file, and what followed a line break would be a command.
+    text += "# " + boost::replace_all_copy(note.text(), "\n", "\n# ") + "\n";
   }
   return text;
 }
@@ -320,18 +322,29 @@ std::string plan_text(const Node& plan) {
          ruled_out_text(plan.at("ruled_out"));
 }
 
-std::string serve_script(const Node& plan) {
-  const std::vector<Node>& pools = plan.at("winner").at("pools").children();
+std::string serve_script(const Node& winner, const std::optional<std::string>& checkpoint) {
+  const std::vector<Node>& pools = winner.at("pools").children();
   const bool takes_pool = pools.size() > 1;
   std::string text = fmt::format(
       "#!/bin/sh\n# Starts one replica{}. Other arguments go to the server.\n"
       "# The plan has a {} router in front of the replicas.\nset -eu\n",
       takes_pool ? " of the pool that the first argument names" : "",
-      printable(plan.at("winner").at("router_policy").text()));
+      printable(winner.at("router_policy").text()));
+  if (checkpoint) {
+    text += fmt::format(
+        "# The checkpoint is found from this script's folder or, if either has moved, in MODEL.\n"
+        "case $0 in (*/*) here=${{0%/*}} ;; (*) here=. ;; esac\n"
+        "checkpoint=$(CDPATH='' cd -P -- \"$here\"/{} 2>/dev/null && pwd) || checkpoint=''\n",
+        shell_word(*checkpoint));
+  }
   text += takes_pool ? "pool=${1:?name a pool}\nshift\ncase $pool in\n" : "";
   for (const Node& pool : pools) {
     const Node& command = pool.at("command");
-    const std::string start = command.is_null() ? "exit 1" : "exec " + command.text() + R"( "$@")";
+    std::string start = command.is_null() ? "exit 1" : "exec " + command.text() + R"( "$@")";
+    if (checkpoint) {
+      boost::replace_first(start, " " + shell_word(*checkpoint) + " ",
+                           R"( "${checkpoint:-$MODEL}" )");
+    }
     text += pool_comments(pool) +
             (takes_pool ? "(" + shell_word(pool.at("name").text()) + ") " + start + " ;;" : start) +
             "\n";

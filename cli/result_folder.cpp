@@ -5,11 +5,11 @@
 #include <hwloc.h>
 #include <sys/resource.h>
 
-#include <algorithm>
+#include <set>
 
 #include "build_info.hpp"
 #include "cli/layout.hpp"
-#include "cli/page/page.hpp"
+#include "cli/shared_paths.hpp"
 #include "cluster/resolved_topology.hpp"
 #include "spec/document.hpp"
 #include "spec/json.hpp"
@@ -17,14 +17,29 @@
 namespace orrery {
 namespace {
 
-constexpr const char* requests_name = "/requests.csv";
-constexpr const char* metrics_name = "/metrics.prom";
-constexpr const char* resolved_name = "/resolved.yaml";
-constexpr const char* run_name = "/run.json";
-constexpr const char* summary_name = "/summary.json";
-
 double seconds_of(const timeval& time) {
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
+}
+
+/// Leaves out the replicas that an autoscaler never started, with their stages.
+Node placement_of_what_ran(const Cluster& cluster, const RunResult& result) {
+  std::set<std::string> unused;
+  for (const Pool& pool : cluster.deployment().pools) {
+    const std::vector<std::string> members = numbered_members(pool.name, pool.replicas);
+    unused.insert(members.begin() + pool.first_replicas(), members.end());
+  }
+  for (const Scrape::Target& target : result.last_scrape.targets) {
+    unused.erase(cluster.network().name(target.replica));
+  }
+  const Node all = placement_of(cluster);
+  Node placement = Node::list();
+  for (const Node& lp : all.children()) {
+    const std::string& name = lp.at("name").text();
+    if (!unused.contains(name.substr(0, name.rfind(".stage-")))) {
+      placement.append(lp);
+    }
+  }
+  return placement;
 }
 
 Node run_record(const Cluster& cluster, const RunResult& result, double wall_s) {
@@ -43,27 +58,25 @@ Node run_record(const Cluster& cluster, const RunResult& result, double wall_s) 
       {"messages", result.clock.messages},
       {"threads", cluster.worker_count()},
       {"versions", Node::map({{"orrery", build_info::version},
+                              {"orrery_build", build_info::source_digest},
                               {"caf", ActorHost::caf_version()},
                               {"capnproto", fmt::format("{}.{}.{}", CAPNP_VERSION_MAJOR,
                                                         CAPNP_VERSION_MINOR, CAPNP_VERSION_MICRO)},
                               {"hwloc", HWLOC_VERSION}})},
-      {"placement", placement_of(cluster)},
+      {"placement", placement_of_what_ran(cluster, result)},
   });
 }
 
 }  // namespace
 
-ResultFolder::ResultFolder(const std::string& folder, const Cluster& cluster)
+ResultFolder::ResultFolder(const std::string& folder, const Cluster& cluster,
+                           std::vector<std::string> in_use)
     : cluster_(cluster),
+      folder_(folder, ResultKind::run, std::move(in_use)),
+      requests_(folder_.file(result_file::requests)),
       rows_(cluster.book()),
       scrapes_(cluster),
-      page_(cluster),
-      requests_(folder + requests_name),
-      metrics_(folder + metrics_name),
-      report_(folder + page_name),
-      resolved_(folder + resolved_name),
-      run_(folder + run_name),
-      summary_(folder + summary_name) {
+      page_(cluster) {
   requests_.write(CsvRows::requests_header);
 }
 
@@ -77,34 +90,20 @@ void ResultFolder::add(const Scrape& scrape) {
   page_.add(scrape);
 }
 
-void ResultFolder::publish(const RunResult& result, const Node& summary,
-                           std::chrono::duration<double> wall) {
-  scrapes_.write(result.last_scrape, metrics_);
-  report_.write(page_.html(result, summary));
-  resolved_.write(to_yaml(resolved_topology(cluster_.topology(), cluster_.deployment())));
-  run_.write(to_json(run_record(cluster_, result, wall.count())));
-  summary_.write(to_json(summary));
-  // The summary comes last, so that whoever waits for it finds the rest.
-  const auto files = {&requests_, &metrics_, &report_, &resolved_, &run_, &summary_};
-  for (OutputFile* file : files) {
-    file->close();
-  }
-  for (OutputFile* file : files) {
-    file->publish();
-  }
-}
-
-bool ResultFolder::has_file(const std::string& folder, const std::string& path) {
-  return std::ranges::any_of(
-      std::array{requests_name, metrics_name, page_name, resolved_name, run_name, summary_name},
-      [&](const char* name) { return is_same_path(folder + name, path); });
-}
-
-void ResultFolder::protect(const std::string& folder, const std::string& input) {
-  // A resolved.yaml may be replayed into its own folder.
-  for (const char* name : {requests_name, metrics_name, page_name, run_name, summary_name}) {
-    refuse_to_overwrite(input, folder + name);
-  }
+Problems ResultFolder::publish(const RunResult& result, const Node& summary,
+                               std::chrono::duration<double> wall) {
+  const Problems of_metrics =
+      scrapes_.write(result.last_scrape, folder_.file(result_file::metrics));
+  folder_.file(result_file::report).write(page_.html(result, summary));
+  folder_.file(result_file::run).write(to_json(run_record(cluster_, result, wall.count())));
+  folder_.file(result_file::summary).write(to_json(summary));
+  folder_.file(result_file::resolved)
+      .write(
+          to_yaml(topology_to_share(resolved_topology(cluster_.topology(), cluster_.deployment()),
+                                    folder_.choose_destination(result.clock.complete))));
+  Problems warnings = folder_.publish();
+  warnings.insert(warnings.end(), of_metrics.begin(), of_metrics.end());
+  return warnings;
 }
 
 }  // namespace orrery

@@ -8,7 +8,6 @@
 #include "cli/result_folder.hpp"
 #include "cli/topology_arguments.hpp"
 #include "clock/invariant.hpp"
-#include "cluster/metrics_cadence.hpp"
 #include "cluster/summary.hpp"
 #include "spec/json.hpp"
 
@@ -41,16 +40,16 @@ std::vector<std::string> files_named_by(const Arguments& arguments, const Topolo
   return paths;
 }
 
-void check_destinations(const Arguments& arguments, const Topology& topology) {
+/// Returns the files that the run reads, and those that it writes besides the result folder.
+std::vector<std::string> check_destinations(const Arguments& arguments, const Topology& topology) {
   const auto out = arguments.value("--out");
-  if (out == "") {
-    throw InputError({"--out"}, "is empty", "Name a folder, such as --out results.");
-  }
   std::vector<std::string> files;
   for (const char* const flag : {"--timeline", "--trace-out", "--control"}) {
     if (const auto path = arguments.value(flag)) {
       const auto is_same = [&](const std::string& other) { return is_same_path(*path, other); };
-      if (path->empty() || (out && ResultFolder::has_file(*out, *path)) ||
+      const auto is_in_out = [&](const std::string& name) { return is_same(*out + "/" + name); };
+      if (path->empty() ||
+          (out && std::ranges::any_of(file_names_of(ResultKind::run), is_in_out)) ||
           std::ranges::any_of(files, is_same)) {
         throw InputError({flag}, "needs a file of its own", "Give it another name.");
       }
@@ -61,13 +60,22 @@ void check_destinations(const Arguments& arguments, const Topology& topology) {
     throw InputError({"--pause-at"}, "would pause a run that nobody can resume",
                      "Add --control FILE.");
   }
-  for (const std::string& input : files_named_by(arguments, topology)) {
-    if (out) {
-      ResultFolder::protect(*out, input);
-    }
+  std::vector<std::string> in_use = files_named_by(arguments, topology);
+  for (const std::string& input : in_use) {
     for (const std::string& file : files) {
       refuse_to_overwrite(input, file);
     }
+  }
+  in_use.insert(in_use.end(), files.begin(), files.end());
+  return in_use;
+}
+
+/// Publishes the file of `--timeline` or `--trace-out`.
+void publish_recording(OutputFile& file, bool is_complete) {
+  if (is_complete) {
+    file.publish();
+  } else if (const std::string other = file.publish_incomplete(); !other.empty()) {
+    log_warnings({{{other}, "has what was recorded, so as not to replace an earlier file"}});
   }
 }
 
@@ -83,10 +91,10 @@ RunResult run_with_timeline(Cluster& cluster, RunOptions options,
   options.on_grant = [&](const Grant& grant) { timeline.write(rows.row(grant)); };
   try {
     RunResult result = cluster.run(options);
-    timeline.publish();
+    publish_recording(timeline, result.clock.complete);
     return result;
   } catch (const InvariantError&) {
-    timeline.publish();  // This is when it is needed most.
+    publish_recording(timeline, false);  // This is when it is needed most.
     throw;
   }
 }
@@ -131,27 +139,18 @@ RunResult simulate(Cluster& cluster, const Arguments& arguments,
   return run_with_timeline(cluster, options, arguments.value("--timeline"));
 }
 
-void warn_of_thinned_metrics(const Topology& topology, Time end) {
-  const Time period = file_cadence(topology).period_at(end);
-  if (topology.metrics_interval.value_or(period) != period) {
-    log_warnings({{{},
-                   "metrics.prom has a scrape only every " + duration_text(period.ns()) +
-                       ", as metrics.interval asks for more than can be kept"}});
-  }
-}
-
 ExitStatus run(const Arguments& arguments) {
   const auto started = std::chrono::steady_clock::now();
   Cluster cluster(topology_from(arguments), cluster_options_from(arguments));
   const Topology& topology = cluster.topology();
   log_warnings(cluster.warnings());
   cluster.check_runnable();
-  check_destinations(arguments, topology);
+  const std::vector<std::string> in_use = check_destinations(arguments, topology);
 
   catch_interrupts();
   std::optional<ResultFolder> folder;
   if (const auto out = arguments.value("--out")) {
-    folder.emplace(*out, cluster);
+    folder.emplace(*out, cluster, in_use);
   }
   std::optional<PerfettoFile> trace;
   if (const auto path = arguments.value("--trace-out")) {
@@ -161,11 +160,10 @@ ExitStatus run(const Arguments& arguments) {
   warn_of_missed_breakpoint(arguments, result.clock.time);
   const Node summary = make_summary(topology, cluster.deployment(), result);
   if (folder) {
-    folder->publish(result, summary, std::chrono::steady_clock::now() - started);
-    warn_of_thinned_metrics(topology, result.last_scrape.at);
+    log_warnings(folder->publish(result, summary, std::chrono::steady_clock::now() - started));
   }
   if (trace) {
-    trace->publish();
+    publish_recording(trace->finish(), result.clock.complete);
   }
   print(arguments.has("--json")
             ? to_json(summary)

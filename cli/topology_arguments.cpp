@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/configs_folder.hpp"
+#include "cli/shared_paths.hpp"
 #include "cluster/overrides.hpp"
 #include "spec/document.hpp"
 
@@ -100,7 +101,9 @@ std::vector<Option> with_topology_options(const std::vector<Option>& own) {
       {"TOPOLOGY", Option::Kind::value, "", "a topology file; without one, flags say it all"},
       {"--set", Option::Kind::values, "KEY=VALUE", "override any key: engines.main.replicas=8"},
       threads_option(),
-      {"--nodes", Option::Kind::value, "N", "spread the engines over N more local processes"}};
+      {"--nodes", Option::Kind::value, "N", "spread the engines over N more local processes"},
+      {"--allow-start-commands", Option::Kind::flag, "",
+       "run the hosts' start commands, which 'orrery check' shows"}};
   options.insert(options.end(), own.begin(), own.end());
   for (const KeyFlag& flag : key_flags()) {
     options.push_back(flag.option);
@@ -134,13 +137,16 @@ Node topology_from(const Arguments& arguments) {
                         "Name a topology file, or give --model and --machine."});
   }
   throw_if_any(problems);
-  return topology;
+  return with_trace_found(topology);
 }
 
 ClusterOptions cluster_options_from(const Arguments& arguments) {
-  return {configs_folder(), threads_from(arguments),
-          count_from(arguments, "--nodes", 0, max_hosts - 1).value_or(0),
-          arguments.value("--control"), *arguments.extensions};
+  return {.configs_folder = configs_folder(),
+          .threads = threads_from(arguments),
+          .nodes = count_from(arguments, "--nodes", 0, max_hosts - 1).value_or(0),
+          .control_file = arguments.value("--control"),
+          .extensions = *arguments.extensions,
+          .allows_start_commands = arguments.has("--allow-start-commands")};
 }
 
 Option threads_option() {

@@ -5,7 +5,8 @@
 
 namespace orrery {
 
-/// A topology file, `--set`, `--threads` and `--nodes`; then `own`; then a flag for each key.
+/// A topology file, `--set`, and the flags on threads and hosts; then `own`; then a flag for each
+/// key.
 std::vector<Option> with_topology_options(const std::vector<Option>& own);
 
 /// The file, if there is one, with the flags and each `--set` laid over it.

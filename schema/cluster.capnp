@@ -21,7 +21,7 @@ struct Bundle {
 
 struct Control {
   # The first three fields must stay as they are, so that any two versions can refuse each other.
-  version @0 :Text;
+  version @0 :Text;  # With the digest of the build.
   kind @1 :UInt16;
   problems @2 :List(Problem);
   body @3 :Node;

@@ -1,7 +1,10 @@
 #define DOCTEST_CONFIG_IMPLEMENT
 #include <doctest/doctest.h>
 
+#include <cstdlib>
 #include <iostream>
+
+#include "tests/support/files.hpp"
 
 namespace {
 
@@ -21,6 +24,9 @@ struct Totals : doctest::ConsoleReporter {
 REGISTER_REPORTER("totals", 1, Totals);
 
 int main(int argc, char** argv) {
+  // Runs note where their traces are, which must not be in the real home folder.
+  const orrery::test::ScratchFolder state;
+  setenv("XDG_STATE_HOME", state.path().c_str(), 1);
   doctest::Context context(argc, argv);
   context.addFilter("reporters", "totals");
   return context.run();

@@ -39,12 +39,17 @@ Node to_node(const Assignment& assignment) {
                             {"resolver", pool.resolver},
                             {"cost_source", pool.cost_source}}));
   }
+  Node first_spares = Node::map();
+  for (const auto& [pool, member] : assignment.telemetry.first_spares) {
+    first_spares.append(member, pool);
+  }
   const std::optional<Cadence>& pushes = assignment.telemetry.pushes;
   return Node::map(
       {{"host", assignment.host},
        {"pushes", pushes ? list_of(std::vector{pushes->first_period.ns(), pushes->most_periods,
                                                assignment.telemetry.full_pushes.most_periods})
                          : Node::list()},
+       {"first_spares", first_spares},
        {"sends_slices", assignment.telemetry.sends_slices},
        {"seed", assignment.seed},
        {"model", assignment.model_digest},
@@ -74,6 +79,9 @@ Assignment read_assignment(const Node& node) {
   if (const auto pushes = numbers_in<std::int64_t>(node.at("pushes")); !pushes.empty()) {
     assignment.telemetry.pushes = {Time::from_ns(pushes.at(0)), pushes.at(1)};
     assignment.telemetry.full_pushes = {Time::from_ns(pushes.at(0)), pushes.at(2)};
+  }
+  for (const Node& member : node.at("first_spares").children()) {
+    assignment.telemetry.first_spares[member.key()] = number_in<std::int64_t>(member);
   }
   assignment.telemetry.sends_slices = as_boolean(node.at("sends_slices")).value();
   return assignment;

@@ -58,8 +58,12 @@ ChildProcess::~ChildProcess() {
   }
 }
 
-void ChildProcess::give_input(const std::string& text) {
+void ChildProcess::write_input(const std::string& text) const {
   send(input_, text.data(), text.size(), MSG_NOSIGNAL);
+}
+
+void ChildProcess::give_input(const std::string& text) {
+  write_input(text);
   close(std::exchange(input_, -1));
 }
 

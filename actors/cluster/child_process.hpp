@@ -21,6 +21,8 @@ class ChildProcess {
 
   /// Writes a few kilobytes to its standard input, and closes that.
   void give_input(const std::string& text);
+  /// Leaves its standard input open.
+  void write_input(const std::string& text) const;
   /// Its exit status, or 128 and the signal, once it has ended.
   std::optional<int> status();
 

@@ -64,11 +64,7 @@ void Cluster::check_runnable() const {
   if (topology_.traffic && topology_.traffic->first_burst() > max_requests_at_once) {
     problems.push_back(too_many_at_once());
   }
-  for (const HostTopology& host : topology_.hosts.all) {
-    if (host.start == HostTopology::Start::manual && !options_.control_file) {
-      problems.push_back(manual_host_needs_control(host));
-    }
-  }
+  check_host_starts(topology_.hosts, options_, problems);
   throw_if_any(problems);
 }
 

@@ -19,6 +19,8 @@ struct ClusterOptions {
   Extensions extensions;
   /// Whether the workers claim cores, and stay on them.
   bool binds_workers = true;
+  /// Whether the hosts' `start` commands may run. Only the user can say so, and never a file.
+  bool allows_start_commands = false;
 };
 
 struct LpOptions {
@@ -57,7 +59,7 @@ struct RunResult {
   /// The sum over all replicas, but for their cost.
   EngineReport engines;
   CostMix cost;
-  /// Every replica's metrics at the end, if they kept any.
+  /// The metrics at the end, if they were kept, of every replica but spares that did no work.
   Scrape last_scrape;
   /// Which host was lost, and its LPs; empty if none was.
   std::string loss;
@@ -90,7 +92,8 @@ class Cluster {
   /// One step of a pool, from its resolver. Only before the run. Throws InputError.
   StepCost price(const Pool& pool, const BatchView& batch);
 
-  /// Throws InputError if there is no traffic, or a pool does not fit or cannot be priced.
+  /// Throws InputError if there is no traffic, a pool does not fit or cannot be priced, or a host
+  /// may not be started.
   void check_runnable() const;
   /// Runs once, to the end. Throws InputError, InvariantError with the LP table, or HostLostError
   /// if a node fails to join. No callback is called after it has returned or thrown.

@@ -9,7 +9,7 @@
 namespace orrery {
 
 std::string own_version() {
-  return build_info::version;
+  return std::string(build_info::version) + ", build " + build_info::source_digest;
 }
 
 Frame encode_control(const Control& message) {

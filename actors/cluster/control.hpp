@@ -8,7 +8,7 @@
 
 namespace orrery {
 
-/// The version that both ends of a connection must have.
+/// What both ends of a connection must have: the version, and the digest of the schema and sources.
 std::string own_version();
 
 /// A message between the main threads of the first host and of a guest.

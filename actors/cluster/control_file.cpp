@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
@@ -15,8 +16,11 @@
 namespace orrery {
 namespace {
 
-/// Its input closes only when the process that started it is gone.
-constexpr const char* sweeper_script = R"(trap '' HUP TERM; read -r line; rm -f -- "$0")";
+/// Its input is the ticket, and ends only when the process that started it is gone. By then the
+/// name may be that of another file.
+constexpr const char* sweeper_script =
+    R"sh(trap '' HUP TERM; ticket=$(cat); [ -f "$0" ] && [ -n "$ticket" ] &&
+         [ "$(head -c 65536 <"$0")" = "$ticket" ] && rm -f -- "$0")sh";
 
 bool is_locked(const std::string& path) {
   const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
@@ -43,15 +47,17 @@ const std::string& replaceable(const std::string& path) {
 }  // namespace
 
 ControlFile::ControlFile(const std::string& path, const Ticket& ticket)
-    : path_(replaceable(path)), sweeper_({"/bin/sh", "-c", sweeper_script, path}, true) {
-  const std::string text = ticket_text(ticket);
+    : path_(replaceable(path)),
+      text_(ticket_text(ticket)),
+      sweeper_({"/bin/sh", "-c", sweeper_script, path}, true) {
+  sweeper_.write_input(text_);
   std::string draft = path + ".XXXXXX";
   file_ = mkostemp(draft.data(), O_CLOEXEC);
   if (file_ >= 0) {
     flock(file_, LOCK_EX);
   }
   // It stays open, so on a network file system other hosts see its text only once it is synced.
-  if (file_ < 0 || write(file_, text.data(), text.size()) != std::ssize(text) ||
+  if (file_ < 0 || write(file_, text_.data(), text_.size()) != std::ssize(text_) ||
       fsync(file_) != 0 || std::rename(draft.c_str(), path.c_str()) != 0) {
     const std::string reason = std::strerror(errno);
     unlink(draft.c_str());
@@ -62,8 +68,11 @@ ControlFile::ControlFile(const std::string& path, const Ticket& ticket)
 }
 
 ControlFile::~ControlFile() {
-  // If it has been moved, the name may now be another run's.
+  // If it has been moved or written over, the name is now another file's.
+  std::string held(text_.size() + 1, '\0');
+  held.resize(std::max<ssize_t>(0, pread(file_, held.data(), held.size(), 0)));
   if (std::error_code gone;
+      held == text_ &&
       std::filesystem::equivalent(path_, "/proc/self/fd/" + std::to_string(file_), gone)) {
     unlink(path_.c_str());
   }

@@ -17,6 +17,7 @@ class ControlFile {
 
  private:
   std::string path_;
+  std::string text_;
   ChildProcess sweeper_;
   /// Locked, which tells other runs that this one is alive.
   int file_ = -1;

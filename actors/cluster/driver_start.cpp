@@ -17,9 +17,10 @@ namespace orrery {
 namespace {
 
 Telemetry telemetry_for(const Topology& topology, const LpOptions& options) {
-  const bool pushes = topology.metrics_interval || options.on_scrape;
-  return {pushes ? std::optional(push_cadence(topology)) : std::nullopt,
-          options.on_slices != nullptr, file_cadence(topology)};
+  Telemetry telemetry =
+      topology.metrics_interval || options.on_scrape ? metrics_telemetry(topology) : Telemetry();
+  telemetry.sends_slices = options.on_slices != nullptr;
+  return telemetry;
 }
 
 std::unique_ptr<Lp> make_router(const Topology& topology) {

@@ -69,7 +69,7 @@ RunResult gather_result(const ClockNews& end, std::span<const Report> reports,
     const LpId first = network.first_of(roster.find_pool(pool.name).value());
     for (LpId replica = first; replica < first + pool.replicas; ++replica) {
       if (const auto* engine = std::get_if<EngineReport>(&reports[replica])) {
-        if (engine->sample) {
+        if (engine->sample && (replica < first + pool.first_replicas() || engine->steps > 0)) {
           result.last_scrape.targets.push_back({replica, engine->sample});
         }
         result.engines.steps += engine->steps;

@@ -73,6 +73,9 @@ void read_host(const Node& entry, Hosts& hosts, Problems& problems) {
   if (!host.name.empty() && std::ranges::count(hosts.all, host.name, &HostTopology::name) > 0) {
     fields.refuse("name", "is that of an earlier host", "Give each host its own.");
   }
+  if (std::ranges::any_of(host.name, [](unsigned char c) { return c < ' ' || c == 0x7f; })) {
+    fields.refuse("name", "has a control character", "Use printable ones.");
+  }
   if (is_first) {
     hosts.address = fields.text("address").value_or(hosts.address);
     hosts.port = static_cast<std::uint16_t>(fields.integer("port").value_or(0));

@@ -1,14 +1,23 @@
 #pragma once
 
 #include "cluster/topology.hpp"
+#include "lp/telemetry.hpp"
 
 namespace orrery {
 
-/// When replicas push their metrics: at the topology's interval, for as long as the samples of all
-/// replicas are few enough to keep. Without one, often enough to draw a chart.
-Cadence push_cadence(const Topology& topology);
+/// When the scrapes of metrics.prom are. Each cadence's ticks are among those of the one before.
+struct ScrapeCadences {
+  /// Of gauges and token counters.
+  Cadence counts;
+  /// Of histograms, which are nearly all of a scrape's bytes.
+  Cadence histograms;
+};
 
-/// Those of the pushes that go into metrics.prom: all, if the topology gives an interval.
-Cadence file_cadence(const Topology& topology);
+/// For a run of that length, in which so many replicas ran: at the topology's interval, if the
+/// samples are few enough to keep. More replicas or a shorter run only ever leave ticks out.
+ScrapeCadences scrape_cadences(const Topology& topology, std::int64_t replicas, Time length);
+
+/// Has replicas push whatever metrics.prom and a chart may need, however the run turns out.
+Telemetry metrics_telemetry(const Topology& topology);
 
 }  // namespace orrery

@@ -4,7 +4,34 @@
 
 #include <filesystem>
 
+#include "cluster/plan/serve_command.hpp"
+
 namespace orrery {
+
+void check_host_starts(const Hosts& hosts, const ClusterOptions& options, Problems& problems) {
+  for (const HostTopology& host : hosts.all) {
+    const std::string name = "host " + in_quotes(host.name);
+    if (host.start == HostTopology::Start::manual && !options.control_file) {
+      problems.push_back({host.where, name + " is started by hand",
+                          "Add --control FILE, and run 'orrery node FILE' there with a copy."});
+    } else if (host.start == HostTopology::Start::command && !options.allows_start_commands) {
+      problems.push_back({host.where, name + " would run: " + start_command_text(host),
+                          "If you trust that command, add --allow-start-commands. Or add "
+                          "--set hosts=null, which gives the same result on this host alone."});
+    }
+  }
+}
+
+std::string start_command_text(const HostTopology& host) {
+  std::string text;
+  for (const std::string& word : host.command) {
+    // Escaped, so that no control character can hide a part of it, and never shortened.
+    const std::string quoted = fmt::format("{:?}", word);
+    const bool is_plain = quoted.size() == word.size() + 2 && word.find(' ') == std::string::npos;
+    text += (is_plain ? word : quoted) + " ";
+  }
+  return text + "node -";
+}
 
 void launch_node(const HostTopology& host, Ticket ticket, std::uint32_t index,
                  std::map<std::uint32_t, ChildProcess>& nodes) {
@@ -25,13 +52,8 @@ void launch_node(const HostTopology& host, Ticket ticket, std::uint32_t index,
 }
 
 std::string manual_start_news(const HostTopology& host, const std::string& control_file) {
-  return fmt::format("waiting for host {0}: run 'orrery node {1} --host {0}' there", host.name,
-                     control_file);
-}
-
-Problem manual_host_needs_control(const HostTopology& host) {
-  return {host.where, "host " + in_quotes(host.name) + " is started by hand",
-          "Add --control FILE, and run 'orrery node FILE' there with a copy."};
+  return fmt::format("waiting for host {}: run 'orrery node {} --host {}' there", host.name,
+                     shell_word(control_file), shell_word(host.name));
 }
 
 Problem nodes_beside_hosts() {
@@ -44,10 +66,11 @@ std::optional<Problem> version_refusal(const Control& message) {
   if (message.version == own_version()) {
     return std::nullopt;
   }
-  return Problem{{},
-                 fmt::format("this run is Orrery {}, and cannot work with Orrery {}", own_version(),
-                             in_quotes(message.version)),
-                 "Install the same version on every host."};
+  return Problem{
+      {},
+      fmt::format("this run is Orrery {}, and cannot work with Orrery {}", own_version(),
+                  in_quotes(message.version)),
+      "Install the same package on every host, or build them all from the same sources."};
 }
 
 }  // namespace orrery

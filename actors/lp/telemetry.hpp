@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -18,6 +19,9 @@ struct Telemetry {
   bool sends_slices = false;
   /// Only the pushes at these ticks have histograms, which are most of a sample.
   Cadence full_pushes;
+  /// For each pool with an autoscaler, the number of its first replica that is off at the start.
+  /// From that one on, a replica pushes nothing until it has been started.
+  std::map<std::string, std::int64_t> first_spares;
 };
 
 /// The histograms of an engine. Times are in seconds.

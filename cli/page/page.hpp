@@ -6,8 +6,6 @@
 
 namespace orrery {
 
-constexpr const char* page_name = "/report.html";
-
 /// One HTML file that needs no other. `script`, one of `page_text`, shows the map `report`.
 std::string page_of(const char* script, Node report);
 

@@ -210,7 +210,7 @@ TEST_CASE("a user's cost source prices steps first, on any host, and its refusal
                  "this program has no cost source 'short'");
   const std::string plain_node =
       "hosts: [{name: first}, {name: far, lps: [main], start: [" + orrery_command({})[0] + "]}]";
-  CHECK_CONTAINS(run_with(extended, folder, topology + plain_node, {}).err,
+  CHECK_CONTAINS(run_with(extended, folder, topology + plain_node, {"--allow-start-commands"}).err,
                  "host far: this program has no cost source 'short'");
   CHECK_CONTAINS(run_with(extended, folder, topology, {"--on-refusal", "abort"}).err,
                  "a step was refused by short: the context is too long");

@@ -116,7 +116,8 @@ TEST_CASE(
   }
   for (const std::string& load : loads()) {
     CAPTURE(load);
-    LiveRun run(fleet_with(load + network.hosts()), {"--pause-at", "2s"}, network.on_first());
+    LiveRun run(fleet_with(load + network.hosts()), {"--pause-at", "2s", "--allow-start-commands"},
+                network.on_first());
     REQUIRE(run.reaches_pause());
     network.set_link_to_c(false);
     run.tell("resume");
@@ -162,7 +163,8 @@ TEST_CASE("hosts places LPs and cores, and waits for a node that is started by h
 TEST_CASE("hosts that cannot work are refused by cause") {
   const ScratchFolder folder;
   const auto run_with = [&](const std::string& hosts) {
-    return run_orrery({"run", folder.write("t.yaml", fleet_with(open_loop) + "hosts: " + hosts)});
+    return run_orrery({"run", folder.write("t.yaml", fleet_with(open_loop) + "hosts: " + hosts),
+                       "--allow-start-commands"});
   };
   CHECK_CONTAINS(run_with("[{name: a}, {name: b, lps: [main-7]}]").err, "'main-7' names no LPs");
   CHECK_CONTAINS(run_with("[{name: a, lps: main}, {name: b, lps: main-1}]").err,

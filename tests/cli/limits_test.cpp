@@ -104,12 +104,17 @@ TEST_CASE("a billion of anything, and an endless line, are refused in little mem
 TEST_CASE("a write that fails is named, and leaves earlier files as they were") {
   const CappedFolder folder;
   folder.write("steps.csv", read_file(source_path("tests/fuzz/cases/prices/steps.csv")));
-  for (const char* name : {"summary.json", "plan.json", "winner.yaml", "file"}) {
-    folder.write(std::string("out/") + name, "earlier");
-  }
-  const auto earlier = folder.files_in("out");
   const std::string plan =
       "plan --ttft 1ns --requests 2 --output-tokens 2 --search engines.main.replicas=1";
+  folder.write("out/file", "earlier");
+  for (const std::string& command : {plan, std::string("run --requests 1")}) {
+    REQUIRE(
+        Process({"sh", "-c", "\"$0\" " + command + " --out out" + on_h100, orrery_command({})[0]},
+                folder.path())
+            .wait()
+            .status == 0);
+  }
+  const auto earlier = folder.files_in("out");
   for (const std::string& command :
        {"run --requests 2 --out out" + std::string(on_h100), plan + " --out out" + on_h100,
         "run --requests 2 --trace-out out/file" + std::string(on_h100),
@@ -126,7 +131,9 @@ TEST_CASE("a write that fails is named, and leaves earlier files as they were") 
 
 TEST_CASE("a kill leaves an earlier result whole, and Ctrl-C is heard while a long run starts") {
   const CappedFolder folder;
-  folder.write("out/summary.json", "earlier");
+  const std::string earlier = run_orrery({"run", "--model", "llama-3.1-8b", "--machine", "h100-sxm",
+                                          "--requests", "1", "--json", "--out", folder.path("out")})
+                                  .out;
   for (const int signal : {SIGKILL, SIGINT}) {
     // Drawing so many bursty gaps takes minutes.
     Process run(
@@ -134,13 +141,13 @@ TEST_CASE("a kill leaves an earlier result whole, and Ctrl-C is heard while a lo
                         "1e9", "--rate", "8", "--burstiness", "0.5", "--out", folder.path("out")}));
     const std::string draft = folder.path("out/.summary.json." + std::to_string(run.id()));
     REQUIRE(eventually([&] { return std::filesystem::exists(draft); }));
-    CHECK(folder.read("out/summary.json") == "earlier");
     const rlimit cpu_s{8, 8};
     prlimit(run.id(), RLIMIT_CPU, &cpu_s, nullptr);
     kill(run.id(), signal);
     CHECK(run.wait().status == 128 + signal);
+    CHECK(folder.read("out/summary.json") == earlier);
   }
-  const Node summary = read_document(folder.path("out/summary.json"));
+  const Node summary = read_document(folder.path("out/incomplete/summary.json"));
   CHECK(summary.at("complete").text() == "false");
   CHECK(summary.at("completed").text() == "0");
 }

@@ -180,7 +180,7 @@ TEST_CASE("a plan of a trace is the same on any threads, and on a node that is s
       std::filesystem::path(file.folder.write("tmp/keep", "")).parent_path();
   const Finished spread = file.orrery(
       "plan",
-      {"--json", "--threads", "1", "--set",
+      {"--json", "--threads", "1", "--allow-start-commands", "--set",
        fmt::format("hosts=[{{name: a}}, {{name: b, start: [env, -C, /, 'TMPDIR={}', '{}']}}]",
                    scratch, orrery_command({})[0])});
   CHECK(spread.out == alone.out);

@@ -130,6 +130,66 @@ TEST_CASE("the interval changes no result and keeps no run alive; hosts change n
   CHECK(series_named(samples_in(folder.read("metrics.prom")), "num_requests_running").size() == 2);
 }
 
+const std::vector<std::string> quiet_day{"--set", "traffic={duration: 1d, rate: 0.01}"};
+
+TEST_CASE("what a run writes follows the replicas that ran, and not max_replicas") {
+  for (const char* const metrics : {"", "metrics: {interval: 5min}"}) {
+    const auto output_with = [&](int max_replicas) {
+      const ScratchFolder folder;
+      run_watched(folder,
+                  fmt::format("engines: {{main: {{autoscale: {{max_replicas: {}, "
+                              "target_outstanding: 50, startup_delay: 1s}}}}}}\n{}",
+                              max_replicas, metrics),
+                  quiet_day);
+      CHECK(read_document(folder.path("run.json")).at("placement").children().size() == 4);
+      return folder.read("metrics.prom");
+    };
+    const bool is_same = output_with(1000) == output_with(1);
+    CHECK(is_same);
+  }
+}
+
+TEST_CASE("a replica that an autoscaler starts is scraped from then on, on any host") {
+  const ScratchFolder folder;
+  const std::string fleet =
+      "metrics: {interval: 1s}\nengines: {main: {autoscale: {max_replicas: 50, "
+      "target_outstanding: 2, startup_delay: 1500ms, period: 1s}}}";
+  const Node summary = run_watched(folder, fleet).json();
+  const std::string metrics = folder.read("metrics.prom");
+  double tokens = 0;
+  for (const auto& [series, values] : samples_in(metrics)) {
+    if (series.starts_with("vllm:generation_tokens_total")) {
+      tokens += values.rbegin()->second;
+      CHECK((values.begin()->first >= 3) == (series.find("main-0") == std::string::npos));
+    }
+  }
+  CHECK(tokens == number_at(summary, "total_output_tokens"));
+  CHECK_CONTAINS(metrics, "main-1");
+  CHECK(metrics.find("main-49") == std::string::npos);
+  run_watched(folder, fleet, {"--nodes", "2"});
+  CHECK(folder.read("metrics.prom") == metrics);
+}
+
+TEST_CASE("metrics.prom shows every hour of a day, also of a large fleet") {
+  for (const int replicas : {1, 16, 40}) {
+    const ScratchFolder folder;
+    run_watched(folder, fmt::format("engines: {{main: {{replicas: {}}}}}", replicas), quiet_day);
+    const std::string metrics = folder.read("metrics.prom");
+    const auto scrapes_of = [&](const std::string& name) {
+      const std::string head = "\nvllm:" + name + "{engine=\"main-0\"";
+      int count = 0;
+      for (auto at = metrics.find(head); at != std::string::npos; at = metrics.find(head, at + 1)) {
+        ++count;
+      }
+      return count;
+    };
+    CHECK(scrapes_of("num_requests_running") > 24);
+    CHECK(scrapes_of("generation_tokens_total") > 24);
+    CHECK(scrapes_of("time_to_first_token_seconds_sum") > (replicas <= 16 ? 24 : 8));
+    CHECK(metrics.size() < 32e6);
+  }
+}
+
 TEST_CASE("promtool backfills metrics.prom, whatever a pool is named") {
   const ScratchFolder folder;
   run_watched(folder, R"(engines: {'a"} 1 \n': {}})"

@@ -140,14 +140,9 @@ Hosts plan_hosts(const Node& topology, const ClusterOptions& options) {
   if (section != nullptr && options.nodes > 0) {
     problems.push_back(nodes_beside_hosts());
   }
-  bool has_manual_host = false;
-  for (const HostTopology& host : hosts.all) {
-    has_manual_host = has_manual_host || host.start == HostTopology::Start::manual;
-    if (host.start == HostTopology::Start::manual && !options.control_file) {
-      problems.push_back(manual_host_needs_control(host));
-    }
-  }
-  if (options.control_file && !has_manual_host) {
+  check_host_starts(hosts, options, problems);
+  if (options.control_file &&
+      std::ranges::count(hosts.all, HostTopology::Start::manual, &HostTopology::start) == 0) {
     problems.push_back({{"--control"},
                         "is for hosts that are started by hand, and there are none",
                         "Leave it out."});

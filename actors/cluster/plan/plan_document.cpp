@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "build_info.hpp"
 #include "cluster/overrides.hpp"
 #include "cluster/plan/serve_command.hpp"
 
@@ -135,15 +136,30 @@ std::optional<std::string> checkpoint_of(const Node& model) {
              : std::nullopt;
 }
 
-Node winner_pools(const Plan& plan, const ClusterOptions& options) {
+const char* ranking_name(const PlanGoal& goal) {
+  if (goal.prices_per_gpu_hour.empty()) {
+    return goal.has_target() ? "gpus" : "goodput_per_gpu";
+  }
+  return goal.has_target() ? "cost_per_hour" : "cost_per_million_output_tokens";
+}
+
+}  // namespace
+
+std::optional<std::string> winner_checkpoint(const Plan& plan) {
+  return plan.winner() != nullptr ? checkpoint_of(plan.winner()->written.at("model"))
+                                  : std::nullopt;
+}
+
+Node winner_pools(const Plan& plan, const ClusterOptions& options,
+                  const std::optional<std::string>& checkpoint) {
   const Candidate& winner = *plan.winner();
   const Cluster cluster(topology_for(winner.job.topology, winner.finding->order).erase("traffic"),
                         for_one_thread(options));
   const Deployment& deployment = cluster.deployment();
   Node pools = Node::list();
   for (const Pool& pool : deployment.pools) {
-    const ServeCommand command = serve_command(pool.settings, deployment.model, pool.machine,
-                                               checkpoint_of(winner.written.at("model")));
+    const ServeCommand command =
+        serve_command(pool.settings, deployment.model, pool.machine, checkpoint);
     Node notes = Node::list();
     for (const std::string& note : command.notes) {
       notes.append(note);
@@ -161,16 +177,8 @@ Node winner_pools(const Plan& plan, const ClusterOptions& options) {
                     {"pools", pools}});
 }
 
-const char* ranking_name(const PlanGoal& goal) {
-  if (goal.prices_per_gpu_hour.empty()) {
-    return goal.has_target() ? "gpus" : "goodput_per_gpu";
-  }
-  return goal.has_target() ? "cost_per_hour" : "cost_per_million_output_tokens";
-}
-
-}  // namespace
-
-Node plan_document(const Plan& plan, const ClusterOptions& options) {
+Node plan_document(const Plan& plan, const ClusterOptions& options,
+                   const std::optional<std::string>& checkpoint) {
   Node ruled_out = Node::list();
   Node not_searched = Node::list();
   for (const Candidate& candidate : plan.candidates) {
@@ -181,15 +189,17 @@ Node plan_document(const Plan& plan, const ClusterOptions& options) {
       not_searched.append(node);
     }
   }
-  return Node::map({{"schema_version", plan_schema_version},
-                    {"complete", plan.is_complete},
-                    {"ranked_by", ranking_name(plan.goal)},
-                    {"target_rate", plan.goal.target_rate},
-                    {"target_speedup", plan.goal.target_speedup},
-                    {"winner", plan.winner() != nullptr ? winner_pools(plan, options) : Node()},
-                    {"candidates", ranked_candidates(plan)},
-                    {"ruled_out", ruled_out},
-                    {"not_searched", not_searched}});
+  return Node::map(
+      {{"schema_version", plan_schema_version},
+       {"complete", plan.is_complete},
+       {"orrery_version", build_info::version},
+       {"ranked_by", ranking_name(plan.goal)},
+       {"target_rate", plan.goal.target_rate},
+       {"target_speedup", plan.goal.target_speedup},
+       {"winner", plan.winner() != nullptr ? winner_pools(plan, options, checkpoint) : Node()},
+       {"candidates", ranked_candidates(plan)},
+       {"ruled_out", ruled_out},
+       {"not_searched", not_searched}});
 }
 
 Node winner_topology(const Plan& plan) {

@@ -23,6 +23,24 @@ PoolLp::PoolLp(std::shared_ptr<const EnginePool> pool) : pool_(std::move(pool)) 
 
 void PoolLp::start(Context& context) {
   ReplicaLp::start(context);
+  const Network& network = context.network();
+  const auto spares = pool_->telemetry.first_spares.find(context.own_class().name);
+  is_spare_ = spares != pool_->telemetry.first_spares.end() &&
+              context.self() - network.first_of(network.class_of(context.self())) >= spares->second;
+  if (!is_spare_) {
+    start_pushing(context);
+  }
+}
+
+void PoolLp::on_message(const Message& message, Context& context) {
+  if (is_spare_) {
+    is_spare_ = false;
+    start_pushing(context);
+  }
+  ReplicaLp::on_message(message, context);
+}
+
+void PoolLp::start_pushing(Context& context) const {
   if (const auto& pushes = pool_->telemetry.pushes) {
     context.set_timer(push_timer, pushes->tick_from(context.now()), Urgency::daemon);
   }

@@ -12,6 +12,7 @@ class PoolLp : public ReplicaLp {
   explicit PoolLp(std::shared_ptr<const EnginePool> pool);
 
   void start(Context& context) override;
+  void on_message(const Message& message, Context& context) override;
   void on_timer(TimerId timer, Context& context) override;
 
  protected:
@@ -26,6 +27,12 @@ class PoolLp : public ReplicaLp {
   std::shared_ptr<const EnginePool> pool_;
   /// Null unless somebody is watching.
   std::unique_ptr<Recorder> recorder_;
+
+ private:
+  void start_pushing(Context& context) const;
+
+  /// Whether it is one that an autoscaler may start, and the router has not yet spoken to it.
+  bool is_spare_ = false;
 };
 
 }  // namespace orrery

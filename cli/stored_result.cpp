@@ -1,0 +1,124 @@
+#include "cli/stored_result.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include "cli/plan_text.hpp"
+#include "spec/document.hpp"
+
+namespace orrery {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Orrery writes no links, pipes or folders under a result's names.
+bool is_plain_file(const std::string& path) {
+  std::error_code missing;
+  return fs::is_regular_file(fs::symlink_status(path, missing));
+}
+
+/// The keys that tell Orrery's summary.json or plan.json from another program's, and what else is
+/// needed of it. Null if the file is not Orrery's.
+Node head_of(const std::string& path, ResultKind kind) {
+  using Json = nlohmann::json;
+  if (!is_plain_file(path)) {
+    return {};
+  }
+  const std::vector<std::string> marks =
+      kind == ResultKind::run
+          ? std::vector<std::string>{"schema_version", "complete", "completed", "engine_steps"}
+          : std::vector<std::string>{"schema_version", "complete", "ranked_by", "winner"};
+  // The candidates of a large plan are more than a Node may hold.
+  const auto is_needed = [&](int depth, Json::parse_event_t event, const Json& key) {
+    return depth < max_document_depth &&
+           (depth != 1 || event != Json::parse_event_t::key || key == "orrery_version" ||
+            std::ranges::count(marks, key.get<std::string>()) > 0);
+  };
+  const Json json = Json::parse(std::ifstream(path), is_needed, false);
+  Node head;
+  if (std::ranges::all_of(marks, [&](const std::string& key) { return json.contains(key); })) {
+    Problems of_another_program;
+    collect(of_another_program, [&] { head = parse_document(json.dump(), path); });
+  }
+  return head;
+}
+
+}  // namespace
+
+std::vector<std::string> file_names_of(ResultKind kind) {
+  namespace file = result_file;
+  if (kind == ResultKind::run) {
+    return {file::requests, file::metrics, file::report, file::resolved, file::run, file::summary};
+  }
+  return {file::winner, file::script, file::report, file::plan};
+}
+
+bool is_editable(const std::string& name) {
+  return name.starts_with(result_file::winner) || name.starts_with(result_file::script);
+}
+
+std::string sealed(const std::string& text) {
+  return fmt::format(
+      "{}# Once this file is edited, 'orrery plan' leaves it alone. Digest: {:016x}\n", text,
+      XXH3_64bits(text.data(), text.size()));
+}
+
+StoredResults::StoredResults(std::string folder) : folder_(std::move(folder)) {
+  for (const ResultKind kind : {ResultKind::run, ResultKind::plan}) {
+    if (const Node head = head_of(path_of(file_names_of(kind).back()), kind); head.is_map()) {
+      heads_[kind] = head;
+    }
+  }
+}
+
+std::string StoredResults::path_of(const std::string& name) const {
+  return fs::path(folder_) / name;
+}
+
+bool StoredResults::holds_complete() const {
+  return std::ranges::any_of(heads_, [](const auto& each) {
+    return as_boolean(each.second.at("complete")).value_or(true);
+  });
+}
+
+bool StoredResults::owns(const std::string& name) const {
+  if (!is_plain_file(path_of(name))) {
+    return false;
+  }
+  if (is_editable(name)) {
+    return holds(ResultKind::plan) && is_unedited(name);
+  }
+  return std::ranges::any_of(heads_, [&](const auto& each) {
+    return std::ranges::count(file_names_of(each.first), name) > 0;
+  });
+}
+
+bool StoredResults::is_unedited(const std::string& name) const {
+  std::ostringstream content;
+  content << std::ifstream(path_of(name)).rdbuf();
+  const std::string text = content.str();
+  if (text == sealed(text.substr(0, text.rfind('\n', text.size() - 2) + 1))) {
+    return true;
+  }
+  const Node& plan = heads_.at(ResultKind::plan);
+  if (plan.find("orrery_version") != nullptr || plan.at("winner").is_null()) {
+    return false;
+  }
+  // Release 0.2 sealed nothing. Its script follows from plan.json, and its YAML had no comments.
+  try {
+    return name == result_file::script
+               ? text == serve_script(plan.at("winner"))
+               : name == result_file::winner && text.starts_with("version: 1\n") &&
+                     text.find("\n#") == std::string::npos;
+  } catch (const std::exception&) {
+    return false;  // plan.json itself has been edited.
+  }
+}
+
+}  // namespace orrery
