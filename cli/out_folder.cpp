@@ -37,6 +37,9 @@ OutFolder::OutFolder(std::string folder, ResultKind kind, std::vector<std::strin
                          : "would be overwritten, and is not part of an earlier result",
                      "Move it, or give --out another folder.");
   }
+  for (const ResultKind any : {ResultKind::run, ResultKind::plan}) {
+    remove_dead_draft_sets(folder_, file_names_of(any));
+  }
   for (const std::string& name : file_names_of(kind_)) {
     files_.try_emplace(name, there.path_of(name), OutputFile::NamedBy::orrery);
   }

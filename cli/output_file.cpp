@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
@@ -36,23 +37,39 @@ std::optional<int> own_stream_at(const std::string& path) {
 /// which means nothing else on a file.
 constexpr mode_t draft_mark = S_ISVTX;
 
-void remove_dead_drafts(const fs::path& folder) {
+bool has_draft_name(const fs::path& path) {
+  return path.filename().string().starts_with('.') && path.has_extension() &&
+         path.extension().string().find_first_not_of("0123456789", 1) == std::string::npos;
+}
+
+/// The regular files in the folder that are named as drafts are.
+std::vector<fs::path> possible_drafts_in(const fs::path& folder) {
+  std::vector<fs::path> paths;
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
        entry.increment(error)) {
-    const fs::path& path = entry->path();
-    struct stat status {};
-    if (!path.filename().string().starts_with('.') || !path.has_extension() ||
-        path.extension().string().find_first_not_of("0123456789", 1) != std::string::npos ||
-        lstat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) ||
-        (status.st_mode & draft_mark) == 0) {
-      continue;
+    if (std::error_code gone;
+        has_draft_name(*entry) && fs::is_regular_file(entry->symlink_status(gone))) {
+      paths.push_back(*entry);
     }
-    if (const int draft = open(path.c_str(), O_RDONLY | O_CLOEXEC); draft >= 0) {
-      if (flock(draft, LOCK_SH | LOCK_NB) == 0) {
-        unlink(path.c_str());
-      }
-      ::close(draft);
+  }
+  return paths;
+}
+
+void remove_unless_locked(const fs::path& path) {
+  if (const int draft = open(path.c_str(), O_RDONLY | O_CLOEXEC); draft >= 0) {
+    if (flock(draft, LOCK_SH | LOCK_NB) == 0) {
+      unlink(path.c_str());
+    }
+    ::close(draft);
+  }
+}
+
+void remove_dead_drafts(const fs::path& folder) {
+  for (const fs::path& path : possible_drafts_in(folder)) {
+    if (struct stat status{};
+        lstat(path.c_str(), &status) == 0 && (status.st_mode & draft_mark) != 0) {
+      remove_unless_locked(path);
     }
   }
 }
@@ -157,6 +174,26 @@ std::string OutputFile::publish_incomplete() {
 void OutputFile::fail() const {
   throw InputError({path_}, std::string("cannot be written: ") + std::strerror(errno),
                    "Choose a folder that you may write to, and that has room.");
+}
+
+void remove_dead_draft_sets(const std::string& folder, const std::vector<std::string>& names) {
+  const std::vector<fs::path> found = possible_drafts_in(folder);
+  for (const fs::path& last : found) {
+    const std::string suffix = last.extension();
+    const auto draft_of = [&](const std::string& name) {
+      return last.parent_path() / fmt::format(".{}{}", name, suffix);
+    };
+    const auto is_there = [&](const std::string& name) {
+      return std::ranges::count(found, draft_of(name)) > 0;
+    };
+    std::error_code gone;
+    if (last == draft_of(names.back()) && fs::is_empty(last, gone) &&
+        std::ranges::all_of(names, is_there) && !fs::exists("/proc/" + suffix.substr(1), gone)) {
+      for (const std::string& name : names) {
+        remove_unless_locked(draft_of(name));
+      }
+    }
+  }
 }
 
 bool is_name_taken(const std::string& path) {

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace orrery {
 
@@ -44,6 +45,10 @@ class OutputFile {
   mode_t mode_ = 0;
   std::FILE* file_ = nullptr;
 };
+
+/// Clears drafts that have no mark, as some file systems keep none and release 0.2 set none. They
+/// are known by coming as a set: one for each of `names`, the last still empty, of a dead process.
+void remove_dead_draft_sets(const std::string& folder, const std::vector<std::string>& names);
 
 /// Whether anything has the name, even a link that leads nowhere.
 bool is_name_taken(const std::string& path);

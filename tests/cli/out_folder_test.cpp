@@ -232,6 +232,16 @@ TEST_CASE("a killed run's drafts are cleared, but not a live run's, nor a user's
   CHECK(std::ranges::all_of(mine, [&](const std::string& name) { return here.has(name); }));
 }
 
+TEST_CASE("a killed run's drafts are cleared also where the file system keeps no sticky bit") {
+  const Workplace here;
+  EndlessRun(here).end_by(SIGKILL);
+  for (const auto& entry : fs::directory_iterator(here.path("out"))) {
+    fs::permissions(entry, fs::perms::sticky_bit, fs::perm_options::remove);
+  }
+  REQUIRE(here.run().status == 0);
+  CHECK(here.files_in("out").size() == 6);
+}
+
 TEST_CASE("a run removes its control file only while that is still its own") {
   for (const int signal : {SIGINT, SIGKILL}) {
     LiveRun run(quick_topology, {"--pause-at", "1s"});
