@@ -36,43 +36,61 @@ std::vector<std::string> result_files_at(const std::string& path) {
   std::vector<std::string> files;
   for (const auto& entry : std::filesystem::directory_iterator(path, error)) {
     // vLLM can save each result a second time, in the format of PyTorch's dashboard.
-    if (entry.path().extension() == ".json" && entry.path().stem().extension() != ".pytorch") {
+    const auto extension = entry.path().extension();
+    if ((extension == ".json" || extension == ".jsonl") &&
+        entry.path().stem().extension() != ".pytorch") {
       files.push_back(entry.path());
     }
   }
   if (files.empty()) {
-    throw InputError({path}, "the folder has no .json files", "Name the result files.");
+    throw InputError({path}, "the folder has no .json or .jsonl files", "Name the result files.");
   }
   std::ranges::sort(files);
   return files;
 }
 
-double range_ratio_from(const Arguments& arguments) {
-  const std::string text = arguments.value("--random-range-ratio").value_or("0");
-  const double ratio = as_number(text).value_or(-1);
-  if (ratio < 0 || ratio >= 1) {
-    throw InputError({"--random-range-ratio"}, "cannot be " + in_quotes(text),
-                     "Write a number from 0, for fixed lengths, to below 1.");
+/// Gives the flag's ratio to the runs whose files have none.
+void apply_range_ratio(const Arguments& arguments, std::vector<MeasuredRun>& runs) {
+  const auto text = arguments.value("--random-range-ratio");
+  if (!text) {
+    return;
   }
-  return ratio;
+  const double ratio = as_number(*text).value_or(-1);
+  for (MeasuredRun& run : runs) {
+    if (run.range_ratio.value_or(ratio) != ratio) {
+      log_warnings(
+          {{run.where, fmt::format("the file has its own range ratio, {:g}", *run.range_ratio),
+            "That is used, and not --random-range-ratio."}});
+    } else if (ratio < 0 || ratio > 1 || (ratio == 1 && !run.is_from_sglang)) {
+      throw InputError({"--random-range-ratio"}, "cannot be " + in_quotes(*text),
+                       run.is_from_sglang
+                           ? "Write a number from 0 to 1, which is SGLang's for fixed lengths."
+                           : "Write a number from 0, for fixed lengths, to below 1.");
+    }
+    run.range_ratio = run.range_ratio.value_or(ratio);
+  }
 }
 
-Problems doubts_about(const std::vector<MeasuredRun>& runs, bool knows_range) {
+Problems doubts_about(const std::vector<MeasuredRun>& runs) {
   Problems doubts;
   const auto varied = std::ranges::find_if(runs, [](const MeasuredRun& run) {
-    return run.outputs.each_tokens.empty() && run.outputs.total_tokens % run.requests != 0;
+    return !run.range_ratio && run.outputs.each_tokens.empty() &&
+           run.outputs.total_tokens % run.requests != 0;
   });
-  if (varied != runs.end() && !knows_range) {
-    doubts.push_back({varied->where, "the answers' lengths varied, but only their mean is known",
-                      "Give the run's --random-range-ratio, or save it with --save-detailed."});
+  if (varied != runs.end()) {
+    doubts.push_back(
+        {varied->where, "the answers' lengths varied, but only their mean is known",
+         varied->is_from_sglang
+             ? "Save the run with --output-details."
+             : "Give the run's --random-range-ratio, or save it with --save-detailed."});
   }
-  const std::string& model_id = runs.front().model_id;
-  const auto other =
-      std::ranges::find_if(runs, [&](const MeasuredRun& run) { return run.model_id != model_id; });
+  const std::string& model_id = runs.front().served_by.model_id;
+  const auto other = std::ranges::find_if(
+      runs, [&](const MeasuredRun& run) { return run.served_by.model_id != model_id; });
   if (other != runs.end()) {
     doubts.push_back({other->where,
                       fmt::format("this run is of {}, but the first is of {}",
-                                  in_quotes(other->model_id), in_quotes(model_id)),
+                                  in_quotes(other->served_by.model_id), in_quotes(model_id)),
                       "All are taken for runs of one deployment. Leave out those of another."});
   }
   return doubts;
@@ -92,7 +110,7 @@ std::vector<Option> with_benchmark_options(std::vector<Option> own) {
 }
 
 Benchmarks benchmarks_from(const Arguments& arguments) {
-  Benchmarks benchmarks{.range_ratio = range_ratio_from(arguments)};
+  Benchmarks benchmarks;
   Arguments of_topology = arguments;
   Problems problems;
   for (const std::string& given : arguments.values("FILE")) {
@@ -119,7 +137,8 @@ Benchmarks benchmarks_from(const Arguments& arguments) {
   }
   collect(problems, [&] { benchmarks.topology = topology_from(of_topology); });
   throw_if_any(problems);
-  log_warnings(doubts_about(benchmarks.runs, arguments.has("--random-range-ratio")));
+  apply_range_ratio(arguments, benchmarks.runs);
+  log_warnings(doubts_about(benchmarks.runs));
   return benchmarks;
 }
 

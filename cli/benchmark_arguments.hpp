@@ -13,8 +13,6 @@ struct Benchmarks {
   /// Its own traffic is not used.
   Node topology;
   std::vector<MeasuredRun> runs;
-  /// How far lengths lay on either side of their mean, as a share of it.
-  double range_ratio = 0;
   /// The topology file and the result files.
   std::vector<std::string> paths;
 };

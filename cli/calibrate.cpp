@@ -84,7 +84,7 @@ CalibrationInput calibration_input(const Benchmarks& benchmarks, const Arguments
   BenchmarkCase one = benchmark_case(cluster.topology(), cluster.deployment());
   for (const MeasuredRun& run : benchmarks.runs) {
     one.concurrency = run.concurrency;
-    one.demands = demands_of(run, benchmarks.range_ratio, cluster.topology().seed);
+    one.demands = demands_of(run, cluster.topology().seed);
     for (std::size_t index = 0; index < figure::count; ++index) {
       const Node* measured = run.figures.find(figure::names[index]);
       one.measured[index] = measured != nullptr ? as_number(*measured) : std::nullopt;

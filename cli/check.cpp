@@ -4,6 +4,7 @@
 #include "cli/report.hpp"
 #include "cli/topology_arguments.hpp"
 #include "cluster/node_launch.hpp"
+#include "lp/traffic/trace_outline.hpp"
 #include "spec/json.hpp"
 
 namespace orrery {
@@ -46,11 +47,15 @@ ExitStatus check(const Arguments& arguments) {
     }
   }();
   log_warnings(cluster.warnings());
+  if (Problems refused_by_run; !collect(refused_by_run, [&] { cluster.check_traffic(); })) {
+    log_warnings(refused_by_run);
+  }
   const Deployment& deployment = cluster.deployment();
   const bool fits = deployment.misfits.empty();
   if (arguments.has("--json")) {
     print(to_json(Node::map({{"fits", fits},
                              {"memory", memory_by_pool(deployment)},
+                             {"trace", to_node(outline_of_trace(cluster.topology().traffic))},
                              {"lps", placement_of(cluster)},
                              {"channels", channels_of(cluster.network())},
                              {"start_commands", commands}})));

@@ -21,9 +21,10 @@ namespace {
 using ResultJson = nlohmann::json;
 
 constexpr std::size_t max_result_bytes = std::size_t{1} << 30;
+constexpr std::int64_t max_result_objects = 20'000;
 constexpr double max_measured_requests = 1e6;
 constexpr const char* saved_result_remedy =
-    "Give a file as 'vllm bench serve --save-result' wrote it.";
+    "Give a file as 'vllm bench serve --save-result' or SGLang's benchmark wrote it.";
 
 std::string result_text(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
@@ -49,30 +50,43 @@ std::string result_text(const std::string& path) {
   return text;
 }
 
-/// Python writes `Infinity` and `NaN`, which JSON lacks. They become strings of the same length.
-/// Refuses deep nesting on the way, which the parser does not bound.
-std::string with_standard_numbers(std::string text, const std::string& path) {
-  bool in_string = false;
-  std::int64_t depth = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '"') {
-      in_string = !in_string;
-    } else if (in_string) {
-      at += text[at] == '\\' ? 1 : 0;
-    } else if (text[at] == ']' || text[at] == '}') {
-      --depth;
-    } else if ((text[at] == '[' || text[at] == '{') && ++depth > max_document_depth) {
-      throw InputError({path}, fmt::format("nested more than {} deep", max_document_depth),
-                       saved_result_remedy);
-    } else if (text[at] == 'I' && text.compare(at, 8, "Infinity") == 0) {
-      text.replace(at, 8, "\"inf\"   ");
-      at += 7;
-    } else if (text[at] == 'N' && text.compare(at, 3, "NaN") == 0) {
-      text.replace(at, 3, "\"\" ");
-      at += 2;
+/// Python writes `Infinity` and `NaN`, which JSON lacks. They become numbers of the same length,
+/// which does no harm inside a string. Zero already stands for a figure with no samples.
+std::string with_standard_numbers(std::string text) {
+  for (const auto& [word, number] :
+       {std::pair<std::string_view, std::string_view>("Infinity", "1.0e+308"), {"NaN", "0.0"}}) {
+    for (std::size_t at = text.find(word); at != std::string::npos; at = text.find(word, at)) {
+      text.replace(at, word.size(), number);
     }
   }
   return text;
+}
+
+/// Parses one value, and leaves the stream after it: --append-result writes one after another.
+ResultJson next_result(std::istream& stream, const std::string& path) {
+  using Event = ResultJson::parse_event_t;
+  std::streampos end = -1;
+  std::int64_t objects = 0;
+  ResultJson value = ResultJson::parse(stream, [&](int depth, Event event, ResultJson&) {
+    // With a callback, the parser's time grows with the square of a list's objects.
+    objects += event == Event::object_start ? 1 : 0;
+    if (depth > max_document_depth || objects > max_result_objects) {
+      throw InputError({path},
+                       fmt::format("nested more than {} deep, or has over {} objects in one value",
+                                   max_document_depth, max_result_objects),
+                       saved_result_remedy);
+    }
+    if (depth == 0 && (event == Event::object_end || event == Event::array_end)) {
+      end = stream.tellg();
+      stream.seekg(0, std::ios::end);  // The parser wants nothing to follow.
+    }
+    return true;
+  });
+  if (end >= 0) {
+    stream.clear();
+    stream.seekg(end);
+  }
+  return value;
 }
 
 /// Takes one run from its JSON object, and finds all that is wrong with it.
@@ -89,9 +103,8 @@ class MeasuredRunReader {
     }
     refuse_failures();
     run_.requests = count("completed", 1, max_measured_requests);
-    run_.model_id = gives("model_id") && value("model_id").is_string()
-                        ? value("model_id").get<std::string>()
-                        : "";
+    read_benchmark();
+    read_server();
     read_load();
     if (run_.requests > 0) {
       run_.inputs = lengths("total_input_tokens", "input_lens");
@@ -110,10 +123,55 @@ class MeasuredRunReader {
   }
 
   static std::optional<double> number_in(const ResultJson& json) {
-    if (json.is_string()) {
-      return as_number(json.get<std::string>());
+    const std::optional<double> found = json.is_string()   ? as_number(json.get<std::string>())
+                                        : json.is_number() ? std::optional(json.get<double>())
+                                                           : std::nullopt;
+    return found >= 1e308 ? std::numeric_limits<double>::infinity() : found;
+  }
+
+  /// Empty unless `object` has text under `key`.
+  static std::string text_in(const ResultJson& object, const char* key) {
+    return object.contains(key) && object[key].is_string() ? object[key].get<std::string>() : "";
+  }
+
+  void read_benchmark() {
+    // vLLM's files may have any of SGLang's settings too, as metadata.
+    run_.is_from_sglang =
+        result_.contains("mean_e2e_latency_ms") || result_.contains("server_info") ||
+        result_.contains("sharegpt_output_len") ||
+        (gives("random_range_ratio") && !gives("num_prompts")) ||
+        (gives("random_range_ratio") && text_in(result_, "backend").starts_with("sglang"));
+    // SGLang saves its ratio even for data sets that do not use it.
+    const std::string dataset = text_in(result_, "dataset_name");
+    if (run_.is_from_sglang && gives("random_range_ratio") &&
+        (dataset.empty() || dataset.starts_with("random"))) {
+      run_.range_ratio = number("random_range_ratio", 0, 1);
     }
-    return json.is_number() ? std::optional(json.get<double>()) : std::nullopt;
+  }
+
+  void read_server() {
+    ServedBy& served = run_.served_by;
+    served.model_id = text_in(result_, "model_id");
+    // A backend such as `openai` names a protocol that every engine speaks.
+    for (const char* const engine :
+         {"vllm", "sglang", "atom", "trt", "tensorrt-llm", "lmdeploy", "tgi", "deepspeed-mii"}) {
+      served.engine = text_in(result_, "backend").starts_with(engine) ? engine : served.engine;
+    }
+    for (const char* const key : {"spec_decode_acceptance_length", "accept_length"}) {
+      if (const double length = number_or(key, 0); length >= 1) {
+        served.acceptance_length = length;
+      }
+    }
+    served.has_drafts = served.acceptance_length > 1.0 ||
+                        number_or("spec_decode_num_drafts", 0) > 0 ||
+                        number_or("spec_decode_acceptance_rate", 0) > 0;
+    if (gives("server_info") && !text_in(value("server_info"), "model_path").empty()) {
+      const ResultJson& server = value("server_info");
+      served.model_id = text_in(server, "model_path");
+      served.engine = "sglang";
+      served.is_self_reported = true;
+      served.has_drafts = served.has_drafts || !text_in(server, "speculative_algorithm").empty();
+    }
   }
 
   void refuse(const std::string& key, const std::string& cause) {
@@ -145,7 +203,12 @@ class MeasuredRunReader {
 
   void refuse_failures() const {
     const double completed = number_or("completed", -1);
-    const double failed = std::max(number_or("failed", 0), number_or("num_prompts", 0) - completed);
+    // SGLang saves no count of requests, but its details list the failed ones too.
+    const double listed = gives("errors") && value("errors").is_array()
+                              ? static_cast<double>(value("errors").size())
+                              : 0;
+    const double failed =
+        std::max(number_or("failed", 0), number_or("num_prompts", listed) - completed);
     if (completed < 0 || failed <= 0) {
       return;
     }
@@ -209,9 +272,10 @@ class MeasuredRunReader {
   /// A figure with no samples, such as the TPOT of one-token answers, is saved as zero or NaN.
   void read_figures() {
     for (const std::string_view name : compared_figures) {
-      const std::string key(name);
-      if (gives(key) && number_or(key, -1) != 0 && value(key).dump() != R"("")") {
-        run_.figures.set(key, number(key, 1e-6, 1e12));
+      const std::string key(
+          name == "mean_e2el_ms" && gives("mean_e2e_latency_ms") ? "mean_e2e_latency_ms" : name);
+      if (gives(key) && number_or(key, -1) != 0) {
+        run_.figures.set(name, number(key, 1e-6, 1e12));
       }
     }
     if (run_.figures.children().empty()) {
@@ -233,7 +297,7 @@ std::vector<MeasuredRun> read_measured_runs(const std::string& path) {
 }
 
 std::vector<MeasuredRun> parse_measured_runs(std::string json, const std::string& path) {
-  std::istringstream stream(with_standard_numbers(std::move(json), path));
+  std::istringstream stream(with_standard_numbers(std::move(json)));
   const std::string_view text = stream.view();
   std::size_t counted_bytes = 0;
   Location counted{path, 1};
@@ -245,12 +309,11 @@ std::vector<MeasuredRun> parse_measured_runs(std::string json, const std::string
     return counted;
   };
   std::vector<MeasuredRun> runs;
-  // --append-result writes one object after another.
   while (!(stream >> std::ws).eof()) {
     const auto start = static_cast<std::size_t>(stream.tellg());
     ResultJson value;
     try {
-      stream >> value;
+      value = next_result(stream, path);
     } catch (const ResultJson::parse_error& error) {
       const std::size_t byte = start + error.byte;
       throw InputError(line_at(byte - 1),

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "cluster/fit/served_by.hpp"
 #include "spec/node.hpp"
 
 namespace orrery {
@@ -20,12 +21,15 @@ struct MeasuredLengths {
   std::vector<double> each_tokens;
 };
 
-/// One run of `vllm bench serve`, in which every request completed.
+/// One run of `vllm bench serve` or of SGLang's benchmark, in which every request completed.
 struct MeasuredRun {
   Location where;
   /// Its file and, if that holds several runs, which of them it is.
   std::string name;
-  std::string model_id;
+  ServedBy served_by;
+  bool is_from_sglang = false;
+  /// The --random-range-ratio, in its own benchmark's sense, if the file has it.
+  std::optional<double> range_ratio;
   std::int64_t requests = 0;
   /// Requests per second. Absent if all were due at once.
   std::optional<double> rate;
@@ -39,7 +43,8 @@ struct MeasuredRun {
   Node figures = Node::map();
 };
 
-/// The runs in a file that `vllm bench serve --save-result` wrote. Throws InputError.
+/// The runs in a file that `vllm bench serve --save-result` or SGLang's benchmark wrote.
+/// Throws InputError.
 std::vector<MeasuredRun> read_measured_runs(const std::string& path);
 /// The same from the file's text.
 std::vector<MeasuredRun> parse_measured_runs(std::string json, const std::string& path);

@@ -316,7 +316,7 @@ std::string plan_answer(const Node& plan) {
 std::string plan_text(const Node& plan) {
   const bool has_winner = !plan.at("winner").is_null();
   const std::size_t left = plan.at("not_searched").children().size();
-  return banner("Plan", '=') + plan_answer(plan) + "\n" +
+  return banner("Plan", '=') + plan_answer(plan) + "\n" + trace_outline_text(plan.at("trace")) +
          (left > 0 ? "Not searched: " + counted(left, "candidate") + ".\n" : "") +
          (has_winner ? winner_text(plan) + ranking_text(plan) : "") +
          ruled_out_text(plan.at("ruled_out"));

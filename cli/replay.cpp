@@ -56,6 +56,34 @@ class ScratchTrace {
   std::string path_;
 };
 
+/// How far lengths lay on either side of their mean, as a share of it. That is vLLM's range ratio.
+/// SGLang's, r, means from r times a length up to that length.
+double length_spread(const MeasuredRun& run) {
+  if (run.is_from_sglang && run.range_ratio) {
+    return (1 - *run.range_ratio) / (1 + *run.range_ratio);
+  }
+  return run.range_ratio.value_or(0);
+}
+
+/// Returns what is only likely, once for each cause. Throws InputError for what is certain.
+Problems check_same_deployment(const std::vector<MeasuredRun>& runs, const Deployment& deployment) {
+  std::vector<EngineSettings> pools;
+  std::ranges::transform(deployment.pools, std::back_inserter(pools), &Pool::settings);
+  Disagreements all;
+  for (const MeasuredRun& run : runs) {
+    const Disagreements found =
+        disagreements_with(run.served_by, run.where, deployment.model, pools);
+    all.certain.insert(all.certain.end(), found.certain.begin(), found.certain.end());
+    for (const Problem& doubt : found.likely) {
+      if (std::ranges::count(all.likely, doubt.cause, &Problem::cause) == 0) {
+        all.likely.push_back(doubt);
+      }
+    }
+  }
+  throw_if_any(all.certain);
+  return all.likely;
+}
+
 Lengths lengths_around_mean(const MeasuredLengths& measured, std::int64_t requests, double ratio) {
   const double mean =
       std::round(static_cast<double>(measured.total_tokens) / static_cast<double>(requests));
@@ -84,10 +112,15 @@ void match_lengths(std::vector<Demand>& demands, std::int64_t Demand::*tokens,
 
 Node replay(const Benchmarks& benchmarks, const MeasuredRun& run, const ClusterOptions& options,
             std::int64_t seed) {
-  const std::vector<Demand> demands = demands_of(run, benchmarks.range_ratio, seed);
+  const std::vector<Demand> demands = demands_of(run, seed);
   const ScratchTrace trace(demands);
   Node topology = topology_under(benchmarks, run);
-  topology.set("traffic", Node(topology.at("traffic")).set("trace", trace.path()));
+  topology.set("traffic", Node(topology.at("traffic"))
+                              .erase("input_tokens")
+                              .erase("output_tokens")
+                              .set("trace", trace.path())
+                              .set("time_unit", "s")
+                              .set("coarse_times", "keep"));
   Cluster cluster(topology, options);
   RunResult result = cluster.run({});
   // A trace starts with its first request, but the benchmark's clock starts one gap earlier.
@@ -104,13 +137,13 @@ Node replay(const Benchmarks& benchmarks, const MeasuredRun& run, const ClusterO
 
 }  // namespace
 
-std::vector<Demand> demands_of(const MeasuredRun& run, double range_ratio, std::int64_t seed) {
+std::vector<Demand> demands_of(const MeasuredRun& run, std::int64_t seed) {
   TrafficSettings traffic;
   traffic.requests = run.requests;
   traffic.rate = run.rate;
   traffic.burstiness = run.burstiness;
-  traffic.input_tokens = lengths_around_mean(run.inputs, run.requests, range_ratio);
-  traffic.output_tokens = lengths_around_mean(run.outputs, run.requests, range_ratio);
+  traffic.input_tokens = lengths_around_mean(run.inputs, run.requests, length_spread(run));
+  traffic.output_tokens = lengths_around_mean(run.outputs, run.requests, length_spread(run));
   std::vector<Demand> demands;
   const auto workload = open_workload(traffic, Random(seed, "traffic"));
   while (const std::optional<Demand> demand = workload->next()) {
@@ -133,7 +166,7 @@ std::vector<Demand> demands_of(const MeasuredRun& run, double range_ratio, std::
 }
 
 Node topology_under(const Benchmarks& benchmarks, const MeasuredRun& run) {
-  Node traffic = Node::map({{"requests", run.requests}});
+  Node traffic = Node::map({{"requests", run.requests}, {"input_tokens", 1}, {"output_tokens", 1}});
   if (run.concurrency) {
     traffic.set("concurrency", run.concurrency);
   }
@@ -147,6 +180,7 @@ std::vector<Node> replay_all(const Benchmarks& benchmarks, const ClusterOptions&
     // What is wrong with the deployment is said once, not for every run.
     const Cluster cluster(topology_under(benchmarks, benchmarks.runs.front()), options);
     log_warnings(cluster.warnings());
+    log_warnings(check_same_deployment(benchmarks.runs, cluster.deployment()));
     cluster.check_runnable();
     seed = cluster.topology().seed;
   }

@@ -6,12 +6,13 @@
 namespace orrery {
 
 /// The requests of a measured run. What its file does not say of them is drawn from the seed.
-std::vector<Demand> demands_of(const MeasuredRun& run, double range_ratio, std::int64_t seed);
+std::vector<Demand> demands_of(const MeasuredRun& run, std::int64_t seed);
 
 /// The benchmarks' topology, with traffic that has the run's load but not yet its lengths.
 Node topology_under(const Benchmarks& benchmarks, const MeasuredRun& run);
 
-/// The summary of each run on the simulated cluster. Throws InputError if a request is not served.
+/// The summary of each run on the simulated cluster. Throws InputError if a run is of another
+/// deployment, or a request is not served.
 std::vector<Node> replay_all(const Benchmarks& benchmarks, const ClusterOptions& options);
 
 }  // namespace orrery

@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
+#include "lp/traffic/trace_outline.hpp"
+
 namespace orrery {
 namespace {
 
@@ -118,7 +122,54 @@ std::string kv_reuse_text(const Node& summary) {
   return transfer_ms.is_null() ? text : text + row("Mean KV transfer (ms)", decimal(transfer_ms));
 }
 
+/// The table's latencies count from the send, as vLLM's do, and so hide this wait.
+std::string concurrency_wait_text(const Node& wait) {
+  if (wait.is_null()) {
+    return "";
+  }
+  std::string text;
+  if (number_at(wait, "requests") > 0) {
+    text = row("Requests held by the concurrency cap", wait.at("requests").text()) +
+           row("  mean wait before the send (ms)", decimal(wait.at("mean_ms"))) +
+           row("  P99 wait before the send (ms)", decimal(wait.at("p99_ms")));
+  }
+  if (number_at(wait, "missed_slo") > 0) {
+    text += row("  missed the SLO by that wait alone", wait.at("missed_slo").text());
+  }
+  return number_at(wait, "never_sent") > 0
+             ? text + row("Requests that were due but never sent", wait.at("never_sent").text())
+             : text;
+}
+
 }  // namespace
+
+std::string trace_outline_text(const Node& trace) {
+  if (trace.is_null()) {
+    return "";
+  }
+  const std::string& unit = trace.at("time_unit").text();
+  std::string text =
+      fmt::format("Trace: {} format, {}; {} request{}", trace.at("format").text(),
+                  unit.empty()     ? "no times"
+                  : unit == "date" ? "times as dates"
+                                   : "times in " + unit,
+                  trace.at("requests").text(), number_at(trace, "requests") == 1 ? "" : "s");
+  if (!trace.at("request_rate").is_null()) {
+    text += fmt::format(" that span {:.7g} s, at a rate of {:.4g} a second",
+                        number_at(trace, "span_s"), number_at(trace, "request_rate"));
+  } else {
+    text += trace.at("span_s").is_null() ? ", paced by rate or concurrency" : ", all at once";
+  }
+  if (!trace.at("spread_over_s").is_null()) {
+    text += fmt::format("\n  requests that share a time are spread over {:g} s",
+                        number_at(trace, "spread_over_s"));
+  }
+  const char* separator = "\n  columns not used: ";
+  for (const Node& column : trace.at("unused_columns").children()) {
+    text += std::exchange(separator, ", ") + in_quotes(column.text());
+  }
+  return text + "\n";
+}
 
 std::string banner(const std::string& title, char rule) {
   const std::string spaced = title.empty() ? "" : " " + title + " ";
@@ -152,7 +203,7 @@ std::string deployment_text(const Topology& topology, const Deployment& deployme
                           autoscale->max_replicas);
     }
   }
-  return text;
+  return text + trace_outline_text(to_node(outline_of_trace(topology.traffic)));
 }
 
 std::string benchmark_text(const Topology& topology, const Node& summary) {
@@ -168,7 +219,8 @@ std::string benchmark_text(const Topology& topology, const Node& summary) {
             fmt::format("{} ({} the {:g} asked for)", decimal(summary.at("slo_attainment"), 100),
                         *is_met ? "meets" : "MISSES", 100 * topology.slo->attainment));
   }
-  return text + row("Preemptions", summary.at("preemptions").text()) + kv_reuse_text(summary) +
+  return text + concurrency_wait_text(summary.at("concurrency_wait")) +
+         row("Preemptions", summary.at("preemptions").text()) + kv_reuse_text(summary) +
          fleet_text(summary);
 }
 

@@ -19,4 +19,7 @@ std::string cost_text(const Node& cost);
 /// `title` in the middle of a rule.
 std::string banner(const std::string& title, char rule);
 
+/// What was understood of a trace, from the `trace` of a summary or a plan. Empty for null.
+std::string trace_outline_text(const Node& trace);
+
 }  // namespace orrery

@@ -42,6 +42,7 @@ struct Message {
       outputTokens @8 :Int32;
       conversation @23 :UInt64;
       content @24 :List(Stretch);
+      capWait @38 :Int64;
     }
     ending :group {
       id @9 :UInt64;
@@ -54,6 +55,7 @@ struct Message {
       preemptions @16 :Int32;
       outcome @17 :UInt8;
       conversation @36 :UInt64;
+      capWait @39 :Int64;
     }
     notice @18 :UInt8;
     peerData :group {
@@ -106,6 +108,7 @@ struct Report {
     refused @1 :List(Problem);
     traffic :group {
       sent @2 :Int64;
+      neverSent @20 :Int64;
     }
     engine :group {
       steps @3 :Int64;
@@ -123,6 +126,8 @@ struct Report {
       ttft @12 :Distribution;
       tpot @13 :Distribution;
       e2el @14 :Distribution;
+      capWait @21 :Distribution;
+      missedByCapWait @22 :Int64;
     }
     inspection :group {
       state @15 :Node;

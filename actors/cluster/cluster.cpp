@@ -1,6 +1,7 @@
 #include "cluster/cluster.hpp"
 
 #include "cluster/driver.hpp"
+#include "cluster/hopeless_traffic.hpp"
 #include "cluster/node_launch.hpp"
 #include "cluster/placement.hpp"
 #include "cluster/thread_room.hpp"
@@ -54,6 +55,20 @@ std::optional<ActorHost::NetworkRole> Cluster::network_role() const {
 }
 
 void Cluster::check_runnable() const {
+  check_can_start();
+  check_traffic();
+}
+
+void Cluster::check_traffic() const {
+  if (!topology_.traffic || !deployment_.misfits.empty() || !deployment_.unpriced.empty()) {
+    return;
+  }
+  if (const auto problem = hopeless_traffic(*topology_.traffic, topology_.seed, deployment_)) {
+    throw InputError(where_, problem->cause, problem->remedy);
+  }
+}
+
+void Cluster::check_can_start() const {
   Problems problems = deployment_.misfits;
   problems.insert(problems.end(), deployment_.unpriced.begin(), deployment_.unpriced.end());
   if (!topology_.traffic) {
@@ -73,7 +88,7 @@ StepCost Cluster::price(const Pool& pool, const BatchView& batch) {
 }
 
 RunResult Cluster::run(const RunOptions& given) {
-  check_runnable();
+  check_can_start();
   RunOptions options = given;
   if (!rehearse_arrivals(*topology_.traffic, Random(topology_.seed, "traffic"), given.keep_going)) {
     // The run is held at its start, until it sees the interruption too.

@@ -63,6 +63,8 @@ struct RunResult {
   Scrape last_scrape;
   /// Which host was lost, and its LPs; empty if none was.
   std::string loss;
+  /// As in TrafficReport; 0 for a run that did not reach its end.
+  std::int64_t never_sent = 0;
 };
 
 /// Where on its host an LP runs.
@@ -92,9 +94,12 @@ class Cluster {
   /// One step of a pool, from its resolver. Only before the run. Throws InputError.
   StepCost price(const Pool& pool, const BatchView& batch);
 
-  /// Throws InputError if there is no traffic, a pool does not fit or cannot be priced, or a host
-  /// may not be started.
+  /// Throws InputError if there is no traffic, a pool does not fit or cannot be priced, a host may
+  /// not be started, or `check_traffic` does.
   void check_runnable() const;
+  /// Throws InputError for traffic that can only fail or pile up on these pools. `run` does not
+  /// ask, since a plan tries such traffic on purpose.
+  void check_traffic() const;
   /// Runs once, to the end. Throws InputError, InvariantError with the LP table, or HostLostError
   /// if a node fails to join. No callback is called after it has returned or thrown.
   RunResult run(const RunOptions& given);
@@ -104,6 +109,7 @@ class Cluster {
   friend class ControlDesk;
 
   std::optional<ActorHost::NetworkRole> network_role() const;
+  void check_can_start() const;
 
   ClusterOptions options_;
   Location where_;

@@ -56,6 +56,7 @@ RunResult gather_result(const ClockNews& end, std::span<const Report> reports,
   result.last_scrape.at = result.results.last_ending_at;
   if (end.complete) {
     const auto& traffic = std::get<TrafficReport>(reports[traffic_lp]);
+    result.never_sent = traffic.never_sent;
     blame_own_kinds(deployment.own_kinds, traffic.sent - ended_count(result.results));
     check_every_request_ended(traffic, result.results, host.ask(authority_address));
   }

@@ -1,5 +1,7 @@
 #include "cluster/summary.hpp"
 
+#include "lp/traffic/trace_outline.hpp"
+
 namespace orrery {
 namespace {
 
@@ -32,6 +34,19 @@ Node transfers_of(const EngineTotals& totals) {
       {{"count", totals.transfers},
        {"tokens", totals.transferred_tokens},
        {"mean_ms", ratio(totals.transfer_ns, 1e6 * static_cast<double>(totals.transfers))}});
+}
+
+/// Null unless the cap on concurrency can hold a request past a time of its own.
+Node concurrency_wait_of(const Topology& topology, const RunResult& run) {
+  if (!topology.traffic || !topology.traffic->concurrency || !topology.traffic->is_open_loop()) {
+    return {};
+  }
+  const Distribution& waits = run.results.cap_wait;
+  return Node::map({{"requests", waits.moments().count},
+                    {"mean_ms", waits.mean_ms()},
+                    {"p99_ms", waits.percentile_ms(99)},
+                    {"missed_slo", topology.slo ? Node(run.results.missed_by_cap_wait) : Node()},
+                    {"never_sent", run.never_sent}});
 }
 
 }  // namespace
@@ -73,9 +88,13 @@ Node make_summary(const Topology& topology, const Deployment& deployment, const 
   add_statistics(summary, "e2el", results.e2el);
   add_gpu_hours(summary, run.gpu_hours);
   const std::optional<double> attainment =
-      topology.slo ? ratio(results.met_slo, static_cast<double>(completed + failed)) : std::nullopt;
+      topology.slo
+          ? ratio(results.met_slo, static_cast<double>(completed + failed + run.never_sent))
+          : std::nullopt;
   return summary.set("slo_attainment", attainment)
       .set("slo_met", attainment ? Node(*attainment >= topology.slo->attainment) : Node())
+      .set("concurrency_wait", concurrency_wait_of(topology, run))
+      .set("trace", to_node(outline_of_trace(topology.traffic)))
       .set("preemptions", run.engines.totals.preemptions)
       .set("engine_steps", run.engines.steps)
       .set("prefix_cache_hit_tokens", run.engines.totals.hit_tokens)

@@ -29,6 +29,7 @@ constexpr auto schema_sections = std::to_array<SchemaSection>({
     {"traffic.input_tokens", SectionShape::number_or_map, traffic_length_keys},
     {"traffic.output_tokens", SectionShape::number_or_map, traffic_length_keys},
     {"traffic.turns", SectionShape::number_or_map, traffic_length_keys},
+    {"traffic.columns", SectionShape::map, traffic_column_keys},
     {"router", SectionShape::map, router_keys},
     {"engines", SectionShape::maps_by_name, pool_keys},
     {"engines.speculative", SectionShape::map, speculative_keys},

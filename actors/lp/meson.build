@@ -42,14 +42,20 @@ parts += static_library('lp',
   'traffic/generator.cpp',
   'traffic/hash_ids.cpp',
   'traffic/open_traffic.cpp',
+  'traffic/sessions.cpp',
   'traffic/speedup.cpp',
+  'traffic/time_doubts.cpp',
   'traffic/timestamp.cpp',
   'traffic/trace.cpp',
   'traffic/trace_bytes.cpp',
   'traffic/trace_file.cpp',
+  'traffic/trace_outline.cpp',
+  'traffic/trace_rows.cpp',
+  'traffic/trace_settings.cpp',
   'traffic/traffic_lp.cpp',
   'traffic/traffic_settings.cpp',
   kwargs: part_settings)
 
 # Apart from the rest, so that simdjson's large header is seldom compiled.
-parts += static_library('json-trace', 'traffic/json_trace.cpp', kwargs: part_settings)
+parts += static_library('json-trace', 'traffic/json_trace.cpp', 'traffic/json_values.cpp',
+  kwargs: part_settings)

@@ -20,6 +20,9 @@ struct Request {
   /// The same for all turns of a conversation; 0 for a request that stands alone.
   std::uint64_t conversation = 0;
   Content content;
+  /// How much later the client sent it, for want of a place under the cap on concurrency. It
+  /// counts against the SLO. Always 0 in a closed loop, where requests have no times of their own.
+  Time cap_wait;
 
   bool operator==(const Request&) const = default;
 };

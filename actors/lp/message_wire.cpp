@@ -14,12 +14,18 @@ void write_request(const Request& request, Builder out) {
   out.setInputTokens(static_cast<std::int32_t>(request.input_tokens));
   out.setOutputTokens(static_cast<std::int32_t>(request.output_tokens));
   out.setConversation(request.conversation);
+  out.setCapWait(request.cap_wait.ns());
 }
 
 template <class Reader>
 Request read_request(Reader in) {
-  return {in.getId(), Time::from_ns(in.getSentAt()), in.getInputTokens(), in.getOutputTokens(),
-          in.getConversation()};
+  return {in.getId(),
+          Time::from_ns(in.getSentAt()),
+          in.getInputTokens(),
+          in.getOutputTokens(),
+          in.getConversation(),
+          {},
+          Time::from_ns(in.getCapWait())};
 }
 
 void write_whole_request(const Request& request, wire::Message::Request::Builder out) {

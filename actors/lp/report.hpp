@@ -13,6 +13,8 @@ namespace orrery {
 
 struct TrafficReport {
   std::int64_t sent = 0;
+  /// Requests that were due, but still waited for the cap on concurrency when `duration` ended.
+  std::int64_t never_sent = 0;
 };
 
 struct EngineReport {
@@ -34,6 +36,10 @@ struct ResultsReport {
   Distribution ttft;
   Distribution tpot;
   Distribution e2el;
+  /// Of the requests that waited for the cap on concurrency, completed or not.
+  Distribution cap_wait;
+  /// Requests that would have met the SLO but for that wait.
+  std::int64_t missed_by_cap_wait = 0;
 };
 
 /// A time for which a replica held its GPUs.

@@ -77,6 +77,8 @@ void write_results(const ResultsReport& report, wire::Report::Results::Builder o
   write_distribution(report.ttft, out.initTtft());
   write_distribution(report.tpot, out.initTpot());
   write_distribution(report.e2el, out.initE2el());
+  write_distribution(report.cap_wait, out.initCapWait());
+  out.setMissedByCapWait(report.missed_by_cap_wait);
 }
 
 ResultsReport read_results(wire::Report::Results::Reader in) {
@@ -86,7 +88,9 @@ ResultsReport read_results(wire::Report::Results::Reader in) {
                        .last_ending_at = Time::from_ns(in.getLastEndingAt()),
                        .ttft = read_distribution(in.getTtft()),
                        .tpot = read_distribution(in.getTpot()),
-                       .e2el = read_distribution(in.getE2el())};
+                       .e2el = read_distribution(in.getE2el()),
+                       .cap_wait = read_distribution(in.getCapWait()),
+                       .missed_by_cap_wait = in.getMissedByCapWait()};
   for (unsigned i = 0; i < in.getCountByOutcome().size(); ++i) {
     report.count_by_outcome.at(i) = in.getCountByOutcome()[i];
   }
@@ -118,6 +122,7 @@ Frame encode_report(const Report& report) {
   return encode<wire::Report>([&](wire::Report::Builder out) {
     if (const auto* traffic = std::get_if<TrafficReport>(&report)) {
       out.initTraffic().setSent(traffic->sent);
+      out.getTraffic().setNeverSent(traffic->never_sent);
     } else if (const auto* engine = std::get_if<EngineReport>(&report)) {
       write_engine(*engine, out.initEngine());
     } else if (const auto* results = std::get_if<ResultsReport>(&report)) {
@@ -143,7 +148,7 @@ Report decode_report(const Frame& frame, Distribution* itl_buckets) {
     case wire::Report::REFUSED:
       throw InputError(from_wire(in.getRefused()));
     case wire::Report::TRAFFIC:
-      return TrafficReport{in.getTraffic().getSent()};
+      return TrafficReport{in.getTraffic().getSent(), in.getTraffic().getNeverSent()};
     case wire::Report::ENGINE:
       return read_engine(in.getEngine(), itl_buckets);
     case wire::Report::RESULTS:

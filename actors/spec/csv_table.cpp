@@ -188,14 +188,15 @@ class CsvTable::Splitter {
   bool row_ended_ = false;
 };
 
-CsvTable::CsvTable(std::istream& in, std::string file, std::span<const CsvFormat> formats)
+CsvTable::CsvTable(std::istream& in, std::string file, std::span<const CsvFormat> formats,
+                   std::string_view other_remedy)
     : lines_(in, std::move(file)) {
-  find_header(formats);
+  find_header(formats, other_remedy);
 }
 
 CsvTable::~CsvTable() = default;
 
-void CsvTable::find_header(std::span<const CsvFormat> formats) {
+void CsvTable::find_header(std::span<const CsvFormat> formats, std::string_view other_remedy) {
   HeaderMatch nearest{.where = lines_.where(1)};
   std::string first_line;
   std::size_t bytes = 0;
@@ -237,15 +238,23 @@ void CsvTable::find_header(std::span<const CsvFormat> formats) {
       }
     }
   }
-  throw InputError({no_header(nearest, first_line, formats)});
+  Problem problem = no_header(nearest, first_line, formats);
+  problem.remedy += other_remedy;
+  throw InputError({problem});
 }
 
 void CsvTable::read_header(std::string_view line) {
+  const auto headings = Splitter::cells_of(line.substr(0, most_header_bytes), separator_);
   splitter_ = std::make_unique<Splitter>(separator_);
   splitter_->fill(columns_);
   split_row(line);
   header_cells_ = splitter_->cells;
   named_cells_ = splitter_->filled_cells;
+  for (std::size_t i = 0; i < headings.size(); ++i) {
+    if (!headings[i].empty() && std::ranges::count(columns_, i, &Column::position) == 0) {
+      other_headings_.push_back(headings[i]);
+    }
+  }
 }
 
 bool CsvTable::next_row() {

@@ -32,12 +32,17 @@ struct CsvFormat {
 /// together as an InputError by the `next_row` that reaches the end, or once there are too many.
 class CsvTable {
  public:
-  /// Reads up to the header, which must match exactly one format. Throws InputError.
-  CsvTable(std::istream& in, std::string file, std::span<const CsvFormat> formats);
+  /// Reads up to the header, which must match exactly one format. Throws InputError, whose remedy
+  /// ends with `other_remedy` if none matches.
+  CsvTable(std::istream& in, std::string file, std::span<const CsvFormat> formats,
+           std::string_view other_remedy = {});
   ~CsvTable();
 
   /// The index of the format that was found.
   std::size_t format() const { return format_; }
+
+  /// The headings of the columns that the format does not want.
+  const std::vector<std::string>& other_headings() const { return other_headings_; }
 
   /// Moves to the next well-formed row, if there is one.
   bool next_row();
@@ -69,7 +74,7 @@ class CsvTable {
     std::array<MarkUse, 2> marks;
   };
 
-  void find_header(std::span<const CsvFormat> formats);
+  void find_header(std::span<const CsvFormat> formats, std::string_view other_remedy);
   void read_header(std::string_view line);
   void split_row(std::string_view first_line);
   bool has_header_shape();
@@ -87,6 +92,7 @@ class CsvTable {
   /// Up to the last heading that is not empty.
   std::size_t named_cells_ = 0;
   std::vector<Column> columns_;
+  std::vector<std::string> other_headings_;
   std::int64_t row_line_ = 0;
   Problems problems_;
 };

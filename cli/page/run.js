@@ -36,9 +36,12 @@ function answer() {
 
 function cautions() {
   const reasons = Object.entries(summary.failures).map(([reason, count]) => `${number(count)} as ${reason}`);
+  const wait = summary.concurrency_wait;
   return [
     !summary.complete && caution('The run did not reach its end. This page covers only the requests that had ended.'),
     summary.failed > 0 && caution(`${number(summary.failed)} of ${counted(requests, 'request')} failed: ${listed(reasons)}. Latencies and throughputs leave them out.`),
+    wait?.requests > 0 && caution(`${counted(wait.requests, 'request')} waited for the concurrency cap, ${duration(wait.mean_ms)} on average. The latencies below count from the send, and leave that wait out.${slo ? ` The SLO counts it: ${number(wait.missed_slo)} missed by that wait alone.` : ''}`),
+    wait?.never_sent > 0 && caution(`The concurrency cap kept ${counted(wait.never_sent, 'request')} from being sent at all.${slo ? ' Each misses the SLO.' : ''}`),
     summary.cost.admissible === false && caution(`The cost is not admissible: ${percent(summary.cost.refused_second_fraction)} of the time was priced after a better source declined. Take the figures as rough estimates.`),
   ];
 }
@@ -69,7 +72,7 @@ function latencyCard(metric, title) {
   let verdict = null;
   if (bound !== null) {
     const share = 1 - report.over_bound[metric] / summary.completed;
-    verdict = element('span', share >= slo.attainment - 1e-12 ? 'good' : 'bad', ` · ${percent(share)} within the SLO’s ${duration(bound)}`);
+    verdict = element('span', share >= slo.attainment - 1e-12 ? 'good' : 'bad', ` · ${percent(share)} within the SLO’s ${duration(bound)}${metric !== 'tpot' && summary.concurrency_wait?.requests > 0 ? ', with the wait for the cap' : ''}`);
     // A curve that meets the SLO passes above and to the left of this corner.
     const corner = {x: bound / size, y: 100 * slo.attainment};
     datasets.push(guide('SLO', 'bad', {x: corner.x, y: 0}, corner), guide('', 'bad', corner, {x: 1.15 * most / size, y: corner.y}));

@@ -62,9 +62,10 @@ Node pools_of(const Deployment& deployment) {
 
 void RunPage::add(const RequestRecord& record) {
   series_.add(record);
-  over_ttft_ += slo_.ttft && record.ttft > slo_.ttft ? 1 : 0;
+  const Time wait = record.ending.request.cap_wait;
+  over_ttft_ += slo_.ttft && record.ttft && *record.ttft + wait > *slo_.ttft ? 1 : 0;
   over_tpot_ += slo_.tpot && record.tpot > slo_.tpot ? 1 : 0;
-  over_e2el_ += slo_.e2el && record.e2el > slo_.e2el ? 1 : 0;
+  over_e2el_ += slo_.e2el && record.e2el && *record.e2el + wait > *slo_.e2el ? 1 : 0;
 }
 
 std::string RunPage::html(const RunResult& result, const Node& summary) const {

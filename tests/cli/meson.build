@@ -17,6 +17,7 @@ test_parts += static_library('cli-tests',
   'trust_test.cpp',
   'tutorial_test.cpp',
   'telemetry_test.cpp',
+  'verdict_test.cpp',
   kwargs: test_settings + {'cpp_args': [
     test_settings['cpp_args'], '-DORRERY_HAS_SYMBOLS=@0@'.format(get_option('debug').to_int())]})
 

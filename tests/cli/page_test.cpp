@@ -102,9 +102,10 @@ slo: {ttft: 10s, tpot: 1s})",
 
 TEST_CASE("a run's page says so when nothing completed") {
   const std::string page =
-      rendered(run_page("traffic: {requests: 2}\nengines: {main: {max_model_len: 100}}"));
+      rendered(run_page("traffic: {requests: 2}\nfailures: [{replica: main-0, at: 1ms, returns_at: "
+                        "1s, requests: fail}]"));
   CHECK_CONTAINS(page, "completed no request");
-  CHECK_CONTAINS(page, "2 of 2 requests failed: 2 as exceeds_max_model_len");
+  CHECK_CONTAINS(page, "2 of 2 requests failed: 2 as replica_lost");
 }
 
 TEST_CASE("a run's page plots the load that was sent, and stays small") {

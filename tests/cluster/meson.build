@@ -8,5 +8,6 @@ test_parts += static_library('cluster-tests',
   'plan_search_test.cpp',
   'port_test.cpp',
   'soak_test.cpp',
+  'served_by_test.cpp',
   'split_test.cpp',
   kwargs: test_settings)

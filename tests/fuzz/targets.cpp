@@ -156,7 +156,7 @@ bool accepts_trace(const std::string& bytes) {
     if (!is_json_trace(start, fuzzed_file)) {
       rows = read_csv_trace(in, fuzzed_file);
     } else if (auto json = read_json_trace(in, fuzzed_file, {});
-               json->format() != TraceFormat::weka) {
+               json->traits().format != TraceFormat::weka) {
       rows = std::move(json);
     } else {
       for (std::uint64_t speaker = 0; auto log = json->next_log(speaker + 1);) {

@@ -5,6 +5,7 @@ test_parts += static_library('lp-tests',
   'router_test.cpp',
   'traffic/conversation_test.cpp',
   'traffic/json_trace_test.cpp',
+  'traffic/trace_meaning_test.cpp',
   'traffic/trace_test.cpp',
   'traffic/traffic_settings_test.cpp',
   kwargs: test_settings)

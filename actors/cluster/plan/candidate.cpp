@@ -61,6 +61,7 @@ class CandidateReader {
       const PlanTraffic& traffic = traffic_of(candidate.written, topology);
       candidate.job.topology.set("traffic", traffic.section);
       candidate.job.terms = {traffic.requests_per_load, traffic.section.find("trace") == nullptr};
+      candidate.trace = traffic.trace;
       set_target(candidate);
     });
     throw_if_any(problems);

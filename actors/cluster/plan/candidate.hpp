@@ -2,6 +2,7 @@
 
 #include "cluster/plan/farm.hpp"
 #include "cluster/plan/search_space.hpp"
+#include "lp/traffic/trace_outline.hpp"
 
 namespace orrery {
 
@@ -38,6 +39,7 @@ struct Candidate {
   std::optional<Finding> finding;
   /// A leader's highest loads with the next seeds. 0 where none passes.
   std::vector<double> loads_by_seed;
+  std::optional<TraceOutline> trace;
 
   /// Whether its load is a trace's speed-up, and not a rate.
   bool is_sped_up() const { return job.topology.at("traffic").find("rate") == nullptr; }

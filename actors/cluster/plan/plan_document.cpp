@@ -197,6 +197,8 @@ Node plan_document(const Plan& plan, const ClusterOptions& options,
        {"target_rate", plan.goal.target_rate},
        {"target_speedup", plan.goal.target_speedup},
        {"winner", plan.winner() != nullptr ? winner_pools(plan, options, checkpoint) : Node()},
+       {"trace",
+        to_node((plan.winner() != nullptr ? *plan.winner() : plan.candidates.at(0)).trace)},
        {"candidates", ranked_candidates(plan)},
        {"ruled_out", ruled_out},
        {"not_searched", not_searched}});

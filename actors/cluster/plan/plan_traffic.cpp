@@ -22,7 +22,7 @@ TrafficSettings read_with_any_load(Node section, Problems& warnings) {
     }
   }
   Problems problems;
-  TrafficSettings traffic = read_traffic(section, folder, problems, warnings);
+  TrafficSettings traffic = read_traffic(section, folder, problems, warnings, 1);
   if (traffic.concurrency) {
     problems.push_back(
         {value_at(section, {"concurrency"})->where(),
@@ -73,15 +73,16 @@ PlanTraffic read_plan_traffic(const Node* written, std::int64_t seed, Problems& 
   const Node section = written != nullptr ? *written : Node::map();
   TrafficSettings traffic = read_with_any_load(section, warnings);
   double requests_per_load = 1;
-  if (traffic.trace && !traffic.has_format(TraceFormat::weka)) {
+  if (traffic.has_timed_trace()) {
     requests_per_load = mean_trace_rate(traffic, value_at(section, {"trace"})->where());
-  } else if (traffic.has_conversations()) {
+  } else {
     traffic.rate = 1;
-    requests_per_load = requests_per_conversation(traffic, seed);
+    requests_per_load = traffic.has_conversations() ? requests_per_conversation(traffic, seed) : 1;
   }
   return {to_node(traffic), requests_per_load,
-          traffic.trace ? !traffic.has_format(TraceFormat::csv)
-                        : traffic.turns || traffic.prefix_tokens > 0};
+          traffic.trace ? traffic.trace->survey.traits.has_hash_ids || traffic.has_conversations()
+                        : traffic.turns || traffic.prefix_tokens > 0,
+          outline_of_trace(traffic)};
 }
 
 }  // namespace orrery

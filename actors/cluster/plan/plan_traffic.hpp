@@ -1,6 +1,6 @@
 #pragma once
 
-#include "spec/node.hpp"
+#include "lp/traffic/trace_outline.hpp"
 
 namespace orrery {
 
@@ -11,6 +11,7 @@ struct PlanTraffic {
   /// The mean requests per second at a rate, or else a speed-up, of 1.
   double requests_per_load = 1;
   bool shares_prefixes = false;
+  std::optional<TraceOutline> trace;
 };
 
 /// `written` may be null, for the default. Throws InputError.

@@ -7,15 +7,19 @@
 namespace orrery {
 namespace {
 
-bool within(const std::optional<Time>& latency, const std::optional<Time>& bound) {
-  return !latency || !bound || *latency <= *bound;
+bool within(const std::optional<Time>& latency, const std::optional<Time>& bound, Time wait = {}) {
+  return !latency || !bound || *latency + wait <= *bound;
+}
+
+bool meets_after(Time wait, const Slo& slo, const RequestRecord& record) {
+  return record.ending.outcome == Outcome::completed && within(record.ttft, slo.ttft, wait) &&
+         within(record.tpot, slo.tpot) && within(record.e2el, slo.e2el, wait);
 }
 
 }  // namespace
 
 bool meets(const Slo& slo, const RequestRecord& record) {
-  return record.ending.outcome == Outcome::completed && within(record.ttft, slo.ttft) &&
-         within(record.tpot, slo.tpot) && within(record.e2el, slo.e2el);
+  return meets_after(record.ending.request.cap_wait, slo, record);
 }
 
 ResultsLp::ResultsLp(const Slo& slo, ResultSinks sinks, const std::optional<Cadence>& pushes)
@@ -42,6 +46,9 @@ void ResultsLp::on_message(const Message& message, Context& /*context*/) {
                        message.stamp.arrival};
   ++report_.count_by_outcome[static_cast<std::size_t>(record.ending.outcome)];
   report_.last_ending_at = record.ended_at;
+  if (const Time wait = record.ending.request.cap_wait; wait > Time()) {
+    report_.cap_wait.add(wait);
+  }
   if (record.ending.outcome == Outcome::completed) {
     count_completed(record);
   }
@@ -72,6 +79,8 @@ void ResultsLp::count_completed(RequestRecord& record) {
   }
   if (meets(slo_, record)) {
     ++report_.met_slo;
+  } else if (meets_after(Time(), slo_, record)) {
+    ++report_.missed_by_cap_wait;
   }
 }
 

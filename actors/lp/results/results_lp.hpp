@@ -26,7 +26,8 @@ struct RequestRecord {
   std::optional<Time> e2el;
 };
 
-/// Whether the request was completed within every bound.
+/// Whether the request was completed within every bound. Its wait for the cap on concurrency
+/// adds to its TTFT and its E2EL here, since its user waited that long too.
 bool meets(const Slo& slo, const RequestRecord& record);
 
 /// Where results go as they come in. Any may be empty.

@@ -50,6 +50,7 @@ class ChatGatherer : public ConversationStream {
     if (const auto parent = places_.find(row.parent_chat_id); parent != places_.end()) {
       step.speaker = parent->second.conversation;
       step.waits_for = {parent->second.step};
+      step.delay = row.delay;
     } else {
       open_.push_back({row.at});
     }

@@ -7,7 +7,7 @@
 
 namespace orrery {
 
-/// How a row of a Bailian trace is tied to another.
+/// How a row of a trace is tied to another.
 struct ChatLink {
   std::int64_t time_ns = 0;
   std::int64_t chat_id = 0;

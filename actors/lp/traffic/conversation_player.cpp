@@ -5,10 +5,12 @@
 namespace orrery {
 
 ConversationPlayer::ConversationPlayer(std::unique_ptr<ConversationStream> stream,
-                                       std::optional<std::int64_t> concurrency, Time last_chance)
+                                       std::optional<std::int64_t> concurrency, Time last_chance,
+                                       bool is_open_loop)
     : stream_(std::move(stream)),
       concurrency_(concurrency),
       last_chance_(last_chance),
+      is_open_loop_(is_open_loop),
       next_(stream_->next()) {}
 
 std::optional<Request> ConversationPlayer::take_due(Time now) {
@@ -20,7 +22,8 @@ std::optional<Request> ConversationPlayer::take_due(Time now) {
     }
     const DueStep due = due_.top();
     due_.pop();
-    Conversation::Step& step = under_way_.at(due.conversation).steps[due.step];
+    UnderWay& state = under_way_.at(due.conversation);
+    Conversation::Step& step = state.steps[due.step];
     if (step.request) {
       in_flight_.emplace(sent_, due);
       return Request{.id = sent_++,
@@ -28,12 +31,14 @@ std::optional<Request> ConversationPlayer::take_due(Time now) {
                      .input_tokens = step.request->input_tokens,
                      .output_tokens = step.request->output_tokens,
                      .conversation = step.speaker,
-                     .content = std::move(step.request->content)};
+                     .content = std::move(step.request->content),
+                     // A late start delays every turn, until one is back on its own time.
+                     .cap_wait = std::min(state.cap_wait, now - step.request->at)};
     }
     end(due, now);
   }
   if (now > last_chance_) {
-    next_.reset();
+    is_over_ = true;
     due_ = {};
   }
   return std::nullopt;
@@ -49,8 +54,18 @@ Time ConversationPlayer::next_due() const {
   return due <= last_chance_ ? due : Time::infinity();
 }
 
+std::int64_t ConversationPlayer::count_never_started(std::int64_t most) {
+  std::int64_t requests = 0;
+  for (; next_ && next_->at <= last_chance_ && requests < most; next_ = stream_->next()) {
+    requests += std::ranges::count_if(
+        next_->steps, [](const Conversation::Step& step) { return step.request.has_value(); });
+  }
+  return requests;
+}
+
 Time ConversationPlayer::next_start() const {
-  return next_ && std::ssize(under_way_) != concurrency_ ? next_->at : Time::infinity();
+  return next_ && !is_over_ && std::ssize(under_way_) != concurrency_ ? next_->at
+                                                                      : Time::infinity();
 }
 
 void ConversationPlayer::start(Conversation conversation, Time now) {
@@ -58,6 +73,7 @@ void ConversationPlayer::start(Conversation conversation, Time now) {
   UnderWay& state = under_way_[number];
   state.steps = std::move(conversation.steps);
   state.steps_left = state.steps.size();
+  state.cap_wait = is_open_loop_ ? now - conversation.at : Time();
   state.followers.resize(state.steps.size());
   for (std::size_t step = 0; step < state.steps.size(); ++step) {
     state.awaited.push_back(state.steps[step].waits_for.size());

@@ -13,8 +13,10 @@ namespace orrery {
 class ConversationPlayer {
  public:
   /// At most `concurrency` conversations are under way, and nothing is sent after `last_chance`.
+  /// In an open loop, a conversation that starts late has waited for that cap.
   ConversationPlayer(std::unique_ptr<ConversationStream> stream,
-                     std::optional<std::int64_t> concurrency, Time last_chance);
+                     std::optional<std::int64_t> concurrency, Time last_chance,
+                     bool is_open_loop = false);
 
   /// The next request to send now, if there is one. Ids count from 0.
   std::optional<Request> take_due(Time now);
@@ -22,6 +24,9 @@ class ConversationPlayer {
   void on_ended(std::uint64_t request_id, Time now);
   /// When to call `take_due` again if no request ends before; infinity for never.
   Time next_due() const;
+  /// Once nothing more will be sent: the requests of the conversations that were due but never
+  /// started, counted up to about `most`.
+  std::int64_t count_never_started(std::int64_t most);
 
  private:
   struct UnderWay {
@@ -30,6 +35,7 @@ class ConversationPlayer {
     std::vector<std::vector<std::size_t>> followers;
     std::vector<std::size_t> awaited;
     std::size_t steps_left = 0;
+    Time cap_wait;
   };
 
   struct DueStep {
@@ -49,6 +55,8 @@ class ConversationPlayer {
   std::unique_ptr<ConversationStream> stream_;
   std::optional<std::int64_t> concurrency_;
   Time last_chance_;
+  bool is_open_loop_;
+  bool is_over_ = false;
   std::optional<Conversation> next_;
   std::uint64_t started_ = 0;
   std::uint64_t sent_ = 0;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "lp/traffic/timestamp.hpp"
 #include "spec/csv_table.hpp"
@@ -13,32 +14,56 @@ namespace {
 
 enum Column : std::size_t { time_column, input_column, output_column };
 
-constexpr std::size_t azure_format = 0;
 /// September 2001, in nanoseconds since 1970.
 constexpr std::int64_t earliest_unix_time_ns = 1'000'000'000'000'000'000;
 
-std::span<const CsvFormat> trace_formats() {
-  static const std::array<CsvFormat, 3> formats{{
+/// In the order of TraceFormat.
+std::vector<CsvFormat> trace_formats(const std::optional<TraceColumns>& named) {
+  std::vector<CsvFormat> known{
       {"Azure", {{"TIMESTAMP"}, {"ContextTokens"}, {"GeneratedTokens"}}},
       {"Vidur", {{"arrived_at"}, {"num_prefill_tokens"}, {"num_decode_tokens"}}},
       {"BurstGPT", {{"Timestamp"}, {"Request tokens"}, {"Response tokens"}}},
-  }};
-  return formats;
+  };
+  if (!named) {
+    return known;
+  }
+  CsvFormat own{"traffic.columns", {{named->time}, {named->input_tokens}, {named->output_tokens}}};
+  for (const std::size_t column : {input_column, output_column}) {
+    if (own.columns[column].front().empty()) {
+      own.columns[column] = {column == input_column ? "input_tokens" : "output_tokens"};
+      for (const CsvFormat& format : known) {
+        own.columns[column].push_back(format.columns[column].front());
+      }
+    }
+  }
+  if (named->time.empty()) {
+    own.columns.erase(own.columns.begin());
+  }
+  return {own};
 }
 
 class CsvTrace : public TraceRows {
  public:
-  CsvTrace(std::istream& in, const std::string& file) : table_(in, file, trace_formats()) {}
-
-  TraceFormat format() const override { return TraceFormat::csv; }
+  CsvTrace(std::istream& in, const std::string& file, TraceHints hints)
+      : hints_(std::move(hints)),
+        table_(in, file, trace_formats(hints_.columns),
+               " Or say in traffic.columns which are its time, input_tokens and output_tokens; a "
+               "file of lengths alone needs no time.") {
+    traits_.format = hints_.columns ? TraceFormat::csv : static_cast<TraceFormat>(table_.format());
+    traits_.has_arrivals = !hints_.columns || !hints_.columns->time.empty();
+    for (const std::string& heading : table_.other_headings()) {
+      traits_.note_unused(heading);
+    }
+  }
 
   std::optional<TraceRow> next() override {
+    const std::size_t missing = traits_.has_arrivals ? 0 : 1;
     while (table_.next_row()) {
-      const auto time_ns = read_time();
-      const auto input_tokens = table_.count(input_column, max_token_count);
-      const auto output_tokens = table_.count(output_column, max_token_count);
+      const auto time_ns = traits_.has_arrivals ? read_time() : 0;
+      const auto input_tokens = table_.count(input_column - missing, max_token_count);
+      const auto output_tokens = table_.count(output_column - missing, max_token_count);
       if (time_ns && input_tokens && output_tokens) {
-        return TraceRow{*time_ns, {Time(), *input_tokens, *output_tokens}};
+        return TraceRow{*time_ns, {Time(), *input_tokens, *output_tokens}, traits_.has_arrivals};
       }
     }
     return std::nullopt;
@@ -49,7 +74,7 @@ class CsvTrace : public TraceRows {
  private:
   std::optional<std::int64_t> read_time() {
     const std::string_view text = table_.text(time_column);
-    if (const auto stamp = parse_timestamp(text)) {
+    if (const auto stamp = dates_.read(text)) {
       return of_kind(stamp->has_zone ? "a date with a time zone" : "a date without a time zone",
                      stamp->ns);
     }
@@ -58,32 +83,44 @@ class CsvTrace : public TraceRows {
       if (std::ranges::none_of(text, is_digit)) {
         return refuse("is not a time", "Give the row a time, or remove it if it is not a request.");
       }
-      if (table_.format() == azure_format ||
+      if (traits_.format == TraceFormat::azure ||
           text.find_first_of(":/-", 1) != std::string_view::npos) {
         return refuse("is not an ISO 8601 date and time",
                       "Write the year first, as in 2023-11-16 18:15:46.68: in other orders, "
                       "day and month are ambiguous.");
       }
     }
-    return read_seconds();
+    return read_number();
   }
 
-  std::optional<std::int64_t> read_seconds() {
-    const auto seconds = table_.decimal(time_column);
-    if (!seconds) {
+  std::optional<std::int64_t> read_number() {
+    const auto number = table_.decimal(time_column);
+    if (!number) {
       return std::nullopt;
     }
-    const auto time_ns = seconds->scaled(9);
+    if (!traits_.time_unit) {
+      traits_.time_unit = hints_.columns ? unit_of_named_column(hints_, where())
+                                         : hints_.time_unit.value_or(TimeUnit::s);
+    }
+    const int unit_digits = static_cast<int>(*traits_.time_unit);
+    const auto time_ns = number->scaled(unit_digits);
     if (!time_ns) {
-      return refuse("is too large for a time in seconds", "Convert the column to seconds.");
+      return refuse(fmt::format("is too large for a time in {}", unit_name(*traits_.time_unit)),
+                    "Set traffic.time_unit (--time-unit) to the column's unit.");
     }
     // Azure's times are dates, which a spreadsheet may have turned into counts of days.
-    if (table_.format() == azure_format && *time_ns < earliest_unix_time_ns) {
+    if (traits_.format == TraceFormat::azure && !hints_.time_unit &&
+        *time_ns < earliest_unix_time_ns) {
       return refuse("is neither a date nor Unix time, so its unit is ambiguous",
-                    "Write dates, as in 2023-11-16 18:15:46.68. For seconds, use the header "
-                    "'arrived_at,num_prefill_tokens,num_decode_tokens'.");
+                    "Write dates, as in 2023-11-16 18:15:46.68, or set traffic.time_unit.");
     }
-    return of_kind("a number of seconds", *time_ns);
+    const std::int64_t place =
+        unit_digits - 9 + number->exponent.value_or(0) - std::ssize(number->fraction);
+    if (place < finest_place_) {
+      finest_place_ = place;
+      traits_.last_digit_s = std::pow(10.0, place);
+    }
+    return of_kind("a number", *time_ns);
   }
 
   /// Times of different kinds cannot be compared.
@@ -104,15 +141,20 @@ class CsvTrace : public TraceRows {
     return std::nullopt;
   }
 
+  TraceHints hints_;
   CsvTable table_;
+  TimestampReader dates_;
+  /// The power of ten, in seconds, of `last_digit_s`.
+  std::int64_t finest_place_ = std::numeric_limits<std::int64_t>::max();
   std::string_view first_kind_;
   int first_line_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<TraceRows> read_csv_trace(std::istream& in, const std::string& file) {
-  return std::make_unique<CsvTrace>(in, file);
+std::unique_ptr<TraceRows> read_csv_trace(std::istream& in, const std::string& file,
+                                          const TraceHints& hints) {
+  return std::make_unique<CsvTrace>(in, file, hints);
 }
 
 }  // namespace orrery

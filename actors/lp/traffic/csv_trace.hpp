@@ -8,7 +8,9 @@
 
 namespace orrery {
 
-/// Reads an Azure, Vidur or BurstGPT trace. `in` must outlive the result. Throws InputError.
-std::unique_ptr<TraceRows> read_csv_trace(std::istream& in, const std::string& file);
+/// Reads an Azure, Vidur or BurstGPT trace, or the columns that `hints` names. `in` must outlive
+/// the result. Throws InputError.
+std::unique_ptr<TraceRows> read_csv_trace(std::istream& in, const std::string& file,
+                                          const TraceHints& hints = {});
 
 }  // namespace orrery

@@ -1,14 +1,15 @@
 #include "lp/traffic/json_trace.hpp"
 
-#include <fmt/core.h>
-#include <simdjson.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "lp/traffic/hash_ids.hpp"
+#include "lp/traffic/json_values.hpp"
+#include "lp/traffic/sessions.hpp"
+#include "lp/traffic/timestamp.hpp"
 #include "spec/decimal.hpp"
-#include "spec/line_reader.hpp"
 
 namespace orrery {
 namespace {
@@ -19,35 +20,6 @@ constexpr std::int64_t mooncake_block_tokens = 512;
 constexpr std::int64_t bailian_block_tokens = 16;
 constexpr std::size_t most_faulty_objects = 20;
 constexpr std::int64_t most_chat_id = std::numeric_limits<std::int64_t>::max();
-
-/// How many decimal places a nanosecond is below the unit.
-enum class TraceUnit { milliseconds = 6, seconds = 9 };
-
-bool is_blank_line(std::string_view line) {
-  return line.find_first_not_of(" \t") == std::string_view::npos;
-}
-
-/// A comment, or the fence of a block of Markdown.
-bool is_remark(std::string_view line) {
-  return line.starts_with('#') || line.starts_with("//") || line.starts_with("```");
-}
-
-/// Brackets opened less brackets closed. No string of JSON spans lines.
-std::int64_t brackets_opened(std::string_view line) {
-  std::int64_t opened = 0;
-  bool is_quoted = false;
-  for (std::size_t i = 0; i < line.size(); ++i) {
-    const char c = line[i];
-    if (c == '\\') {
-      ++i;
-    } else if (c == '"') {
-      is_quoted = !is_quoted;
-    } else if (!is_quoted) {
-      opened += static_cast<int>(c == '{' || c == '[') - static_cast<int>(c == '}' || c == ']');
-    }
-  }
-  return opened;
-}
 
 /// Also reads `374.0`, as a table of floats saves it.
 std::optional<std::int64_t> whole_number(dom::element value) {
@@ -68,7 +40,7 @@ class JsonObject {
   explicit JsonObject(dom::element value, std::string path = "") : path_(std::move(path)) {
     if (value.get(object_) != simdjson::SUCCESS) {
       throw InputError({}, fmt::format("{} is not an object", shown(value)),
-                       "Write objects, as in {\"key\": 1}. `jq -c '.[]'` unpacks a list of them.");
+                       "Write objects, as in {\"key\": 1}.");
     }
   }
 
@@ -103,27 +75,31 @@ class JsonObject {
     return *value;
   }
 
-  std::int64_t time_ns(std::string_view key, TraceUnit unit) const {
+  /// `value` is that of `key`.
+  std::int64_t time_ns(std::string_view key, dom::element value, TimeUnit unit) const {
     std::optional<std::int64_t> ns;
-    if (double value = 0; need(key).get(value) == simdjson::SUCCESS) {
+    if (value.is_number()) {
       // The shortest digits are those in the file, and scale with no binary rounding.
-      const std::string digits = fmt::format("{}", value);
+      const std::string digits = value.is_int64()
+                                     ? fmt::to_string(value.get_int64().value_unsafe())
+                                     : fmt::to_string(value.get_double().value_unsafe());
       if (const auto decimal = parse_decimal(digits)) {
         ns = decimal->scaled(static_cast<int>(unit));
       }
     }
     if (!ns) {
-      refuse(key, fmt::format("Write a number of {}, under 146 years and without quotes.",
-                              unit == TraceUnit::seconds ? "seconds" : "milliseconds"));
+      refuse(key, fmt::format("Write a number of {}, under 146 years and without quotes. For "
+                              "another unit, set traffic.time_unit (--time-unit).",
+                              unit_name(unit)));
     }
     return *ns;
   }
 
-  std::optional<Time> span(std::string_view key, TraceUnit unit) const {
+  std::optional<Time> span(std::string_view key, TimeUnit unit) const {
     if (!find(key)) {
       return std::nullopt;
     }
-    const std::int64_t ns = time_ns(key, unit);
+    const std::int64_t ns = time_ns(key, need(key), unit);
     if (ns < 0 || ns > max_simulated_time.ns()) {
       refuse(key, "Write a time from 0 to 10 years.");
     }
@@ -149,6 +125,16 @@ class JsonObject {
                      std::move(remedy));
   }
 
+  void note_keys_other_than(std::initializer_list<std::string_view> used,
+                            TraceTraits& traits) const {
+    for (const dom::key_value_pair field : object_) {
+      if (std::ranges::find(used, field.key) == used.end() && !field.value.is_null()) {
+        traits.note_unused(field.key);
+      }
+    }
+  }
+
+  std::size_t size() const { return object_.size(); }
   const std::string& path() const { return path_; }
 
  private:
@@ -158,14 +144,12 @@ class JsonObject {
   std::string path_;
 };
 
-std::optional<TraceFormat> format_of(const JsonObject& object) {
-  if (object.find("parent_chat_id")) {
-    return TraceFormat::bailian;
-  }
-  if (object.find("input_length") || object.find("output_length")) {
-    return TraceFormat::mooncake;
-  }
-  return object.find("requests") ? std::optional(TraceFormat::weka) : std::nullopt;
+/// The keys of a row, under the names that `named` gives them or else their usual ones.
+TraceColumns keys_of_row(const std::optional<TraceColumns>& named) {
+  TraceColumns keys = named.value_or(TraceColumns{.time = "timestamp"});
+  keys.input_tokens = keys.input_tokens.empty() ? "input_length" : keys.input_tokens;
+  keys.output_tokens = keys.output_tokens.empty() ? "output_length" : keys.output_tokens;
+  return keys;
 }
 
 /// What a list of hash ids means.
@@ -176,25 +160,19 @@ struct Hashing {
 
 class JsonTraceReader : public JsonTrace {
  public:
-  JsonTraceReader(std::istream& in, const std::string& file,
-                  std::optional<std::int64_t> hash_block_size)
-      : lines_(in, file), hash_block_size_(hash_block_size), is_unread_(parse_next()) {
+  JsonTraceReader(std::istream& in, const std::string& file, TraceHints hints)
+      : values_(in, file),
+        hints_(std::move(hints)),
+        keys_(keys_of_row(hints_.columns)),
+        is_unread_(parse_next()) {
     if (!is_unread_) {
       stop("the file is empty", "Remove it, or add requests.");
     }
-    std::optional<TraceFormat> found;
-    note_faults([&] { found = format_of(JsonObject(value_)); });
+    note_faults([&] { read_format(JsonObject(value_)); });
     throw_if_any(problems_);
-    if (!found) {
-      stop("the object has the keys of no known trace",
-           "Give it timestamp, input_length and output_length (Mooncake), those with chat_id and "
-           "parent_chat_id (Bailian), or requests (Weka).");
-    }
-    format_ = *found;
   }
 
-  TraceFormat format() const override { return format_; }
-  Location where() const override { return lines_.where(first_line_); }
+  Location where() const override { return values_.where(); }
 
   std::optional<TraceRow> next() override {
     return next_sound<TraceRow>([&](const JsonObject& object) { return read_row(object); });
@@ -207,20 +185,60 @@ class JsonTraceReader : public JsonTrace {
           !object.has_text("hash_id_scope", "local")) {
         object.refuse("hash_id_scope", R"(Write "local" or "global".)");
       }
-      return read_log(object, {hash_block_size_ ? *hash_block_size_
-                                                : object.integer("block_size", 1, max_token_count),
-                               is_global ? 0 : scope});
+      object.note_keys_other_than({"hash_id_scope", "block_size", "requests"}, traits_);
+      return read_log(object,
+                      {hints_.hash_block_size ? *hints_.hash_block_size
+                                              : object.integer("block_size", 1, max_token_count),
+                       is_global ? 0 : scope});
     });
   }
 
  private:
+  std::optional<TraceFormat> format_of(const JsonObject& object) const {
+    if (object.find("parent_chat_id")) {
+      return TraceFormat::bailian;
+    }
+    if (object.find(keys_.input_tokens) || object.find(keys_.output_tokens)) {
+      return hints_.columns ? TraceFormat::json : TraceFormat::mooncake;
+    }
+    return object.find("requests") && !hints_.columns ? std::optional(TraceFormat::weka)
+                                                      : std::nullopt;
+  }
+
+  void read_format(const JsonObject& first) {
+    const auto format = format_of(first);
+    if (!format) {
+      TraceTraits seen;
+      first.note_keys_other_than({}, seen);
+      std::vector<std::string> keys;
+      std::ranges::transform(seen.unused_columns, std::back_inserter(keys), in_quotes);
+      throw InputError(
+          {},
+          fmt::format("the object has {}; its keys are {}",
+                      hints_.columns ? "neither length that traffic.columns names"
+                                     : "the keys of no known trace",
+                      fmt::join(keys, ", ")),
+          "Say in traffic.columns which are its time, input_tokens and output_tokens, as in "
+          "--columns '{time: arrival_ms, input_tokens: in, output_tokens: out}'.");
+    }
+    traits_.format = *format;
+    traits_.has_arrivals = hints_.columns
+                               ? !keys_.time.empty()
+                               : *format == TraceFormat::bailian ||
+                                     (*format == TraceFormat::mooncake && first.find(keys_.time));
+    if (*format == TraceFormat::weka) {
+      traits_.time_unit = hints_.time_unit.value_or(TimeUnit::s);
+    }
+  }
+
   template <class Record, class Read>
   std::optional<Record> next_sound(const Read& read) {
     std::optional<Record> record;
     while (!record && (std::exchange(is_unread_, false) || parse_next())) {
       note_faults([&] {
-        const JsonObject object(value_);
-        if (format_of(object).value_or(format_) != format_) {
+        const JsonObject object(value_,
+                                list_ ? fmt::format("[{}].", items_taken_ - 1) : std::string());
+        if (format_of(object).value_or(traits_.format) != traits_.format) {
           throw InputError({}, "the object has the keys of another format than the first",
                            "Keep to one of Mooncake, Bailian and Weka.");
         }
@@ -239,6 +257,11 @@ class JsonTraceReader : public JsonTrace {
       return;
     }
     problems_.back().where = where();
+    if (problems_.size() == 2 && problems_[0].cause == problems_[1].cause && !traits_.time_unit &&
+        hints_.columns) {
+      problems_.pop_back();  // It is a fault of the hints, which every row would repeat.
+      throw InputError(problems_);
+    }
     if (problems_.size() > most_faulty_objects) {
       problems_.pop_back();
       stop(fmt::format("more faults follow the {} above", most_faulty_objects),
@@ -251,51 +274,101 @@ class JsonTraceReader : public JsonTrace {
     throw InputError(problems_);
   }
 
-  /// Parses the next line or, if that leaves brackets open, the lines up to where they close.
+  /// Moves to the next value of the file, or of the list that the file holds.
   bool parse_next() {
-    auto line = lines_.next();
-    while (line && is_blank_line(*line)) {
-      line = lines_.next();
-    }
-    if (!line) {
-      return false;
-    }
-    first_line_ = lines_.number();
-    if (parser_.parse(line->data(), line->size()).get(value_) == simdjson::SUCCESS) {
-      return true;
-    }
-    if (is_remark(*line)) {
-      stop(fmt::format("{} is not JSON", in_quotes(*line)), "Remove it: JSON has no comments.");
-    }
-    std::string text(*line);
-    for (std::int64_t open = brackets_opened(text); open > 0; open += brackets_opened(*line)) {
-      line = lines_.next();
-      if (!line || text.size() + line->size() > max_line_bytes) {
-        stop(line ? "the JSON that begins here is not closed within 64 MiB"
-                  : "the JSON that begins here is not closed",
-             "Complete or remove it. If it is the last, the file may be truncated.");
+    while (!list_ || list_->first == list_->second) {
+      list_.reset();
+      std::optional<dom::element> value;
+      if (!collect(problems_, [&] { value = values_.next(); })) {
+        throw InputError(problems_);
       }
-      text.append("\n").append(*line);
+      if (!value) {
+        return false;
+      }
+      value_ = *value;
+      dom::array items;
+      if (value_.get(items) != simdjson::SUCCESS && !wraps_rows(items)) {
+        return true;
+      }
+      list_.emplace(items.begin(), items.end());
+      items_taken_ = 0;
     }
-    if (const auto error = parser_.parse(text).get(value_)) {
-      stop(fmt::format("the JSON that begins here is not valid ({})",
-                       simdjson::error_message(error)),
-           "Mend or remove it. Each object begins a line, no comma follows it, and no number is "
-           "NaN or Infinity.");
-    }
+    value_ = *list_->first;
+    ++list_->first;
+    ++items_taken_;
     return true;
   }
 
+  /// Whether the value is `{"requests": [ROW, ...]}`, and not an agent's log.
+  bool wraps_rows(dom::array& rows) const {
+    return value_["requests"].get(rows) == simdjson::SUCCESS &&
+           rows.at(0)[keys_.input_tokens].error() == simdjson::SUCCESS;
+  }
+
+  TimeUnit time_unit() {
+    if (!traits_.time_unit) {
+      const TimeUnit usual = traits_.format == TraceFormat::bailian ? TimeUnit::s : TimeUnit::ms;
+      traits_.time_unit = hints_.columns && traits_.has_arrivals
+                              ? unit_of_named_column(hints_, where())
+                              : hints_.time_unit.value_or(usual);
+    }
+    return *traits_.time_unit;
+  }
+
+  std::int64_t read_time(const JsonObject& object, dom::element value) {
+    std::string_view text;
+    const auto date = value.get(text) == simdjson::SUCCESS ? dates_.read(text) : std::nullopt;
+    const int kind = !date ? 0 : date->has_zone ? 1 : 2;
+    if (first_time_kind_.value_or(kind) != kind) {
+      object.refuse(keys_.time, "Write every time in the same way.");
+    }
+    first_time_kind_ = kind;
+    traits_.has_real_times |= value.type() == dom::element_type::DOUBLE;
+    return date ? date->ns : object.time_ns(keys_.time, value, time_unit());
+  }
+
+  /// Other logs have a `session_id` too, but their lengths are those of whole prompts.
+  std::optional<std::string> session_of(const JsonObject& object) const {
+    const auto id = traits_.format != TraceFormat::bailian && keys_.input_tokens == "input_length"
+                        ? object.find("session_id")
+                        : std::nullopt;
+    return id ? std::optional(simdjson::minify(*id)) : std::nullopt;
+  }
+
   TraceRow read_row(const JsonObject& object) {
-    const bool is_bailian = format_ == TraceFormat::bailian;
-    const Hashing hashing{
-        hash_block_size_.value_or(is_bailian ? bailian_block_tokens : mooncake_block_tokens)};
-    TraceRow row{
-        object.time_ns("timestamp", is_bailian ? TraceUnit::seconds : TraceUnit::milliseconds),
-        read_demand(object, "input_length", "output_length", hashing)};
+    const bool is_bailian = traits_.format == TraceFormat::bailian;
+    const auto time = object.find(keys_.time);
+    TraceRow row{.demand =
+                     read_demand(object, keys_.input_tokens, keys_.output_tokens,
+                                 {hints_.hash_block_size.value_or(
+                                     is_bailian ? bailian_block_tokens : mooncake_block_tokens)})};
+    // Most rows have no other key, and looking for one would slow the reading of all.
+    const bool has_other_keys = object.size() > 2U + (time ? 1 : 0) + (ids_.empty() ? 0 : 1);
+    const auto session = has_other_keys ? session_of(object) : std::nullopt;
+    const bool is_later_turn = session && sessions_.has_begun(*session);
+    row.has_own_time = traits_.has_arrivals && (!is_later_turn || time);
+    if (row.has_own_time) {
+      row.time_ns = read_time(object, time ? *time : object.need(keys_.time));
+    } else if (time && !hints_.columns) {
+      object.refuse(keys_.time, "The first request has no timestamp. Give it one.");
+    }
     if (is_bailian) {
       row.demand.chat_id = object.integer("chat_id", 0, most_chat_id);
       row.demand.parent_chat_id = object.integer("parent_chat_id", -1, most_chat_id);
+    } else if (session) {
+      // AIPerf heeds a delay only where a turn has no timestamp.
+      if (is_later_turn && !row.has_own_time && object.find("delay")) {
+        row.demand.delay = object.span("delay", time_unit()).value();
+      }
+      sessions_.add_turn(*session, row);
+      traits_.has_sessions = true;
+    }
+    if (has_other_keys) {
+      const auto [name, link] = is_bailian ? std::pair("chat_id", "parent_chat_id")
+                                : session  ? std::pair("session_id", "delay")
+                                           : std::pair("", "");
+      object.note_keys_other_than(
+          {keys_.time, keys_.input_tokens, keys_.output_tokens, "hash_ids", name, link}, traits_);
     }
     return row;
   }
@@ -304,13 +377,16 @@ class JsonTraceReader : public JsonTrace {
     AgentLog log;
     for (const dom::element item : agent.list("requests")) {
       const JsonObject object(item, fmt::format("{}requests[{}].", agent.path(), log.size()));
-      AgentEntry entry{.at = object.span("t", TraceUnit::seconds)};
+      object.note_keys_other_than({"t", "type", "requests", "duration_ms", "api_time", "think_time",
+                                   "in", "out", "hash_ids"},
+                                  traits_);
+      AgentEntry entry{.at = object.span("t", time_unit())};
       if (object.has_text("type", "subagent") || object.find("requests")) {
-        entry.took = object.span("duration_ms", TraceUnit::milliseconds);
+        entry.took = object.span("duration_ms", TimeUnit::ms);
         entry.sub_agent = read_log(object, hashing);
       } else {
-        entry.took = object.span("api_time", TraceUnit::seconds);
-        entry.think_time = object.span("think_time", TraceUnit::seconds);
+        entry.took = object.span("api_time", time_unit());
+        entry.think_time = object.span("think_time", time_unit());
         entry.request = read_demand(object, "in", "out", hashing);
       }
       log.push_back(std::move(entry));
@@ -343,6 +419,7 @@ class JsonTraceReader : public JsonTrace {
     if (!object.find("hash_ids")) {
       return;
     }
+    traits_.has_hash_ids = true;
     for (const dom::element item : object.list("hash_ids")) {
       if (std::uint64_t id = 0; item.get(id) == simdjson::SUCCESS) {
         ids_.push_back(id);
@@ -354,14 +431,19 @@ class JsonTraceReader : public JsonTrace {
     }
   }
 
-  LineReader lines_;
-  std::optional<std::int64_t> hash_block_size_;
-  dom::parser parser_;
+  JsonValues values_;
+  TraceHints hints_;
+  TraceColumns keys_;
   dom::element value_;
-  std::int64_t first_line_ = 0;
+  /// What is left of the list that `value_` is in, if it is in one.
+  std::optional<std::pair<dom::array::iterator, dom::array::iterator>> list_;
+  std::int64_t items_taken_ = 0;
+  TimestampReader dates_;
+  /// Numbers, dates with a zone and dates without one cannot be compared.
+  std::optional<int> first_time_kind_;
+  Sessions sessions_;
   Problems problems_;
   std::vector<std::uint64_t> ids_;
-  TraceFormat format_ = TraceFormat::mooncake;
   /// The first object has told the format, but has not been returned.
   bool is_unread_;
 };
@@ -376,15 +458,15 @@ bool is_json_trace(std::istream& in, const std::string& file) {
       continue;
     }
     for (std::size_t i = 0; i < line->size() && start.size() < 2; ++i) {
-      start += is_blank_line(line->substr(i, 1)) ? "" : line->substr(i, 1);
+      start += (*line)[i] == ' ' || (*line)[i] == '\t' ? "" : line->substr(i, 1);
     }
   }
-  return start == "{\"" || start == "[{";
+  return start == "{\"" || start == "[{" || start == "[]";
 }
 
 std::unique_ptr<JsonTrace> read_json_trace(std::istream& in, const std::string& file,
-                                           std::optional<std::int64_t> hash_block_size) {
-  return std::make_unique<JsonTraceReader>(in, file, hash_block_size);
+                                           const TraceHints& hints) {
+  return std::make_unique<JsonTraceReader>(in, file, hints);
 }
 
 }  // namespace orrery

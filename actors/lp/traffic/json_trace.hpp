@@ -9,7 +9,7 @@
 
 namespace orrery {
 
-/// A Mooncake or Bailian trace, which has rows, or a Weka trace, which has agents' logs.
+/// A trace that has a row for each request, or a Weka trace, which has agents' logs.
 class JsonTrace : public TraceRows {
  public:
   /// The next sound conversation. Hash ids that are local to it are given `scope`, which is not 0.
@@ -21,6 +21,6 @@ bool is_json_trace(std::istream& in, const std::string& file);
 
 /// The keys of the first object tell the format. `in` must outlive the result. Throws InputError.
 std::unique_ptr<JsonTrace> read_json_trace(std::istream& in, const std::string& file,
-                                           std::optional<std::int64_t> hash_block_size);
+                                           const TraceHints& hints);
 
 }  // namespace orrery

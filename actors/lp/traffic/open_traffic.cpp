@@ -32,6 +32,25 @@ class CutShort : public Workload {
   Time end_;
 };
 
+/// Gives arrivals to the rows of a trace that has none.
+class PacedRows : public Workload {
+ public:
+  PacedRows(std::unique_ptr<Workload> source, const TrafficSettings& settings, Random random)
+      : source_(std::move(source)), next_start_(generate_starts(settings, random)) {}
+
+  std::optional<Demand> next() override {
+    auto demand = source_->next();
+    if (demand) {
+      demand->at = next_start_();
+    }
+    return demand;
+  }
+
+ private:
+  std::unique_ptr<Workload> source_;
+  std::function<Time()> next_start_;
+};
+
 /// Gives conversations their starts, and ends them at `requests`.
 class PacedConversations : public ConversationStream {
  public:
@@ -61,22 +80,33 @@ class PacedConversations : public ConversationStream {
 }  // namespace
 
 std::unique_ptr<Workload> open_workload(const TrafficSettings& settings, Random random) {
-  return std::make_unique<CutShort>(
-      settings.trace ? open_trace_file(*settings.trace) : generate_workload(settings, random),
-      settings);
+  auto source =
+      settings.trace ? open_trace_file(*settings.trace) : generate_workload(settings, random);
+  if (settings.trace && !settings.has_timed_trace()) {
+    source = std::make_unique<PacedRows>(std::move(source), settings, random);
+  }
+  return std::make_unique<CutShort>(std::move(source), settings);
 }
 
 std::unique_ptr<ConversationStream> open_conversations(const TrafficSettings& settings,
                                                        Random random) {
-  if (settings.trace && settings.has_format(TraceFormat::bailian)) {
+  std::unique_ptr<ConversationStream> source;
+  if (!settings.trace) {
+    source = generate_conversations(settings, random);
+  } else if (settings.has_format(TraceFormat::weka)) {
+    source = open_agent_trace(*settings.trace);
+  } else if (!settings.has_timed_trace()) {
+    source = gather_chats(open_trace_file(*settings.trace), Time());
+  } else {
+    const TraceSettings& trace = *settings.trace;
     const Time longest =
-        Speedup(settings.trace->speedup).arrival(settings.trace->survey.longest_chat_ns);
+        Speedup(trace.speedup)
+            .arrival(std::min(trace.survey.longest_chat_ns, INT64_MAX - trace.spread_ns()) +
+                     trace.spread_ns());
     // The times of rows are rounded one by one.
-    return gather_chats(open_workload(settings, random), longest + Time::from_ns(1));
+    return gather_chats(open_workload(settings, random), longest + Time::from_ns(2));
   }
-  return std::make_unique<PacedConversations>(
-      settings.trace ? open_agent_trace(*settings.trace) : generate_conversations(settings, random),
-      settings, random);
+  return std::make_unique<PacedConversations>(std::move(source), settings, random);
 }
 
 }  // namespace orrery

@@ -1,103 +1,60 @@
 #include "lp/traffic/timestamp.hpp"
 
-#include <chrono>
+#include <date/date.h>
+
+#include <algorithm>
+#include <sstream>
 
 #include "spec/decimal.hpp"
 
 namespace orrery {
 namespace {
 
-using std::chrono::hours;
-using std::chrono::minutes;
-using std::chrono::nanoseconds;
-
-/// Takes the fields of a timestamp in turn, and remembers whether all were there.
-struct Scanner {
-  std::string_view text;
-  bool ok = true;
-
-  /// One digit or more, up to `width`.
-  int field(std::size_t width, int min, int max) {
-    int value = 0;
-    std::size_t used = 0;
-    for (; used < width && used < text.size() && text[used] >= '0' && text[used] <= '9'; ++used) {
-      value = value * 10 + (text[used] - '0');
-    }
-    text.remove_prefix(used);
-    ok = ok && used > 0 && value >= min && value <= max;
-    return value;
+std::optional<std::int64_t> start_of_minute_ns(std::string minute, std::string_view zone) {
+  std::ranges::replace(minute, '/', '-');
+  std::ranges::replace_if(
+      minute, [](char c) { return c == 'T' || c == 't'; }, ' ');
+  take_one_of(zone, " ");
+  const bool is_utc = zone.empty() || zone == "Z" || zone == "z" || zone == "UTC";
+  if (!is_utc && !zone.starts_with('+') && !zone.starts_with('-')) {
+    return std::nullopt;
   }
-  bool skip(std::string_view choices) { return take_one_of(text, choices) != 0; }
-  void expect(std::string_view choices) { ok = skip(choices) && ok; }
-};
-
-nanoseconds take_date(Scanner& scanner) {
-  const std::chrono::year year(scanner.field(4, 1900, 2100));
-  scanner.expect("-/");
-  const int month = scanner.field(2, 1, 12);
-  scanner.expect("-/");
-  const std::chrono::year_month_day date = year / month / scanner.field(2, 1, 31);
-  scanner.ok = scanner.ok && date.ok();
-  return scanner.ok ? std::chrono::sys_days(date).time_since_epoch() : nanoseconds{};
-}
-
-/// Digits finer than a nanosecond are dropped.
-nanoseconds take_fraction(Scanner& scanner) {
-  const std::string_view digits = take_digits(scanner.text);
-  std::int64_t ns = 0;
-  for (std::size_t place = 0; place < 9; ++place) {
-    ns = ns * 10 + (place < digits.size() ? digits[place] - '0' : 0);
-  }
-  return nanoseconds(ns);
-}
-
-nanoseconds take_time_of_day(Scanner& scanner) {
-  nanoseconds time = hours(scanner.field(2, 0, 23));
-  scanner.expect(":");
-  time += minutes(scanner.field(2, 0, 59));
-  if (scanner.skip(":")) {
-    time += std::chrono::seconds(scanner.field(2, 0, 59));
-    if (scanner.skip(".,")) {
-      time += take_fraction(scanner);
+  for (const char* const format : {"%F %R %z", "%F %R %Ez"}) {
+    std::istringstream in(minute + " " + std::string(is_utc ? "+0000" : zone));
+    date::sys_time<std::chrono::minutes> time;
+    if (date::from_stream(in, format, time) && in.rdbuf()->in_avail() <= 0 &&
+        time >= date::sys_days(date::year(1900) / 1 / 1) &&
+        time < date::sys_days(date::year(2101) / 1 / 1)) {
+      return std::chrono::nanoseconds(time.time_since_epoch()).count();
     }
   }
-  return time;
-}
-
-/// How far the zone is ahead of UTC.
-nanoseconds take_zone(Scanner& scanner) {
-  scanner.skip(" ");
-  if (scanner.text == "Z" || scanner.text == "z" || scanner.text == "UTC") {
-    scanner.text = {};
-    return {};
-  }
-  const bool is_behind = scanner.text.starts_with('-');
-  scanner.expect("+-");
-  nanoseconds offset = hours(scanner.field(2, 0, 23));
-  if (scanner.skip(":") || !scanner.text.empty()) {
-    offset += minutes(scanner.field(2, 0, 59));
-  }
-  return is_behind ? -offset : offset;
+  return std::nullopt;
 }
 
 }  // namespace
 
-std::optional<Timestamp> parse_timestamp(std::string_view text) {
-  Scanner scanner{text};
-  nanoseconds time = take_date(scanner);
-  scanner.expect(" Tt");
-  if (!scanner.ok) {
+std::optional<Timestamp> TimestampReader::read(std::string_view text) {
+  const std::size_t colon = text.find(':');
+  if (colon == std::string_view::npos) {
     return std::nullopt;
   }
-  time += take_time_of_day(scanner);
-  const bool has_zone = !scanner.text.empty();
-  if (has_zone) {
-    time -= take_zone(scanner);
+  std::string_view rest = text.substr(colon + 1);
+  take_digits(rest);
+  const std::string_view minute = text.substr(0, text.size() - rest.size());
+  Decimal seconds{.whole = take_one_of(rest, ":") != 0 ? take_digits(rest) : "0"};
+  if (take_one_of(rest, ".,") != 0) {
+    seconds.fraction = take_digits(rest).substr(0, 9);
   }
-  if (!scanner.ok || !scanner.text.empty()) {
+  if (minute != minute_text_ || rest != zone_text_) {
+    minute_text_ = minute;
+    zone_text_ = rest;
+    minute_ns_ = start_of_minute_ns(minute_text_, zone_text_);
+  }
+  const auto seconds_ns = seconds.scaled(9);
+  if (!minute_ns_ || seconds.whole.empty() || !seconds_ns || *seconds_ns >= 60'000'000'000) {
     return std::nullopt;
   }
-  return Timestamp{time.count(), has_zone};
+  return Timestamp{*minute_ns_ + *seconds_ns, !rest.empty()};
 }
 
 }  // namespace orrery

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 namespace orrery {
@@ -12,8 +13,18 @@ struct Timestamp {
   bool has_zone = false;
 };
 
-/// Reads an ISO 8601 date and time from 1900 to 2100, such as `2023-11-16 18:15:46.68` or
-/// `2023-11-16T19:15:46+01:00`. It uses no stream or locale, which would cost more than a request.
-std::optional<Timestamp> parse_timestamp(std::string_view text);
+/// Reads ISO 8601 dates and times from 1900 to 2100, such as `2023-11-16 18:15:46.68` or
+/// `2023-11-16T19:15:46+01:00`.
+class TimestampReader {
+ public:
+  std::optional<Timestamp> read(std::string_view text);
+
+ private:
+  // The date library reads from a stream, which costs more than simulating a request. So it is
+  // asked only when the text around the seconds changes.
+  std::string minute_text_;
+  std::string zone_text_;
+  std::optional<std::int64_t> minute_ns_;
+};
 
 }  // namespace orrery

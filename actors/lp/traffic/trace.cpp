@@ -1,6 +1,7 @@
 #include "lp/traffic/trace.hpp"
 
 #include <algorithm>
+#include <deque>
 
 #include "lp/traffic/chats.hpp"
 
@@ -8,12 +9,12 @@ namespace orrery {
 namespace {
 
 constexpr std::size_t most_kept_bytes = 16 << 20;
+constexpr std::size_t most_sampled_times = 100'000;
 
 class KeptRows : public TraceRows {
  public:
   explicit KeptRows(const TraceSettings& trace) : survey_(trace.survey), path_(trace.path) {}
 
-  TraceFormat format() const override { return survey_.format; }
   std::optional<TraceRow> next() override {
     const std::vector<TraceRow>& rows = *survey_.kept_rows;
     return taken_ < rows.size() ? std::optional(rows[taken_++]) : std::nullopt;
@@ -47,6 +48,9 @@ class TraceReplay : public Workload {
     TraceRow row = std::move(held_.back().row);
     held_.pop_back();
     row.demand.at = speedup_.arrival(row.time_ns - survey_.earliest_ns);
+    if (row.demand.delay > Time()) {
+      row.demand.delay = speedup_.arrival(row.demand.delay.ns());
+    }
     return std::move(row.demand);
   }
 
@@ -86,10 +90,61 @@ class TraceReplay : public Workload {
   bool ended_ = false;
 };
 
+/// Scatters the demands that share a time over the tick that follows it, in their order. They fall
+/// at random, as independent arrivals do: even gaps would hide queueing.
+class SpreadGroups : public Workload {
+ public:
+  SpreadGroups(std::unique_ptr<Workload> source, Time tick)
+      : source_(std::move(source)), tick_(tick), ahead_(source_->next()) {}
+
+  std::optional<Demand> next() override {
+    if (group_.empty() && ahead_) {
+      spread_next_group();
+    }
+    if (group_.empty()) {
+      return std::nullopt;
+    }
+    Demand demand = std::move(group_.front());
+    group_.pop_front();
+    return demand;
+  }
+
+ private:
+  void spread_next_group() {
+    const Time start = ahead_->at;
+    for (; ahead_ && ahead_->at == start; ahead_ = source_->next()) {
+      group_.push_back(std::move(*ahead_));
+    }
+    if (!start.is_finite()) {
+      return;
+    }
+    const Time room =
+        ahead_ && ahead_->at.is_finite() ? std::min(tick_, ahead_->at - start) : tick_;
+    std::vector<std::uint64_t> offsets_ns(group_.size());
+    // The trace's first request stays at time 0.
+    for (std::size_t i = start == Time() ? 1 : 0; i < offsets_ns.size(); ++i) {
+      offsets_ns[i] = random_() % std::max<std::uint64_t>(room.ns(), 1);
+    }
+    std::ranges::sort(offsets_ns);
+    for (std::size_t i = 0; i < group_.size(); ++i) {
+      group_[i].at = start + Time::from_ns(static_cast<std::int64_t>(offsets_ns[i]));
+    }
+  }
+
+  std::unique_ptr<Workload> source_;
+  Time tick_;
+  std::optional<Demand> ahead_;
+  std::deque<Demand> group_;
+  /// Not the topology's seed: a trace is the same in every run.
+  Random random_{0, "coarse_times"};
+};
+
 }  // namespace
 
 TraceSurvey survey_trace(TraceRows& rows) {
-  TraceSurvey survey{.format = rows.format()};
+  TraceSurvey survey;
+  std::vector<std::int64_t> times_ns;
+  std::int64_t sampled_tokens = 0;
   std::vector<ChatLink> links;
   std::vector<TraceRow> kept;
   kept.reserve(most_kept_bytes / sizeof(TraceRow));  // Only the pages that are used cost anything.
@@ -101,7 +156,11 @@ TraceSurvey survey_trace(TraceRows& rows) {
     survey.earliest_ns = std::min(survey.earliest_ns, row->time_ns);
     survey.latest_ns = std::max(survey.latest_ns, row->time_ns);
     survey.disorder_ns = std::max(survey.disorder_ns, survey.latest_ns - row->time_ns);
-    if (survey.format == TraceFormat::bailian) {
+    if (row->has_own_time && times_ns.size() < most_sampled_times) {
+      times_ns.push_back(row->time_ns);
+      sampled_tokens += row->demand.input_tokens;
+    }
+    if (rows.traits().format == TraceFormat::bailian || row->demand.chat_id > 0) {
       links.push_back(
           {row->time_ns, row->demand.chat_id, row->demand.parent_chat_id, rows.where().line});
     }
@@ -114,6 +173,11 @@ TraceSurvey survey_trace(TraceRows& rows) {
     throw InputError(rows.where(), "the trace has a header but no requests",
                      "Add a row for each request.");
   }
+  survey.traits = rows.traits();
+  survey.pattern = pattern_of(std::move(times_ns), survey.traits);
+  survey.pattern.mean_input_tokens =
+      static_cast<double>(sampled_tokens) /
+      static_cast<double>(std::max<std::int64_t>(survey.pattern.times, 1));
   survey.longest_chat_ns = longest_chat_ns(std::move(links), rows.where().file);
   if (bytes <= most_kept_bytes) {
     survey.kept_rows = std::make_shared<const std::vector<TraceRow>>(std::move(kept));
@@ -123,7 +187,12 @@ TraceSurvey survey_trace(TraceRows& rows) {
 
 std::unique_ptr<Workload> replay_trace(std::unique_ptr<TraceRows> rows,
                                        const TraceSettings& trace) {
-  return std::make_unique<TraceReplay>(std::move(rows), trace);
+  auto replay = std::make_unique<TraceReplay>(std::move(rows), trace);
+  if (trace.spread_ns() == 0) {
+    return replay;
+  }
+  return std::make_unique<SpreadGroups>(std::move(replay),
+                                        Speedup(trace.speedup).arrival(trace.spread_ns()));
 }
 
 std::unique_ptr<Workload> replay_kept_rows(const TraceSettings& trace) {

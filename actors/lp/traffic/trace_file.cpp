@@ -48,7 +48,7 @@ class AgentFiles {
   AgentFiles(const TraceSettings& trace, const Location& named_at)
       : files_(is_folder(trace.path) ? json_files_in(trace.path, named_at)
                                      : std::vector{trace.path}),
-        hash_block_size_(trace.hash_block_size),
+        hints_(trace.hints),
         speedup_(trace.speedup) {}
 
   std::optional<Conversation> next() {
@@ -56,12 +56,18 @@ class AgentFiles {
       if (auto log = reader_->next_log(last_speaker_ + 1)) {
         return conversation_of(std::move(*log), speedup_, last_speaker_);
       }
+      traits_.time_unit = reader_->traits().time_unit;
+      for (const std::string& key : reader_->traits().unused_columns) {
+        traits_.note_unused(key);
+      }
       reader_.reset();
     }
     return std::nullopt;
   }
 
   std::string digest() const { return bytes_.digest(); }
+  /// Of the files that have been read to their end.
+  const TraceTraits& traits() const { return traits_; }
 
  private:
   bool open_next() {
@@ -69,8 +75,8 @@ class AgentFiles {
       return false;
     }
     const std::string& file = files_[opened_++];
-    reader_ = read_json_trace(bytes_.open(file, {}), file, hash_block_size_);
-    if (reader_->format() != TraceFormat::weka) {
+    reader_ = read_json_trace(bytes_.open(file, {}), file, hints_);
+    if (reader_->traits().format != TraceFormat::weka) {
       throw InputError(reader_->where(), "the file is in a folder of traces, but is not Weka's",
                        "Name this file as the trace, or move it out of the folder.");
     }
@@ -79,7 +85,8 @@ class AgentFiles {
 
   std::vector<std::string> files_;
   std::size_t opened_ = 0;
-  std::optional<std::int64_t> hash_block_size_;
+  TraceHints hints_;
+  TraceTraits traits_{.format = TraceFormat::weka, .has_arrivals = false};
   Speedup speedup_;
   TraceBytes bytes_;
   std::unique_ptr<JsonTrace> reader_;
@@ -106,17 +113,17 @@ class AgentTrace : public ConversationStream {
 std::unique_ptr<TraceRows> open_rows(TraceBytes& bytes, const TraceSettings& trace, bool is_json) {
   std::istream& in = bytes.open(trace.path, {});
   if (is_json) {
-    return read_json_trace(in, trace.path, trace.hash_block_size);
+    return read_json_trace(in, trace.path, trace.hints);
   }
-  return read_csv_trace(in, trace.path);
+  return read_csv_trace(in, trace.path, trace.hints);
 }
 
 class TraceFile : public Workload {
  public:
   explicit TraceFile(const TraceSettings& trace)
       : trace_(trace),
-        replay_(replay_trace(open_rows(bytes_, trace, trace.survey.format != TraceFormat::csv),
-                             trace)) {}
+        replay_(
+            replay_trace(open_rows(bytes_, trace, !is_csv(trace.survey.traits.format)), trace)) {}
 
   std::optional<Demand> next() override {
     auto demand = replay_->next();
@@ -134,30 +141,29 @@ class TraceFile : public Workload {
 
 void survey_agents(TraceSettings& trace, const Location& named_at) {
   AgentFiles files(trace, named_at);
-  trace.survey.format = TraceFormat::weka;
   while (auto conversation = files.next()) {
     trace.survey.rows += keep_requests(*conversation, std::numeric_limits<std::int64_t>::max());
   }
   if (trace.survey.rows == 0) {
     throw InputError({trace.path}, "the trace has no requests", "Add some to a conversation.");
   }
+  trace.survey.traits = files.traits();
   trace.digest = files.digest();
 }
 
 }  // namespace
 
 TraceSettings survey_trace_file(const std::string& path, const std::string& base_folder,
-                                std::optional<std::int64_t> hash_block_size,
-                                const Location& named_at) {
+                                const TraceHints& hints, const Location& named_at) {
   const fs::path joined = fs::absolute(fs::path(base_folder) / path);
   std::error_code error;
   const fs::path canonical = fs::canonical(joined, error);
-  TraceSettings trace{.path = (error ? joined : canonical).string(),
-                      .hash_block_size = hash_block_size};
+  TraceSettings trace{.path = (error ? joined : canonical).string(), .hints = hints};
   if (!is_folder(trace.path)) {
     const bool is_json = is_json_trace(TraceBytes().open(trace.path, named_at), trace.path);
     TraceBytes bytes;
-    if (const auto rows = open_rows(bytes, trace, is_json); rows->format() != TraceFormat::weka) {
+    if (const auto rows = open_rows(bytes, trace, is_json);
+        rows->traits().format != TraceFormat::weka) {
       trace.survey = survey_trace(*rows);
       trace.digest = bytes.digest();
       return trace;

@@ -10,8 +10,7 @@ namespace orrery {
 /// Checks the trace at `path`, which starts at `base_folder` unless it is absolute, and takes its
 /// digest. `named_at` is where the user asked for it. Throws InputError.
 TraceSettings survey_trace_file(const std::string& path, const std::string& base_folder,
-                                std::optional<std::int64_t> hash_block_size,
-                                const Location& named_at);
+                                const TraceHints& hints, const Location& named_at);
 
 /// Streams the rows of a trace that has been surveyed. Throws InputError if it has changed since.
 std::unique_ptr<Workload> open_trace_file(const TraceSettings& trace);

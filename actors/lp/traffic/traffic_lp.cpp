@@ -9,7 +9,7 @@ void TrafficLp::start(Context& context) {
   router_ = context.link_to(router_lp, channel_kind::request).value();
   if (settings_.has_conversations()) {
     player_.emplace(open_conversations(settings_, context.random()), settings_.concurrency,
-                    settings_.duration.value_or(Time::infinity()));
+                    settings_.duration.value_or(Time::infinity()), can_hold_back_);
   } else {
     workload_ = open_workload(settings_, context.random());
     next_ = workload_->next();
@@ -36,6 +36,18 @@ Inspection TrafficLp::inspect(Time /*settled_until*/) {
                      {"next_due_s", next_due.is_finite() ? Node(next_due.seconds()) : Node()}})};
 }
 
+Report TrafficLp::finish() {
+  TrafficReport report{sent_};
+  if (can_hold_back_ && settings_.duration && player_) {
+    report.never_sent = player_->count_never_started(max_requests_at_once);
+  } else if (can_hold_back_ && settings_.duration) {
+    for (; next_ && report.never_sent < max_requests_at_once; next_ = workload_->next()) {
+      ++report.never_sent;
+    }
+  }
+  return report;
+}
+
 void TrafficLp::send_what_is_due(Context& context) {
   if (player_) {
     return send_turns_due(*player_, context);
@@ -53,7 +65,8 @@ void TrafficLp::send_what_is_due(Context& context) {
           .sent_at = now,
           .input_tokens = next_->input_tokens,
           .output_tokens = next_->output_tokens,
-          .content = std::move(next_->content)},
+          .content = std::move(next_->content),
+          .cap_wait = can_hold_back_ ? now - next_->at : Time()},
          sent_before, context);
   }
 }

@@ -18,7 +18,7 @@ class TrafficLp : public Lp {
   void on_message(const Message& message, Context& context) override;
   void on_timer(TimerId timer, Context& context) override;
   Inspection inspect(Time settled_until) override;
-  Report finish() override { return TrafficReport{sent_}; }
+  Report finish() override;
 
  private:
   void send_what_is_due(Context& context);
@@ -33,6 +33,8 @@ class TrafficLp : public Lp {
   std::optional<Demand> next_;
   std::int64_t sent_ = 0;
   std::int64_t in_flight_ = 0;
+  /// Whether the cap on concurrency can hold a request past a time of its own.
+  bool can_hold_back_ = settings_.concurrency && settings_.is_open_loop();
 };
 
 }  // namespace orrery

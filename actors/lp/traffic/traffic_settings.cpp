@@ -8,8 +8,7 @@
 #include "lp/traffic/generator.hpp"
 #include "lp/traffic/open_traffic.hpp"
 #include "lp/traffic/speedup.hpp"
-#include "lp/traffic/trace.hpp"
-#include "lp/traffic/trace_file.hpp"
+#include "lp/traffic/trace_settings.hpp"
 #include "spec/document.hpp"
 
 namespace orrery {
@@ -24,10 +23,19 @@ constexpr double most_tokens = max_token_count;
 constexpr Lengths default_input_tokens{.min = 1024, .max = 1024};
 constexpr Lengths default_output_tokens{.min = 128, .max = 128};
 
-constexpr std::array<Key, 15> keys{{
-    {"trace", Type::text, "a trace to replay: Azure, Vidur, BurstGPT, Mooncake, Bailian or Weka"},
+constexpr std::array<Key, 18> keys{{
+    {"trace", Type::text, "a trace to replay, in CSV or JSON: Azure, Mooncake, AIPerf and more"},
     {"trace_digest", Type::text, "refuse the trace unless it has this digest"},
     {"speedup", Type::number, "divide the trace's times by this (default 1)", 1e-6, 1e9},
+    {.name = "time_unit",
+     .type = Type::text,
+     .help = "the unit of a trace whose times are numbers",
+     .choices = "s ms us ns"},
+    {.name = "coarse_times",
+     .type = Type::text,
+     .help = "keep rounded times, or spread each group over its tick",
+     .choices = "keep spread"},
+    {"columns", Type::any, "a trace's own names: {time: A, input_tokens: B, output_tokens: C}"},
     {"hash_block_size", Type::integer, "the tokens that one of a trace's hash ids stands for", 1,
      most_tokens},
     {"requests", Type::integer, "how many requests to send", 1, most_requests},
@@ -199,8 +207,10 @@ void read_sharing(const Fields& fields, TrafficSettings& settings, Problems& pro
 }
 
 void read_generated(const Fields& fields, TrafficSettings& settings, Problems& problems) {
-  refuse_each(fields, {"speedup", "trace_digest", "hash_block_size"}, "needs a trace",
-              "Add a trace, or remove it.");
+  refuse_each(
+      fields,
+      {"speedup", "trace_digest", "hash_block_size", "time_unit", "coarse_times", "columns"},
+      "needs a trace", "Add a trace, or remove it.");
   read_pace(fields, settings);
   read_sharing(fields, settings, problems);
   settings.input_tokens = read_lengths(fields, "input_tokens", default_input_tokens, problems);
@@ -212,18 +222,18 @@ void read_generated(const Fields& fields, TrafficSettings& settings, Problems& p
 /// Counts the requests that will be replayed, and refuses a replay that ends too late.
 void check_trace_end(const Fields& fields, const TraceSettings& trace, TrafficSettings& settings) {
   std::int64_t count = std::min(trace.survey.rows, settings.requests.value_or(trace.survey.rows));
-  Time last = Speedup(trace.speedup).arrival(trace.survey.latest_ns - trace.survey.earliest_ns);
+  Time last = Speedup(trace.speedup).arrival(trace.span_ns());
   const bool may_end_sooner = settings.duration || count < trace.survey.rows;
   if (may_end_sooner && last > settings.duration.value_or(max_simulated_time)) {
-    CutShort replay(open_trace_file(trace), settings);
-    for (count = 0; const auto demand = replay.next(); ++count) {
+    const auto replay = open_workload(settings, Random(0, "traffic"));
+    for (count = 0; const auto demand = replay->next(); ++count) {
       last = demand->at;
     }
   }
   settings.expected_requests = count;
   if (last > max_simulated_time) {
     fields.refuse("trace", "would take more than 10 years to replay",
-                  "Look for a wrong time or unit in it, raise speedup, or set a duration.");
+                  "Look for a wrong time in it, set time_unit, raise speedup, or set a duration.");
   }
 }
 
@@ -233,42 +243,31 @@ void read_trace(const Fields& fields, const std::string& base_folder, TrafficSet
               "is for generated traffic, and cannot go with a trace", "Remove it, or the trace.");
   refuse_each(fields, {"input_tokens", "output_tokens"},
               "cannot go with a trace, which has its own lengths", "Remove it, or the trace.");
-  const auto path = fields.text("trace");
-  if (!path) {
+  settings.trace = read_trace_settings(fields, base_folder, problems, warnings);
+  if (!settings.trace) {
     return;
   }
-  TraceSettings trace;
-  const bool is_sound = collect(problems, [&] {
-    trace = survey_trace_file(*path, base_folder, fields.integer("hash_block_size"),
-                              fields.where("trace"));
-  });
-  if (trace.survey.format == TraceFormat::weka) {
-    read_pace(fields, settings);
-  } else if (is_sound) {
+  if (settings.has_timed_trace()) {
     refuse_each(fields, {"rate", "burstiness"}, "cannot go with a trace, which has its own times",
-                "Remove it. To change a trace's pace, use speedup.");
+                "Remove it. To change a trace's pace, use speedup; to take only its lengths, give "
+                "columns with no time.");
+  } else {
+    read_pace(fields, settings);
   }
-  if (!is_sound) {
-    return;
-  }
-  if (trace.survey.format == TraceFormat::csv) {
-    refuse_each(fields, {"hash_block_size"}, "cannot go with a CSV trace, which has no hash ids",
-                "Remove it.");
-  }
-  trace.speedup = fields.number("speedup").value_or(1);
-  if (fields.text("trace_digest").value_or(trace.digest) != trace.digest) {
-    fields.refuse("trace_digest",
-                  fmt::format("does not match {:?}, whose digest is {}", trace.path, trace.digest),
-                  "Restore the original trace, or remove trace_digest to run this one.");
-  }
-  if (settings.requests > trace.survey.rows) {
+  if (settings.requests > settings.trace->survey.rows) {
     warnings.push_back({fields.where("requests"),
                         fmt::format("traffic.requests is {}, but the trace has only {}",
-                                    *settings.requests, trace.survey.rows),
+                                    *settings.requests, settings.trace->survey.rows),
                         "The whole trace is replayed, once."});
   }
-  check_trace_end(fields, trace, settings);
-  settings.trace = std::move(trace);
+  check_trace_end(fields, *settings.trace, settings);
+}
+
+/// A file of lengths may be one whose time column was overlooked, so it is not sent all at once
+/// unasked.
+bool lacks_arrivals(const Fields& fields, const TrafficSettings& settings) {
+  return settings.trace && !settings.has_timed_trace() && !settings.has_format(TraceFormat::weka) &&
+         !fields.has("rate") && !fields.has("concurrency");
 }
 
 }  // namespace
@@ -277,6 +276,10 @@ Problem too_many_at_once() {
   return {{},
           "more than 5,000,000 requests are sent at one instant",
           "Give the traffic a finite rate, or a lower concurrency."};
+}
+
+bool TrafficSettings::is_open_loop() const {
+  return has_timed_trace() || is_paced(*this);
 }
 
 std::int64_t TrafficSettings::first_burst() const {
@@ -299,7 +302,8 @@ std::span<const Key> traffic_length_keys() {
 }
 
 TrafficSettings read_traffic(const Node& traffic, const std::string& base_folder,
-                             Problems& problems, Problems& warnings) {
+                             Problems& problems, Problems& warnings,
+                             std::optional<double> default_rate) {
   const Fields fields(traffic, keys, "traffic", problems);
   TrafficSettings settings;
   settings.requests = fields.integer("requests");
@@ -312,18 +316,21 @@ TrafficSettings read_traffic(const Node& traffic, const std::string& base_folder
   } else if (traffic.is_map() || traffic.is_null()) {
     read_generated(fields, settings, problems);
   }
+  if (lacks_arrivals(fields, settings)) {
+    settings.rate = default_rate;
+    if (!default_rate) {
+      fields.refuse("trace", "has no arrival times",
+                    "Add a rate (inf is all at once) or a concurrency. If it does have times, "
+                    "name them as 'time' in traffic.columns.");
+    }
+  }
   return settings;
 }
 
 Node to_node(const TrafficSettings& settings) {
   Node node = Node::map();
   if (settings.trace) {
-    node.set("trace", settings.trace->path);
-    node.set("trace_digest", settings.trace->digest);
-    node.set("speedup", settings.trace->speedup);
-    if (settings.trace->hash_block_size) {
-      node.set("hash_block_size", settings.trace->hash_block_size);
-    }
+    write_trace_settings(*settings.trace, node);
   }
   if (settings.requests) {
     node.set("requests", settings.requests);

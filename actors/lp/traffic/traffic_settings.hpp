@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -8,7 +9,7 @@
 
 #include "clock/time.hpp"
 #include "lp/random.hpp"
-#include "lp/traffic/trace_rows.hpp"
+#include "lp/traffic/time_doubts.hpp"
 #include "spec/fields.hpp"
 
 namespace orrery {
@@ -36,7 +37,8 @@ struct Lengths {
 
 /// What a first pass learns about a trace, so that the second can stream it in time order.
 struct TraceSurvey {
-  TraceFormat format = TraceFormat::csv;
+  TraceTraits traits;
+  TimePattern pattern;
   /// Requests. A Weka trace has no more than this to tell.
   std::int64_t rows = 0;
   /// The earliest and latest times, on the trace's own clock.
@@ -44,20 +46,32 @@ struct TraceSurvey {
   std::int64_t latest_ns = 0;
   /// The furthest that a row lies behind one above it: 0 for a sorted file.
   std::int64_t disorder_ns = 0;
-  /// Bailian: the longest time from a conversation's first row to its last.
+  /// The longest time from a conversation's first row to its last.
   std::int64_t longest_chat_ns = 0;
   /// Null unless they are few enough to keep, which saves reading them again.
   std::shared_ptr<const std::vector<TraceRow>> kept_rows;
 };
+
+enum class CoarseTimes { keep, spread };
 
 struct TraceSettings {
   /// Absolute.
   std::string path;
   std::string digest;
   double speedup = 1;
-  /// In place of the format's own.
-  std::optional<std::int64_t> hash_block_size;
+  TraceHints hints;
+  std::optional<CoarseTimes> coarse_times;
   TraceSurvey survey;
+
+  /// The tick over which requests that share a time are spread, or 0. On the trace's own clock.
+  std::int64_t spread_ns() const {
+    return coarse_times == CoarseTimes::spread
+               ? std::min(survey.pattern.tick_ns, max_simulated_time.ns())
+               : 0;
+  }
+  std::int64_t span_ns() const {
+    return std::min(survey.latest_ns - survey.earliest_ns, INT64_MAX - spread_ns()) + spread_ns();
+  }
 };
 
 /// The `traffic:` section, checked.
@@ -89,10 +103,16 @@ struct TrafficSettings {
   /// For a progress bar: the most requests that will be sent, where that is known.
   std::optional<std::int64_t> expected_requests;
 
-  bool has_format(TraceFormat format) const { return trace && trace->survey.format == format; }
-  bool has_conversations() const {
-    return turns || has_format(TraceFormat::bailian) || has_format(TraceFormat::weka);
+  bool has_format(TraceFormat format) const {
+    return trace && trace->survey.traits.format == format;
   }
+  bool has_conversations() const {
+    return turns || has_format(TraceFormat::bailian) || has_format(TraceFormat::weka) ||
+           (trace && trace->survey.traits.has_sessions);
+  }
+  bool has_timed_trace() const { return trace && trace->survey.traits.has_arrivals; }
+  /// Whether arrivals have times of their own, whatever the cluster does.
+  bool is_open_loop() const;
   bool waits_for_replies() const { return concurrency || has_conversations(); }
   /// How many requests are sure to be sent at time 0.
   std::int64_t first_burst() const;
@@ -101,11 +121,14 @@ struct TrafficSettings {
 std::span<const Key> traffic_keys();
 /// Those of a length that is written as a map.
 std::span<const Key> traffic_length_keys();
+std::span<const Key> traffic_column_keys();
 
 /// Checks the section, and the whole trace if there is one, so that nothing fails mid-run.
 /// A relative path starts at `base_folder`. The result is usable only if no problem was added.
+/// `default_rate` is for a trace of lengths alone, if the section gives it no arrivals.
 TrafficSettings read_traffic(const Node& traffic, const std::string& base_folder,
-                             Problems& problems, Problems& warnings);
+                             Problems& problems, Problems& warnings,
+                             std::optional<double> default_rate = {});
 
 /// The section with its defaults filled in. Reading it back gives the same demands.
 Node to_node(const TrafficSettings& settings);

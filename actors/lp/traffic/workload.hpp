@@ -19,9 +19,11 @@ struct Demand {
   std::int64_t input_tokens = 0;
   std::int64_t output_tokens = 0;
   Content content;
-  /// In a Bailian trace: the row's own name, and that of the row which it continues.
+  /// In a trace of turns: the row's own name, and that of the row which it continues.
   std::int64_t chat_id = 0;
   std::int64_t parent_chat_id = -1;
+  /// The pause after the answer to that row.
+  Time delay;
 };
 
 /// A stream of demands, generated or read from a trace.

@@ -14,7 +14,8 @@ namespace {
 /// Plays the traffic to a server that takes a second for each output token.
 std::vector<Request> play_once(const TrafficSettings& settings) {
   ConversationPlayer player(open_conversations(settings, Random(0, "traffic")),
-                            settings.concurrency, settings.duration.value_or(Time::infinity()));
+                            settings.concurrency, settings.duration.value_or(Time::infinity()),
+                            settings.is_open_loop());
   std::vector<Request> sent;
   std::multimap<Time, std::uint64_t> endings;
   for (Time now; now.is_finite();) {
@@ -69,6 +70,34 @@ TEST_CASE("a generated turn follows the answer before, and repeats the history")
   CHECK(std::set<std::uint64_t>{0, prefix, first, second}.size() == 4);
   CHECK(sent[2].content == Content{{prefix, 100}, {first, 124}});
   CHECK(sent[5].content == Content{{prefix, 100}, {second, 136}});
+}
+
+TEST_CASE("the rows of an AIPerf session are turns, each with the history before it") {
+  const auto turn = [](const char* session, const char* time, int input_tokens) {
+    return fmt::format(R"({{"session_id": "{}", {}"input_length": {}, "output_length": 2}})"
+                       "\n",
+                       session, time, input_tokens);
+  };
+  const std::string first = turn("a", R"("timestamp": 0, )", 500);
+  CHECK(timeline_of_trace(first + turn("a", R"("timestamp": 100, )", 50)) == "500@0/1 552@2/1");
+  CHECK(timeline_of_trace(first + turn("a", R"("timestamp": 9000, "delay": 1, )", 50)) ==
+        "500@0/1 552@9/1");
+  const std::string mixed = first + turn("b", R"("timestamp": 1000, )", 7) +
+                            turn("a", R"("delay": 3000, )", 50) + turn("a", "", 10);
+  CHECK(timeline_of_trace(mixed) == "500@0/1 7@1/2 552@5/1 564@7/1");
+  CHECK(timeline_of_trace(mixed, "speedup: 2") == "500@0/1 7@0.5/2 552@3.5/1 564@5.5/1");
+  CHECK(timeline_of_trace(turn("a", "", 5) + turn("b", "", 6) + turn("a", R"("delay": 1000, )", 1),
+                          "concurrency: 1") == "5@0/1 8@3/1 6@5/2");
+}
+
+TEST_CASE("a conversation that waits for the cap is late in every turn") {
+  const auto sent =
+      play("{requests: 4, turns: 2, output_tokens: 2, concurrency: 1, rate: 1, burstiness: inf}");
+  REQUIRE(sent.size() == 4);
+  // The first has the place from 1 s to 5 s, and the second is due at 2 s.
+  CHECK(sent[1].cap_wait == Time());
+  CHECK(sent[2].cap_wait.seconds() == 3);
+  CHECK(sent[3].cap_wait.seconds() == 3);
 }
 
 TEST_CASE("prefixes are drawn evenly, and change no other draw") {

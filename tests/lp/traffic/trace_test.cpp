@@ -40,18 +40,21 @@ std::string refusal(const std::string& text) {
 }
 
 TEST_CASE("timestamps are read as ISO 8601") {
+  TimestampReader reader;
   // From `date -u -d '2024-02-29 23:59:58' +%s`.
   constexpr std::int64_t expected_ns = 1'709'251'198'500'000'000;
   for (const char* text :
        {"2024-02-29 23:59:58.5", "2024-02-29T23:59:58,5000000Z", "2024/2/29 23:59:58.5 UTC",
         "2024-03-01T05:29:58.5+05:30", "2024-02-29 15:59:58.5 -0800", "2024-03-01 00:59:58.5+01",
         "2024-02-29 23:59:58.5000000001"}) {
-    CHECK_MESSAGE(parse_timestamp(text).value_or(Timestamp{}).ns == expected_ns, std::string(text));
+    CHECK_MESSAGE(reader.read(text).value_or(Timestamp{}).ns == expected_ns, std::string(text));
   }
-  for (const char* text : {"2023-02-29 00:00:00", "2024-13-01 00:00:00", "2024-01-01 24:00:00",
-                           "9999-01-01 00:00:00", "01/02/2024 00:00:00", "24-01-02 00:00:00",
-                           "2024-01-01", "2024-01-01 1:00:00 PM", "2024-01-01 00:00:00 CET", ""}) {
-    CHECK_MESSAGE(!parse_timestamp(text), std::string(text));
+  for (const char* text :
+       {"2023-02-29 00:00:00", "2024-13-01 00:00:00", "2024-01-01 24:00:00", "9999-01-01 00:00:00",
+        "01/02/2024 00:00:00", "24-01-02 00:00:00", "2024-01-01", "2024-01-01 00:00:60",
+        "2024-01-01 00:60:00", "2024-01-01 00:00:", "2024-01-01 1:00:00 PM",
+        "2024-01-01 00:00:00 CET", ""}) {
+    CHECK_MESSAGE(!reader.read(text), std::string(text));
   }
 }
 
@@ -115,8 +118,8 @@ TEST_CASE("a trace that cannot be read one way is refused") {
   CHECK_CONTAINS(refusal(azure + "45246.76,1,1\n"), "t.csv:2: TIMESTAMP '45246.76' is neither");
   CHECK_CONTAINS(refusal(azure + "2024-01-01 00:00:00,1,1\n2024-01-01 00:00:01Z,1,1\n"),
                  "with a time zone, but line 2 has a date without a time zone");
-  CHECK_CONTAINS(refusal(vidur + "1,1,1\n2024-01-01 00:00:00,1,1\n"), "has a number of seconds");
-  CHECK_CONTAINS(refusal(vidur + "1700000000000,1,1\n"), "too large for a time in seconds");
+  CHECK_CONTAINS(refusal(vidur + "1,1,1\n2024-01-01 00:00:00,1,1\n"), "has a number");
+  CHECK_CONTAINS(refusal(vidur + "1700000000000,1,1\n"), "too large for a time in s");
   CHECK_CONTAINS(refusal(vidur + "0,2147483648,1\n"), "from 0 to 2147483647");
 }
 

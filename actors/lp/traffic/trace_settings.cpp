@@ -1,0 +1,151 @@
+#include "lp/traffic/trace_settings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "lp/traffic/trace_file.hpp"
+
+namespace orrery {
+namespace {
+
+constexpr std::array<Key, 3> column_keys{{
+    {"time", Key::Type::text, "the arrival; without it, rate or concurrency gives the arrivals"},
+    {"input_tokens", Key::Type::text, "the prompt's length"},
+    {"output_tokens", Key::Type::text, "the answer's length"},
+}};
+
+/// Nothing if a key is malformed: reading the trace without it would only add false faults.
+std::optional<TraceHints> read_hints(const Fields& traffic) {
+  TraceHints hints{.hash_block_size = traffic.integer("hash_block_size")};
+  for (const TimeUnit unit : {TimeUnit::ns, TimeUnit::us, TimeUnit::ms, TimeUnit::s}) {
+    if (traffic.text("time_unit") == unit_name(unit)) {
+      hints.time_unit = unit;
+    }
+  }
+  if (const Node* map = traffic.node("columns")) {
+    const Fields names = traffic.section(*map, column_keys, "columns");
+    if (!names.is_valid()) {
+      return std::nullopt;
+    }
+    const TraceColumns columns{names.text("time").value_or(""),
+                               names.text("input_tokens").value_or(""),
+                               names.text("output_tokens").value_or("")};
+    const std::array all{columns.time, columns.input_tokens, columns.output_tokens};
+    for (const std::string& name : all) {
+      if (!name.empty() && std::ranges::count(all, name) > 1) {
+        traffic.refuse("columns", "names " + in_quotes(name) + " twice", "Give each its own.");
+        return std::nullopt;
+      }
+    }
+    hints.columns = columns;
+  }
+  return traffic.has("time_unit") && !hints.time_unit ? std::nullopt : std::optional(hints);
+}
+
+void refuse_idle_keys(const Fields& traffic, const TraceTraits& traits) {
+  const auto refuse_unless = [&](bool has_effect, std::string_view key, const char* trace) {
+    if (!has_effect && traffic.has(key)) {
+      traffic.refuse(key, fmt::format("cannot go with {}", trace), "Remove it.");
+    }
+  };
+  refuse_unless(!is_csv(traits.format), "hash_block_size", "a CSV trace, which has no hash ids");
+  refuse_unless(traits.time_unit.has_value(), "time_unit", "a trace whose times are not numbers");
+  refuse_unless(traits.has_arrivals, "coarse_times", "a trace that has no arrival times");
+  refuse_unless(traits.has_arrivals || traits.time_unit, "speedup", "a trace that has no times");
+}
+
+std::optional<Problem> doubt_about_times(const TraceSettings& trace) {
+  const TraceSurvey& survey = trace.survey;
+  std::optional<Problem> doubt;
+  if (!trace.hints.time_unit && !trace.hints.columns) {
+    doubt = doubt_about_unit(survey.pattern, survey.traits);
+  }
+  if (!doubt && !trace.coarse_times) {
+    doubt = doubt_about_precision(survey.pattern, survey.traits);
+  }
+  if (doubt) {
+    doubt->where = {trace.path};
+  }
+  return doubt;
+}
+
+void warn_of_unused_columns(const TraceSettings& trace, Problems& warnings) {
+  const TraceTraits& traits = trace.survey.traits;
+  // These formats always have more columns than Orrery reads.
+  if (traits.unused_columns.empty() || traits.format == TraceFormat::burstgpt ||
+      traits.format == TraceFormat::bailian || traits.format == TraceFormat::weka) {
+    return;
+  }
+  std::vector<std::string> names;
+  std::ranges::transform(traits.unused_columns, std::back_inserter(names), in_quotes);
+  warnings.push_back({{trace.path},
+                      fmt::format("these columns are not used: {}", fmt::join(names, ", ")),
+                      "What they say of the requests is not simulated."});
+}
+
+}  // namespace
+
+std::span<const Key> traffic_column_keys() {
+  return column_keys;
+}
+
+std::optional<TraceSettings> read_trace_settings(const Fields& traffic,
+                                                 const std::string& base_folder, Problems& problems,
+                                                 Problems& warnings) {
+  const auto path = traffic.text("trace");
+  const auto hints = read_hints(traffic);
+  TraceSettings trace;
+  if (!path || !hints || !collect(problems, [&] {
+        trace = survey_trace_file(*path, base_folder, *hints, traffic.where("trace"));
+      })) {
+    return std::nullopt;
+  }
+  refuse_idle_keys(traffic, trace.survey.traits);
+  trace.speedup = traffic.number("speedup").value_or(1);
+  if (const auto choice = traffic.text("coarse_times")) {
+    trace.coarse_times = *choice == "spread" ? CoarseTimes::spread : CoarseTimes::keep;
+  }
+  if (traffic.text("trace_digest").value_or(trace.digest) != trace.digest) {
+    traffic.refuse("trace_digest",
+                   fmt::format("does not match {:?}, whose digest is {}", trace.path, trace.digest),
+                   "Restore the original trace, or remove trace_digest to run this one.");
+  }
+  if (const auto doubt = doubt_about_times(trace)) {
+    // A digest marks the record of an earlier run, which must stay repeatable.
+    (traffic.has("trace_digest") ? warnings : problems).push_back(*doubt);
+  }
+  warn_of_unused_columns(trace, warnings);
+  return trace;
+}
+
+void write_trace_settings(const TraceSettings& trace, Node& traffic) {
+  const TraceTraits& traits = trace.survey.traits;
+  traffic.set("trace", trace.path).set("trace_digest", trace.digest);
+  if (traits.has_arrivals || traits.time_unit) {
+    traffic.set("speedup", trace.speedup);
+  }
+  if (traits.time_unit) {
+    traffic.set("time_unit", unit_name(*traits.time_unit));
+  }
+  if (traits.has_arrivals) {
+    traffic.set("coarse_times", trace.coarse_times == CoarseTimes::spread ? "spread" : "keep");
+  }
+  if (trace.hints.hash_block_size) {
+    traffic.set("hash_block_size", trace.hints.hash_block_size);
+  }
+  if (const auto& columns = trace.hints.columns) {
+    Node names = Node::map();
+    for (const auto& [key, name] : {std::pair("time", columns->time),
+                                    {"input_tokens", columns->input_tokens},
+                                    {"output_tokens", columns->output_tokens}}) {
+      if (!name.empty()) {
+        names.set(key, name);
+      }
+    }
+    traffic.set("columns", names);
+  }
+}
+
+}  // namespace orrery
