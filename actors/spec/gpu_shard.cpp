@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 namespace orrery {
 namespace {
@@ -9,16 +10,17 @@ namespace {
 struct Encoding {
   std::string_view quantization;
   WeightFormat format = WeightFormat::unquantized;
-  double bits_per_weight = 0;
+  double bits = 0;
+  /// For a checkpoint that does not state its own.
+  ModelShape::Scales scales;
 };
 
-// The scales of 8-bit formats, one to a row or a 128 x 128 block, are under 0.1% and left out.
 constexpr auto encodings = std::to_array<Encoding>({
     {"fp8", WeightFormat::fp8, 8},
     {"int8", WeightFormat::int8, 8},
-    {"mxfp4", WeightFormat::fp4, 4 + 8.0 / 32},
-    {"nvfp4", WeightFormat::fp4, 4 + 8.0 / 16},
-    {"int4", WeightFormat::int4, 4 + 16.0 / 128},
+    {"mxfp4", WeightFormat::fp4, 4, {8, 32}},
+    {"nvfp4", WeightFormat::fp4, 4, {8, 16}},
+    {"int4", WeightFormat::int4, 4, {16, 128}},
 });
 
 /// Cuts a model's layers into one GPU's parts.
@@ -37,6 +39,7 @@ class Slicer {
     if (settings.quantization == model.quantization) {
       kept_ = model.unquantized;
       weight_only_ = model.weight_only;
+      scales_ = model.scales;
     } else if (encoding_ != encodings.end() && encoding_->format == WeightFormat::fp4) {
       // No checkpoint says what to keep. The published FP4 ones keep MLA in 16 bits.
       kept_.attention = model.latent_attention.kv_rank > 0;
@@ -71,10 +74,14 @@ class Slicer {
               .outputs = outputs,
               .bits_per_weight = 8 * static_cast<double>(element_bytes_)};
     }
+    const ModelShape::Scales& scales = scales_.bits > 0 ? scales_ : encoding_->scales;
+    const std::int64_t sharing =
+        (scales.inputs > 0 ? scales.inputs : std::max<std::int64_t>(1, inputs)) * scales.outputs;
     return {.inputs = inputs,
             .outputs = outputs,
             .format = encoding_->format,
-            .bits_per_weight = encoding_->bits_per_weight,
+            .bits_per_weight =
+                encoding_->bits + static_cast<double>(scales.bits) / static_cast<double>(sharing),
             .quantized_arithmetic = !weight_only_ && encoding_->format != WeightFormat::int4};
   }
 
@@ -173,6 +180,7 @@ class Slicer {
   std::int64_t kv_element_bytes_;
   const Encoding* encoding_;
   ModelShape::Unquantized kept_;
+  ModelShape::Scales scales_;
   bool weight_only_ = false;
 };
 
@@ -205,6 +213,43 @@ bool splits_evenly(const ModelShape& model, std::int64_t width) {
                         model.linear_attention.key_heads, model.linear_attention.value_heads},
              divides) &&
          divides_or_repeats(model.kv_heads) && divides_or_repeats(model.window_attention.kv_heads);
+}
+
+std::optional<CutScales> cut_scales(const ModelShape& model, const EngineSettings& settings) {
+  const ModelShape::Scales& scales = model.scales;
+  const std::int64_t width = settings.tensor_parallel_size;
+  if (settings.quantization != model.quantization || scales.inputs == 0 ||
+      !splits_evenly(model, width)) {
+    return std::nullopt;
+  }
+  std::optional<CutScales> cut;
+  const auto check = [&](std::string_view part, const Matrix& matrix, std::int64_t slice,
+                         std::int64_t slices, std::int64_t tile) {
+    if (!cut && slices > 1 && matrix.format != WeightFormat::unquantized && slice % tile != 0) {
+      cut = {part, slice, tile};
+    }
+  };
+  // The last matrix of a part is sliced along its inputs, and those before it along their outputs.
+  const std::int64_t both_ways = std::lcm(scales.inputs, scales.outputs);
+  const GpuShard shard = Slicer(model, settings).shard();
+  for (const AttentionLayers* kind :
+       {&shard.full_attention, &shard.window_attention, &shard.linear_attention}) {
+    if (kind->layers > 0) {
+      const Matrix& last = kind->projections.back();
+      const std::int64_t key_heads = kind->latent_key_dim > 0 ? kind->heads : kind->kv_heads;
+      check("attention", last, last.inputs, width, both_ways);
+      check("attention", last, key_heads * kind->key_dim, width, scales.outputs);
+    }
+  }
+  check("the MLP", shard.dense_mlp.down, shard.dense_mlp.down.inputs, width, both_ways);
+  check("the shared experts", shard.shared_experts.down, shard.shared_experts.down.inputs, width,
+        both_ways);
+  // Engines pad the slices of MXFP4 experts.
+  if (!settings.enable_expert_parallel && settings.quantization != "mxfp4") {
+    check("an expert", shard.experts.down, shard.experts.down.inputs, settings.expert_group_size(),
+          both_ways);
+  }
+  return cut;
 }
 
 GpuShard shard_of(const ModelShape& model, const EngineSettings& settings) {

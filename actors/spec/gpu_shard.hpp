@@ -103,6 +103,17 @@ struct GpuShard {
 /// Whether `width` GPUs can share the model's heads and MLPs evenly, as vLLM requires.
 bool splits_evenly(const ModelShape& model, std::int64_t width);
 
+/// A GPU's slice of a quantised matrix that ends among weights which share a scale.
+struct CutScales {
+  std::string_view part;
+  std::int64_t columns = 0;
+  /// The size of the group or block.
+  std::int64_t tile = 0;
+};
+
+/// The first such slice, if the checkpoint states its scales and the layout has one.
+std::optional<CutScales> cut_scales(const ModelShape& model, const EngineSettings& settings);
+
 /// Of all the model's layers, whatever the pipeline, and without the drafter.
 GpuShard shard_of(const ModelShape& model, const EngineSettings& settings);
 

@@ -36,11 +36,11 @@ constexpr auto architectures = std::to_array<Architecture>({
     {"gpt_neox", "gated_mlp: false"},
     {"gpt_oss", "head_dim: 64, sliding_window_pattern: 2"},
     {"granite"},
-    {"kimi_k2"},
+    {"kimi_k2", "auto_map: true"},
     {"llama"},
     {"llama4_text",
      "head_dim: 128, attention_chunk_size: 8192, sliding_window_pattern: 4, n_shared_experts: 1"},
-    {"minimax_m2"},
+    {"minimax_m2", "auto_map: true"},
     {"mistral", "num_key_value_heads: 8"},
     {"mixtral", "num_key_value_heads: 8"},
     {"olmo2"},
@@ -53,14 +53,15 @@ constexpr auto architectures = std::to_array<Architecture>({
     {"qwen3_5_moe_text", "attn_output_gate: true, full_attention_interval: 4"},
     {"qwen3_5_text", "attn_output_gate: true, full_attention_interval: 4"},
     {"qwen3_moe", "num_key_value_heads: 4, use_sliding_window: false"},
-    {"qwen3_next", "attn_output_gate: true, full_attention_interval: 4"},
+    {"qwen3_next", "attn_output_gate: true, full_attention_interval: 4, mtp_num_hidden_layers: 1"},
 });
 
 /// The language model's keys. One that a nested config leaves out may stand in the outer one.
 Node language_config(const Node& config) {
-  const Node& nested = config_value(config, {"text_config"});
+  const Node& nested = config_value(config, {"text_config", "llm_config", "language_config"});
   Node text = nested.is_map() ? nested : config;
-  for (const char* key : {"tie_word_embeddings", "torch_dtype", "dtype", "quantization_config"}) {
+  for (const char* key : {"tie_word_embeddings", "torch_dtype", "dtype", "quantization_config",
+                          "compression_config", "auto_map"}) {
     if (config_value(text, {key}).is_null()) {
       text.set(key, config_value(config, {key}));
     }
@@ -184,6 +185,7 @@ std::int64_t size_in(const Node& shape, std::string_view key) {
 Node basic_shape(const ConfigSizes& config) {
   Node shape = Node::map({{"schema_version", 1},
                           {"name", "model"},
+                          {"model_type", config.value({"model_type"})},
                           {"layers", config.size({"num_hidden_layers"})},
                           {"hidden_size", config.size({"hidden_size"})},
                           {"attention_heads", config.size({"num_attention_heads"})}});
@@ -299,21 +301,29 @@ void add_latent_attention(const ConfigSizes& config, Node& shape) {
       .set("latent_attention", latent.locate(shape.where()));
 }
 
-std::int64_t layers_with_experts(const ConfigSizes& config, std::int64_t layers) {
+std::set<std::int64_t> layers_listed(const Node& list) {
+  std::set<std::int64_t> layers;
+  for (const Node& layer : list.children()) {
+    layers.insert(ConfigSizes::number(layer));
+  }
+  return layers;
+}
+
+std::set<std::int64_t> layers_with_experts(const ConfigSizes& config, std::int64_t layers) {
   if (const Node& listed = config.value({"moe_layers"}); listed.is_list()) {
-    return std::ssize(listed.children());
+    return layers_listed(listed);
   }
   // DeepSeek counts its period from the first layer, and the others from the one before it.
   const std::int64_t from_first = std::max<std::int64_t>(1, config.count({"moe_layer_freq"}));
   const std::int64_t period =
       std::max<std::int64_t>(1, config.count({"decoder_sparse_step", "interleave_moe_layer_step"}));
-  std::set<std::int64_t> dense;
-  for (const Node& layer : config.value({"mlp_only_layers"}).children()) {
-    dense.insert(ConfigSizes::number(layer));
-  }
-  std::int64_t found = 0;
-  for (std::int64_t layer = config.count({"first_k_dense_replace"}); layer < layers; ++layer) {
-    found += layer % from_first == 0 && (layer + 1) % period == 0 && !dense.contains(layer) ? 1 : 0;
+  const std::set<std::int64_t> dense = layers_listed(config.value({"mlp_only_layers"}));
+  std::set<std::int64_t> found;
+  for (std::int64_t layer = config.count({"first_k_dense_replace"});
+       layer < std::min(layers, max_layers); ++layer) {
+    if (layer % from_first == 0 && (layer + 1) % period == 0 && !dense.contains(layer)) {
+      found.insert(layer);
+    }
   }
   return found;
 }
@@ -321,8 +331,9 @@ std::int64_t layers_with_experts(const ConfigSizes& config, std::int64_t layers)
 void add_mlps(const ConfigSizes& config, Node& shape) {
   const std::int64_t layers = size_in(shape, "layers");
   const std::int64_t count = config.count({"num_local_experts", "num_experts", "n_routed_experts"});
-  const std::int64_t sparse =
-      count > 0 && config.flag("enable_moe_block", true) ? layers_with_experts(config, layers) : 0;
+  const std::int64_t sparse = count > 0 && config.flag("enable_moe_block", true)
+                                  ? std::ssize(layers_with_experts(config, layers))
+                                  : 0;
   if (sparse < layers) {
     shape.set("intermediate_size", config.value({"intermediate_size_mlp"}).is_null()
                                        ? config.size({"intermediate_size"})
@@ -351,26 +362,60 @@ void add_mlps(const ConfigSizes& config, Node& shape) {
 
 /// Counts the encoder's layers. Its patch embedding and projector, under a tenth, are left out.
 void add_vision(const Node& vision, Node& shape, Problems& problems) {
-  const ConfigSizes config(vision, problems);
-  const auto size = [&](ConfigSizes::Names names) {
-    return as_number(config.size(names)).value_or(0);
-  };
+  Problems found;
+  const ConfigSizes config(vision, found);
   const std::string& type = config.value({"model_type"}).text();
-  const double mlp_matrices = type == "pixtral" || type == "gemma4_vision" ? 3 : 2;
-  const double hidden = size({"hidden_size"});
-  const double layer = hidden * (4 * hidden + mlp_matrices * size({"intermediate_size"}));
+  // A config leaves out the sizes of these encoders where they are those of the base model.
+  const bool has_defaults = type == "clip_vision_model" || type == "siglip_vision_model";
+  const auto size = [&](ConfigSizes::Names names, double base) {
+    return has_defaults && config.value(names).is_null()
+               ? base
+               : as_number(config.size(names)).value_or(0);
+  };
+  // Beside an `embed_dim`, `hidden_size` is the width of the encoder's output.
+  const double hidden = size({config.value({"embed_dim"}).is_null() ? "hidden_size" : "embed_dim",
+                              "vt_hidden_size", "vision_hidden_size", "width", "d_model"},
+                             768);
+  const auto ratio = as_number(config.value({"mlp_ratio"}));
+  const ConfigSizes::Names mlp_names{"intermediate_size", "vt_intermediate_size", "ffn_hidden_size",
+                                     "mlp_dim"};
+  const double mlp = ratio && config.value(mlp_names).is_null() ? std::round(*ratio * hidden)
+                                                                : size(mlp_names, 3072);
+  const bool is_gated =
+      type == "pixtral" || type == "gemma4_vision" || config.value({"hidden_act"}).text() == "silu";
+  const double layers =
+      size({"num_hidden_layers", "depth", "vt_num_hidden_layers", "num_layers", "layers"}, 12);
   shape.set("vision_parameters",
-            Node(layer * size({"num_hidden_layers", "depth"})).locate(vision.where()));
+            Node(layers * hidden * (4 * hidden + (is_gated ? 3 : 2) * mlp)).locate(vision.where()));
+  for (const Problem& problem : found) {
+    problems.push_back({problem.where, "vision_config: " + problem.cause,
+                        "Give the image encoder's size under that name, or remove vision_config to "
+                        "leave its weights out."});
+  }
 }
 
-/// The shape, but for its name and quantization. Throws InputError.
-Node unquantized_shape(const Node& config, Node text) {
+std::vector<LayerKind> layer_kinds(const ConfigSizes& config, const ModelShape& model) {
+  const std::vector<Node>& types = config.value({"layer_types"}).children();
+  const std::int64_t period = config.count({"full_attention_interval"});
+  const std::set<std::int64_t> sparse = layers_with_experts(config, model.layers);
+  std::vector<LayerKind> kinds(model.layers);
+  for (std::int64_t layer = 0; layer < model.layers; ++layer) {
+    kinds[layer] = {layer < std::ssize(types) ? types[layer].text() == "linear_attention"
+                                              : period > 0 && (layer + 1) % period != 0,
+                    model.experts.layers > 0 && sparse.contains(layer)};
+  }
+  return kinds;
+}
+
+/// The shape, but for its name and quantization. Completes `text`. Throws InputError.
+Node unquantized_shape(const Node& config, Node& text) {
   Problems problems;
   refuse_spoilt_keys(config, problems);
   refuse_features(config, text, problems);
   // A feature that was refused says more than the name of its architecture would.
   throw_if_any(problems);
   add_implied_keys(text);
+  fold_per_layer_config(text);
   const ConfigSizes sizes(text, problems);
   Node shape = basic_shape(sizes).locate(text.where());
   apply_rope_scaling(sizes, shape, problems);
@@ -380,6 +425,12 @@ Node unquantized_shape(const Node& config, Node text) {
   add_latent_attention(sizes, shape);
   if (const Node& vision = config_value(config, {"vision_config"}); !vision.is_null()) {
     add_vision(vision, shape, problems);
+  }
+  // MiniMax-M2's num_mtp_modules is passed over: no engine drafts with them.
+  shape.set("mtp_layers",
+            sizes.derived(sizes.count({"num_nextn_predict_layers", "mtp_num_hidden_layers"})));
+  if (!sizes.value({"auto_map"}).is_null()) {
+    shape.set("remote_code", true);
   }
   problems.erase(std::unique(problems.begin(), problems.end()), problems.end());
   throw_if_any(problems);
@@ -394,14 +445,15 @@ bool is_hugging_face_config(const Node& document) {
 }
 
 Node shape_from_hugging_face(const Node& config, const Node& quant_config) {
-  const Node text = language_config(config);
+  Node text = language_config(config);
   Node shape = unquantized_shape(config, text);
   const ModelShape model = read_model_shape(shape);
   Problems problems;
   const Node& stated = config_value(text, {"quantization_config", "compression_config"});
   const Node& beside = config_value(quant_config, {"quantization"});
   if (!stated.is_null() || !beside.is_null()) {
-    add_quantization(beside.is_null() ? stated : beside, model, shape, problems);
+    add_quantization(beside.is_null() ? stated : beside, layer_kinds({text, problems}, model),
+                     shape, problems);
   } else if (!quant_config.is_null()) {
     problems.push_back({quant_config.where(), "quantization is missing",
                         "Restore the checkpoint's own file, or remove this one."});

@@ -26,6 +26,9 @@ void assign(double& member, const Node& value) {
 void assign(std::optional<double>& member, const Node& value) {
   member = as_number(value);
 }
+void assign(std::string& member, const Node& value) {
+  member = value.text();
+}
 void assign(Spec::WidthTable& member, const Node& table) {
   for (const Node& entry : table.children()) {
     assign(member[as_integer(Node(entry.key())).value_or(0)], entry);
@@ -206,6 +209,12 @@ constexpr auto field_table = std::to_array<MachineField>({
         seconds("host.step_s", "host seconds for an engine step, such as 1.5e-3")),
     constant<&Spec::host, &Spec::Host::step_s_per_request>(not_required(
         seconds("host.step_s_per_request", "host seconds for each request in a step"))),
+    own<&Spec::device, &Spec::Device::vendor>({.name = "device.vendor",
+                                               .type = Type::text,
+                                               .help = "the GPU's maker",
+                                               .choices = "nvidia amd"}),
+    own<&Spec::device, &Spec::Device::compute_capability>(
+        {"device.compute_capability", Type::number, "the GPU's architecture, such as 9.0", 1, 50}),
     own<&Spec::device, &Spec::Device::count_per_node>(
         count("device.count_per_node", "GPUs in a node")),
     constant<&Spec::device, &Spec::Device::kernel_launch_s>(not_required(

@@ -39,6 +39,10 @@ struct MachineSpec {
   /// A value for each tensor-parallel width. Other widths have none.
   using WidthTable = std::map<std::int64_t, std::int64_t>;
   struct Device {
+    /// nvidia or amd. Empty if the spec does not say.
+    std::string vendor;
+    /// As CUDA or ROCm reports it, such as 9.0 for Hopper. Absent if the spec does not say.
+    std::optional<double> compute_capability;
     std::int64_t count_per_node = 0;
     /// The least time that a kernel takes inside a CUDA graph. Zero if the spec gives none.
     double kernel_launch_s = 0;

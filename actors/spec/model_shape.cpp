@@ -23,7 +23,8 @@ constexpr auto shape_keys = std::to_array<Key>({
     schema_version_key,
     {.name = "name", .type = Key::Type::text, .help = "the model's name", .required = true},
     {.name = "notes", .type = Key::Type::text, .help = "where the figures come from"},
-    size_key("layers", "the number of transformer layers", 0x1p10),
+    {.name = "model_type", .type = Key::Type::text, .help = "the architecture, as in config.json"},
+    size_key("layers", "the number of transformer layers", max_layers),
     size_key("hidden_size", "the width of the residual stream", 0x1p17),
     size_key("attention_heads", "the number of query heads", 0x1p10),
     size_key("kv_heads", "the number of key and value heads", 0x1p10),
@@ -42,6 +43,10 @@ constexpr auto shape_keys = std::to_array<Key>({
      .type = Key::Type::text,
      .help = "the format of the layers' weights",
      .choices = "fp8 int8 mxfp4 nvfp4 int4"},
+    {.name = "quantization_method",
+     .type = Key::Type::text,
+     .help = "the tool that quantised them, such as awq or modelopt"},
+    {.name = "scales", .help = "how many weights share a scale, and its size"},
     {.name = "kv_cache_quantization",
      .type = Key::Type::text,
      .help = "the KV cache type that the checkpoint asks for",
@@ -54,6 +59,14 @@ constexpr auto shape_keys = std::to_array<Key>({
     {.name = "latent_attention", .help = "the sizes of multi-head latent attention"},
     {.name = "experts", .help = "the layers with a mixture of experts"},
     size_key("vision_parameters", "the weights of an image encoder", 0x1p40, false),
+    {"mtp_layers", Key::Type::integer, "the checkpoint's layers for drafting", 0, max_layers},
+    flag_key("remote_code", "whether the checkpoint comes with code of its own"),
+});
+
+constexpr auto scale_keys = std::to_array<Key>({
+    size_key("bits", "the bits of a scale and its zero point", 64),
+    size_key("inputs", "the group size: weights of a row that share a scale", 0x1p20, false),
+    size_key("outputs", "the rows that share it", 0x1p20, false),
 });
 
 constexpr auto unquantized_keys = std::to_array<Key>({
@@ -137,6 +150,9 @@ void read_layer_kinds(const ShapeSection& top, ModelShape& shape) {
   const ShapeSection experts = top.section("experts", expert_keys);
   shape.experts = {experts.size("layers"), experts.size("count"), experts.size("active"),
                    experts.size("intermediate_size"), experts.size("shared_intermediate_size")};
+  const ShapeSection scales = top.section("scales", scale_keys);
+  shape.scales = {scales.size("bits"), scales.size("inputs"), scales.size("outputs", 1)};
+  shape.mtp_layers = top.size("mtp_layers", shape.experts.layers > 0 ? 1 : 0);
   const ShapeSection kept = top.section("unquantized", unquantized_keys);
   shape.unquantized = {kept.flag("attention"), kept.flag("linear_attention"),
                        kept.flag("dense_mlp"), kept.flag("shared_experts"), kept.flag("experts")};
@@ -168,7 +184,7 @@ void check_consistency(const ModelShape& shape, const Fields& fields, Problems& 
   refuse_if(shape.latent_attention.kv_rank > 0 && shape.window_attention.layers > 0,
             "window_attention", "latent attention with a sliding window is not modelled",
             "Remove one of the two.");
-  for (const char* key : {"weight_only", "unquantized"}) {
+  for (const char* key : {"weight_only", "unquantized", "scales", "quantization_method"}) {
     refuse_if(fields.has(key) && !fields.has("quantization"), key,
               fmt::format("{} has no meaning without quantization", key),
               "Add quantization, or remove this key.");
@@ -191,6 +207,7 @@ ModelShape read_model_shape(const Node& document) {
   Problems problems;
   const ShapeSection top(document, shape_keys, "", problems);
   ModelShape shape{.name = top.text("name"),
+                   .model_type = top.text("model_type"),
                    .layers = top.size("layers"),
                    .hidden_size = top.size("hidden_size"),
                    .attention_heads = top.size("attention_heads"),
@@ -203,10 +220,12 @@ ModelShape read_model_shape(const Node& document) {
                    .max_context_tokens = top.size("max_context_tokens"),
                    .dtype = top.text("dtype"),
                    .quantization = top.text("quantization"),
+                   .quantization_method = top.text("quantization_method"),
                    .kv_cache_quantization = top.text("kv_cache_quantization"),
                    .weight_only = top.flag("weight_only"),
                    .gated_attention = top.flag("gated_attention"),
-                   .vision_parameters = top.size("vision_parameters")};
+                   .vision_parameters = top.size("vision_parameters"),
+                   .remote_code = top.flag("remote_code")};
   read_layer_kinds(top, shape);
   check_consistency(shape, top.fields(), problems);
   throw_if_any(problems);

@@ -10,6 +10,7 @@ namespace orrery {
 
 /// The most tokens in a context or a step.
 constexpr double max_context_limit = 0x1p27;
+constexpr std::int64_t max_layers = 1024;
 
 /// The sizes of a decoder-only transformer. `gpu_shard.hpp` divides it among GPUs.
 /// A part that the model lacks is all zeros.
@@ -58,8 +59,20 @@ struct ModelShape {
     bool shared_experts = false;
     bool experts = false;
   };
+  /// Quantised weights share a scale in each tile of `inputs` x `outputs`.
+  struct Scales {
+    /// Of a scale and its zero point. Zero if the shape does not say, and the format decides.
+    std::int64_t bits = 0;
+    /// Zero for a whole row.
+    std::int64_t inputs = 0;
+    std::int64_t outputs = 1;
+
+    bool operator==(const Scales&) const = default;
+  };
 
   std::string name;
+  /// Hugging Face's name for the architecture, or else empty.
+  std::string model_type;
   std::int64_t layers = 0;
   std::int64_t hidden_size = 0;
   std::int64_t attention_heads = 0;
@@ -77,6 +90,9 @@ struct ModelShape {
   std::string dtype;
   /// The format of the checkpoint's layers: fp8, int8, mxfp4, nvfp4 or int4; or else empty.
   std::string quantization;
+  /// The tool that wrote them, such as awq or modelopt; or else empty.
+  std::string quantization_method;
+  Scales scales;
   /// "fp8" if the checkpoint asks for a quantised KV cache, or else empty.
   std::string kv_cache_quantization;
   /// Whether quantised weights are widened to `dtype` for the arithmetic.
@@ -90,6 +106,10 @@ struct ModelShape {
   Experts experts;
   /// Weights of an image encoder. They take memory, and no time for text.
   std::int64_t vision_parameters = 0;
+  /// The checkpoint's own layers for drafting, by multi-token prediction.
+  std::int64_t mtp_layers = 0;
+  /// Whether the checkpoint comes with Python code that an engine may have to run.
+  bool remote_code = false;
 
   std::int64_t full_attention_layers() const {
     return layers - window_attention.layers - linear_attention.layers;

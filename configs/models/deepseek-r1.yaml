@@ -1,6 +1,7 @@
 schema_version: 1
 name: deepseek-r1
 notes: Sizes from the config.json of deepseek-ai/DeepSeek-R1.
+model_type: deepseek_v3
 layers: 61
 hidden_size: 7168
 attention_heads: 128
@@ -13,6 +14,7 @@ tied_embeddings: false
 max_context_tokens: 163840
 dtype: bfloat16
 quantization: fp8
+scales: {bits: 32, inputs: 128, outputs: 128}
 latent_attention: {query_rank: 1536, kv_rank: 512, rope_dim: 64, value_dim: 128}
 experts:
   layers: 58
@@ -20,3 +22,5 @@ experts:
   active: 8
   intermediate_size: 2048
   shared_intermediate_size: 2048
+mtp_layers: 1
+remote_code: true

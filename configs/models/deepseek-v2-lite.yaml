@@ -1,6 +1,7 @@
 schema_version: 1
 name: deepseek-v2-lite
 notes: Sizes from the config.json of deepseek-ai/DeepSeek-V2-Lite.
+model_type: deepseek_v2
 layers: 27
 hidden_size: 2048
 attention_heads: 16
@@ -19,3 +20,5 @@ experts:
   active: 6
   intermediate_size: 1408
   shared_intermediate_size: 2816
+mtp_layers: 0
+remote_code: true

@@ -1,6 +1,7 @@
 schema_version: 1
 name: gpt-oss-120b
 notes: Sizes from the config.json of openai/gpt-oss-120b.
+model_type: gpt_oss
 layers: 36
 hidden_size: 2880
 attention_heads: 64
@@ -20,3 +21,4 @@ experts:
   count: 128
   active: 4
   intermediate_size: 2880
+mtp_layers: 0

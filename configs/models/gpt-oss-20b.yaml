@@ -1,6 +1,7 @@
 schema_version: 1
 name: gpt-oss-20b
 notes: Sizes from the config.json of openai/gpt-oss-20b.
+model_type: gpt_oss
 layers: 24
 hidden_size: 2880
 attention_heads: 64
@@ -20,3 +21,4 @@ experts:
   count: 32
   active: 4
   intermediate_size: 2880
+mtp_layers: 0

@@ -1,6 +1,7 @@
 schema_version: 1
 name: llama-2-7b
 notes: Sizes from the config.json of meta-llama/Llama-2-7b-hf.
+model_type: llama
 layers: 32
 hidden_size: 4096
 attention_heads: 32

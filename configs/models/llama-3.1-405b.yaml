@@ -1,6 +1,7 @@
 schema_version: 1
 name: llama-3.1-405b
 notes: Sizes from the config.json of meta-llama/Llama-3.1-405B.
+model_type: llama
 layers: 126
 hidden_size: 16384
 attention_heads: 128

@@ -1,6 +1,7 @@
 schema_version: 1
 name: llama-3.1-70b
 notes: Sizes from the config.json of meta-llama/Llama-3.1-70B.
+model_type: llama
 layers: 80
 hidden_size: 8192
 attention_heads: 64

@@ -1,6 +1,7 @@
 schema_version: 1
 name: llama-3.1-8b
 notes: Sizes from the config.json of meta-llama/Llama-3.1-8B.
+model_type: llama
 layers: 32
 hidden_size: 4096
 attention_heads: 32

@@ -1,6 +1,7 @@
 schema_version: 1
 name: llama-4-scout
 notes: Sizes from the config.json of meta-llama/Llama-4-Scout-17B-16E-Instruct.
+model_type: llama4_text
 layers: 48
 hidden_size: 5120
 attention_heads: 40
@@ -19,3 +20,4 @@ experts:
   intermediate_size: 8192
   shared_intermediate_size: 8192
 vision_parameters: 808845312
+mtp_layers: 0

@@ -1,6 +1,7 @@
 schema_version: 1
 name: mistral-7b
 notes: Sizes from the config.json of mistralai/Mistral-7B-v0.1.
+model_type: mistral
 layers: 32
 hidden_size: 4096
 attention_heads: 32

@@ -1,6 +1,7 @@
 schema_version: 1
 name: mistral-nemo-12b
 notes: Sizes from the config.json of mistralai/Mistral-Nemo-Instruct-2407.
+model_type: mistral
 layers: 40
 hidden_size: 5120
 attention_heads: 32

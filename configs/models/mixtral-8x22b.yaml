@@ -1,6 +1,7 @@
 schema_version: 1
 name: mixtral-8x22b
 notes: Sizes from the config.json of mistralai/Mixtral-8x22B-v0.1.
+model_type: mixtral
 layers: 56
 hidden_size: 6144
 attention_heads: 48
@@ -16,3 +17,4 @@ experts:
   count: 8
   active: 2
   intermediate_size: 16384
+mtp_layers: 0

@@ -1,6 +1,7 @@
 schema_version: 1
 name: mixtral-8x7b
 notes: Sizes from the config.json of mistralai/Mixtral-8x7B-v0.1.
+model_type: mixtral
 layers: 32
 hidden_size: 4096
 attention_heads: 32
@@ -16,3 +17,4 @@ experts:
   count: 8
   active: 2
   intermediate_size: 14336
+mtp_layers: 0

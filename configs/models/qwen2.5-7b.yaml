@@ -1,6 +1,7 @@
 schema_version: 1
 name: qwen2.5-7b
 notes: Sizes from the config.json of Qwen/Qwen2.5-7B-Instruct.
+model_type: qwen2
 layers: 28
 hidden_size: 3584
 attention_heads: 28

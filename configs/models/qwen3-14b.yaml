@@ -1,6 +1,7 @@
 schema_version: 1
 name: qwen3-14b
 notes: Sizes from the config.json of Qwen/Qwen3-14B.
+model_type: qwen3
 layers: 40
 hidden_size: 5120
 attention_heads: 40

@@ -1,6 +1,7 @@
 schema_version: 1
 name: qwen3-235b-a22b
 notes: Sizes from the config.json of Qwen/Qwen3-235B-A22B.
+model_type: qwen3_moe
 layers: 94
 hidden_size: 4096
 attention_heads: 64
@@ -16,3 +17,4 @@ experts:
   count: 128
   active: 8
   intermediate_size: 1536
+mtp_layers: 0

@@ -1,6 +1,7 @@
 schema_version: 1
 name: qwen3-30b-a3b
 notes: Sizes from the config.json of Qwen/Qwen3-30B-A3B.
+model_type: qwen3_moe
 layers: 48
 hidden_size: 2048
 attention_heads: 32
@@ -16,3 +17,4 @@ experts:
   count: 128
   active: 8
   intermediate_size: 768
+mtp_layers: 0

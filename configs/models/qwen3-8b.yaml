@@ -1,6 +1,7 @@
 schema_version: 1
 name: qwen3-8b
 notes: Sizes from the config.json of Qwen/Qwen3-8B.
+model_type: qwen3
 layers: 36
 hidden_size: 4096
 attention_heads: 32

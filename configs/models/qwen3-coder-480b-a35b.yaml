@@ -1,6 +1,7 @@
 schema_version: 1
 name: qwen3-coder-480b-a35b
 notes: Sizes from the config.json of Qwen/Qwen3-Coder-480B-A35B-Instruct.
+model_type: qwen3_moe
 layers: 62
 hidden_size: 6144
 attention_heads: 96
@@ -16,3 +17,4 @@ experts:
   count: 160
   active: 8
   intermediate_size: 2560
+mtp_layers: 0

@@ -1,6 +1,7 @@
 schema_version: 1
 name: qwen3.5-35b-a3b
 notes: Sizes from the config.json of Qwen/Qwen3.5-35B-A3B.
+model_type: qwen3_5_moe_text
 layers: 40
 hidden_size: 2048
 attention_heads: 16
@@ -27,3 +28,4 @@ experts:
   intermediate_size: 512
   shared_intermediate_size: 512
 vision_parameters: 411070464
+mtp_layers: 1

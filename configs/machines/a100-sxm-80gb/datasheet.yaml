@@ -9,6 +9,8 @@ provenance:
     capacity is the total that PyTorch reports for this GPU, which is less than the nominal one. The
     pins are the stack that the constants are meant for. The host link is PCIe 4.0 x16.
 device:
+  vendor: nvidia
+  compute_capability: 8.0
   memory:
     capacity_bytes: 85094039552  # 79.25 GiB
     bandwidth_bytes_per_s: 2039.0e+9

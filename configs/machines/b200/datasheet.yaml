@@ -9,6 +9,8 @@ provenance:
     capacity is the total that PyTorch reports for this GPU, which is less than the nominal one. The
     pins are the stack that the constants are meant for. The host link is PCIe 5.0 x16.
 device:
+  vendor: nvidia
+  compute_capability: 10.0
   memory:
     capacity_bytes: 191501854310  # 178.35 GiB
     bandwidth_bytes_per_s: 7700.0e+9

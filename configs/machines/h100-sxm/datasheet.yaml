@@ -8,6 +8,8 @@ provenance:
     NVIDIA H100 SXM, with NVLink 4. Peak figures are the maker's, without sparsity. The pins are the
     stack that the constants are meant for. The host link is PCIe 5.0 x16.
 device:
+  vendor: nvidia
+  compute_capability: 9.0
   memory:
     bandwidth_bytes_per_s: 3350.0e+9
   compute:

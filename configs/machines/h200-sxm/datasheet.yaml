@@ -9,6 +9,8 @@ provenance:
     the total that PyTorch reports for this GPU, which is less than the nominal one. The pins are
     those of the machine that its constants come from. The host link is PCIe 5.0 x16.
 device:
+  vendor: nvidia
+  compute_capability: 9.0
   memory:
     capacity_bytes: 150109106995  # 139.8 GiB
     bandwidth_bytes_per_s: 4800.0e+9

@@ -9,6 +9,8 @@ provenance:
     the total that PyTorch reports for this GPU, which is less than the nominal one. The pins are
     the stack that the constants are meant for. The host link is that same slot.
 device:
+  vendor: nvidia
+  compute_capability: 8.9
   memory:
     capacity_bytes: 47663399567  # 44.39 GiB
     bandwidth_bytes_per_s: 864.0e+9

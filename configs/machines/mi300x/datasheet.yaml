@@ -10,6 +10,8 @@ provenance:
     the total that PyTorch reports for this GPU, which is less than the nominal one. The pins are
     the stack that the constants are meant for. The host link is PCIe 5.0 x16.
 device:
+  vendor: amd
+  compute_capability: 9.4
   memory:
     capacity_bytes: 206136955372  # 191.98 GiB
     bandwidth_bytes_per_s: 5300.0e+9

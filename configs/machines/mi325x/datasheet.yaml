@@ -10,6 +10,8 @@ provenance:
     the total that PyTorch reports for this GPU, which is less than the nominal one. The pins are
     those of the machine that its constants come from. The host link is PCIe 5.0 x16.
 device:
+  vendor: amd
+  compute_capability: 9.4
   memory:
     capacity_bytes: 274856432108  # 255.98 GiB
     bandwidth_bytes_per_s: 6000.0e+9

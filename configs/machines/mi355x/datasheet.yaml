@@ -10,6 +10,8 @@ provenance:
     the total that PyTorch reports for this GPU, which is less than the nominal one. The pins are
     the stack that the constants are meant for. The host link is PCIe 5.0 x16.
 device:
+  vendor: amd
+  compute_capability: 9.5
   memory:
     capacity_bytes: 309216170476  # 287.98 GiB
     bandwidth_bytes_per_s: 8000.0e+9

@@ -8,6 +8,8 @@ provenance:
     NVIDIA GeForce RTX 4090, on PCIe 4.0 x16. Rates are with FP32 accumulation. Peak figures are the
     maker's, without sparsity. The pins are the stack that the constants are meant for.
 device:
+  vendor: nvidia
+  compute_capability: 8.9
   memory:
     bandwidth_bytes_per_s: 1008.0e+9
   compute:

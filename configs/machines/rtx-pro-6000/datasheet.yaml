@@ -10,6 +10,8 @@ provenance:
     maker's; the Workstation Edition's is higher. The capacity is the total that PyTorch reports,
     which is less than the nominal one. The pins are the stack that the constants are meant for.
 device:
+  vendor: nvidia
+  compute_capability: 12.0
   memory:
     capacity_bytes: 101973261025  # 94.97 GiB
     bandwidth_bytes_per_s: 1597.0e+9
