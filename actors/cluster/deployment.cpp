@@ -85,6 +85,7 @@ class DeploymentResolver {
     if (machine.is_null() || deployment_.model_document.is_null() || presets.is_null()) {
       return;
     }
+    pool.engine_document = presets;
     pool.machine = read_machine_spec(machine);
     deployment_.model = read_model_shape(deployment_.model_document);
     const std::size_t problems_before = problems_.size();
@@ -94,8 +95,9 @@ class DeploymentResolver {
       return;
     }
     pool.memory = plan_memory(pool.machine, deployment_.model, pool.settings);
-    if (auto misfit = check_fit(pool.machine, deployment_.model, pool.settings,
-                                declared.keys.where("tensor_parallel_size"))) {
+    if (auto misfit =
+            check_fit(pool.machine, deployment_.model, pool.settings,
+                      declared.keys.where("tensor_parallel_size"), StartupRules(presets))) {
       misfit->cause = "pool " + in_quotes(pool.name) + ": " + misfit->cause;
       deployment_.misfits.push_back(*misfit);
     }

@@ -32,6 +32,8 @@ struct Pool {
   /// Empty for none.
   std::string cost_source;
   Lifecycle lifecycle;
+  /// The engine's file of configs/engines.
+  Node engine_document;
 
   std::int64_t first_replicas() const {
     return lifecycle.autoscale ? lifecycle.autoscale->first_replicas : replicas;

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "cost/kv_layout.hpp"
-#include "spec/engine_settings.hpp"
+#include "spec/startup_rules.hpp"
 
 namespace orrery {
 
@@ -42,8 +42,10 @@ KvLayout kv_layout(const ModelShape& model, const EngineSettings& settings, cons
 /// The `memory.POOL` object of summary.json.
 Node to_node(const MemoryPlan& plan);
 
-/// If the weights or one request of `max_model_len` do not fit: by how much, and what would.
+/// If the weights or one request of `max_model_len` do not fit: by how much, and what would
+/// that the `rules` allow.
 std::optional<Problem> check_fit(const MachineSpec& machine, const ModelShape& model,
-                                 const EngineSettings& settings, const Location& where);
+                                 const EngineSettings& settings, const Location& where,
+                                 const StartupRules& rules = {});
 
 }  // namespace orrery

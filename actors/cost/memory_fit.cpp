@@ -44,8 +44,8 @@ std::string size_text(std::int64_t bytes, std::int64_t times = 1) {
 /// Looks for changes that make a deployment fit. Each is planned again before it is offered.
 class Remedies {
  public:
-  Remedies(const MachineSpec& machine, const ModelShape& model)
-      : machine_(&machine), model_(&model) {}
+  Remedies(const MachineSpec& machine, const ModelShape& model, const StartupRules& rules)
+      : machine_(&machine), model_(&model), rules_(&rules) {}
 
   std::string text_for(const EngineSettings& settings) const {
     std::vector<std::string> found = single_changes(settings);
@@ -53,8 +53,8 @@ class Remedies {
     // Failing that, take the widest group, then FP8 too, and look again from there.
     EngineSettings changed = settings;
     if (found.empty() && !wider(settings).empty()) {
-      changed.tensor_parallel_size = wider(settings).back();
-      first = fmt::format("tensor_parallel_size: {} and ", changed.tensor_parallel_size);
+      changed = wider(settings).back();
+      first = layout_text(changed, settings) + " and ";
       found = single_changes(changed);
     }
     if (found.empty() && settings.quantization.empty()) {
@@ -75,7 +75,15 @@ class Remedies {
 
  private:
   bool fits(const EngineSettings& settings) const {
-    return holds_a_request(plan_memory(*machine_, *model_, settings), *model_, settings);
+    return holds_a_request(plan_memory(*machine_, *model_, settings), *model_, settings) &&
+           rules_->allow(*machine_, *model_, settings);
+  }
+
+  static std::string layout_text(const EngineSettings& changed, const EngineSettings& before) {
+    return fmt::format("tensor_parallel_size: {}{}", changed.tensor_parallel_size,
+                       changed.enable_expert_parallel == before.enable_expert_parallel
+                           ? ""
+                           : " and enable_expert_parallel: true");
   }
 
   /// The longest request that fits, or zero.
@@ -93,17 +101,24 @@ class Remedies {
     return longest;
   }
 
-  std::vector<std::int64_t> wider(const EngineSettings& settings) const {
-    std::vector<std::int64_t> widths;
+  /// The wider layouts that would load: with whole experts where slices of them would not.
+  std::vector<EngineSettings> wider(const EngineSettings& settings) const {
+    std::vector<EngineSettings> layouts;
     for (const auto& [width, reserve] : machine_->device.driver_and_collective_reserve_bytes) {
-      EngineSettings widened = settings;
-      widened.tensor_parallel_size = width;
-      if (width > settings.tensor_parallel_size && splits_evenly(*model_, width) &&
-          shares_experts(*model_, widened)) {
-        widths.push_back(width);
+      if (width <= settings.tensor_parallel_size || !splits_evenly(*model_, width)) {
+        continue;
+      }
+      for (const bool has_whole_experts : {settings.enable_expert_parallel, true}) {
+        EngineSettings widened = settings;
+        widened.tensor_parallel_size = width;
+        widened.enable_expert_parallel = has_whole_experts;
+        if (shares_experts(*model_, widened) && rules_->allow(*machine_, *model_, widened)) {
+          layouts.push_back(widened);
+          break;
+        }
       }
     }
-    return widths;
+    return layouts;
   }
 
   std::vector<std::string> single_changes(const EngineSettings& settings) const {
@@ -117,8 +132,9 @@ class Remedies {
       }
       return helps;
     };
-    for (const std::int64_t width : wider(settings)) {
-      if (offer("tensor_parallel_size", &EngineSettings::tensor_parallel_size, width)) {
+    for (const EngineSettings& widened : wider(settings)) {
+      if (fits(widened)) {
+        found.push_back(layout_text(widened, settings));
         break;
       }
     }
@@ -140,12 +156,14 @@ class Remedies {
 
   const MachineSpec* machine_;
   const ModelShape* model_;
+  const StartupRules* rules_;
 };
 
 }  // namespace
 
 std::optional<Problem> check_fit(const MachineSpec& machine, const ModelShape& model,
-                                 const EngineSettings& settings, const Location& where) {
+                                 const EngineSettings& settings, const Location& where,
+                                 const StartupRules& rules) {
   const MemoryPlan plan = plan_memory(machine, model, settings);
   if (holds_a_request(plan, model, settings)) {
     return std::nullopt;
@@ -174,7 +192,7 @@ std::optional<Problem> check_fit(const MachineSpec& machine, const ModelShape& m
       where,
       fmt::format("{} does not fit on {} at tensor_parallel_size {}{}: {}", in_quotes(model.name),
                   in_quotes(machine.name), settings.tensor_parallel_size, stage, detail),
-      Remedies(machine, model).text_for(settings)};
+      Remedies(machine, model, rules).text_for(settings)};
 }
 
 }  // namespace orrery

@@ -106,10 +106,9 @@ Speculation read_speculation(const Fields& pool, const ModelShape& model) {
     map.erase("model");
   }
   const Fields fields = pool.section(map, speculation_keys, "speculative");
-  Speculation speculation{
-      fields.integer("num_speculative_tokens").value_or(0),
-      fields.number("acceptance_length").value_or(1),
-      fields.text("method").value_or(model.experts.layers > 0 ? "mtp" : "eagle")};
+  Speculation speculation{fields.integer("num_speculative_tokens").value_or(0),
+                          fields.number("acceptance_length").value_or(1),
+                          fields.text("method").value_or(model.mtp_layers > 0 ? "mtp" : "eagle")};
   const std::int64_t most = speculation.num_speculative_tokens + 1;
   if (most > 1 && speculation.acceptance_length > static_cast<double>(most)) {
     fields.refuse("acceptance_length",

@@ -22,6 +22,9 @@ constexpr auto file_keys = std::to_array<Key>({
      .help = "the release for a pool that names none",
      .required = true},
     {.name = "releases", .help = "a list of presets", .required = true},
+    {.name = "startup_rules", .help = "a list of what the engine refuses as it starts"},
+    {.name = "command", .type = Type::text, .help = "what starts the engine, up to the model"},
+    {.name = "options", .help = "a list of what may be added to the command"},
 });
 
 constexpr auto preset_keys = std::to_array<Key>({
@@ -29,7 +32,11 @@ constexpr auto preset_keys = std::to_array<Key>({
     {.name = "defaults", .help = "a map of pool keys"},
     {.name = "large_gpus", .help = "a list of defaults by GPU size"},
     {.name = "reserves", .help = "the memory that the release sets aside"},
-    {.name = "rocm_reserves", .help = "what differs on ROCm, in this release alone"},
+    {"budget_covers_seqs", Type::boolean,
+     "whether every running request must fit the token budget"},
+    {"ranks_share_default_budget", Type::boolean,
+     "whether attention ranks divide the default budget"},
+    {"block_holds_state", Type::boolean, "whether a block grows to hold a linear layer's state"},
     {.name = "kv_rules", .help = "how the release hands out its KV cache"},
     {"api_server_per_rank", Type::boolean, "whether each data-parallel rank gets a front end"},
 });
@@ -110,12 +117,15 @@ EnginePreset read_preset(const Node& map, const EnginePreset* previous, Problems
       previous != nullptr ? to_node(previous->reserves) : Node::map().locate(map.where());
   preset.reserves =
       read_engine_reserves(with_changes(inherited, fields.node("reserves")), problems);
-  preset.rocm_reserves = read_engine_reserves(
-      with_changes(to_node(preset.reserves), fields.node("rocm_reserves")), problems);
   preset.kv_rules =
       read_kv_rules(with_changes(to_node(preset.kv_rules), fields.node("kv_rules")), problems);
-  preset.has_api_server_per_rank =
-      fields.boolean("api_server_per_rank").value_or(preset.has_api_server_per_rank);
+  for (const auto& [key, trait] :
+       {std::pair("api_server_per_rank", &preset.has_api_server_per_rank),
+        {"budget_covers_seqs", &preset.budget_covers_seqs},
+        {"ranks_share_default_budget", &preset.ranks_share_default_budget},
+        {"block_holds_state", &preset.block_holds_state}}) {
+    *trait = fields.boolean(key).value_or(*trait);
+  }
   return preset;
 }
 
@@ -184,6 +194,9 @@ Node to_node(const EngineReserves& reserves) {
 }
 
 bool runs_rocm(const MachineSpec& machine) {
+  if (!machine.device.vendor.empty()) {
+    return machine.device.vendor == "amd";
+  }
   return std::ranges::any_of(std::array{"mi2", "mi3", "mi4"}, [&](const char* family) {
     return contains_in_any_case(machine.name, family);
   });

@@ -22,10 +22,15 @@ struct EnginePreset {
   Node defaults;
   std::vector<LargeGpu> large_gpus;
   EngineReserves reserves;
-  EngineReserves rocm_reserves;
   KvRules kv_rules;
   /// Whether `api_server_count` is the number of data-parallel ranks, unless it is set.
   bool has_api_server_per_rank = false;
+  /// Whether `max_num_batched_tokens` must be at least `max_num_seqs`.
+  bool budget_covers_seqs = false;
+  /// Whether the default `max_num_batched_tokens` is for all ranks of data-parallel attention.
+  bool ranks_share_default_budget = false;
+  /// Whether `block_size` grows until a block holds a linear-attention layer's state.
+  bool block_holds_state = false;
 
   Node defaults_on(const MachineSpec& machine) const;
 };
@@ -46,7 +51,7 @@ EnginePresets read_engine_presets(const Node& document);
 EngineReserves read_engine_reserves(const Node& map, Problems& problems);
 Node to_node(const EngineReserves& reserves);
 
-/// Whether the machine is named as AMD's Instinct GPUs are, such as `mi300x`.
+/// Whether the GPU is AMD's. A spec that states no vendor goes by its name, such as `mi300x`.
 bool runs_rocm(const MachineSpec& machine);
 
 /// Orders versions such as `0.19`, `0.19.1` and `v0.19.0rc1` by their first two numbers.

@@ -10,6 +10,7 @@
 #include "spec/engine_presets.hpp"
 #include "spec/engine_types.hpp"
 #include "spec/gpu_shard.hpp"
+#include "spec/startup_rules.hpp"
 
 namespace orrery {
 namespace {
@@ -115,18 +116,33 @@ const EnginePreset& choose_preset(const Fields& pool, const EnginePresets& prese
   return preset;
 }
 
-/// SGLang's default leaves room for a prefill chunk, its graphs and its collectives.
-double static_memory_fraction(const EngineSettings& settings, const MachineSpec& machine) {
+/// Engines run the ranks of a dense model as separate servers.
+std::int64_t attention_ranks(const EngineSettings& settings, const ModelShape& model) {
+  return model.experts.layers > 0 ? settings.data_parallel_size : 1;
+}
+
+/// SGLang's default leaves room for a step's activations, its decode graphs and its collectives.
+double static_memory_fraction(const EngineSettings& settings, const MachineSpec& machine,
+                              const ModelShape& model) {
   const double capacity_gib = static_cast<double>(machine.device.memory.capacity_bytes) / 0x1p30;
-  const auto width = static_cast<double>(settings.tensor_parallel_size);
+  const auto ranks = static_cast<double>(attention_ranks(settings, model));
+  const double width = static_cast<double>(settings.tensor_parallel_size) * ranks;
   const bool is_wide = width >= 4;
-  const double largest_graph = capacity_gib < 35    ? (is_wide ? 80 : 24)
+  const double largest_graph = capacity_gib < 20    ? 8
+                               : capacity_gib < 35  ? (is_wide ? 80 : 24)
                                : capacity_gib < 60  ? (is_wide ? 160 : 32)
                                : capacity_gib < 160 ? (is_wide ? 512 : 256)
                                                     : 512;
-  const double chunk = std::max(2048.0, static_cast<double>(settings.max_num_batched_tokens));
-  const double reserved_gib = std::max((512 + 1.5 * chunk + 2 * largest_graph + 128 * width) / 1024,
-                                       capacity_gib > 60 ? 10.0 : 0.0);
+  const double step_tokens =
+      settings.role == PoolRole::decode
+          ? largest_graph * static_cast<double>(settings.speculative.num_speculative_tokens + 1)
+          : static_cast<double>(settings.max_num_batched_tokens) * ranks;
+  const double padding_mib = ranks > 1 ? ranks * (largest_graph > 300 ? 4.5 : 3) : 0;
+  const double graphs_mib =
+      settings.role == PoolRole::prefill ? 0 : largest_graph * (2 + padding_mib);
+  const double reserved_gib =
+      std::max((512 + 1.5 * std::max(2048.0, step_tokens) + graphs_mib + 128 * width) / 1024,
+               capacity_gib > 60 ? 10.0 : 0.0);
   return std::max(1.0, std::round(1000 * (1 - reserved_gib / capacity_gib))) / 1000;
 }
 
@@ -165,17 +181,23 @@ void resolve_state_caching(EngineSettings& settings, const Fields& pool, Problem
 }
 
 /// As in vLLM, a batch limit that the user left out gives way to those that are set.
-void adapt_batch_defaults(EngineSettings& settings, const Fields& pool) {
+void adapt_batch_defaults(EngineSettings& settings, const Fields& pool, const EnginePreset& preset,
+                          const ModelShape& model) {
   std::int64_t& budget = settings.max_num_batched_tokens;
   if (!pool.integer("max_num_batched_tokens")) {
+    if (preset.ranks_share_default_budget) {
+      budget = std::max<std::int64_t>(
+                   1, budget / attention_ranks(settings, model) / settings.block_size) *
+               settings.block_size;
+    }
     if (!settings.enable_chunked_prefill) {
       budget = std::max(budget, settings.max_model_len);
     }
-    if (settings.engine == "vllm") {
+    if (preset.budget_covers_seqs) {
       budget = std::min(budget, settings.max_num_seqs * settings.max_model_len);
     }
   }
-  if (settings.engine == "vllm" && !pool.integer("max_num_seqs")) {
+  if (preset.budget_covers_seqs && !pool.integer("max_num_seqs")) {
     settings.max_num_seqs = std::min(settings.max_num_seqs, budget);
   }
 }
@@ -185,7 +207,8 @@ bool is_malformed(const Fields& pool, std::string_view key) {
   return pool.has(key) && pool.node(key) == nullptr;
 }
 
-void check_lengths(const EngineSettings& settings, const Fields& pool, const ModelShape& model) {
+void check_lengths(const EngineSettings& settings, const Fields& pool, const EnginePreset& preset,
+                   const ModelShape& model) {
   const std::int64_t budget = settings.max_num_batched_tokens;
   if (settings.max_model_len > model.max_context_tokens) {
     pool.refuse("max_model_len",
@@ -196,7 +219,7 @@ void check_lengths(const EngineSettings& settings, const Fields& pool, const Mod
   if (is_malformed(pool, "max_num_batched_tokens") || is_malformed(pool, "max_model_len")) {
     return;
   }
-  if (settings.engine == "vllm" && budget < settings.max_num_seqs) {
+  if (preset.budget_covers_seqs && budget < settings.max_num_seqs) {
     pool.refuse("max_num_seqs",
                 fmt::format("is {}, above max_num_batched_tokens ({}), so not all could decode",
                             settings.max_num_seqs, budget),
@@ -259,7 +282,7 @@ EngineSettings resolve_engine_settings(const Fields& pool, const Node& presets,
   EngineSettings settings = settings_from(Fields(values, pool_keys, "", already_checked));
   settings.engine = engine.name;
   settings.engine_version = preset.release;
-  settings.reserves = runs_rocm(machine) ? preset.rocm_reserves : preset.reserves;
+  settings.reserves = preset.reserves;
   settings.kv_rules = preset.kv_rules;
   if (preset.has_api_server_per_rank && !pool.integer("api_server_count")) {
     settings.api_server_count = settings.data_parallel_size;
@@ -269,22 +292,23 @@ EngineSettings resolve_engine_settings(const Fields& pool, const Node& presets,
     settings.async_scheduling = false;
   }
   resolve_types(settings, pool, machine, model);
-  adapt_batch_defaults(settings, pool);
+  adapt_batch_defaults(settings, pool, preset, model);
   if (settings.gpu_memory_utilization == 0) {
-    settings.gpu_memory_utilization = static_memory_fraction(settings, machine);
+    settings.gpu_memory_utilization = static_memory_fraction(settings, machine, model);
   }
-  if (settings.engine == "vllm" && splits_evenly(model, settings.tensor_parallel_size)) {
+  if (preset.block_holds_state && splits_evenly(model, settings.tensor_parallel_size)) {
     fit_state_in_a_block(settings, model);
   }
   if (model.linear_attention.layers > 0) {
     resolve_state_caching(settings, pool, warnings);
   }
 
-  check_lengths(settings, pool, model);
+  check_lengths(settings, pool, preset, model);
   check_layout(settings, pool, machine, model);
   if (!is_malformed(pool, "tensor_parallel_size")) {
     check_width(settings.tensor_parallel_size, pool, machine, model);
   }
+  StartupRules(presets).check(pool, machine, model, settings, warnings);
   if (settings.num_gpu_blocks_override) {
     warnings.push_back(warning_about(pool, "num_gpu_blocks_override",
                                      "is set, so the KV cache is not checked against GPU memory",

@@ -13,4 +13,9 @@ constexpr std::string_view quantization_names =
 void resolve_types(EngineSettings& settings, const Fields& pool, const MachineSpec& machine,
                    const ModelShape& model);
 
+/// Engines can quantise to FP8 as they load. Any other format is the checkpoint's own.
+inline bool quantizes_on_load(const EngineSettings& settings, const ModelShape& model) {
+  return settings.quantization == "fp8" && model.quantization.empty();
+}
+
 }  // namespace orrery

@@ -226,7 +226,7 @@ std::optional<CutScales> cut_scales(const ModelShape& model, const EngineSetting
   const auto check = [&](std::string_view part, const Matrix& matrix, std::int64_t slice,
                          std::int64_t slices, std::int64_t tile) {
     if (!cut && slices > 1 && matrix.format != WeightFormat::unquantized && slice % tile != 0) {
-      cut = {part, slice, tile};
+      cut = {part, slices, slice, tile};
     }
   };
   // The last matrix of a part is sliced along its inputs, and those before it along their outputs.
@@ -246,8 +246,8 @@ std::optional<CutScales> cut_scales(const ModelShape& model, const EngineSetting
         both_ways);
   // Engines pad the slices of MXFP4 experts.
   if (!settings.enable_expert_parallel && settings.quantization != "mxfp4") {
-    check("an expert", shard.experts.down, shard.experts.down.inputs, settings.expert_group_size(),
-          both_ways);
+    check(CutScales::expert, shard.experts.down, shard.experts.down.inputs,
+          settings.expert_group_size(), both_ways);
   }
   return cut;
 }

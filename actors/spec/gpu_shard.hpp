@@ -105,7 +105,11 @@ bool splits_evenly(const ModelShape& model, std::int64_t width);
 
 /// A GPU's slice of a quantised matrix that ends among weights which share a scale.
 struct CutScales {
+  /// The `part` that expert parallelism keeps whole.
+  static constexpr std::string_view expert = "an expert";
+
   std::string_view part;
+  std::int64_t slices = 0;
   std::int64_t columns = 0;
   /// The size of the group or block.
   std::int64_t tile = 0;

@@ -25,3 +25,13 @@ releases:
       activations_in_budget: true
       longest_request_must_fit: false
     kv_rules: {frees_window_blocks: false}
+
+startup_rules:
+  - when: {vendor: nvidia}
+    key: engine
+    warning: is atom, which runs only on AMD's GPUs
+    remedy: Use vllm or sglang.
+  - when: {draft_method: mtp, mtp_layers: 0}
+    key: speculative
+    warning: has method mtp, but the model has no MTP layer, so ATOM would not start
+    remedy: Use method eagle, with a drafter that was trained for this model.

@@ -16,6 +16,7 @@ releases:
       enable_prefix_caching: true
       enable_chunked_prefill: true
       async_scheduling: true
+    ranks_share_default_budget: true
     large_gpus:
       - min_capacity_bytes: 37580963840  # 35 GiB
         defaults: {max_num_batched_tokens: 4096}
@@ -31,3 +32,123 @@ releases:
       activations_in_budget: false
       longest_request_must_fit: false
     kv_rules: {frees_window_blocks: false}
+
+# What the server refuses as it starts, read from the source of 0.5.15. docs/engines.md explains `when`.
+startup_rules:
+  - when: {cut_scales: {not: ""}, vendor: {not: amd}}
+    key: tensor_parallel_size
+    refusal: "is <tensor_parallel_size>, and SGLang would not load the weights: <cut_scales>"
+    remedy: <uncut_layouts>
+  # On ROCm the slices of experts are padded.
+  - when: {cut_part: {not: ["", an expert]}, vendor: amd}
+    key: tensor_parallel_size
+    refusal: "is <tensor_parallel_size>, and SGLang would not load the weights: <cut_scales>"
+    remedy: <uncut_layouts>
+  - when: {enable_expert_parallel: true, experts_divide_evenly: false}
+    key: enable_expert_parallel
+    refusal: is set for <expert_group_size> GPUs, but SGLang needs as many experts on each
+    remedy: Make tensor_parallel_size x data_parallel_size a divisor of the number of experts.
+  - when: {data_parallel_size: {from: 2}, has_experts: false, spans_nodes: true}
+    key: data_parallel_size
+    refusal: is <data_parallel_size>, but SGLang keeps the ranks of a dense model in one node
+    remedy: Use replicas.
+  - when: {quantization: int8, weight_only: false, vendor: nvidia, compute_capability: {from: 10}}
+    key: quantization
+    refusal: is int8, but SGLang has no INT8 kernel for compute capability <compute_capability>
+    remedy: Use fp8, or a checkpoint that quantises weights only.
+  - when: {quantization: nvfp4, has_experts: true, vendor: amd}
+    key: quantization
+    refusal: is nvfp4, but SGLang has no kernel for NVFP4 experts on ROCm
+    remedy: Use mxfp4 or fp8.
+  - when: {quantization: fp8, quantization_method: modelopt, vendor: amd}
+    key: quantization
+    refusal: is ModelOpt's FP8, which SGLang does not load on ROCm
+    remedy: Use another FP8 checkpoint.
+  - when: {quantization: fp8, quantization_method: modelopt, compute_capability: {below: 8.9}}
+    key: quantization
+    refusal: is ModelOpt's FP8, for which SGLang needs compute capability 8.9
+    remedy: Use another FP8 checkpoint.
+  - when: {quantization: [fp8, nvfp4, mxfp4], compute_capability: {below: 8}}
+    key: quantization
+    refusal: is <quantization>, for which SGLang needs compute capability 8.0
+    remedy: Use int4.
+  - when: {quantization: {not: ""}, dtype: float32}
+    key: dtype
+    refusal: is float32, but SGLang's kernels for <quantization> take only 16-bit types
+    remedy: Use bfloat16.
+  - when: {kv_cache_converts: true, kv_cache_dtype: float16}
+    key: kv_cache_dtype
+    refusal: is float16, which SGLang does not offer
+    remedy: Use auto or fp8.
+  - when: {budget_is_whole_blocks: false, enable_chunked_prefill: true, role: {not: decode}}
+    key: max_num_batched_tokens
+    refusal: is <max_num_batched_tokens>, but SGLang needs a multiple of block_size (<block_size>)
+    remedy: Change one of the two.
+  - when: {kv_offloading_size: {not: ""}, role: decode}
+    key: kv_offloading_size
+    refusal: is set, but a decode server of SGLang has no radix cache to offload
+    remedy: Set it for the prefill pool only.
+  - when: {draft_method: mtp, mtp_layers: 0}
+    key: speculative
+    warning: has method mtp, but the model has no MTP layer, so SGLang would not start
+    remedy: Use method eagle, with a drafter that was trained for this model.
+
+# The line in serve.sh: the command, the model, and the flags of each option that applies.
+command: python3 -m sglang.launch_server --model-path
+options:
+  # Under data-parallel attention, SGLang counts GPUs, seats and the chunk over all the ranks.
+  - when: {has_experts: true}
+    flags: --tp-size <expert_group_size> --max-running-requests <seqs_of_all_ranks>
+  - when: {has_experts: false}
+    flags: --tp-size <tensor_parallel_size> --max-running-requests <max_num_seqs>
+  - first_of:
+      - {when: {enable_chunked_prefill: false}, flags: --chunked-prefill-size -1}
+      - {when: {has_experts: true}, flags: --chunked-prefill-size <batched_tokens_of_all_ranks>}
+      - flags: --chunked-prefill-size <max_num_batched_tokens>
+  - when: {data_parallel_size: {from: 2}}
+    first_of:
+      - {when: {has_experts: false}, flags: --dp-size <data_parallel_size>}
+      # As priced, each rank has its own head and dense MLPs.
+      - flags: --enable-dp-attention --dp-size <data_parallel_size> --enable-dp-lm-head
+        first_of: [{when: {has_dense_mlp: true}, flags: --moe-dense-tp-size 1}]
+  - {when: {enable_expert_parallel: true}, flags: --ep-size <expert_group_size>}
+  - when: {exchanges_tokens: true}
+    first_of:
+      - when: {vendor: amd}
+        flags: --moe-a2a-backend mori
+        note: The plan priced an all-to-all of tokens. MoRI must be installed for it.
+        first_of:
+          - when: {max_num_batched_tokens: {from: 4097}}
+            environment: SGLANG_MORI_NUM_MAX_DISPATCH_TOKENS_PER_RANK=<max_num_batched_tokens>
+      - when: {compute_capability: [{below: 9}, {from: 11}]}
+        note: The plan priced DeepEP, which is not built for this GPU. This line gets a slower all-gather.
+      - flags: --moe-a2a-backend deepep
+        note: The plan priced DeepEP, which must be installed. Its buffers take memory that was not counted.
+        first_of:
+          # The buffers must hold the largest decode graph, and by default they hold 128 tokens.
+          - when: {role: {not: prefill}, decode_tokens: {from: 1025}}
+            environment: SGLANG_DEEPEP_NUM_MAX_DISPATCH_TOKENS_PER_RANK=1024
+            note: DeepEP decodes at most 1,024 tokens a step on a rank. Lower max_num_seqs if the load may reach that.
+          - when: {role: {not: prefill}, decode_tokens: {from: 129}}
+            environment: SGLANG_DEEPEP_NUM_MAX_DISPATCH_TOKENS_PER_RANK=<decode_tokens>
+  - {when: {changes_dtype: true}, flags: --dtype <dtype>}
+  - {when: {quantizes_on_load: true}, flags: --quantization fp8}
+  - {when: {kv_cache_dtype: fp8}, flags: --kv-cache-dtype fp8_e4m3}
+  - {when: {kv_cache_dtype: bfloat16}, flags: --kv-cache-dtype bfloat16}
+  - flags: >-
+      --context-length <max_model_len> --max-prefill-tokens <max_num_batched_tokens>
+      --mem-fraction-static <gpu_memory_utilization>
+  - {when: {block_size: {from: 2}}, flags: --page-size <block_size>}
+  - {when: {override_tokens: {from: 1}}, flags: --max-total-tokens <override_tokens>}
+  - {when: {enable_prefix_caching: false}, flags: --disable-radix-cache}
+  - {when: {async_scheduling: false}, flags: --disable-overlap-schedule}
+  - {when: {api_server_count: {from: 2}}, flags: --tokenizer-worker-num <api_server_count>}
+  - when: {kv_offloading_size: {not: ""}}
+    flags: --enable-hierarchical-cache --hicache-size <offloading_gb_per_gpu>
+  - when: {draft_tokens: {from: 1}}
+    flags: >-
+      --speculative-algorithm EAGLE --speculative-eagle-topk 1 --speculative-num-steps <draft_tokens>
+      --speculative-num-draft-tokens <verified_tokens>
+  - {when: {draft_method: eagle}, note: Add the drafter as --speculative-draft-model-path.}
+  - {when: {role: {not: ""}}, flags: --disaggregation-mode <role>}
+  - {when: {spans_nodes: true}, note: "A replica spans nodes: add --nnodes, --node-rank and an address."}

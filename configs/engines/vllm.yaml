@@ -22,21 +22,21 @@ releases:
         unless_named: a100
         defaults: {max_num_seqs: 1024, max_num_batched_tokens: 8192}
     reserves:
-      sampler_bytes_per_logit: 12  # Assumed for FlashInfer's sampler, which does not sort.
+      # The sampler sorts the logits. Up to 0.11 an optional FlashInfer takes its place, with 12.
+      sampler_bytes_per_logit: 36
       fixed_activations_bytes: 59055800  # 0.055 GiB
       cuda_graphs_bytes: 0  # Graphs are captured outside the budget.
       cuda_graphs_bytes_per_layer: 0
       activations_in_budget: true
       longest_request_must_fit: true
-    rocm_reserves: {sampler_bytes_per_logit: 36}
+    budget_covers_seqs: true
+    block_holds_state: true
     kv_rules:
       admits_on_first_chunk: true
       keeps_duplicate_blocks: true
       drafts_drop_last_hit_block: true
   - release: "0.11"
-    rocm_reserves: {sampler_bytes_per_logit: 36}
   - release: "0.12"
-    reserves: {sampler_bytes_per_logit: 36}  # The sampler sorts the logits.
   - release: "0.13"
   - release: "0.14"
     defaults: {async_scheduling: true}
@@ -53,11 +53,11 @@ releases:
     kv_rules: {admits_on_first_chunk: false}
   - release: "0.20"
     kv_rules: {caps_window_at_admission: true, needs_state_block_per_seq: true}
-  - release: "0.21"
     defaults: {gpu_memory_utilization: 0.92}
     reserves:
       cuda_graphs_bytes: 354334802  # 0.33 GiB
       cuda_graphs_bytes_per_layer: 19327353  # 0.018 GiB
+  - release: "0.21"
   - release: "0.22"
     kv_rules: {frees_window_blocks_with_connector: true}
   - release: "0.23"
@@ -72,3 +72,231 @@ releases:
     large_gpus:
       - min_capacity_bytes: 171798691840  # 160 GiB
         defaults: {max_num_batched_tokens: 16384}
+
+# What `vllm serve` refuses as it starts, read from its source. docs/engines.md explains `when`.
+startup_rules:
+  - when: {cut_scales: {not: ""}}
+    key: tensor_parallel_size
+    refusal: "is <tensor_parallel_size>, and vLLM would not load the weights: <cut_scales>"
+    remedy: <uncut_layouts>
+  - when: {quantization: int8, weight_only: false, vendor: nvidia, compute_capability: {from: 10}}
+    key: quantization
+    refusal: is int8, but vLLM has no INT8 kernel for compute capability <compute_capability>
+    remedy: Use fp8, or a checkpoint that quantises weights only.
+  - when: {quantization: nvfp4, has_experts: true, vendor: amd, engine_version: {below: "0.20"}}
+    key: quantization
+    refusal: is nvfp4, but vLLM <engine_version> has no kernel for NVFP4 experts on ROCm
+    remedy: Use mxfp4 or fp8, or vLLM 0.20 or later.
+  - when: {quantization: fp8, quantization_method: modelopt, vendor: amd, engine_version: {below: "0.21"}}
+    key: quantization
+    refusal: is ModelOpt's FP8, which vLLM <engine_version> does not load on ROCm
+    remedy: Use another FP8 checkpoint, or vLLM 0.21 or later.
+  - when:
+      quantization: fp8
+      quantization_method: modelopt
+      compute_capability: {below: 8.9}
+      engine_version: {below: "0.27"}
+    key: quantization
+    refusal: is ModelOpt's FP8, for which vLLM <engine_version> needs compute capability 8.9
+    remedy: Use another FP8 checkpoint, or vLLM 0.27 or later.
+  - when: {quantization: [fp8, nvfp4], compute_capability: {below: 8}, engine_version: {below: "0.14"}}
+    key: quantization
+    refusal: is <quantization>, for which vLLM <engine_version> needs compute capability 8.0
+    remedy: Use int4, or a later release.
+  - when: {quantization: [fp8, nvfp4, int8], compute_capability: {below: 7.5}, engine_version: {from: "0.14"}}
+    key: quantization
+    refusal: is <quantization>, for which vLLM needs compute capability 7.5
+    remedy: Use an unquantised checkpoint.
+  - when: {dtype: bfloat16, compute_capability: {below: 8}}
+    key: dtype
+    refusal: is bfloat16, which needs compute capability 8.0
+    remedy: Use float16.
+  - when: {quantization: mxfp4, quantization_method: [mxfp4, ""], dtype: float16}
+    key: dtype
+    refusal: is float16, but vLLM's MXFP4 kernels take only bfloat16
+    remedy: Use bfloat16.
+  - when: {quantization: {not: ""}, dtype: float32}
+    key: dtype
+    refusal: is float32, but vLLM's kernels for <quantization> take only 16-bit types
+    remedy: Use bfloat16.
+  - when: {quantization_method: [awq, gptq], dtype: bfloat16, vendor: amd, engine_version: {below: "0.20"}}
+    key: dtype
+    refusal: is bfloat16, but on ROCm vLLM <engine_version> runs <quantization_method> only in float16
+    remedy: Use float16.
+  - when: {model_type: [gemma2, gemma3_text], dtype: float16}
+    key: dtype
+    refusal: is float16, which vLLM refuses for <model_type> as unstable
+    remedy: Use bfloat16.
+  - when: {kv_cache_converts: true, kv_cache_dtype: float16, engine_version: {below: "0.18"}}
+    key: kv_cache_dtype
+    refusal: is float16, which vLLM <engine_version> does not offer
+    remedy: Use auto or fp8.
+  - when: {kv_cache_converts: true, kv_cache_dtype: bfloat16, engine_version: {below: "0.11"}}
+    key: kv_cache_dtype
+    refusal: is bfloat16, which vLLM <engine_version> does not offer
+    remedy: Use auto or fp8.
+  - when:
+      kv_cache_dtype: fp8
+      has_latent_attention: true
+      vendor: nvidia
+      compute_capability: [{below: 9}, {from: 11}]
+      engine_version: {below: "0.18"}
+    key: kv_cache_dtype
+    refusal: is fp8, but vLLM <engine_version> has no kernel for such an MLA cache on this GPU
+    remedy: Use bfloat16, or vLLM 0.18 or later.
+  - when:
+      block_size: {not: [1, 8, 16, 32, 64, 128, 256]}
+      has_linear_attention: false
+      engine_version: {below: "0.18"}
+    key: block_size
+    refusal: is <block_size>, which vLLM <engine_version> does not offer
+    remedy: Use 16, 32, 64 or 128.
+  - when: {block_size: 256, has_linear_attention: false, engine_version: {below: "0.12"}}
+    key: block_size
+    refusal: is 256, which vLLM <engine_version> does not offer
+    remedy: Use 16, 32, 64 or 128.
+  # The CUDA context, which takes more than this, is made before the free memory is checked.
+  - when: {unbudgeted_gib: {below: 0.25}, vendor: nvidia}
+    key: gpu_memory_utilization
+    refusal: is <gpu_memory_utilization>, which is more than is free as vLLM starts
+    remedy: Use 0.95 or less.
+  - when: {kv_offloading_size: {not: ""}, engine_version: {below: "0.11"}}
+    key: kv_offloading_size
+    refusal: is set, but vLLM <engine_version> has no CPU tier
+    remedy: Remove the key, or use vLLM 0.11 or later.
+  - when: {role: {not: ""}, has_linear_attention: true, engine_version: {below: "0.22"}}
+    key: role
+    refusal: is <role>, but vLLM <engine_version> cannot transfer the state of linear attention
+    remedy: Remove role, or use vLLM 0.22 or later.
+  - when: {draft_tokens: {from: 1}, async_scheduling: true, engine_version: {below: "0.12"}}
+    key: async_scheduling
+    refusal: is on, but vLLM <engine_version> cannot draft with it
+    remedy: Turn it off, or use vLLM 0.12 or later.
+  - when: {draft_method: mtp, drafts_suit_mtp_layers: false}
+    key: speculative
+    refusal: drafts <draft_tokens> tokens, but vLLM needs a multiple of the <mtp_layers> MTP layers
+    remedy: Change num_speculative_tokens.
+  - when: {draft_method: mtp, model_type: glm4_moe, engine_version: {below: "0.11"}}
+    key: speculative
+    refusal: has method mtp, but vLLM <engine_version> does not find this model's MTP layer by itself
+    remedy: Use vLLM 0.11 or later.
+  - when: {draft_method: mtp, mtp_layers: 0}
+    key: speculative
+    warning: has method mtp, but the model has no MTP layer, so vLLM would not start
+    remedy: Use method eagle, with a drafter that was trained for this model.
+  - when: {model_type: minimax_m2, engine_version: {below: "0.11"}}
+    key: engine_version
+    refusal: is <engine_version>, which cannot load MiniMax-M2
+    remedy: Use vLLM 0.12 or later.
+  - when: {model_type: minimax_m2, engine_version: "0.11"}
+    key: engine_version
+    warning: is 0.11, of which 0.11.0 cannot load MiniMax-M2
+    remedy: Use vLLM 0.11.2 or later.
+  - when: {model_type: kimi_k2, has_image_encoder: true, engine_version: {below: "0.15"}}
+    key: engine_version
+    refusal: is <engine_version>, which cannot load Kimi-K2.5
+    remedy: Use vLLM 0.15 or later.
+  - when: {model_type: [qwen3_5_text, qwen3_5_moe_text], engine_version: {below: "0.17"}}
+    key: engine_version
+    refusal: is <engine_version>, which cannot load Qwen3.5
+    remedy: Use vLLM 0.17 or later.
+  - when: {model_type: gemma4_text, engine_version: {below: "0.19"}}
+    key: engine_version
+    refusal: is <engine_version>, which cannot load Gemma 4
+    remedy: Use vLLM 0.19 or later.
+
+# The line in serve.sh: the command, the model, and the flags of each option that applies.
+command: vllm serve
+options:
+  - flags: --tensor-parallel-size <tensor_parallel_size>
+  - {when: {pipeline_parallel_size: {from: 2}}, flags: --pipeline-parallel-size <pipeline_parallel_size>}
+  - {when: {data_parallel_size: {from: 2}}, flags: --data-parallel-size <data_parallel_size>}
+  - {when: {enable_expert_parallel: true}, flags: --enable-expert-parallel}
+  # The exchange is priced as DeepEP's. vLLM's default gathers every token on every rank.
+  - when: {exchanges_tokens: true}
+    first_of:
+      - when: {experts_divide_evenly: false}
+        note: The plan priced DeepEP, which needs as many experts on each GPU. This line gets a slower all-gather.
+      - when: {vendor: amd, engine_version: {below: "0.15"}}
+        note: The plan priced an all-to-all, which ROCm has from vLLM 0.15. This line gets a slower all-gather.
+      - when: {vendor: amd}
+        environment: VLLM_ROCM_USE_AITER=1
+        note: The plan priced an all-to-all of tokens. MoRI must be installed for it.
+        first_of:
+          - {when: {engine_version: {below: "0.23"}}, flags: --all2all-backend mori}
+          - {when: {role: decode}, flags: --all2all-backend mori_low_latency}
+          - flags: --all2all-backend mori_high_throughput
+      - when: {compute_capability: [{below: 9}, {from: 11}]}
+        note: The plan priced DeepEP, which is not built for this GPU. This line gets a slower all-gather.
+      - note: The plan priced DeepEP, which must be installed. Its buffers take memory that was not counted.
+        first_of:
+          - when: {engine_version: {below: "0.12"}, role: prefill}
+            environment: VLLM_ALL2ALL_BACKEND=deepep_high_throughput
+          - when: {engine_version: {below: "0.12"}}
+            environment: VLLM_ALL2ALL_BACKEND=deepep_low_latency
+          - {when: {role: prefill}, flags: --all2all-backend deepep_high_throughput}
+          # From 0.20 the low-latency buffers hold a whole step for every expert.
+          - when: {engine_version: {from: "0.20"}, max_num_batched_tokens: {from: 513}}
+            flags: --all2all-backend deepep_high_throughput
+            note: This mode of DeepEP decodes without CUDA graphs. The other needs a token budget of 512 or less.
+          - flags: --all2all-backend deepep_low_latency
+  - {when: {api_server_count: {from: 2}}, flags: --api-server-count <api_server_count>}
+  - {when: {api_server_count: 1, data_parallel_size: {from: 2}}, flags: --api-server-count 1}
+  - {when: {changes_dtype: true}, flags: --dtype <dtype>}
+  - {when: {quantizes_on_load: true}, flags: --quantization fp8}
+  - first_of:
+      - when: {kv_cache_dtype: auto}
+      - when: {kv_cache_dtype: bfloat16, engine_version: {below: "0.11"}}
+      - when: {kv_cache_dtype: float16, engine_version: {below: "0.18"}}
+      - flags: --kv-cache-dtype <kv_cache_dtype>
+  - flags: >-
+      --max-model-len <max_model_len> --max-num-seqs <max_num_seqs>
+      --max-num-batched-tokens <max_num_batched_tokens> --gpu-memory-utilization <gpu_memory_utilization>
+  # With linear attention, vLLM enlarges the blocks itself.
+  - {when: {block_size: {not: 16}, has_linear_attention: false}, flags: --block-size <block_size>}
+  - {when: {num_gpu_blocks_override: {from: 1}}, flags: --num-gpu-blocks-override <num_gpu_blocks_override>}
+  - {when: {enable_prefix_caching: true}, flags: --enable-prefix-caching}
+  - {when: {enable_prefix_caching: false}, flags: --no-enable-prefix-caching}
+  - {when: {enable_chunked_prefill: false}, flags: --no-enable-chunked-prefill}
+  - {when: {async_scheduling: true}, flags: --async-scheduling}
+  - {when: {async_scheduling: false}, flags: --no-async-scheduling}
+  - when: {draft_tokens: {from: 1}}
+    first_of:
+      # 0.10 has a name for each model's MTP, and finds it by itself.
+      - when: {draft_method: mtp, engine_version: {below: "0.11"}}
+        flags: --speculative-config '{"num_speculative_tokens":<draft_tokens>}'
+      - flags: --speculative-config '{"method":"<draft_method>","num_speculative_tokens":<draft_tokens>}'
+  - when: {draft_method: eagle}
+    note: Add the drafter to --speculative-config, as "model". For an EAGLE-3 drafter, the method is eagle3.
+  - when: {role: {not: ""}, kv_offloading_size: ""}
+    flags: --kv-transfer-config '{"kv_connector":"NixlConnector","kv_role":"kv_both"}'
+  # --kv-offloading-size works from 0.14, and would take the place of any other connector.
+  - when: {kv_offloading_size: {not: ""}}
+    first_of:
+      - {when: {role: "", engine_version: {from: "0.14"}}, flags: --kv-offloading-size <kv_offloading_size>}
+      - when: {role: ""}
+        flags: >-
+          --kv-transfer-config
+          '{"kv_connector":"OffloadingConnector","kv_role":"kv_both","kv_connector_extra_config":{"num_cpu_blocks":<cpu_blocks>}}'
+      - when: {engine_version: {from: "0.14"}}
+        flags: >-
+          --kv-transfer-config
+          '{"kv_connector":"MultiConnector","kv_role":"kv_both","kv_connector_extra_config":{"connectors":[{"kv_connector":"NixlConnector","kv_role":"kv_both"},
+          {"kv_connector":"OffloadingConnector","kv_role":"kv_both","kv_connector_extra_config":{"cpu_bytes_to_use":<offloading_bytes>}}]}}'
+      - flags: >-
+          --kv-transfer-config
+          '{"kv_connector":"MultiConnector","kv_role":"kv_both","kv_connector_extra_config":{"connectors":[{"kv_connector":"NixlConnector","kv_role":"kv_both"},
+          {"kv_connector":"OffloadingConnector","kv_role":"kv_both","kv_connector_extra_config":{"num_cpu_blocks":<cpu_blocks>}}]}}'
+  - when: {has_kv_connector: true, engine_version: {below: "0.22"}}
+    flags: --disable-hybrid-kv-cache-manager
+  - when: {has_kv_connector: true, has_window_attention: true, engine_version: {below: "0.22"}}
+    note: With a KV connector, this release keeps every token in the window layers, and so did the plan.
+  - when: {has_linear_attention: true, role: {not: ""}}
+    environment: VLLM_SSM_CONV_STATE_LAYOUT=DS
+  - when: {spans_nodes: true}
+    first_of:
+      - when: {engine_version: {from: "0.12"}}
+        note: "A replica spans nodes: add --nnodes, --node-rank and an address."
+      - when: {data_parallel_size: 1}
+        note: "A replica spans nodes: start Ray on them, and add --distributed-executor-backend ray."
+      - note: "A replica spans nodes: add --data-parallel-size-local and --data-parallel-address."

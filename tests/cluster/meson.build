@@ -10,4 +10,5 @@ test_parts += static_library('cluster-tests',
   'soak_test.cpp',
   'served_by_test.cpp',
   'split_test.cpp',
+  'startup_test.cpp',
   kwargs: test_settings)

@@ -1,4 +1,5 @@
 test_parts += static_library('spec-tests',
+  'checkpoint_test.cpp',
   'csv_table_test.cpp',
   'document_test.cpp',
   'engine_settings_test.cpp',

@@ -24,8 +24,8 @@ bool crowds_a_node(const Node* quantization, const ModelShape& model, const Mach
                                    machine.device.count_per_node);
 }
 
-Dimension layouts_of(const Node& topology, const std::string& pool, const ModelShape& model,
-                     const MachineSpec& machine) {
+Dimension plain_layouts(const Node& topology, const std::string& pool, const ModelShape& model,
+                        const MachineSpec& machine) {
   const auto set = [&](const char* key, Node value) {
     return Setting{{"engines", pool, key}, std::move(value)};
   };
@@ -60,6 +60,30 @@ Dimension layouts_of(const Node& topology, const std::string& pool, const ModelS
     }
   }
   return layouts.empty() ? Dimension(1) : layouts;
+}
+
+/// Adds expert parallelism to each layout whose slices of an expert would cut through its scales.
+Dimension layouts_of(const Node& topology, const std::string& pool, const ModelShape& model,
+                     const MachineSpec& machine) {
+  const std::vector<std::string> whole_experts{"engines", pool, "enable_expert_parallel"};
+  Dimension layouts;
+  for (Choice layout : plain_layouts(topology, pool, model, machine)) {
+    layouts.push_back(layout);
+    const Node chosen = with_choice(topology, layout);
+    const auto size = [&](const char* key) {
+      const Node* value = value_at(chosen, {"engines", pool, key});
+      return std::clamp<std::int64_t>(value != nullptr ? as_integer(*value).value_or(1) : 1, 1,
+                                      max_tensor_parallel_size);
+    };
+    const auto cut = cut_scales(model, {.tensor_parallel_size = size("tensor_parallel_size"),
+                                        .quantization = model.quantization,
+                                        .data_parallel_size = size("data_parallel_size")});
+    if (cut && cut->part == CutScales::expert && value_at(chosen, whole_experts) == nullptr) {
+      layout.push_back({whole_experts, true});
+      layouts.push_back(layout);
+    }
+  }
+  return layouts;
 }
 
 }  // namespace

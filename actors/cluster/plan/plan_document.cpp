@@ -158,8 +158,7 @@ Node winner_pools(const Plan& plan, const ClusterOptions& options,
   const Deployment& deployment = cluster.deployment();
   Node pools = Node::list();
   for (const Pool& pool : deployment.pools) {
-    const ServeCommand command =
-        serve_command(pool.settings, deployment.model, pool.machine, checkpoint);
+    const ServeCommand command = serve_command(pool, deployment.model, checkpoint);
     Node notes = Node::list();
     for (const std::string& note : command.notes) {
       notes.append(note);

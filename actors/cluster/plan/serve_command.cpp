@@ -4,113 +4,42 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cmath>
 #include <cstring>
+
+#include "spec/engine_types.hpp"
+#include "spec/pool_facts.hpp"
 
 namespace orrery {
 namespace {
 
-class CommandLine {
- public:
-  explicit CommandLine(std::string start) : text_(std::move(start)) {}
+/// What the `options` of an engine's file add to its command.
+struct CommandParts {
+  std::string environment;
+  std::string flags;
+  std::vector<std::string> notes;
 
-  void add(std::string_view flag) { text_ += fmt::format(" {}", flag); }
-  template <class Value>
-  void add(std::string_view flag, const Value& value) {
-    add(fmt::format("{} {}", flag, shell_word(fmt::format("{}", value))));
-  }
-  template <class... Words>
-  void add_if(bool is_needed, const Words&... words) {
-    if (is_needed) {
-      add(words...);
+  /// Returns whether the option applies.
+  bool add(const Node& option, const Node& facts) {
+    if (!applies_to(option, facts)) {
+      return false;
     }
+    for (const auto& [key, words] : {std::pair("environment", &environment), {"flags", &flags}}) {
+      const std::string more = text_with_facts(option, key, facts, shell_word);
+      *words += more.empty() ? "" : " " + more;
+    }
+    if (std::string note = text_with_facts(option, "note", facts); !note.empty()) {
+      notes.push_back(std::move(note));
+    }
+    if (const Node* choices = option.find("first_of")) {
+      for (const Node& choice : choices->children()) {
+        if (add(choice, facts)) {
+          break;
+        }
+      }
+    }
+    return true;
   }
-
-  const std::string& text() const { return text_; }
-
- private:
-  std::string text_;
 };
-
-/// Both engines can quantise to FP8 as they load. Any other format is the checkpoint's own.
-bool quantises_on_load(const EngineSettings& settings, const ModelShape& model) {
-  return settings.quantization == "fp8" && model.quantization.empty();
-}
-
-std::string vllm_line(const EngineSettings& settings, const ModelShape& model,
-                      const std::string& checkpoint) {
-  CommandLine line("vllm serve " + checkpoint);
-  line.add("--tensor-parallel-size", settings.tensor_parallel_size);
-  line.add_if(settings.pipeline_parallel_size > 1, "--pipeline-parallel-size",
-              settings.pipeline_parallel_size);
-  line.add_if(settings.data_parallel_size > 1, "--data-parallel-size", settings.data_parallel_size);
-  line.add_if(settings.enable_expert_parallel, "--enable-expert-parallel");
-  line.add_if(settings.dtype != model.dtype, "--dtype", settings.dtype);
-  line.add_if(quantises_on_load(settings, model), "--quantization", "fp8");
-  line.add_if(settings.kv_cache_dtype != "auto", "--kv-cache-dtype", settings.kv_cache_dtype);
-  line.add("--max-model-len", settings.max_model_len);
-  line.add("--max-num-seqs", settings.max_num_seqs);
-  line.add("--max-num-batched-tokens", settings.max_num_batched_tokens);
-  line.add("--gpu-memory-utilization", settings.gpu_memory_utilization);
-  // With linear attention, vLLM enlarges the blocks itself.
-  line.add_if(settings.block_size != 16 && model.linear_attention.layers == 0, "--block-size",
-              settings.block_size);
-  line.add_if(settings.num_gpu_blocks_override.has_value(), "--num-gpu-blocks-override",
-              settings.num_gpu_blocks_override.value_or(0));
-  line.add(settings.enable_prefix_caching ? "--enable-prefix-caching"
-                                          : "--no-enable-prefix-caching");
-  line.add_if(!settings.enable_chunked_prefill, "--no-enable-chunked-prefill");
-  line.add(settings.async_scheduling ? "--async-scheduling" : "--no-async-scheduling");
-  line.add_if(
-      settings.speculative.num_speculative_tokens > 0, "--speculative-config",
-      fmt::format(R"({{"method":"{}","num_speculative_tokens":{}}})", settings.speculative.method,
-                  settings.speculative.num_speculative_tokens));
-  line.add_if(settings.kv_offloading_size.has_value(), "--kv-offloading-size",
-              settings.kv_offloading_size.value_or(0));
-  line.add_if(settings.role != PoolRole::both, "--kv-transfer-config",
-              R"({"kv_connector":"NixlConnector","kv_role":"kv_both"})");
-  return line.text();
-}
-
-std::string sglang_line(const EngineSettings& settings, const ModelShape& model,
-                        const std::string& checkpoint) {
-  // SGLang counts GPUs, seats and the chunk over all the ranks of data-parallel attention.
-  const std::int64_t ranks = settings.data_parallel_size;
-  CommandLine line("python3 -m sglang.launch_server --model-path " + checkpoint);
-  line.add("--tp-size", settings.tensor_parallel_size * ranks);
-  line.add_if(settings.pipeline_parallel_size > 1, "--pp-size", settings.pipeline_parallel_size);
-  line.add_if(ranks > 1, "--enable-dp-attention --dp-size", ranks);
-  line.add_if(settings.enable_expert_parallel, "--ep-size", settings.tensor_parallel_size * ranks);
-  line.add_if(settings.dtype != model.dtype, "--dtype", settings.dtype);
-  line.add_if(quantises_on_load(settings, model), "--quantization", "fp8");
-  line.add_if(settings.kv_cache_dtype == "fp8", "--kv-cache-dtype fp8_e4m3");
-  line.add_if(settings.kv_cache_dtype == "bfloat16", "--kv-cache-dtype bfloat16");
-  line.add("--context-length", settings.max_model_len);
-  line.add("--max-running-requests", settings.max_num_seqs * ranks);
-  line.add("--chunked-prefill-size",
-           settings.enable_chunked_prefill ? settings.max_num_batched_tokens * ranks : -1);
-  line.add("--max-prefill-tokens", settings.max_num_batched_tokens);
-  line.add("--mem-fraction-static", settings.gpu_memory_utilization);
-  line.add_if(settings.block_size != 1, "--page-size", settings.block_size);
-  line.add_if(settings.num_gpu_blocks_override.has_value(), "--max-total-tokens",
-              settings.num_gpu_blocks_override.value_or(0) * settings.block_size);
-  line.add_if(!settings.enable_prefix_caching, "--disable-radix-cache");
-  line.add_if(!settings.async_scheduling, "--disable-overlap-schedule");
-  if (settings.kv_offloading_size) {
-    // In decimal gigabytes, for each GPU.
-    const double gigabytes = *settings.kv_offloading_size * 0x1p30 / 1e9;
-    line.add("--enable-hierarchical-cache --hicache-size",
-             std::ceil(gigabytes / static_cast<double>(settings.gpus())));
-  }
-  if (const std::int64_t drafts = settings.speculative.num_speculative_tokens; drafts > 0) {
-    line.add("--speculative-algorithm EAGLE --speculative-eagle-topk 1");
-    line.add("--speculative-num-steps", drafts);
-    line.add("--speculative-num-draft-tokens", drafts + 1);
-  }
-  line.add_if(settings.role != PoolRole::both, "--disaggregation-mode",
-              settings.role == PoolRole::prefill ? "prefill" : "decode");
-  return line.text();
-}
 
 }  // namespace
 
@@ -128,35 +57,40 @@ std::string shell_word(const std::string& text) {
   return word + "'";
 }
 
-ServeCommand serve_command(const EngineSettings& settings, const ModelShape& model,
-                           const MachineSpec& machine,
+ServeCommand serve_command(const Pool& pool, const ModelShape& model,
                            const std::optional<std::string>& checkpoint) {
-  if (settings.engine != "vllm" && settings.engine != "sglang") {
+  const Node* program = pool.engine_document.find("command");
+  if (program == nullptr) {
     return {"", {"Orrery writes command lines for vLLM and SGLang only."}};
   }
+  const EngineSettings& settings = pool.settings;
   const bool needs_other_weights =
-      settings.quantization != model.quantization && !quantises_on_load(settings, model);
+      settings.quantization != model.quantization && !quantizes_on_load(settings, model);
   const bool has_folder = checkpoint && !needs_other_weights;
-  const std::string weights = has_folder ? shell_word(*checkpoint) : R"("$MODEL")";
-  ServeCommand command{settings.engine == "vllm" ? vllm_line(settings, model, weights)
-                                                 : sglang_line(settings, model, weights)};
+  CommandParts parts;
   if (!has_folder) {
-    command.notes.push_back(fmt::format("Set MODEL to the folder or Hugging Face name of {}{}.",
-                                        in_quotes(model.name),
-                                        needs_other_weights ? " in " + settings.quantization : ""));
+    parts.notes.push_back(fmt::format("Set MODEL to the folder or Hugging Face name of {}{}.",
+                                      in_quotes(model.name),
+                                      needs_other_weights ? " in " + settings.quantization : ""));
   }
-  if (settings.speculative.method == "eagle") {
-    command.notes.emplace_back(settings.engine == "vllm"
-                                   ? R"(Add the drafter to --speculative-config, as "model".)"
-                                   : "Add the drafter as --speculative-draft-model-path.");
+  const Node facts = pool_facts(pool.machine, model, settings)
+                         .set("cpu_blocks", kv_layout(model, settings, pool.memory).cpu_blocks);
+  for (const Node& option : pool.engine_document.at("options").children()) {
+    parts.add(option, facts);
   }
-  if (settings.gpus() > machine.device.count_per_node) {
-    command.notes.emplace_back("A replica spans nodes: add --nnodes, --node-rank and an address.");
+  if (model.remote_code) {
+    parts.notes.emplace_back(
+        "This model's recipes pass --trust-remote-code, which runs Python from the checkpoint. Add "
+        "it if you trust that.");
   }
   if (settings.role != PoolRole::both) {
-    command.notes.emplace_back("It needs a router that pairs prefill and decode replicas.");
+    parts.notes.emplace_back("It needs a router that pairs prefill and decode replicas.");
   }
-  return command;
+  return {fmt::format("{}{} {}{}",
+                      parts.environment.empty() ? "" : "/usr/bin/env" + parts.environment + " ",
+                      program->text(), has_folder ? shell_word(*checkpoint) : R"("$MODEL")",
+                      parts.flags),
+          parts.notes};
 }
 
 }  // namespace orrery

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "spec/engine_settings.hpp"
+#include "cluster/deployment.hpp"
 
 namespace orrery {
 
@@ -17,8 +17,7 @@ struct ServeCommand {
 };
 
 /// Without a `checkpoint` folder, the line takes the model from the variable MODEL.
-ServeCommand serve_command(const EngineSettings& settings, const ModelShape& model,
-                           const MachineSpec& machine,
+ServeCommand serve_command(const Pool& pool, const ModelShape& model,
                            const std::optional<std::string>& checkpoint);
 
 /// The text as one word of a POSIX shell.

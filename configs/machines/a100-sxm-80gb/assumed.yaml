@@ -6,7 +6,7 @@ provenance:
   method: assumed
   notes: >-
     A typical node of eight GPUs, and starting values for what other fragments measure. The reserve
-    is that of h100-sxm.
+    at width 1 is that of h100-sxm, and widths 4 and 8 add the 0.1 GiB that they add there to width 2.
 host:
   cores: 128
   front_end_s_per_request: 1.0e-3
@@ -21,9 +21,8 @@ device:
   runtime_constants:
     driver_and_collective_reserve_bytes:
       1: 268435456  # 0.25 GiB
-      2: 2244120412  # 2.09 GiB
-      4: 2351494595  # 2.19 GiB
-      8: 2351494595  # 2.19 GiB
+      4: 375809638  # 0.35 GiB
+      8: 375809638  # 0.35 GiB
 interconnect:
   intra_node: {link_latency_s: 5.5e-6, derate: 0.59}
   inter_node: {link_bandwidth_bytes_per_s: 25.0e+9, link_latency_s: 2.5e-5, derate: 0.8}

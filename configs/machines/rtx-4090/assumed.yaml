@@ -5,8 +5,10 @@ provenance:
   date: 2026-12-25
   method: assumed
   notes: >-
-    A typical node of eight GPUs, and starting values for what other fragments measure. The reserves
-    above width 1 are those of h100-sxm. The host link is the peak of a PCIe 4.0 x16 slot.
+    A typical node of eight GPUs, and starting values for what other fragments measure. In the
+    reserve, wider groups add 0.42 GiB to width 1, as two H100 did in a log
+    of llm-d-planner from before vLLM 0.17, and 0.1 GiB more from width 4.
+    The host link is the peak of a PCIe 4.0 x16 slot.
 host:
   cores: 64
   front_end_s_per_request: 1.0e-3
@@ -20,9 +22,9 @@ device:
   compute: {derate: 0.9}
   runtime_constants:
     driver_and_collective_reserve_bytes:
-      2: 2244120412  # 2.09 GiB
-      4: 2351494595  # 2.19 GiB
-      8: 2351494595  # 2.19 GiB
+      2: 1054951342  # 0.9825 GiB
+      4: 1162325524  # 1.0825 GiB
+      8: 1162325524  # 1.0825 GiB
 interconnect:
   intra_node: {link_latency_s: 25.0e-6, derate: 0.4}
   inter_node: {link_bandwidth_bytes_per_s: 12.5e+9, link_latency_s: 2.5e-5, derate: 0.8}

@@ -6,7 +6,9 @@ provenance:
   method: assumed
   notes: >-
     A typical node of eight GPUs, and starting values for what other fragments measure. The reserve
-    is that of h100-sxm. The host link is the peak of a PCIe 5.0 x16 slot.
+    at width 1 is that of h100-sxm. Wider groups add 0.42 GiB to width 1, as two H100 did in a log
+    of llm-d-planner from before vLLM 0.17, and 0.1 GiB more from width 4.
+    The host link is the peak of a PCIe 5.0 x16 slot.
 host:
   cores: 128
   front_end_s_per_request: 1.0e-3
@@ -21,9 +23,9 @@ device:
   runtime_constants:
     driver_and_collective_reserve_bytes:
       1: 268435456  # 0.25 GiB
-      2: 2244120412  # 2.09 GiB
-      4: 2351494595  # 2.19 GiB
-      8: 2351494595  # 2.19 GiB
+      2: 719407022  # 0.67 GiB
+      4: 826781204  # 0.77 GiB
+      8: 826781204  # 0.77 GiB
 interconnect:
   intra_node: {link_latency_s: 15.0e-6, derate: 0.5}
   inter_node: {link_bandwidth_bytes_per_s: 50.0e+9, link_latency_s: 2.5e-5, derate: 0.8}
