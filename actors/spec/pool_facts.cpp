@@ -108,7 +108,7 @@ const Node& fact_named(std::string_view name, const Node& facts, const Location&
 bool meets_condition(const Node& fact, const Node& condition) {
   // As a number, release 0.10 would come before 0.9.
   const auto rank = [&](const Node& value) -> std::optional<double> {
-    return fact.key() == "engine_version" ? release_number(value.text()) : as_number(value);
+    return as_number(fact.key() == "engine_version" ? Node(release_number(value.text())) : value);
   };
   if (condition.is_list()) {
     return std::ranges::any_of(condition.children(),

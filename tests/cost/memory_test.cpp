@@ -252,8 +252,8 @@ TEST_CASE("an override sets the blocks and skips the KV check, but not that of t
 
 TEST_CASE("the largest model and settings that can be written do not overflow") {
   ShippedPool pool("llama-3.1-8b", "");
-  pool.model = {"vast",  1 << 10, 1 << 17, 1 << 10, 1 << 10, 1 << 11,
-                1 << 20, true,    1 << 22, false,   1 << 27, "float32"};
+  pool.model = {"vast",  "",   1 << 10, 1 << 17, 1 << 10, 1 << 10,  1 << 11,
+                1 << 20, true, 1 << 22, false,   1 << 27, "float32"};
   pool.resolve(
       "{dtype: float32, max_num_seqs: 1048576, max_num_batched_tokens: 134217728, "
       "block_size: 134217727}");
