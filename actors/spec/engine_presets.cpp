@@ -61,7 +61,8 @@ bool needs_no_default(std::string_view key) {
   constexpr auto keys = std::to_array<std::string_view>(
       {"engine", "engine_version", "quantization", "max_model_len", "gpu_memory_utilization",
        "num_gpu_blocks_override", "pipeline_parallel_size", "data_parallel_size",
-       "enable_expert_parallel", "role", "speculative", "kv_offloading_size", "api_server_count"});
+       "enable_expert_parallel", "role", "speculative", "kv_offloading_size", "api_server_count",
+       "use_flashinfer_sampler"});
   return std::ranges::count(keys, key) > 0;
 }
 

@@ -59,6 +59,7 @@ constexpr auto pool_keys = std::to_array<Key>({
      0x1p32},
     {"kv_offloading_size", Type::positive, "GiB of CPU memory for evicted KV", 0, 0x1p20},
     {"api_server_count", Type::integer, "front ends of a replica", 1, 1024},
+    {"use_flashinfer_sampler", Type::boolean, "whether FlashInfer is installed, and samples"},
 });
 
 EngineSettings settings_from(const Fields& fields) {
@@ -87,7 +88,8 @@ EngineSettings settings_from(const Fields& fields) {
                   : text("role") == "decode" ? PoolRole::decode
                                              : PoolRole::both,
           .kv_offloading_size = fields.number("kv_offloading_size"),
-          .api_server_count = fields.integer("api_server_count").value_or(1)};
+          .api_server_count = fields.integer("api_server_count").value_or(1),
+          .use_flashinfer_sampler = flag("use_flashinfer_sampler")};
 }
 
 Node role_node(PoolRole role) {
@@ -283,6 +285,11 @@ EngineSettings resolve_engine_settings(const Fields& pool, const Node& presets,
   settings.engine = engine.name;
   settings.engine_version = preset.release;
   settings.reserves = preset.reserves;
+  if (settings.use_flashinfer_sampler) {
+    // Like the later releases' own sampler, it does not sort the logits.
+    settings.reserves.sampler_bytes_per_logit =
+        std::min(preset.reserves.sampler_bytes_per_logit, 12.0);
+  }
   settings.kv_rules = preset.kv_rules;
   if (preset.has_api_server_per_rank && !pool.integer("api_server_count")) {
     settings.api_server_count = settings.data_parallel_size;
@@ -340,7 +347,8 @@ Node to_node(const EngineSettings& settings) {
        {"async_scheduling", settings.async_scheduling},
        {"num_gpu_blocks_override", settings.num_gpu_blocks_override},
        {"kv_offloading_size", settings.kv_offloading_size},
-       {"api_server_count", settings.api_server_count}});
+       {"api_server_count", settings.api_server_count},
+       {"use_flashinfer_sampler", settings.use_flashinfer_sampler}});
 }
 
 Node to_document(const EngineSettings& settings) {

@@ -78,6 +78,8 @@ struct EngineSettings {
   /// The front ends of a replica, each of which tokenizes one request at a time.
   std::int64_t api_server_count = 1;
   KvRules kv_rules;
+  /// Whether FlashInfer samples, which needs less memory than the older releases' own sampler.
+  bool use_flashinfer_sampler = false;
 
   /// How many steps may be composed before the first of them has ended.
   std::int64_t steps_in_flight() const {

@@ -66,6 +66,7 @@ Node facts_of_model(const ModelShape& model, const Speculation& speculation) {
 Node facts_of_layout(const MachineSpec& machine, const ModelShape& model,
                      const EngineSettings& settings) {
   const std::int64_t ranks = settings.data_parallel_size;
+  const std::int64_t group = settings.expert_group_size();
   const std::optional<CutScales> cut = cut_scales(model, settings);
   const double offloading_bytes = settings.kv_offloading_size.value_or(0) * 0x1p30;
   const double gigabytes_each =
@@ -74,8 +75,8 @@ Node facts_of_layout(const MachineSpec& machine, const ModelShape& model,
                                   (1 - settings.gpu_memory_utilization);
   return Node::map(
       {{"spans_nodes", settings.gpus() > machine.device.count_per_node},
-       {"expert_group_size", settings.expert_group_size()},
-       {"experts_divide_evenly", model.experts.count % settings.expert_group_size() == 0},
+       {"expert_group_size", group},
+       {"spare_expert_slots", (group - model.experts.count % group) % group},
        {"exchanges_tokens", ranks > 1 && settings.enable_expert_parallel},
        {"cut_part", cut ? cut->part : ""},
        {"cut_scales",

@@ -44,7 +44,11 @@ startup_rules:
     key: tensor_parallel_size
     refusal: "is <tensor_parallel_size>, and SGLang would not load the weights: <cut_scales>"
     remedy: <uncut_layouts>
-  - when: {enable_expert_parallel: true, experts_divide_evenly: false}
+  # The models that are left out here can fill spare slots with redundant experts.
+  - when:
+      enable_expert_parallel: true
+      spare_expert_slots: {from: 1}
+      model_type: {not: ["", deepseek_v2, deepseek_v3, kimi_k2, qwen3_moe]}
     key: enable_expert_parallel
     refusal: is set for <expert_group_size> GPUs, but SGLang needs as many experts on each
     remedy: Make tensor_parallel_size x data_parallel_size a divisor of the number of experts.
@@ -112,6 +116,8 @@ options:
       - flags: --enable-dp-attention --dp-size <data_parallel_size> --enable-dp-lm-head
         first_of: [{when: {has_dense_mlp: true}, flags: --moe-dense-tp-size 1}]
   - {when: {enable_expert_parallel: true}, flags: --ep-size <expert_group_size>}
+  - when: {enable_expert_parallel: true, spare_expert_slots: {from: 1}}
+    flags: --ep-num-redundant-experts <spare_expert_slots>
   - when: {exchanges_tokens: true}
     first_of:
       - when: {vendor: amd}

@@ -22,7 +22,7 @@ releases:
         unless_named: a100
         defaults: {max_num_seqs: 1024, max_num_batched_tokens: 8192}
     reserves:
-      # The sampler sorts the logits. Up to 0.11 an optional FlashInfer takes its place, with 12.
+      # The sampler sorts the logits. FlashInfer, which does not, is an optional install.
       sampler_bytes_per_logit: 36
       fixed_activations_bytes: 59055800  # 0.055 GiB
       cuda_graphs_bytes: 0  # Graphs are captured outside the budget.
@@ -160,6 +160,10 @@ startup_rules:
     key: gpu_memory_utilization
     refusal: is <gpu_memory_utilization>, which is more than is free as vLLM starts
     remedy: Use 0.95 or less.
+  - when: {use_flashinfer_sampler: true, vendor: amd}
+    key: use_flashinfer_sampler
+    refusal: is set, but FlashInfer does not run on ROCm
+    remedy: Remove the key.
   - when: {kv_offloading_size: {not: ""}, engine_version: {below: "0.11"}}
     key: kv_offloading_size
     refusal: is set, but vLLM <engine_version> has no CPU tier
@@ -215,7 +219,7 @@ options:
   # The exchange is priced as DeepEP's. vLLM's default gathers every token on every rank.
   - when: {exchanges_tokens: true}
     first_of:
-      - when: {experts_divide_evenly: false}
+      - when: {spare_expert_slots: {from: 1}}
         note: The plan priced DeepEP, which needs as many experts on each GPU. This line gets a slower all-gather.
       - when: {vendor: amd, engine_version: {below: "0.15"}}
         note: The plan priced an all-to-all, which ROCm has from vLLM 0.15. This line gets a slower all-gather.
@@ -242,6 +246,7 @@ options:
           - flags: --all2all-backend deepep_low_latency
   - {when: {api_server_count: {from: 2}}, flags: --api-server-count <api_server_count>}
   - {when: {api_server_count: 1, data_parallel_size: {from: 2}}, flags: --api-server-count 1}
+  - {when: {use_flashinfer_sampler: true}, environment: VLLM_USE_FLASHINFER_SAMPLER=1}
   - {when: {changes_dtype: true}, flags: --dtype <dtype>}
   - {when: {quantizes_on_load: true}, flags: --quantization fp8}
   - first_of:

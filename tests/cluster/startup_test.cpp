@@ -127,11 +127,11 @@ TEST_CASE("the releases whose sampler may sort are sized for it") {
 }
 
 TEST_CASE("two A100 have their own reserve for collectives") {
-  StartingPool pair("qwen2.5-7b", "a100-sxm-80gb",
-                    "engine_version: 0.10.0, tensor_parallel_size: 2, gpu_memory_utilization: 0.5");
-  // The log is of an installation with FlashInfer's sampler.
-  pair.pool.settings.reserves.sampler_bytes_per_logit = 12;
-  pair.pool.memory = plan_memory(pair.pool.machine, pair.model, pair.pool.settings);
+  // The log is of an installation with FlashInfer.
+  const StartingPool pair("qwen2.5-7b", "a100-sxm-80gb",
+                          "engine_version: 0.10.0, tensor_parallel_size: 2, "
+                          "gpu_memory_utilization: 0.5, use_flashinfer_sampler: true");
+  CHECK_CONTAINS(pair.script(), "VLLM_USE_FLASHINFER_SAMPLER=1 vllm serve");
   CHECK(pair.kv_gib() == doctest::Approx(31.83).epsilon(0.001));
 }
 
@@ -153,6 +153,11 @@ TEST_CASE("SGLang's data-parallel attention divides the chunk and leaves a wider
   CHECK(static_cast<double>(ranks.pool.memory.kv_tokens) == doctest::Approx(1.44e6).epsilon(0.005));
   CHECK_CONTAINS(ranks.script(), "--chunked-prefill-size 8192 --enable-dp-attention --dp-size 8 ");
   CHECK_CONTAINS(ranks.script(), "--ep-size 8 --moe-a2a-backend deepep ");
+  CHECK_CONTAINS(
+      StartingPool("deepseek-r1", "h200-sxm",
+                   "engine: sglang, data_parallel_size: 24, enable_expert_parallel: true")
+          .script(),
+      "--ep-num-redundant-experts 8 ");
   const StartingPool dense("llama-3.1-8b", "h100-sxm",
                            "engine: sglang, data_parallel_size: 2, kv_offloading_size: 100");
   CHECK_CONTAINS(

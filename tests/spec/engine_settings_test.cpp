@@ -40,6 +40,7 @@ async_scheduling: true
 num_gpu_blocks_override: ~
 kv_offloading_size: ~
 api_server_count: 1
+use_flashinfer_sampler: false
 )");
   CHECK(to_node(settings).children().size() == engine_keys().size());
   CHECK(settings_for("", "mi300x").max_num_batched_tokens == 8192);
@@ -230,7 +231,7 @@ TEST_CASE("a CPU tier needs prefix caching, prefixes that can hit, and a host li
 TEST_CASE("settings survive being written out") {
   for (const char* pool :
        {"", "{max_num_seqs: 1, max_model_len: 5, engine_version: 0.11.0}",
-        "{quantization: fp8, kv_cache_dtype: fp8_e5m2, dtype: float, block_size: 3}",
+        "{quantization: fp8, kv_cache_dtype: fp8_e5m2, dtype: half, block_size: 3}",
         "{pipeline_parallel_size: 3, kv_offloading_size: 0.5}",
         "{data_parallel_size: 2, role: decode, "
         "speculative: {num_speculative_tokens: 3, acceptance_length: 2.4}}",

@@ -8,6 +8,7 @@
 
 #include "cluster/cluster.hpp"
 #include "cluster/summary.hpp"
+#include "spec/engine_presets.hpp"
 #include "tools/refit/data_table.hpp"
 
 namespace orrery::refit {
@@ -69,6 +70,12 @@ Node pool_of(DataTable& row) {
     if (row.text(column) != "bf16") {
       copy(column, key);
     }
+  }
+  // Up to 0.11, vLLM's images for NVIDIA's GPUs sampled with FlashInfer.
+  const auto release = release_number(row.text("engine_version"));
+  if (row.text("engine") == "vllm" && release && release < release_number("0.12") &&
+      !row.text("gpu").starts_with("MI")) {
+    pool.set("use_flashinfer_sampler", true);
   }
   if (row.text("notes").find("block size 64") != std::string_view::npos) {
     pool.set("block_size", 64);
