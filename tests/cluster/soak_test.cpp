@@ -87,13 +87,16 @@ class DrawnTopology {
     std::string keys = fmt::format(
         "replicas: {}, tensor_parallel_size: {}, max_model_len: 1500, max_num_seqs: {}, "
         "max_num_batched_tokens: {}, block_size: {}, num_gpu_blocks_override: {}, {}",
-        replicas, dice_.one_of({1, 2}), dice_.one_of({3, 32}), dice_.one_of({64, 2048}), block_size,
-        dice_.one_of({600, 1200, 20000}) / block_size,
+        replicas, dice_.one_of({1, 2}), dice_.one_of({3, 32}), dice_.one_of({160, 2080}),
+        block_size, dice_.one_of({600, 1200, 20000}) / block_size,
         dice_.one_of({"", "enable_prefix_caching: false, ", "kv_offloading_size: 1, "}));
     if (stages > 1) {
       keys += fmt::format("pipeline_parallel_size: {}, ", stages);
     } else {
-      keys += dice_.one_of({"", "async_scheduling: false, ", "engine: sglang, ", "engine: atom, "});
+      // SGLang starts only with a budget of whole blocks, and with no CPU tier in a decode pool.
+      const bool suits_sglang = !is_split || keys.find("kv_offloading_size") == std::string::npos;
+      keys += dice_.one_of({"", "async_scheduling: false, ", suits_sglang ? "engine: sglang, " : "",
+                            "engine: atom, "});
       keys += dice_.one_in(3) ? "speculative: {num_speculative_tokens: 3, acceptance_length: 2.4}, "
                               : "";
       if (model_ != "llama-3.1-8b") {

@@ -6,7 +6,8 @@ provenance:
   method: assumed
   notes: >-
     A typical node of eight GPUs, and starting values for what other fragments measure. The reserve
-    at width 1 is that of h100-sxm, and widths 4 and 8 add the 0.1 GiB that they add there to width 2.
+    at width 1 is that of h100-sxm, and widths 4 and 8 add the 0.1 GiB that they add there to width
+    2.
 host:
   cores: 128
   front_end_s_per_request: 1.0e-3

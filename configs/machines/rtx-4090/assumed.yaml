@@ -6,9 +6,9 @@ provenance:
   method: assumed
   notes: >-
     A typical node of eight GPUs, and starting values for what other fragments measure. In the
-    reserve, wider groups add 0.42 GiB to width 1, as two H100 did in a log
-    of llm-d-planner from before vLLM 0.17, and 0.1 GiB more from width 4.
-    The host link is the peak of a PCIe 4.0 x16 slot.
+    reserve, wider groups add 0.42 GiB to width 1, as two H100 did in a log of llm-d-planner from
+    before vLLM 0.17, and 0.1 GiB more from width 4. The host link is the peak of a PCIe 4.0 x16
+    slot.
 host:
   cores: 64
   front_end_s_per_request: 1.0e-3

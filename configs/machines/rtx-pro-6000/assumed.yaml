@@ -7,8 +7,8 @@ provenance:
   notes: >-
     A typical node of eight GPUs, and starting values for what other fragments measure. The reserve
     at width 1 is that of h100-sxm. Wider groups add 0.42 GiB to width 1, as two H100 did in a log
-    of llm-d-planner from before vLLM 0.17, and 0.1 GiB more from width 4.
-    The host link is the peak of a PCIe 5.0 x16 slot.
+    of llm-d-planner from before vLLM 0.17, and 0.1 GiB more from width 4. The host link is the peak
+    of a PCIe 5.0 x16 slot.
 host:
   cores: 128
   front_end_s_per_request: 1.0e-3
