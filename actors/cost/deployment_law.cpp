@@ -67,10 +67,8 @@ class LawBuilder {
     if (settings_.kv_offloading_size) {
       // Every stage loads its own layers, side by side with the others.
       const KvGroups groups = kv_groups(model_, settings_);
-      const std::int64_t loaded_groups =
-          groups.layout.full_groups > 0 ? groups.layout.full_groups : groups.layout.window_groups;
-      law_.s_per_loaded_token = real(loaded_groups) * real(groups.block_bytes) /
-                                real(settings_.block_size * settings_.pipeline_parallel_size) *
+      law_.s_per_loaded_token = groups.loaded_blocks_per_token * real(groups.block_bytes) /
+                                real(settings_.pipeline_parallel_size) *
                                 link_law(machine_.host_link).each_s;
     }
   }

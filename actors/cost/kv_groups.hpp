@@ -13,6 +13,8 @@ struct KvGroups {
   std::int64_t block_bytes = 0;
   /// The groups among which the blocks are divided to state the cache's size in tokens.
   std::int64_t count = 0;
+  /// The blocks, or parts of one, that a hit on the CPU tier loads for each token.
+  double loaded_blocks_per_token = 0;
 };
 
 KvGroups kv_groups(const ModelShape& model, const EngineSettings& settings);

@@ -2,40 +2,90 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <vector>
 
 #include "cost/quotient.hpp"
 
 namespace orrery {
 
-/// How requests fill one replica's KV cache. Layers of one kind are put in groups of equal size,
-/// and a block holds `block_size` tokens of one group. A model with one kind has one group.
+/// Layers that keep the same part of a request's context. A block holds tokens of one group.
+struct KvGroup {
+  enum class Kind : std::uint8_t {
+    /// Keeps every token.
+    full,
+    /// Keeps the last `window_tokens`.
+    window,
+    /// Linear attention under prefix caching. A block is the state after the block's last token.
+    state,
+  };
+
+  Kind kind = Kind::full;
+  std::int64_t block_tokens = 0;
+  std::int64_t window_tokens = 0;
+  /// A request has room for this many tokens more than it computes, for drafts.
+  std::int64_t lookahead_tokens = 0;
+
+  /// The first block that the token after `computed` tokens reads.
+  std::int64_t first_block_after(std::int64_t computed) const {
+    return kind == Kind::full
+               ? 0
+               : quotient(std::max<std::int64_t>(0, computed - tokens_read()), block_tokens);
+  }
+  /// How many earlier tokens a token reads, in a group that does not keep them all.
+  std::int64_t tokens_read() const { return kind == Kind::state ? 1 : window_tokens - 1; }
+  /// The block after the last one of a request with room for `tokens`.
+  std::int64_t end_block(std::int64_t tokens) const {
+    return tokens > 0 ? quotient(tokens + lookahead_tokens + block_tokens - 1, block_tokens) : 0;
+  }
+  /// The fewest blocks that hold what the group keeps of `tokens`.
+  std::int64_t blocks_for(std::int64_t tokens) const {
+    return end_block(kind == Kind::full ? tokens : std::min(tokens, tokens_read() + 1));
+  }
+  /// The most that a request holds on its way to `tokens`, if it computes `chunk` at a time.
+  /// A window that starts within a block takes one more.
+  std::int64_t peak_blocks(std::int64_t tokens, std::int64_t chunk) const {
+    const auto whole = [&](std::int64_t count) {
+      return (count + block_tokens - 1) / block_tokens;
+    };
+    return kind == Kind::full    ? whole(tokens)
+           : kind == Kind::state ? 2
+                                 : whole(std::min(tokens_read() + chunk, tokens)) + 1;
+  }
+};
+
+/// How requests fill the KV cache of one data-parallel rank. All blocks have the same bytes.
 struct KvLayout {
   /// As vLLM logs it: with the one block that it never hands out.
   std::int64_t blocks = 0;
-  /// Groups that keep the whole context.
-  std::int64_t full_groups = 1;
-  /// Groups that keep only the last `window_tokens`.
-  std::int64_t window_groups = 0;
+  /// In the order in which a request releases them.
+  std::vector<KvGroup> groups;
   /// The window of the model's sliding-window or chunked layers, which all have the same one. It
-  /// limits what they read even under an engine that keeps their whole context, in `full_groups`.
+  /// limits what they read even under an engine that keeps their whole context.
   std::int64_t window_tokens = 0;
-  /// What a request holds for linear-attention layers, whatever its length.
+  /// What a request holds whatever its length: linear-attention state that is in no group,
   std::int64_t state_blocks = 0;
+  /// and a copy of the state for each draft token, to go back to if that is rejected.
+  std::int64_t draft_state_blocks = 0;
   /// What the CPU tier holds.
   std::int64_t cpu_blocks = 0;
   /// A block's share on one GPU.
   std::int64_t block_bytes = 0;
 
-  /// What a request holds once `tokens` of it have KV.
-  std::int64_t blocks_for(std::int64_t tokens, std::int64_t block_size) const {
-    const auto filled = [&](std::int64_t kept) {
-      return quotient(kept + block_size - 1, block_size);
-    };
-    if (window_groups == 0 && state_blocks == 0) {
-      return full_groups * filled(tokens);
+  std::int64_t fixed_blocks() const { return state_blocks + draft_state_blocks; }
+  /// The fewest that a request holds once `tokens` of it have KV.
+  std::int64_t blocks_for(std::int64_t tokens) const {
+    std::int64_t sum = tokens > 0 ? fixed_blocks() : 0;
+    for (const KvGroup& group : groups) {
+      sum += group.blocks_for(tokens);
     }
-    return full_groups * filled(tokens) + window_groups * filled(std::min(tokens, window_tokens)) +
-           (tokens > 0 ? state_blocks : 0);
+    return sum;
+  }
+  std::int64_t peak_blocks(std::int64_t tokens, std::int64_t chunk) const {
+    std::int64_t sum = fixed_blocks();
+    for (const KvGroup& group : groups) {
+      sum += group.peak_blocks(tokens, chunk);
+    }
+    return sum;
   }
 };
 

@@ -11,9 +11,12 @@
 namespace orrery {
 namespace {
 
-/// What a request of `tokens` holds, and the block that is never handed out.
-std::int64_t blocks_to_serve(std::int64_t tokens, const KvGroups& groups, std::int64_t block_size) {
-  return groups.layout.blocks_for(tokens, block_size) + 1;
+/// What the engine wants at start-up for a request of `tokens`. It is never less than the first
+/// token takes beside the block that is not handed out.
+std::int64_t blocks_to_serve(std::int64_t tokens, const KvGroups& groups,
+                             const EngineSettings& settings) {
+  return std::max(groups.layout.peak_blocks(tokens, settings.window_chunk_tokens()),
+                  groups.layout.blocks_for(1) + 1);
 }
 
 /// The longest request that must fit for the engine to start.
@@ -26,13 +29,20 @@ std::int64_t blocks_of_a_rank(const MemoryPlan& plan, const EngineSettings& sett
   return plan.kv_blocks / settings.data_parallel_size;
 }
 
+/// vLLM captures a graph for a full batch of decodes, in which each request has a block for its
+/// state.
+bool lacks_state_blocks(const MemoryPlan& plan, const ModelShape& model,
+                        const EngineSettings& settings) {
+  return settings.kv_rules.needs_state_block_per_seq && model.linear_attention.layers > 0 &&
+         blocks_of_a_rank(plan, settings) < settings.max_num_seqs;
+}
+
 bool holds_a_request(const MemoryPlan& plan, const ModelShape& model,
                      const EngineSettings& settings) {
   return plan.kv_bytes >= 0 &&
          (settings.num_gpu_blocks_override ||
-          blocks_of_a_rank(plan, settings) >= blocks_to_serve(required_tokens(settings),
-                                                              kv_groups(model, settings),
-                                                              settings.block_size));
+          blocks_of_a_rank(plan, settings) >=
+              blocks_to_serve(required_tokens(settings), kv_groups(model, settings), settings));
 }
 
 std::string size_text(std::int64_t bytes, std::int64_t times = 1) {
@@ -75,7 +85,8 @@ class Remedies {
 
  private:
   bool fits(const EngineSettings& settings) const {
-    return holds_a_request(plan_memory(*machine_, *model_, settings), *model_, settings) &&
+    const MemoryPlan plan = plan_memory(*machine_, *model_, settings);
+    return holds_a_request(plan, *model_, settings) && !lacks_state_blocks(plan, *model_, settings) &&
            rules_->allow(*machine_, *model_, settings);
   }
 
@@ -94,7 +105,7 @@ class Remedies {
     std::int64_t longest = 0;
     for (auto step = static_cast<std::int64_t>(max_context_limit); step > 0; step /= 2) {
       if (longest + step <= settings.max_model_len &&
-          blocks_to_serve(longest + step, groups, settings.block_size) <= blocks) {
+          blocks_to_serve(longest + step, groups, settings) <= blocks) {
         longest += step;
       }
     }
@@ -144,6 +155,10 @@ class Remedies {
     if (const std::int64_t longest = longest_request(settings); longest > 0) {
       offer("max_model_len", &EngineSettings::max_model_len, longest);
     }
+    if (const MemoryPlan plan = plan_memory(*machine_, *model_, settings);
+        lacks_state_blocks(plan, *model_, settings) && plan.kv_blocks > 0) {
+      offer("max_num_seqs", &EngineSettings::max_num_seqs, blocks_of_a_rank(plan, settings));
+    }
     // Above 95%, CUDA graphs, which may lie outside the budget, would have no room.
     for (int percent = 1; percent <= 95; ++percent) {
       if (offer("gpu_memory_utilization", &EngineSettings::gpu_memory_utilization,
@@ -166,11 +181,21 @@ std::optional<Problem> check_fit(const MachineSpec& machine, const ModelShape& m
                                  const StartupRules& rules) {
   const MemoryPlan plan = plan_memory(machine, model, settings);
   if (holds_a_request(plan, model, settings)) {
-    return std::nullopt;
+    if (!lacks_state_blocks(plan, model, settings)) {
+      return std::nullopt;
+    }
+    return Problem{
+        where,
+        fmt::format("{} {} does not start {} on {}: max_num_seqs is {}, but each request "
+                    "needs a block for its linear-attention state, and there are {}",
+                    settings.engine, settings.engine_version, in_quotes(model.name),
+                    in_quotes(machine.name), settings.max_num_seqs,
+                    blocks_of_a_rank(plan, settings)),
+        Remedies(machine, model, rules).text_for(settings)};
   }
   const KvGroups groups = kv_groups(model, settings);
   const std::int64_t tokens = required_tokens(settings);
-  const std::int64_t blocks = blocks_to_serve(tokens, groups, settings.block_size);
+  const std::int64_t blocks = blocks_to_serve(tokens, groups, settings);
   const std::string detail =
       plan.kv_bytes < 0
           ? fmt::format(

@@ -17,6 +17,7 @@ constexpr auto kv_rule_members = std::to_array<std::pair<std::string_view, bool 
     {"drafts_drop_last_hit_block", &KvRules::drafts_drop_last_hit_block},
     {"caches_state", &KvRules::caches_state},
     {"caches_state_by_default", &KvRules::caches_state_by_default},
+    {"saves_state_after_shared_prefix", &KvRules::saves_state_after_shared_prefix},
     {"needs_state_block_per_seq", &KvRules::needs_state_block_per_seq},
 });
 

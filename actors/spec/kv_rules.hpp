@@ -26,6 +26,8 @@ struct KvRules {
   bool caches_state = false;
   /// Whether prefix caching is on for a model with such state, unless it is turned off.
   bool caches_state_by_default = false;
+  /// Whether a prompt also saves its state where it stops sharing the cached prefix of another.
+  bool saves_state_after_shared_prefix = false;
   /// Whether such a model starts only with a block for each of `max_num_seqs` requests.
   bool needs_state_block_per_seq = false;
 

@@ -61,8 +61,8 @@ releases:
   - release: "0.22"
     kv_rules: {frees_window_blocks_with_connector: true}
   - release: "0.23"
-    kv_rules: {reuses_partial_blocks_first: true}
   - release: "0.24"
+    kv_rules: {reuses_partial_blocks_first: true, saves_state_after_shared_prefix: true}
   - release: "0.25"
   - release: "0.26"
     kv_rules: {keeps_window_for_steps_in_flight: true}

@@ -11,4 +11,5 @@ test_parts += static_library('cluster-tests',
   'served_by_test.cpp',
   'split_test.cpp',
   'startup_test.cpp',
+  'vllm_test.cpp',
   kwargs: test_settings)

@@ -111,17 +111,17 @@ TEST_CASE("window layers are grouped as in vLLM's logs, and keep only their wind
   const ShippedPool oss("gpt-oss-20b", "tensor_parallel_size: 2");
   CHECK(static_cast<double>(plan_of(oss).kv_blocks) == doctest::Approx(323'972).epsilon(0.003));
   CHECK(plan_of(oss).kv_tokens == plan_of(oss).kv_blocks / 2 * 16);
-  CHECK(layout_of(oss).blocks_for(1600, 16) == 100 + 8);
+  CHECK(layout_of(oss).blocks_for(1600) == 100 + 8);
 
   const ShippedPool scout("llama-4-scout",
                           "{tensor_parallel_size: 4, gpu_memory_utilization: 0.95}");
   CHECK(gib(plan_of(scout).weights_bytes) == doctest::Approx(53.12).epsilon(0.002));
   CHECK(static_cast<double>(plan_of(scout).kv_blocks) == doctest::Approx(91'495).epsilon(0.02));
-  CHECK(layout_of(scout).blocks_for(16'384, 16) == 1024 + 3 * 512);
+  CHECK(layout_of(scout).blocks_for(16'384) == 1024 + 3 * 512);
 
-  CHECK(layout_of({"mistral-7b", ""}).blocks_for(32'768, 16) == 256);
-  // About 8,000 tokens of 128 KiB hold the window, but not the context.
-  ShippedPool tight("mistral-7b", "gpu_memory_utilization: 0.2");
+  CHECK(layout_of({"mistral-7b", ""}).blocks_for(32'768) == 256);
+  // About 8,000 tokens of 128 KiB hold the window and a chunk, but not the context.
+  ShippedPool tight("mistral-7b", "{gpu_memory_utilization: 0.2, max_num_batched_tokens: 2048}");
   CHECK(misfit_of(tight).empty());
   tight.settings.kv_rules.frees_window_blocks = false;
   CHECK_CONTAINS(misfit_of(tight), "needs 4.00 GiB");
@@ -131,8 +131,8 @@ TEST_CASE("a linear-attention layer keeps a state, which vLLM fits in one block"
   // 32 x 128 x 128 floats and 3 x 8192 halves, against 2 KiB for a token.
   const ShippedPool pool("qwen3.5-35b-a3b", "");
   CHECK(pool.settings.block_size == 1056);
-  CHECK(layout_of(pool).blocks_for(1, 1056) == 1 + 3);
-  CHECK(layout_of(pool).blocks_for(10'560, 1056) == 10 + 3);
+  CHECK(layout_of(pool).blocks_for(1) == 1 + 3);
+  CHECK(layout_of(pool).blocks_for(10'560) == 10 + 3);
 }
 
 TEST_CASE("a static fraction leaves activations out, and a long context only caps requests") {
@@ -230,7 +230,7 @@ TEST_CASE("weights that do not fit are refused with the shortfall and a width th
 
 TEST_CASE("a context that does not fit is refused, and each remedy clears the refusal") {
   const ShippedPool pool("qwen3-32b", "");
-  const std::int64_t longest = plan_of(pool).kv_tokens - 16;
+  const std::int64_t longest = plan_of(pool).kv_tokens;
   const std::string refusal = misfit_of(pool);
   // 40,960 tokens of 256 KiB.
   CHECK_CONTAINS(refusal, "max_model_len 40960 needs 10.00 GiB");

@@ -1,4 +1,5 @@
 test_parts += static_library('cost-tests',
+  'kv_groups_test.cpp',
   'ladder_test.cpp',
   'layout_test.cpp',
   'memory_test.cpp',

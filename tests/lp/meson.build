@@ -1,5 +1,6 @@
 test_parts += static_library('lp-tests',
   'engine/engine_test.cpp',
+  'engine/plain_cache.cpp',
   'engine/plain_engine.cpp',
   'results_test.cpp',
   'router_test.cpp',

@@ -299,21 +299,27 @@ def runtime_lines(runtime: gdb.Value) -> list[str]:
             + message_lines("unreleased messages", messages[released:]))
 
 
-def blocks_for(scheduler: gdb.Value, tokens: int) -> int:
-    """As KvLayout::blocks_for."""
-    kv, size = scheduler["blocks_"]["kv_"], int(scheduler["blocks_"]["block_size_"])
-    in_window = min(tokens, int(kv["window_tokens"]))
-    return (int(kv["full_groups"]) * -(-tokens // size)
-            + int(kv["window_groups"]) * -(-in_window // size) + int(kv["state_blocks"]))
+def held_blocks(table: gdb.Value, computed: int, layout: gdb.Value) -> int:
+    """As KvManager::held_blocks."""
+    tokens = max(int(table["room_tokens"]), computed)
+    held = table["groups"]["m_holder"]
+    blocks = int(layout["state_blocks"] + layout["draft_state_blocks"]) if held["m_size"] else 0
+    for index, group in enumerate(vector_items(layout["groups"])[:int(held["m_size"])]):
+        own = held["m_start"][index]
+        end = -(-(tokens + int(group["lookahead_tokens"])) // int(group["block_tokens"]))
+        blocks += end - int(own["first_unnamed"]) + sum(
+            int(named["end"]) - int(named["first"]) for named in vector_items(own["named"]))
+    return blocks
 
 
 def sequence_row(sequence: gdb.Value, scheduler: gdb.Value) -> list[object]:
     request, phase = sequence["ending"]["request"], enum_name(sequence["phase"])
-    known, blocks = int(sequence["known_tokens"]), int(sequence["held_blocks"])
+    known, computed = int(sequence["known_tokens"]), int(sequence["computed_tokens"])
     if phase == "decoding":  # Its counts are stale, so do as DecodeSet::refresh.
         lane = scheduler["lanes_"]["_M_impl"]["_M_start"][int(sequence["lane"])]
         computed = int(lane["step_"]) + int(sequence["decode_offset"])
-        known, blocks = computed + 1, blocks_for(scheduler, computed)
+        known = computed + 1
+    blocks = held_blocks(sequence["blocks"], computed, scheduler["kv_"]["layout_"])
     prompt = int(request["input_tokens"])
     return [int(request["id"]), phase, prompt, f"{known - prompt}/{int(request['output_tokens'])}",
             blocks, int(sequence["ending"]["preemptions"])]
@@ -338,9 +344,9 @@ def pipeline_lines(pipeline: gdb.Value) -> list[str]:
 
 
 def scheduler_lines(scheduler: gdb.Value) -> list[str]:
-    blocks = scheduler["blocks_"]
-    usable = int(blocks["kv_"]["blocks"]) - 1
-    lines = [f"KV blocks: {usable - int(blocks['cache_']['free_blocks_'])} of {usable} used",
+    blocks = scheduler["kv_"]
+    usable = int(blocks["layout_"]["blocks"]) - 1
+    lines = [f"KV blocks: {usable - int(blocks['pool_']['free_blocks_'])} of {usable} used",
              f"preemptions: {int(scheduler['totals_']['preemptions'])}"]
     header: list[object] = ["request", "phase", "input", "output", "KV blocks", "preemptions"]
     for title in ("running", "waiting"):

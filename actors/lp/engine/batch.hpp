@@ -24,9 +24,10 @@ struct Batch {
   std::int64_t loaded_tokens = 0;
   /// Requests that are decoding, but that this step leaves out.
   std::int64_t stalled_requests = 0;
+  bool has_preempted = false;
   /// Scheduled for the first time.
   std::vector<SequenceRef> started;
-  /// Preempted while they were decoding.
+  /// They were decoding, and were preempted or got no budget.
   std::vector<SequenceRef> interrupted;
   /// Their prefill ends in this step, which yields a token.
   std::vector<SequenceRef> prefilled;
@@ -53,6 +54,7 @@ struct Batch {
   void clear() {
     decodes = {};
     decoded_tokens = loaded_tokens = 0;
+    has_preempted = false;
     prefills.clear();
     pulls.clear();
     for (auto* list : {&started, &interrupted, &prefilled, &finishing}) {

@@ -5,13 +5,17 @@
 
 namespace orrery {
 
-DecodeSet::DecodeSet(const KvLayout& kv, std::int64_t block_size)
-    : kv_(kv), block_size_(block_size) {}
+DecodeSet::DecodeSet(const KvLayout& kv)
+    : groups_(std::ssize(kv.groups)),
+      window_tokens_(kv.window_tokens),
+      block_size_(std::ranges::min(kv.groups, {}, &KvGroup::block_tokens).block_tokens),
+      lookahead_tokens_(kv.groups.back().lookahead_tokens) {}
 
 std::size_t DecodeSet::slot_of(const Sequence& sequence) const {
-  // A block is needed when the computed tokens, step + offset, fill those held.
-  const std::int64_t over = leftover(std::abs(sequence.decode_offset), block_size_);
-  return sequence.decode_offset > 0 && over > 0 ? block_size_ - over : over;
+  // A block is needed when the tokens that have room, step + offset, fill those held.
+  const std::int64_t offset = sequence.decode_offset + lookahead_tokens_;
+  const std::int64_t over = leftover(std::abs(offset), block_size_);
+  return offset > 0 && over > 0 ? block_size_ - over : over;
 }
 
 void DecodeSet::count(const Sequence& sequence, std::int64_t sign) {
@@ -19,18 +23,18 @@ void DecodeSet::count(const Sequence& sequence, std::int64_t sign) {
   if (sequence.is_in_window) {
     in_window_ = {in_window_.count + sign, in_window_.offsets + sign * sequence.decode_offset};
   }
-  needs_[slot_of(sequence)] += sign * groups_growing(sequence);
+  needs_[slot_of(sequence)] += sign * groups_;
 }
 
 void DecodeSet::join(SequenceRef sequence) {
   needs_.resize(block_size_);
   sequence->phase = Sequence::Phase::decoding;
   sequence->decode_offset = sequence->computed_tokens - step_;
-  sequence->is_in_window = sequence->computed_tokens < kv_.window_tokens;
+  sequence->is_in_window = sequence->computed_tokens < window_tokens_;
   count(*sequence, 1);
   std::int64_t steps = sequence->final_tokens - sequence->known_tokens;
   if (sequence->is_in_window) {
-    steps = std::min(steps, kv_.window_tokens - sequence->computed_tokens);
+    steps = std::min(steps, window_tokens_ - sequence->computed_tokens);
   }
   changes_.push_back({step_ + steps - 1, sequence->admission, sequence});
   std::push_heap(changes_.begin(), changes_.end(), std::greater());
@@ -44,21 +48,14 @@ void DecodeSet::leave(SequenceRef sequence) {
 }
 
 void DecodeSet::refresh(Sequence& sequence) const {
-  sequence.computed_tokens = step_ + sequence.decode_offset;
+  sequence.computed_tokens = computed_tokens(sequence);
   sequence.known_tokens = sequence.computed_tokens + 1;
-  sequence.held_blocks = kv_.blocks_for(sequence.computed_tokens, block_size_);
 }
 
 void DecodeSet::list(std::vector<SequenceRef>& members) const {
   for (const Change& change : changes_) {
     members.push_back(change.sequence);
   }
-}
-
-std::int64_t DecodeSet::blocks_needed_by(const Sequence& sequence, std::int64_t steps) const {
-  const std::int64_t computed = step_ + sequence.decode_offset;
-  return kv_.blocks_for(std::min(computed + steps, sequence.final_tokens - 1), block_size_) -
-         kv_.blocks_for(computed, block_size_);
 }
 
 void DecodeSet::note(Footprint& footprint) const {
@@ -73,8 +70,8 @@ void DecodeSet::note(Footprint& footprint) const {
 BatchView DecodeSet::next_batch() const {
   return {.decode_requests = all_.count,
           .decode_context_tokens = all_.context_tokens(step_),
-          .decode_window_tokens = in_window_.context_tokens(step_) +
-                                  (all_.count - in_window_.count) * kv_.window_tokens,
+          .decode_window_tokens =
+              in_window_.context_tokens(step_) + (all_.count - in_window_.count) * window_tokens_,
           .decode_requests_in_window = in_window_.count};
 }
 
@@ -84,8 +81,7 @@ std::int64_t DecodeSet::blocks_needed(std::int64_t steps) const {
   }
   std::int64_t blocks = 0;
   if (steps >= block_size_) {
-    blocks = quotient(steps, block_size_) *
-             (all_.count * kv_.full_groups + in_window_.count * kv_.window_groups);
+    blocks = quotient(steps, block_size_) * all_.count * groups_;
     steps = leftover(steps, block_size_);
   }
   for (std::size_t slot = slot_; steps > 0; --steps, slot = slot_after(slot)) {
@@ -95,7 +91,7 @@ std::int64_t DecodeSet::blocks_needed(std::int64_t steps) const {
 }
 
 std::int64_t DecodeSet::steps_within(std::int64_t blocks, std::int64_t limit) const {
-  if (blocks >= all_.count * (kv_.full_groups + kv_.window_groups) * limit) {
+  if (blocks >= all_.count * groups_ * limit) {
     return limit;
   }
   std::int64_t steps = 0;

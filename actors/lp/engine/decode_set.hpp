@@ -13,7 +13,7 @@ namespace orrery {
 /// step costs the same whatever their number. A speculative step is several of these steps.
 class DecodeSet {
  public:
-  DecodeSet(const KvLayout& kv, std::int64_t block_size);
+  explicit DecodeSet(const KvLayout& kv);
 
   std::int64_t size() const { return all_.count; }
   /// Adds the members to the list, in no useful order.
@@ -23,14 +23,16 @@ class DecodeSet {
   void join(SequenceRef sequence);
   /// Takes a member out before it has finished.
   void leave(SequenceRef sequence);
+  std::int64_t computed_tokens(const Sequence& member) const {
+    return step_ + member.decode_offset;
+  }
   /// Brings a member's counts up to date.
   void refresh(Sequence& sequence) const;
 
   /// The decode part of the next step.
   BatchView next_batch() const;
-  /// The new blocks that a member needs in the next `steps` steps.
-  std::int64_t blocks_needed_by(const Sequence& sequence, std::int64_t steps) const;
-  /// The new blocks that all need in the next `steps` steps. Past a change it is an upper bound.
+  /// The new blocks that all need in the next `steps` steps. It is an upper bound past a change,
+  /// or if some groups have larger blocks than others.
   std::int64_t blocks_needed(std::int64_t steps) const;
   /// The most steps, up to `limit`, in which they need no more than `blocks`.
   std::int64_t steps_within(std::int64_t blocks, std::int64_t limit) const;
@@ -63,16 +65,16 @@ class DecodeSet {
 
   /// Adds the sequence to the sums, or with a sign of -1 takes it out.
   void count(const Sequence& sequence, std::int64_t sign);
-  std::int64_t groups_growing(const Sequence& sequence) const {
-    return kv_.full_groups + (sequence.is_in_window ? kv_.window_groups : 0);
-  }
   std::size_t slot_of(const Sequence& sequence) const;
   std::size_t slot_after(std::size_t slot) const {
     return slot + 1 == needs_.size() ? 0 : slot + 1;
   }
 
-  KvLayout kv_;
+  std::int64_t groups_;
+  std::int64_t window_tokens_;
+  /// Of the group with the smallest blocks.
   std::int64_t block_size_;
+  std::int64_t lookahead_tokens_;
   /// The blocks that members need in a step, by the step's number modulo the block size.
   /// Empty until the first joins, since a block can be as long as a whole request.
   std::vector<std::int64_t> needs_;

@@ -18,6 +18,7 @@ Engine::Engine(const EngineSettings& settings, const KvLayout& kv, const PricePl
       plan_(plan),
       recorder_(recorder),
       gap_buckets_(recorder == nullptr ? gap_buckets : nullptr),
+      front_end_(settings.api_server_count),
       depth_(settings.async_scheduling ? 2 : 1),
       has_runs_(settings.data_parallel_size == 1 &&
                 settings.speculative.num_speculative_tokens == 0) {
@@ -27,7 +28,7 @@ Engine::Engine(const EngineSettings& settings, const KvLayout& kv, const PricePl
 void Engine::make_ranks() {
   ranks_.clear();
   for (std::int64_t rank = 0; rank < settings_.data_parallel_size; ++rank) {
-    ranks_.push_back({make_scheduler(settings_, kv_), TokenClock(gap_buckets_)});
+    ranks_.push_back({std::make_unique<Scheduler>(settings_, kv_), TokenClock(gap_buckets_)});
   }
 }
 
@@ -67,7 +68,7 @@ std::vector<Request> Engine::abandon() {
   std::ranges::sort(requests, {}, &Request::id);
   close_ranks();
   make_ranks();
-  front_end_ = {};
+  front_end_ = FrontEnd(settings_.api_server_count);
   transfer_ends_.clear();
   in_flight_ = {};
   in_flight_count_ = 0;
@@ -114,8 +115,14 @@ void Engine::pass_boundary(Time now, News& news) {
     FrontEnd::Arrival arrival = front_end_.take();
     least_loaded().enqueue(std::move(arrival.ending), arrival.ready_at);
   }
-  while (in_flight_count_ < depth_ && launch_step(now, news)) {
+  while ((in_flight_count_ < depth_ && launch_step(now, news)) ||
+         (in_flight_count_ == 0 && unblock(news))) {
   }
+}
+
+bool Engine::unblock(News& news) {
+  return std::ranges::any_of(ranks_,
+                             [&](Rank& rank) { return rank.scheduler->unblock(news.ended); });
 }
 
 Scheduler& Engine::least_loaded() {
@@ -207,7 +214,7 @@ BatchView Engine::slowest_batch() const {
 Time Engine::next_intake() const {
   // Behind a head that is stuck, an arrival changes nothing; it is taken in at a later boundary.
   return std::min(
-      ranks_[0].scheduler->has_waiting() ? Time::infinity() : front_end_.next_ready_at(),
+      ranks_[0].scheduler->defers_arrivals() ? Time::infinity() : front_end_.next_ready_at(),
       next_transfer_end());
 }
 

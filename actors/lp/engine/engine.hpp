@@ -26,7 +26,7 @@ class Engine {
     bool empty() const { return ended.empty() && pulls.empty(); }
   };
 
-  /// `settings`, `plan` and any of the last two must outlive the engine. Engines of one thread
+  /// Every argument must outlive the engine. Engines of one thread
   /// that have no recorder may count token gaps in the same buckets, and each reports what is
   /// there.
   Engine(const EngineSettings& settings, const KvLayout& kv, const PricePlan& plan,
@@ -87,6 +87,7 @@ class Engine {
   void pass_boundary(Time now, News& news);
   Scheduler& least_loaded();
   bool launch_step(Time now, News& news);
+  bool unblock(News& news);
   void record_step() const;
   /// The batch of the rank that the others wait for.
   BatchView slowest_batch() const;
@@ -97,7 +98,7 @@ class Engine {
   void close_run();
 
   const EngineSettings& settings_;
-  KvLayout kv_;
+  const KvLayout& kv_;
   const PricePlan& plan_;
   Recorder* recorder_;
   Distribution* gap_buckets_;

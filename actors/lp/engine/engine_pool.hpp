@@ -27,7 +27,7 @@ struct EnginePool {
 
   /// How long the KV of that many tokens keeps a replica's links busy.
   Time time_on_link(std::int64_t tokens) const {
-    const auto bytes = static_cast<double>(kv.blocks_for(tokens, settings.block_size)) *
+    const auto bytes = static_cast<double>(kv.blocks_for(tokens) - kv.draft_state_blocks) *
                        static_cast<double>(kv.block_bytes);
     return Time::from_seconds(bytes * link_s_per_byte);
   }

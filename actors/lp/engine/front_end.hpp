@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
+
 #include <algorithm>
 #include <deque>
 
@@ -13,7 +15,7 @@ inline Time after(Time start, Time duration) {
   return std::min(start + duration, max_simulated_time + Time::from_ns(1));
 }
 
-/// The queue in front of a replica's scheduler, which tokenizes one request at a time.
+/// The queue in front of a replica's scheduler, where each server tokenizes one request at a time.
 class FrontEnd {
  public:
   struct Arrival {
@@ -23,10 +25,19 @@ class FrontEnd {
     Time ready_at;
   };
 
+  explicit FrontEnd(std::int64_t servers) : free_at_(servers) {}
+
+  /// The servers share one socket, so the request goes to the one that is free first.
   void submit(Ending so_far, Time now, const PricePlan& plan) {
-    free_at_ = after(std::max(free_at_, now),
-                     Time::from_ns(plan.front_end_ns(so_far.request.input_tokens)));
-    queue_.push_back({std::move(so_far), free_at_});
+    Time& free_at = *std::min_element(free_at_.begin(), free_at_.end());
+    free_at = after(std::max(free_at, now),
+                    Time::from_ns(plan.front_end_ns(so_far.request.input_tokens)));
+    if (queue_.empty() || queue_.back().ready_at <= free_at) {
+      queue_.push_back({std::move(so_far), free_at});
+    } else {
+      queue_.insert(std::ranges::upper_bound(queue_, free_at, {}, &Arrival::ready_at),
+                    {std::move(so_far), free_at});
+    }
   }
 
   Time next_ready_at() const { return queue_.empty() ? Time::infinity() : queue_.front().ready_at; }
@@ -43,7 +54,7 @@ class FrontEnd {
 
  private:
   std::deque<Arrival> queue_;
-  Time free_at_;
+  boost::container::small_vector<Time, 1> free_at_;
 };
 
 }  // namespace orrery

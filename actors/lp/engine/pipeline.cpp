@@ -32,7 +32,8 @@ Pipeline::Pipeline(const EngineSettings& settings, const KvLayout& kv, const Pri
     : plan_(plan),
       recorder_(recorder),
       hops_(settings.pipeline_parallel_size - 1),
-      scheduler_(make_scheduler(settings, kv)),
+      scheduler_(std::make_unique<Scheduler>(settings, kv)),
+      front_end_(settings.api_server_count),
       free_lanes_(settings.pipeline_parallel_size) {
   std::iota(free_lanes_.begin(), free_lanes_.end(), 0);
 }
@@ -68,7 +69,7 @@ void Pipeline::complete_step(Time now, std::vector<Ending>& ended) {
   in_flight_.pop_front();
 }
 
-std::optional<Pipeline::Launch> Pipeline::launch_step(Time now) {
+std::optional<Pipeline::Launch> Pipeline::launch_step(Time now, std::vector<Ending>& ended) {
   while (front_end_.next_ready_at() <= now) {
     FrontEnd::Arrival arrival = front_end_.take();
     scheduler_->enqueue(std::move(arrival.ending), arrival.ready_at);
@@ -78,7 +79,8 @@ std::optional<Pipeline::Launch> Pipeline::launch_step(Time now) {
   }
   const Batch& batch = scheduler_->compose(free_lanes_.back());
   if (batch.empty()) {
-    return std::nullopt;
+    return in_flight_.empty() && scheduler_->unblock(ended) ? launch_step(now, ended)
+                                                            : std::nullopt;
   }
   for (const auto sequence : batch.started) {
     sequence->ending.queue_time = now - sequence->queued_at;

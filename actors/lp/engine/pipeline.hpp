@@ -44,7 +44,7 @@ class Pipeline {
     std::int64_t decode_requests = 0;
   };
 
-  /// `settings`, `plan` and any `recorder` must outlive the pipeline.
+  /// Every argument must outlive the pipeline.
   Pipeline(const EngineSettings& settings, const KvLayout& kv, const PricePlan& plan,
            Recorder* recorder = nullptr);
 
@@ -54,7 +54,7 @@ class Pipeline {
   void complete_step(Time now, std::vector<Ending>& ended);
   /// Composes a step if there is work and room. Call it until it gives none: after a step is back,
   /// and at `next_start`.
-  std::optional<Launch> launch_step(Time now);
+  std::optional<Launch> launch_step(Time now, std::vector<Ending>& ended);
   /// As in vLLM, a pipeline with steps in flight looks at arrivals only when one is back.
   Time next_start() const {
     return in_flight_.empty() ? front_end_.next_ready_at() : Time::infinity();

@@ -52,7 +52,8 @@ void PipelineLp::on_wake(Context& context) {
       --steps_back_;
       pipeline_.complete_step(context.now(), ended);
     }
-    while (const std::optional<Pipeline::Launch> step = pipeline_.launch_step(context.now())) {
+    while (const std::optional<Pipeline::Launch> step =
+               pipeline_.launch_step(context.now(), ended)) {
       const Time passed_on_at = stage_->pass(step->work, context.now(), step->on_host);
       context.send_at(passed_on_at, next_stage_, step->work, Urgency::essential);
       if (recorder_) {

@@ -17,13 +17,15 @@ std::int64_t final_tokens_of(const Request& request, PoolRole role) {
 
 Scheduler::Scheduler(const EngineSettings& settings, const KvLayout& kv)
     : settings_(settings),
-      blocks_(settings, kv),
+      policy_(make_scheduling_policy(settings)),
+      serves_in_order_(policy_->serves_in_order()),
+      kv_(settings, kv),
       // Every running request must fit into a step, with its draft tokens.
       seats_(tokens_per_decode() == 1
                  ? settings.max_num_seqs
                  : std::min(settings.max_num_seqs,
                             settings.max_num_batched_tokens / tokens_per_decode())),
-      lanes_(settings.pipeline_parallel_size, {blocks_.layout(), blocks_.block_size()}) {
+      lanes_(settings.pipeline_parallel_size, DecodeSet(kv)) {
   decoding_ = lanes_.data();
 }
 
@@ -35,7 +37,7 @@ std::optional<Outcome> Scheduler::rejection(const Request& request) const {
     return Outcome::exceeds_max_model_len;
   }
   // The last token never gets KV.
-  if (blocks_.blocks_for(final_tokens_of(request, settings_.role) - 1) > blocks_.usable_blocks()) {
+  if (kv_.layout().blocks_for(final_tokens_of(request, settings_.role) - 1) > kv_.usable_blocks()) {
     return Outcome::exceeds_kv_cache;
   }
   return std::nullopt;
@@ -44,16 +46,17 @@ std::optional<Outcome> Scheduler::rejection(const Request& request) const {
 void Scheduler::enqueue(Ending so_far, Time now) {
   Sequence& sequence =
       waiting_.emplace_back(Sequence{.ending = std::move(so_far), .queued_at = now});
-  sequence.known_tokens = sequence.ending.request.input_tokens;
-  sequence.final_tokens = final_tokens_of(sequence.ending.request, settings_.role);
-  blocks_.introduce(sequence);
+  sequence.known_tokens = sequence.request().input_tokens;
+  sequence.final_tokens = final_tokens_of(sequence.request(), settings_.role);
 }
 
 const Batch& Scheduler::compose(std::size_t lane) {
   decoding_ = &lanes_[lane];
   batch_.clear();
-  fill_batch();
+  kv_.start_step();
+  policy_->fill_batch(*this);
   batch_.stalled_requests = batch_.decodes.decode_requests == 0 ? decoding_->size() : 0;
+  prefilling_ -= std::ssize(batch_.prefilled);
   for (const auto sequence : batch_.prefilled) {
     ++totals_.generated_tokens;
     if (++sequence->known_tokens < sequence->final_tokens) {
@@ -64,32 +67,19 @@ const Batch& Scheduler::compose(std::size_t lane) {
       batch_.finishing.push_back(sequence);
     }
   }
+  if (batch_.finishing.size() > 1) {
+    std::ranges::sort(batch_.finishing, {}, [](SequenceRef done) { return done->admission; });
+  }
   return batch_;
 }
 
-void Scheduler::fill_batch() {
-  const std::int64_t preemptions_before = totals_.preemptions;
-  decode_all();
-  std::int64_t budget =
-      settings_.max_num_batched_tokens - batch_.decodes.decode_requests * tokens_per_decode();
-  if (is_prefilling()) {
-    const Sequence& last = running_.back();
-    const std::int64_t reached = std::min(last.known_tokens, last.computed_tokens + budget);
-    if (blocks_.blocks_for(reached) - last.held_blocks > blocks_.free_blocks()) {
-      preempt(std::prev(running_.end()));
-    } else {
-      prefill_last(budget);
+std::list<Sequence>& Scheduler::running() {
+  for (Sequence& sequence : running_) {
+    if (sequence.phase == Phase::decoding) {
+      lanes_[sequence.lane].refresh(sequence);
     }
   }
-  admit_received(budget);
-  while (totals_.preemptions == preemptions_before && can_admit_head(budget)) {
-    admit_head(budget, false);
-  }
-}
-
-bool Scheduler::would_admit() const {
-  // Decoding only takes blocks away, and with them hits.
-  return can_admit_head(settings_.max_num_batched_tokens - decoding_->size());
+  return running_;
 }
 
 std::int64_t Scheduler::next_gain() const {
@@ -100,154 +90,268 @@ std::int64_t Scheduler::next_gain() const {
   return length == 1 ? 1 : gained_in(decode_steps_ + 1) - gained_in(decode_steps_);
 }
 
-std::int64_t Scheduler::blocks_needed_by(const Sequence& sequence, std::int64_t gain) const {
-  const bool decodes = sequence.phase == Phase::decoding && &lanes_[sequence.lane] == decoding_;
-  return decodes ? decoding_->blocks_needed_by(sequence, gain) : 0;
+std::int64_t Scheduler::next_chunk(const Sequence& sequence, std::int64_t computed,
+                                   std::int64_t shared_prefix_tokens, std::int64_t budget) const {
+  const std::int64_t left = sequence.known_tokens - computed;
+  const std::int64_t chunk = settings_.enable_chunked_prefill ? std::min(left, budget) : left;
+  const std::int64_t block = kv_.state_block_tokens();
+  if (block == 0 || left == 1) {
+    return chunk;
+  }
+  // State is saved only where a chunk ends, so chunks end with blocks until the last full one.
+  std::int64_t stop = sequence.known_tokens / block * block;
+  if (settings_.kv_rules.saves_state_after_shared_prefix && shared_prefix_tokens > computed) {
+    stop = shared_prefix_tokens;
+  }
+  return stop <= computed ? chunk : std::min(chunk / block * block, stop - computed);
 }
 
-std::int64_t Scheduler::blocks_for_decoding() const {
-  const std::int64_t gain = next_gain();
-  if (gain == 1) {
-    return decoding_->blocks_needed(1);
-  }
-  std::int64_t needed = 0;
-  for (const Sequence& sequence : running_) {
-    needed += blocks_needed_by(sequence, gain);
-  }
-  return needed;
-}
-
-void Scheduler::decode_all() {
+bool Scheduler::has_blocks_for_decoding() const {
   const std::int64_t gain = next_gain();
   // Over several tokens this overstates the need of a request that finishes.
-  const bool has_room = decoding_->blocks_needed(gain) <= blocks_.free_blocks();
-  if (!has_room) {
-    preempt_for_decoding(gain);
+  std::int64_t needed = decoding_->blocks_needed(gain);
+  if (needed > kv_.free_blocks() && gain > 1) {
+    needed = 0;
+    for (const Sequence& sequence : running_) {
+      if (decodes_now(sequence)) {
+        const std::int64_t computed = decoding_->computed_tokens(sequence);
+        needed += kv_.blocks_to_grow(sequence.blocks, computed,
+                                     std::min(computed + gain, sequence.final_tokens - 1));
+      }
+    }
   }
+  return needed <= kv_.free_blocks();
+}
+
+SequenceRef Scheduler::first_prefilling() {
+  auto sequence = running_.end();
+  for (std::int64_t left = prefilling_; left > 0;) {
+    left -= (--sequence)->phase == Phase::prefilling ? 1 : 0;
+  }
+  return sequence;
+}
+
+void Scheduler::continue_running(std::int64_t& budget) {
+  const std::int64_t gain = next_gain();
+  auto sequence = first_prefilling();
+  // Mostly, those that decode come first and all have room, so they need no visit.
+  const bool decodes_in_bulk = !kv_.slides() &&
+                               std::distance(sequence, running_.end()) == prefilling_ &&
+                               decoding_->blocks_needed(gain) <= kv_.free_blocks();
+  if (decodes_in_bulk) {
+    budget -= decoding_->size() * tokens_per_decode();
+    decode(gain, true);
+  } else {
+    sequence = running_.begin();
+  }
+  for (; sequence != running_.end(); ++sequence) {
+    if (decodes_now(*sequence) && budget >= tokens_per_decode()) {
+      const std::int64_t computed = decoding_->computed_tokens(*sequence);
+      if (!make_room(sequence, computed, std::min(computed + gain, sequence->final_tokens - 1))) {
+        break;
+      }
+      budget -= tokens_per_decode();
+    } else if (decodes_now(*sequence)) {
+      // A prompt ahead of it took the budget. It catches up as a prompt with one token left.
+      decoding_->leave(sequence);
+      batch_.interrupted.push_back(sequence);
+      sequence->phase = Phase::prefilling;
+      sequence->last_chunk = {0, sequence->computed_tokens};
+      ++prefilling_;
+    } else if (sequence->phase == Phase::prefilling && budget > 0) {
+      const std::int64_t computed = sequence->computed_tokens;
+      const std::int64_t chunk =
+          next_chunk(*sequence, computed, sequence->shared_prefix_tokens, budget);
+      if (chunk > 0) {
+        if (!make_room(sequence, computed, computed + chunk)) {
+          break;
+        }
+        prefill(sequence, chunk, budget);
+      }
+    }
+  }
+  if (!decodes_in_bulk) {
+    decode(gain, false);
+  }
+}
+
+void Scheduler::continue_prompts(std::int64_t& budget) {
+  for (auto sequence = first_prefilling(); sequence != running_.end() && budget > 0; ++sequence) {
+    if (sequence->phase == Phase::prefilling) {
+      prefill(sequence, next_chunk(*sequence, sequence->computed_tokens, 0, budget), budget);
+    }
+  }
+}
+
+bool Scheduler::make_room(SequenceRef sequence, std::int64_t computed, std::int64_t tokens) {
+  if (tokens <= sequence->blocks.steady_until_tokens) {
+    return true;
+  }
+  const PrefillChunk& chunk = sequence->last_chunk;
+  const std::int64_t in_flight =
+      !settings_.kv_rules.keeps_window_for_steps_in_flight || !settings_.async_scheduling ? 0
+      : computed == chunk.cached_tokens + chunk.new_tokens ? chunk.new_tokens
+                                                           : 1;
+  kv_.slide(sequence->request(), sequence->blocks, computed - in_flight);
+  while (kv_.blocks_to_grow(sequence->blocks, computed, tokens) > kv_.free_blocks()) {
+    const bool is_own_victim = &running_.back() == &*sequence;
+    preempt_last();
+    if (is_own_victim) {
+      // With the whole cache to itself, it is worth another try only if it got further this time.
+      if (running_.empty() && in_transfer_.empty() && received_.empty()) {
+        sequence->is_stuck = computed <= std::exchange(sequence->tokens_reached_alone, computed);
+      }
+      return false;
+    }
+  }
+  kv_.grow(sequence->request(), sequence->blocks, computed, tokens);
+  return true;
+}
+
+void Scheduler::decode(std::int64_t gain, bool allocates) {
   batch_.decodes = decoding_->next_batch();
   if (decoding_->size() == 0) {
     return;
   }
   ++decode_steps_;
   for (std::int64_t token = 0; token < gain; ++token) {
-    if (has_room) {
-      blocks_.allocate(decoding_->blocks_needed(1));
+    if (allocates) {
+      kv_.allocate_in_bulk(decoding_->blocks_needed(1));
     }
     totals_.generated_tokens += decoding_->size();
     batch_.decoded_tokens += decoding_->size();
     decoding_->advance(1, batch_.finishing);
   }
-  if (gain > 1) {
-    std::ranges::sort(batch_.finishing, {}, [](SequenceRef done) { return done->admission; });
-  }
 }
 
-void Scheduler::preempt_for_decoding(std::int64_t gain) {
-  for (auto sequence = running_.begin(); sequence != running_.end(); ++sequence) {
-    const std::int64_t needed = blocks_needed_by(*sequence, gain);
-    while (needed > blocks_.free_blocks()) {
-      const auto victim = std::prev(running_.end());
-      preempt(victim);
-      if (victim == sequence) {
-        return;
-      }
-    }
-    blocks_.allocate(needed);
+std::optional<Scheduler::Admission> Scheduler::plan_admission(std::int64_t budget,
+                                                              Room room) const {
+  if (budget <= 0 || !has_seat_for_head() || head().is_stuck) {
+    return std::nullopt;
   }
+  const std::int64_t known = head().known_tokens;
+  Admission plan{hit_of_head()};
+  const KvManager::Hit& hit = plan.hit;
+  // The last token of KV that comes from elsewhere is computed again, for its logits.
+  plan.computed_tokens = awaits_kv(head()) ? known - 1 : hit.tokens;
+  plan.chunk_tokens = next_chunk(head(), plan.computed_tokens, hit.shared_prefix_tokens, budget);
+  plan.room_tokens = room == Room::prompt ? known : plan.computed_tokens + plan.chunk_tokens;
+  const bool has_budget = plan.chunk_tokens > 0 && (plan.chunk_tokens <= budget ||
+                                                    budget == settings_.max_num_batched_tokens);
+  const bool checks_prompt = !settings_.kv_rules.admits_on_first_chunk && !awaits_kv(head());
+  if (!has_budget || hit.is_state_pending ||
+      (checks_prompt && kv_.blocks_for_whole_prompt(hit, known) > kv_.free_blocks()) ||
+      kv_.blocks_to_admit(hit, plan.computed_tokens, plan.room_tokens) > kv_.free_blocks()) {
+    return std::nullopt;
+  }
+  return plan;
 }
 
-bool Scheduler::can_admit_head(std::int64_t budget) const {
-  if (budget <= 0 || !has_seat_for_head()) {
+bool Scheduler::admit_head(std::int64_t& budget, Room room) {
+  const std::optional<Admission> plan = plan_admission(budget, room);
+  if (!plan) {
     return false;
   }
-  const Sequence& head = waiting_.front();
-  const BlockTable::Match match = blocks_.look_up(head);
-  return blocks_.blocks_for(head.known_tokens) - match.blocks_in_use <= blocks_.free_blocks() &&
-         (settings_.enable_chunked_prefill || budget == settings_.max_num_batched_tokens ||
-          head.known_tokens - match.tokens <= budget);
-}
-
-void Scheduler::admit_head(std::int64_t& budget, bool takes_whole_prompt) {
   const auto sequence = waiting_.begin();
-  const std::int64_t hit = blocks_.look_up(*sequence).tokens;
-  const std::int64_t loaded = blocks_.take_match(*sequence, hit);
-  const bool is_new = sequence->admission == 0;
-  const bool awaits_kv = is_new && settings_.role == PoolRole::decode;
-  batch_.loaded_tokens += awaits_kv ? 0 : loaded;
-  if (takes_whole_prompt || awaits_kv) {
-    blocks_.grow(*sequence, sequence->known_tokens);
-  }
+  const std::int64_t hit = plan->hit.tokens;
+  const std::int64_t loaded =
+      kv_.admit(sequence->blocks, plan->hit, plan->computed_tokens, plan->room_tokens);
+  sequence->computed_tokens = plan->computed_tokens;
+  sequence->shared_prefix_tokens = plan->hit.shared_prefix_tokens;
+  const bool pulls = awaits_kv(*sequence);
   // As in vLLM, what a preempted request finds of its own counts as no hit.
-  if (is_new) {
+  if (sequence->admission == 0) {
     batch_.started.push_back(sequence);
-    sequence->ending.cached_tokens += awaits_kv ? 0 : hit;
+    sequence->ending.cached_tokens += pulls ? 0 : hit;
     totals_.prompt_tokens += sequence->known_tokens;
-    totals_.queried_tokens += blocks_.is_caching() ? sequence->known_tokens : 0;
-    totals_.hit_tokens += awaits_kv ? hit - loaded : hit;
-    totals_.cpu_hit_tokens += awaits_kv ? 0 : loaded;
+    totals_.queried_tokens += kv_.is_caching() ? sequence->known_tokens : 0;
+    totals_.hit_tokens += pulls ? hit - loaded : hit;
+    totals_.cpu_hit_tokens += pulls ? 0 : loaded;
   }
-  if (awaits_kv) {
+  if (pulls) {
     // What was on the CPU comes with the rest.
-    batch_.pulls.push_back({sequence->ending.request.id, sequence->known_tokens - hit + loaded});
+    batch_.pulls.push_back({sequence->request().id, sequence->known_tokens - hit + loaded});
     in_transfer_.splice(in_transfer_.end(), waiting_, sequence);
-    in_transfer_by_id_[sequence->ending.request.id] = sequence;
-    return;
+    in_transfer_by_id_[sequence->request().id] = sequence;
+  } else {
+    batch_.loaded_tokens += loaded;
+    start(waiting_, plan->chunk_tokens, budget);
   }
-  start(waiting_, budget);
+  return true;
 }
 
-void Scheduler::admit_received(std::int64_t& budget) {
-  while (budget > 0 && can_admit_received()) {
-    start(received_, budget);
+void Scheduler::start_received(std::int64_t& budget) {
+  while (budget > 0 && can_start_received()) {
+    start(received_, 1, budget);
   }
 }
 
-void Scheduler::start(std::list<Sequence>& from, std::int64_t& budget) {
-  running_.splice(running_.end(), from, from.begin());
-  running_.back().admission = ++admissions_;
-  running_.back().phase = Phase::prefilling;
-  prefill_last(budget);
+void Scheduler::start(std::list<Sequence>& from, std::int64_t tokens, std::int64_t& budget) {
+  const auto sequence = from.begin();
+  running_.splice(running_.end(), from, sequence);
+  sequence->admission = ++admissions_;
+  sequence->phase = Phase::prefilling;
+  ++prefilling_;
+  prefill(sequence, tokens, budget);
 }
 
-void Scheduler::prefill_last(std::int64_t& budget) {
-  const auto sequence = std::prev(running_.end());
-  const std::int64_t left = sequence->known_tokens - sequence->computed_tokens;
-  const std::int64_t grant = settings_.enable_chunked_prefill ? std::min(left, budget) : left;
-  batch_.prefills.push_back({grant, sequence->computed_tokens});
-  budget -= grant;
-  sequence->computed_tokens += grant;
-  blocks_.grow(*sequence, sequence->computed_tokens);
-  blocks_.publish(*sequence);
-  if (grant == left) {
+void Scheduler::prefill(SequenceRef sequence, std::int64_t tokens, std::int64_t& budget) {
+  sequence->last_chunk = {tokens, sequence->computed_tokens};
+  batch_.prefills.push_back(sequence->last_chunk);
+  budget -= tokens;
+  sequence->computed_tokens += tokens;
+  kv_.publish(sequence->request(), sequence->blocks, sequence->computed_tokens);
+  if (sequence->computed_tokens == sequence->known_tokens) {
     batch_.prefilled.push_back(sequence);
   }
 }
 
-void Scheduler::preempt(SequenceRef victim, std::optional<std::int64_t> kept_tokens) {
+void Scheduler::preempt_last() {
+  const auto victim = std::prev(running_.end());
+  const std::int64_t computed = victim->phase == Phase::decoding
+                                    ? lanes_[victim->lane].computed_tokens(*victim)
+                                    : victim->computed_tokens;
+  // Under async scheduling a step decodes a token that is not known when the step is composed.
+  // So the block that it fills cannot have been given its name.
+  const bool is_ahead = settings_.async_scheduling &&
+                        computed > victim->last_chunk.cached_tokens + victim->last_chunk.new_tokens;
+  preempt(victim, computed - (is_ahead ? 1 : 0), End::front);
+}
+
+void Scheduler::preempt(SequenceRef victim, std::int64_t cached_tokens, End end) {
   if (victim->phase == Phase::decoding) {
     lanes_[victim->lane].leave(victim);
     batch_.interrupted.push_back(victim);
   }
+  prefilling_ -= victim->phase == Phase::prefilling ? 1 : 0;
   const bool returns = victim->phase != Phase::finishing;
-  victim->computed_tokens = kept_tokens.value_or(victim->computed_tokens);
-  blocks_.release(*victim, returns);
+  kv_.release(victim->request(), victim->blocks, victim->computed_tokens, cached_tokens, returns);
   victim->phase = returns ? Phase::waiting : Phase::evicted;
-  std::list<Sequence>& destination = returns ? waiting_ : evicted_;
-  destination.splice(destination.begin(), running_, victim);
+  std::list<Sequence>& queue = returns ? waiting_ : evicted_;
+  queue.splice(end == End::front ? queue.begin() : queue.end(), running_, victim);
   ++victim->ending.preemptions;
   ++totals_.preemptions;
+  batch_.has_preempted = true;
+}
+
+void Scheduler::release(Sequence& sequence) {
+  kv_.release(sequence.request(), sequence.blocks, sequence.computed_tokens,
+              sequence.computed_tokens, false);
 }
 
 Ending Scheduler::retire(SequenceRef sequence) {
   std::list<Sequence>& home = sequence->phase == Phase::evicted ? evicted_ : running_;
+  Ending ending;
   if (settings_.role == PoolRole::prefill) {
     in_transfer_.splice(in_transfer_.end(), home, sequence);
-    in_transfer_by_id_[sequence->ending.request.id] = sequence;
-    return sequence->ending;
+    in_transfer_by_id_[sequence->request().id] = sequence;
+    ending = sequence->ending;
+  } else {
+    release(*sequence);
+    ending = std::move(sequence->ending);
+    home.erase(sequence);
   }
-  blocks_.release(*sequence, false);
-  Ending ending = std::move(sequence->ending);
-  home.erase(sequence);
+  policy_->on_room_freed(*this);
   return ending;
 }
 
@@ -258,19 +362,31 @@ void Scheduler::end_transfer(std::uint64_t request_id) {
   }
   const auto sequence = found.mapped();
   if (settings_.role == PoolRole::prefill) {
-    blocks_.release(*sequence, false);
+    release(*sequence);
     in_transfer_.erase(sequence);
-    return;
+  } else {
+    received_.splice(received_.end(), in_transfer_, sequence);
   }
-  // The last token is computed again, for its logits.
-  sequence->computed_tokens = sequence->known_tokens - 1;
-  received_.splice(received_.end(), in_transfer_, sequence);
+  policy_->on_room_freed(*this);
+}
+
+bool Scheduler::unblock(std::vector<Ending>& ended) {
+  if (waiting_.empty() || !running_.empty() || !in_transfer_.empty() || !received_.empty()) {
+    return false;
+  }
+  if (!batch_.has_preempted) {
+    release(waiting_.front());
+    ended.push_back({head().request(), Outcome::exceeds_kv_cache});
+    waiting_.pop_front();
+    policy_->on_room_freed(*this);
+  }
+  return true;
 }
 
 void Scheduler::list_requests(std::vector<Request>& requests) const {
   for (const auto* queue : {&waiting_, &running_, &evicted_, &in_transfer_, &received_}) {
     for (const Sequence& sequence : *queue) {
-      requests.push_back(sequence.ending.request);
+      requests.push_back(sequence.request());
     }
   }
 }
@@ -280,8 +396,8 @@ EngineCounts Scheduler::counts() const {
   counts.running = std::ssize(running_);
   counts.waiting = std::ssize(waiting_) + std::ssize(received_) +
                    (settings_.role == PoolRole::decode ? std::ssize(in_transfer_) : 0);
-  counts.usable_blocks = blocks_.usable_blocks();
-  counts.used_blocks = counts.usable_blocks - blocks_.free_blocks();
+  counts.usable_blocks = kv_.usable_blocks();
+  counts.used_blocks = counts.usable_blocks - kv_.free_blocks();
   return counts;
 }
 
@@ -300,12 +416,13 @@ Node Scheduler::describe() const {
       if (sequence.phase == Phase::decoding) {
         lanes_[sequence.lane].refresh(sequence);
       }
-      const Request& request = sequence.ending.request;
-      shown.append(Node::map({{"id", request.id},
-                              {"input_tokens", request.input_tokens},
-                              {"output_tokens", request.output_tokens},
-                              {"produced_tokens", sequence.known_tokens - request.input_tokens},
-                              {"kv_blocks", sequence.held_blocks}}));
+      const Request& request = sequence.request();
+      shown.append(
+          Node::map({{"id", request.id},
+                     {"input_tokens", request.input_tokens},
+                     {"output_tokens", request.output_tokens},
+                     {"produced_tokens", sequence.known_tokens - request.input_tokens},
+                     {"kv_blocks", kv_.held_blocks(sequence.blocks, sequence.computed_tokens)}}));
     }
     return shown;
   };
@@ -313,7 +430,7 @@ Node Scheduler::describe() const {
                     {"first_waiting", first_of(waiting_)},
                     {"running", running_.size()},
                     {"waiting", waiting_.size()},
-                    {"kv_blocks", blocks_.layout().blocks},
+                    {"kv_blocks", kv_.layout().blocks},
                     {"kv_blocks_used", counts().used_blocks},
                     {"in_transfer", in_transfer_.size()},
                     {"prefix_cache_hit_tokens", totals_.hit_tokens},
@@ -321,15 +438,24 @@ Node Scheduler::describe() const {
 }
 
 std::int64_t Scheduler::steady_steps(std::int64_t limit) const {
-  if (decoding_->size() == 0 || is_prefilling() || can_admit_received() || would_admit()) {
+  if (decoding_->size() == 0 || prefilling_ > 0 || can_start_received() ||
+      !policy_->keeps_batch(*this)) {
     return 0;
   }
-  return decoding_->steps_within(blocks_.free_blocks(),
-                                 std::min(limit, decoding_->steps_to_change()));
+  return decoding_->steps_within(kv_.free_blocks(), std::min(limit, decoding_->steps_to_change()));
 }
 
 void Scheduler::skip(std::int64_t steps) {
-  blocks_.allocate(decoding_->blocks_needed(steps));
+  if (!kv_.slides()) {
+    kv_.allocate_in_bulk(decoding_->blocks_needed(steps));
+  }
+  // The order in which windows give up their blocks decides which of them stay cached.
+  for (std::int64_t step = 0; kv_.slides() && step < steps; ++step) {
+    for (auto sequence = running_.begin(); sequence != running_.end(); ++sequence) {
+      const std::int64_t computed = decoding_->computed_tokens(*sequence) + step;
+      make_room(sequence, computed, computed + 1);
+    }
+  }
   totals_.generated_tokens += steps * decoding_->size();
   decode_steps_ += steps;
   decoding_->advance(steps, batch_.finishing);

@@ -5,37 +5,46 @@
 #include <optional>
 
 #include "lp/engine/batch.hpp"
-#include "lp/engine/block_table.hpp"
 #include "lp/engine/decode_set.hpp"
+#include "lp/engine/policies/policy.hpp"
 #include "lp/engine_counts.hpp"
 
 namespace orrery {
 
-/// vLLM's first-come-first-served scheduler, and the base of the others. It knows nothing of time.
-/// See docs/scheduler.md.
-///
-/// A prompt is left unfinished only by using up the token budget, so nobody is admitted behind it.
-/// The running requests are therefore those that decode or finish, then at most one that prefills.
+/// The queues of one data-parallel rank, and the operations from which a policy composes its steps.
+/// It knows nothing of time. See docs/scheduler.md.
 class Scheduler {
  public:
-  /// `settings` must outlive the scheduler.
+  /// What a request gets blocks for when it is admitted.
+  enum class Room : std::uint8_t { chunk, prompt };
+  /// Of the waiting queue.
+  enum class End : std::uint8_t { front, back };
+
+  /// `settings` and `kv` must outlive the scheduler.
   Scheduler(const EngineSettings& settings, const KvLayout& kv);
-  virtual ~Scheduler() = default;
+
+  // For the engine.
 
   /// Why the request can never be served, if so.
   std::optional<Outcome> rejection(const Request& request) const;
   void enqueue(Ending so_far, Time now);
   bool has_waiting() const { return !waiting_.empty(); }
+  /// Whether a request that came now would have to wait for one that is waiting already.
+  bool defers_arrivals() const { return has_waiting() && serves_in_order_; }
 
   /// Composes the next step, which may be empty. The batch is valid until the next call.
   /// A pipeline has a lane for each step in flight, and a request decodes in its own lane only.
   const Batch& compose(std::size_t lane = 0);
   /// Frees what a finishing request holds, once its step has ended. In a prefill pool it keeps
   /// its blocks until `end_transfer`.
-  virtual Ending retire(SequenceRef sequence);
+  Ending retire(SequenceRef sequence);
   /// The request's KV has moved out of a prefill pool or into a decode pool. Does nothing if the
   /// request is not here.
-  virtual void end_transfer(std::uint64_t request_id);
+  void end_transfer(std::uint64_t request_id);
+  /// After an empty step with none in flight: whether requests wait although the cache is theirs
+  /// alone. Then the head either was just preempted and may try again, or else has failed and is
+  /// added to `ended`. The real engine would wait for ever.
+  bool unblock(std::vector<Ending>& ended);
 
   /// How many of the next steps, up to `limit`, only decode the same requests, provided that no
   /// request is enqueued, retired or transferred. Only the last of them can finish a request.
@@ -55,66 +64,100 @@ class Scheduler {
   EngineCounts counts() const;
   void note(Footprint& footprint) const;
 
- protected:
-  /// Chooses the step's decodes and prefills.
-  virtual void fill_batch();
-  /// Whether the next step would try to admit a request. If not, it stays so until one is
-  /// retired, preempted or transferred.
-  virtual bool would_admit() const;
+  // For a policy. Each operation takes what it schedules from `budget`, the step's tokens.
 
-  bool is_prefilling() const {
-    return !running_.empty() && running_.back().phase == Sequence::Phase::prefilling;
+  const EngineSettings& settings() const { return settings_; }
+  const KvManager& kv() const { return kv_; }
+  const Batch& batch() const { return batch_; }
+  const Sequence& head() const { return waiting_.front(); }
+  KvManager::Hit hit_of_head() const {
+    return kv_.look_up(head().request(), head().blocks, head().known_tokens);
   }
-  bool has_seat() const { return std::ssize(running_) < seats_; }
-  bool has_seat_for_head() const { return !waiting_.empty() && has_seat(); }
-  bool can_admit_received() const { return !received_.empty() && has_seat(); }
+  /// In order of admission, with their counts brought up to date.
+  std::list<Sequence>& running();
+  std::int64_t running_requests() const { return std::ssize(running_); }
+  std::int64_t decoding_requests() const { return decoding_->size(); }
+  std::int64_t decode_steps() const { return decode_steps_; }
+  bool is_idle() const { return running_.empty() && waiting_.empty(); }
+  bool has_seat_for_head() const { return has_waiting() && has_seat(); }
+  /// Whether it decodes in the lane of the step being composed.
+  bool decodes_now(const Sequence& sequence) const {
+    return sequence.phase == Sequence::Phase::decoding && &lanes_[sequence.lane] == decoding_;
+  }
+  bool has_blocks_for_decoding() const;
 
-  /// The free blocks that the next decode step takes.
-  std::int64_t blocks_for_decoding() const;
-  /// Schedules every decoding request, preempting from the end of the running list for blocks.
-  void decode_all();
+  /// Schedules the running requests in order of admission, while there is budget. For one that
+  /// lacks blocks, it preempts from the end of that order.
+  void continue_running(std::int64_t& budget);
+  /// Schedules only the prompts that are part-way, which have their blocks already.
+  void continue_prompts(std::int64_t& budget);
   /// Starts requests whose KV has arrived. They have their blocks already.
-  void admit_received(std::int64_t& budget);
-  /// Whether the head of the queue has a seat, blocks for its known tokens, and enough budget.
-  bool can_admit_head(std::int64_t budget) const;
-  /// Gives the head whatever it hits, and starts it or else asks for its KV. It takes blocks for
-  /// its first chunk, or for its whole prompt.
-  void admit_head(std::int64_t& budget, bool takes_whole_prompt);
-  void prefill_last(std::int64_t& budget);
-  /// Puts the victim at the front of the queue. Given `kept_tokens`, it caches no more than those.
-  void preempt(SequenceRef victim, std::optional<std::int64_t> kept_tokens = std::nullopt);
-
-  const EngineSettings& settings_;
-  BlockTable blocks_;
-  /// The lane of the step being composed.
-  DecodeSet* decoding_ = nullptr;
-  std::int64_t decode_steps_ = 0;
-  std::list<Sequence> waiting_;
-  std::list<Sequence> running_;
-  Batch batch_;
+  void start_received(std::int64_t& budget);
+  bool can_admit_head(std::int64_t budget, Room room) const {
+    return plan_admission(budget, room).has_value();
+  }
+  /// If the head of the queue has a seat, budget and blocks: gives it what it hits, and starts it
+  /// or else asks for its KV.
+  bool admit_head(std::int64_t& budget, Room room);
+  /// Frees the victim's blocks, of which those of its first `cached_tokens` can be hit again.
+  void preempt(SequenceRef victim, std::int64_t cached_tokens, End end);
 
  private:
+  struct Admission {
+    KvManager::Hit hit;
+    /// The tokens that have KV once it starts, and those that it gets blocks for.
+    std::int64_t computed_tokens = 0;
+    std::int64_t room_tokens = 0;
+    std::int64_t chunk_tokens = 0;
+  };
+
+  bool has_seat() const { return running_requests() < seats_; }
+  bool can_start_received() const { return !received_.empty() && has_seat(); }
+  bool awaits_kv(const Sequence& sequence) const {
+    return sequence.admission == 0 && settings_.role == PoolRole::decode;
+  }
   std::int64_t tokens_per_decode() const {
     return 1 + settings_.speculative.num_speculative_tokens;
   }
   /// The tokens that each request gains in the next decode step.
   std::int64_t next_gain() const;
-  std::int64_t blocks_needed_by(const Sequence& sequence, std::int64_t gain) const;
-  void preempt_for_decoding(std::int64_t gain);
-  void start(std::list<Sequence>& from, std::int64_t& budget);
+  /// The tokens of a prompt that a step computes after the first `computed`. May be none.
+  std::int64_t next_chunk(const Sequence& sequence, std::int64_t computed,
+                          std::int64_t shared_prefix_tokens, std::int64_t budget) const;
+  std::optional<Admission> plan_admission(std::int64_t budget, Room room) const;
+  /// The first running request that is part-way through its prompt, or else the end.
+  SequenceRef first_prefilling();
+  /// Gives a running request room for `tokens`. Returns false if it was preempted itself.
+  bool make_room(SequenceRef sequence, std::int64_t computed, std::int64_t tokens);
+  void preempt_last();
+  /// Frees the blocks of a request that is done here.
+  void release(Sequence& sequence);
+  void prefill(SequenceRef sequence, std::int64_t tokens, std::int64_t& budget);
+  void start(std::list<Sequence>& from, std::int64_t tokens, std::int64_t& budget);
+  /// Adds the decoding requests to the batch.
+  void decode(std::int64_t gain, bool allocates);
 
+  const EngineSettings& settings_;
+  std::unique_ptr<SchedulingPolicy> policy_;
+  bool serves_in_order_;
+  KvManager kv_;
   std::int64_t seats_;
   std::vector<DecodeSet> lanes_;
+  /// The lane of the step being composed.
+  DecodeSet* decoding_ = nullptr;
+  std::int64_t decode_steps_ = 0;
+  std::list<Sequence> waiting_;
+  std::list<Sequence> running_;
+  /// How many of the running requests are in that phase.
+  std::int64_t prefilling_ = 0;
   std::list<Sequence> evicted_;
   /// They hold blocks but no seat, while their KV is on its way in or out.
   std::list<Sequence> in_transfer_;
   std::map<std::uint64_t, SequenceRef> in_transfer_by_id_;
   std::list<Sequence> received_;
+  Batch batch_;
   std::uint64_t admissions_ = 0;
   EngineTotals totals_;
 };
-
-/// The scheduler of `settings.engine`.
-std::unique_ptr<Scheduler> make_scheduler(const EngineSettings& settings, const KvLayout& kv);
 
 }  // namespace orrery

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 #include <list>
-#include <vector>
 
-#include "lp/engine/kv_cache.hpp"
+#include "cost/batch_view.hpp"
+#include "lp/engine/kv/kv_manager.hpp"
 #include "lp/message.hpp"
 
 namespace orrery {
@@ -25,20 +25,24 @@ struct Sequence {
   Phase phase = Phase::waiting;
   /// Prompt and output tokens so far, with one that a step in flight is sampling.
   std::int64_t known_tokens = 0;
-  /// Tokens that have KV.
+  /// Tokens that have KV. While it decodes, only its decode set knows these two counts.
   std::int64_t computed_tokens = 0;
-  /// None of these three counts is kept up while decoding.
-  std::int64_t held_blocks = 0;
   /// It is finished when it knows this many.
   std::int64_t final_tokens = 0;
-  /// The keys of its blocks, and how many of those that it holds are findable by them.
-  std::vector<KvCache::Span> path;
-  std::int64_t shared_blocks = 0;
+  /// The latest part of its prompt that was scheduled.
+  PrefillChunk last_chunk;
+  /// As its hit had it, when it was last admitted.
+  std::int64_t shared_prefix_tokens = 0;
+  BlockTable blocks;
   /// While decoding: the computed tokens before any step, less that step's number.
   std::int64_t decode_offset = 0;
   /// While decoding: whether its context is within the sliding window.
   bool is_in_window = false;
+  /// Whether it ran out of blocks twice with the cache to itself, and got no further the second
+  /// time.
+  bool is_stuck = false;
   std::uint32_t lane = 0;
+  std::int64_t tokens_reached_alone = 0;
   /// Counts admissions to the engine from 1, so it orders the running requests.
   std::uint64_t admission = 0;
 
@@ -47,6 +51,8 @@ struct Sequence {
   Time started_at;
   /// Not kept up while decoding.
   Time last_token_at;
+
+  const Request& request() const { return ending.request; }
 };
 
 using SequenceRef = std::list<Sequence>::iterator;

@@ -6,11 +6,19 @@ namespace orrery {
 
 void PrefillLp::announce(const Engine::News& news, Context& context) {
   const Link router = context.link_to(router_lp, channel_kind::handoff).value();
+  std::int64_t handed_off = 0;
   for (const Ending& so_far : news.ended) {
-    context.send(router, Handoff{so_far, context.self()});
+    if (so_far.outcome == Outcome::completed) {
+      context.send(router, Handoff{so_far, context.self()});
+      ++handed_off;
+    } else {
+      end_requests(std::array{so_far}, context);
+    }
   }
-  held_requests_ += std::ssize(news.ended);
-  part_with(std::ssize(news.ended), context);
+  held_requests_ += handed_off;
+  if (handed_off > 0) {
+    part_with(handed_off, context);
+  }
 }
 
 void PrefillLp::on_other(const Message& message, Context& context) {
@@ -55,6 +63,13 @@ void DecodeLp::announce(const Engine::News& news, Context& context) {
     source.asked_at = context.now();
     context.send(source.prefill_replica,
                  Transfer{Transfer::Phase::asked, pull.request_id, pull.tokens});
+  }
+  for (const Ending& ending : news.ended) {
+    // One that failed before it asked for its KV still has that on the prefill replica.
+    if (const auto source = sources_.extract(ending.request.id)) {
+      context.send(source.mapped().prefill_replica,
+                   Transfer{Transfer::Phase::over, ending.request.id});
+    }
   }
   if (!news.ended.empty()) {
     end_requests(news.ended, context);

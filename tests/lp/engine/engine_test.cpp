@@ -46,14 +46,14 @@ EngineRun run_pipeline(const EngineSettings& settings, const KvLayout& kv, const
       returns.pop_front();
       pipeline.complete_step(now, ended);
     }
-    for (const Ending& ending : ended) {
-      run.endings[ending.request.id] = {now, ending};
-    }
-    while (const auto launch = pipeline.launch_step(now)) {
+    while (const auto launch = pipeline.launch_step(now, ended)) {
       returns.push_back(stages[0].pass(launch->work, now, launch->on_host));
       for (std::size_t stage = 1; stage < stages.size(); ++stage) {
         returns.back() = stages[stage].pass(launch->work, returns.back());
       }
+    }
+    for (const Ending& ending : ended) {
+      run.endings[ending.request.id] = {now, ending};
     }
   }
   CHECK(pipeline.inspect().state.at("kv_blocks_used").text() == "0");
@@ -108,6 +108,11 @@ EngineSettings small_engine(const std::string& engine = "vllm") {
           .enable_chunked_prefill = true};
 }
 
+/// Of a dense model, in blocks of 16 tokens.
+KvLayout cache_of(std::int64_t blocks, std::int64_t cpu_blocks = 0) {
+  return {.blocks = blocks, .groups = {{.block_tokens = 16}}, .cpu_blocks = cpu_blocks};
+}
+
 /// Requests that are all sent at 1 ns, from their input and output lengths.
 std::vector<Request> at_once(std::initializer_list<std::pair<int, int>> lengths) {
   std::vector<Request> requests;
@@ -159,6 +164,29 @@ void draw_parallelism(Dice& dice, EngineSettings& settings) {
   }
 }
 
+/// Any mixture of the rules and the kinds of layer that vLLM's releases have.
+void draw_hybrid_cache(Dice& dice, EngineSettings& settings, KvLayout& kv) {
+  for (bool KvRules::*rule :
+       {&KvRules::keeps_window_for_steps_in_flight, &KvRules::admits_on_first_chunk,
+        &KvRules::caps_window_at_admission, &KvRules::reuses_partial_blocks_first,
+        &KvRules::drafts_drop_last_hit_block, &KvRules::saves_state_after_shared_prefix}) {
+    settings.kv_rules.*rule = dice.one_in(2);
+  }
+  settings.kv_rules.keeps_duplicate_blocks = true;
+  const KvGroup full = kv.groups[0];
+  if (kv.window_tokens > 0) {
+    kv.groups.assign(dice.between(1, 3), {KvGroup::Kind::window, full.block_tokens,
+                                          kv.window_tokens, full.lookahead_tokens});
+    kv.groups.insert(kv.groups.end(), dice.between(0, 2),
+                     {.block_tokens = full.block_tokens * dice.between(1, 2),
+                      .lookahead_tokens = full.lookahead_tokens});
+  } else if (kv.state_blocks == 0 && settings.enable_prefix_caching &&
+             settings.enable_chunked_prefill && full.block_tokens > 4 &&
+             full.block_tokens <= settings.max_num_batched_tokens && dice.one_in(2)) {
+    kv.groups.insert(kv.groups.begin(), 2, {KvGroup::Kind::state, full.block_tokens});
+  }
+}
+
 EngineCase draw_engine_case(std::uint64_t seed) {
   Dice dice(seed);
   EngineCase drawn{small_engine(dice.one_of({"vllm", "vllm", "sglang", "atom"}))};
@@ -172,16 +200,18 @@ EngineCase draw_engine_case(std::uint64_t seed) {
   settings.max_num_batched_tokens = !settings.enable_chunked_prefill && settings.engine == "vllm"
                                         ? settings.max_model_len
                                         : dice.between(settings.max_num_seqs, 150);
-  if (dice.one_in(3)) {
-    drawn.kv = {.full_groups = dice.between(0, 2),
-                .window_groups = dice.between(1, 3),
-                .window_tokens = dice.between(1, 120),
-                .state_blocks = dice.one_of({0, 0, 2})};
-  }
-  drawn.kv.blocks = dice.between(2, 4) + drawn.kv.blocks_for(200, settings.block_size) *
-                                             dice.one_of({3, 5, 8, 12, 80}) / 4;
-  drawn.kv.cpu_blocks = dice.one_of({0, 0, 1, 3}) * drawn.kv.blocks / 2;
+  settings.api_server_count = dice.one_of({1, 1, 3});
   draw_parallelism(dice, settings);
+  drawn.kv = {.groups = {{.block_tokens = std::min<std::int64_t>(settings.block_size, 263),
+                          .lookahead_tokens = settings.speculative.num_speculative_tokens}},
+              .window_tokens = dice.one_in(3) ? dice.between(2, 120) : 0,
+              .state_blocks = dice.one_in(8) ? 2 : 0};
+  if (settings.engine == "vllm") {
+    draw_hybrid_cache(dice, settings, drawn.kv);
+  }
+  drawn.kv.blocks =
+      dice.between(2, 4) + drawn.kv.blocks_for(200) * dice.one_of({3, 5, 8, 12, 80}) / 4;
+  drawn.kv.cpu_blocks = dice.one_of({0, 0, 1, 3}) * drawn.kv.blocks / 2;
   const bool shares = dice.one_in(2);
   const std::int64_t longest_gap_ns = dice.one_of({0, 5'000'000, 100'000'000, 900'000'000});
   Time now = Time::from_ns(1);
@@ -200,6 +230,7 @@ TEST_CASE("the fast-forwarding engine agrees with a step-by-step one to the nano
   const auto windowed_plan = plan_for("gpt-oss-20b", "h100-sxm", "async_scheduling: false");
   std::map<std::string, std::int64_t> preemptions;
   EngineTotals totals;
+  int stuck_cases = 0;
   for (std::uint64_t seed = 0; seed < 700; ++seed) {
     CAPTURE(seed);
     const EngineCase drawn = draw_engine_case(seed);
@@ -223,18 +254,25 @@ TEST_CASE("the fast-forwarding engine agrees with a step-by-step one to the nano
       output_tokens +=
           timed.ending.outcome == Outcome::completed ? timed.ending.request.output_tokens : 0;
     }
-    REQUIRE(fast.report.totals.generated_tokens == output_tokens);
+    // One that got stuck may have produced some.
+    const bool has_stuck = std::ranges::any_of(fast.endings, [](const TimedEnding& timed) {
+      return timed.at > timed.ending.request.sent_at && timed.ending.outcome != Outcome::completed;
+    });
+    stuck_cases += has_stuck ? 1 : 0;
+    REQUIRE((has_stuck || fast.report.totals.generated_tokens == output_tokens));
   }
   for (const char* const engine : {"vllm", "sglang", "atom"}) {
     CHECK_MESSAGE(preemptions[engine] > 30, std::string(engine));
   }
+  CHECK(stuck_cases > 0);
   CHECK(totals.hit_tokens > 30'000);
   CHECK(totals.cpu_hit_tokens > 3'000);
 }
 
 TEST_CASE(
     "a prompt is chunked, its last chunk yields a token, and N outputs take N - 1 more steps") {
-  const EngineRun run = run_engine(small_engine(), {100}, quick_prices(), at_once({{100, 3}}));
+  const EngineRun run =
+      run_engine(small_engine(), cache_of(100), quick_prices(), at_once({{100, 3}}));
   const Time first_token = Time::from_ns(1) + front_end_time(100) + step_time(0, 0, {{64, 0}}) +
                            step_time(0, 0, {{36, 64}});
   CHECK(run.endings[0].ending.first_token_at == first_token);
@@ -251,7 +289,7 @@ TEST_CASE("a request that arrives during a step joins the next, or under async t
   const auto first_token = [&](const std::string& engine, bool is_async) {
     EngineSettings settings = small_engine(engine);
     settings.async_scheduling = is_async;
-    return run_engine(settings, {100}, quick_prices(), requests).endings[1].at;
+    return run_engine(settings, cache_of(100), quick_prices(), requests).endings[1].at;
   };
   CHECK(first_token("vllm", false) == third_step + step_time(1, 12, {{20, 0}}));
   CHECK(first_token("vllm", true) == third_step + step_time(1, 12) + step_time(1, 13, {{20, 0}}));
@@ -265,7 +303,7 @@ TEST_CASE("a preempted request ends once, keeps its first token, and hits what i
   // token, so the second, with 32 computed, preempts itself. Nobody takes its two blocks.
   const std::vector<Request> requests = at_once({{30, 15}, {30, 15}});
   EngineSettings settings = small_engine();
-  const EngineRun run = run_engine(settings, {6}, quick_prices(), requests);
+  const EngineRun run = run_engine(settings, cache_of(6), quick_prices(), requests);
   const Ending& victim = run.endings[1].ending;
   CHECK(run.report.totals.preemptions == 1);
   CHECK(victim.preemptions == 1);
@@ -274,7 +312,7 @@ TEST_CASE("a preempted request ends once, keeps its first token, and hits what i
   CHECK(run.report.itl.moments().count == 14 + 14);
 
   settings.enable_prefix_caching = false;
-  const EngineRun recomputed = run_engine(settings, {6}, quick_prices(), requests);
+  const EngineRun recomputed = run_engine(settings, cache_of(6), quick_prices(), requests);
   CHECK(recomputed.endings[1].at - run.endings[1].at ==
         step_time(0, 0, {{33, 0}}) - step_time(0, 0, {{1, 32}}));
 }
@@ -283,7 +321,7 @@ TEST_CASE("SGLang keeps room for output that vLLM and ATOM would preempt for") {
   // Each request grows to 7 of 9 usable blocks.
   const std::vector<Request> requests = at_once({{16, 90}, {16, 90}});
   const auto preemptions = [&](const std::string& engine) {
-    return run_engine(small_engine(engine), {10}, quick_prices(), requests)
+    return run_engine(small_engine(engine), cache_of(10), quick_prices(), requests)
         .report.totals.preemptions;
   };
   CHECK(preemptions("vllm") == 1);
@@ -294,7 +332,7 @@ TEST_CASE("SGLang keeps room for output that vLLM and ATOM would preempt for") {
 TEST_CASE("a request that can never be served is rejected, and the others go on") {
   // Four usable blocks hold 64 tokens, and the last token needs none.
   const EngineRun run =
-      run_engine(small_engine(), {5}, quick_prices(),
+      run_engine(small_engine(), cache_of(5), quick_prices(),
                  at_once({{65, 1}, {60, 6}, {60, 5}, {0, 5}, {5, 0}, {3999, 2}, {5, 1}}));
   const std::vector<Outcome> expected{Outcome::exceeds_kv_cache, Outcome::exceeds_kv_cache,
                                       Outcome::completed,        Outcome::no_tokens,
@@ -326,12 +364,13 @@ std::vector<std::int64_t> hits_of(const KvLayout& kv,
 }
 
 TEST_CASE("a hit is of whole blocks, stops at the first miss, and leaves a token to compute") {
-  CHECK(hits_of({100}, {{64, {{1, 64}}},
-                        {64, {{1, 64}}},
-                        {65, {{1, 65}}},
-                        {90, {{1, 40}, {2, 90}}},
-                        {99, {{1, 40}, {2, 99}}},
-                        {50, {{3, 50}}}}) == std::vector<std::int64_t>{0, 48, 64, 32, 80, 0});
+  CHECK(hits_of(cache_of(100), {{64, {{1, 64}}},
+                                {64, {{1, 64}}},
+                                {65, {{1, 65}}},
+                                {90, {{1, 40}, {2, 90}}},
+                                {99, {{1, 40}, {2, 99}}},
+                                {50, {{3, 50}}}}) ==
+        std::vector<std::int64_t>{0, 48, 64, 32, 80, 0});
 }
 
 TEST_CASE("eviction takes a suffix before its prefix, and the CPU tier keeps what it takes") {
@@ -339,22 +378,23 @@ TEST_CASE("eviction takes a suffix before its prefix, and the CPU tier keeps wha
   // used, and then the first prompt's last two.
   const std::vector<std::pair<int, Content>> prompts{
       {64, {{1, 64}}}, {64, {{2, 64}}}, {70, {{1, 70}}}};
-  CHECK(hits_of({7}, prompts).back() == 32);
-  CHECK(hits_of({.blocks = 7, .cpu_blocks = 1}, prompts).back() == 48);
-  CHECK(hits_of({.blocks = 7, .cpu_blocks = 2}, prompts).back() == 64);
+  CHECK(hits_of(cache_of(7), prompts).back() == 32);
+  CHECK(hits_of(cache_of(7, 1), prompts).back() == 48);
+  CHECK(hits_of(cache_of(7, 2), prompts).back() == 64);
 }
 
 TEST_CASE("drafts cut the steps by the acceptance length, and tokens come in chunks") {
   EngineSettings settings = small_engine();
   settings.speculative = {3, 2.5};
-  const EngineRun run = run_engine(settings, {100}, quick_prices(), at_once({{10, 101}}));
+  const EngineRun run = run_engine(settings, cache_of(100), quick_prices(), at_once({{10, 101}}));
   CHECK(run.report.steps == 1 + 40);
   CHECK(run.report.itl.moments().count == 40);
 }
 
 TEST_CASE("an engine that is lost gives its requests back, and starts again with a cold cache") {
   const EngineSettings settings = small_engine();
-  Engine engine(settings, {100}, quick_prices());
+  const KvLayout kv = cache_of(100);
+  Engine engine(settings, kv, quick_prices());
   Engine::News news;
   const Request request{0, {}, 40, 1000, 0, {{1, 40}}};
   engine.submit({request}, Time::from_ns(1));
@@ -369,9 +409,10 @@ TEST_CASE("an engine that is lost gives its requests back, and starts again with
 
 TEST_CASE("engines that share buckets report each token gap once, and their own moments") {
   const EngineSettings settings = small_engine();
+  const KvLayout kv = cache_of(100);
   const auto gaps_of_two = [&](Distribution* shared) {
-    std::array engines{Engine(settings, {100}, quick_prices(), nullptr, shared),
-                       Engine(settings, {100}, quick_prices(), nullptr, shared)};
+    std::array engines{Engine(settings, kv, quick_prices(), nullptr, shared),
+                       Engine(settings, kv, quick_prices(), nullptr, shared)};
     Engine::News news;
     engines[0].submit({{0, {}, 40, 11}}, Time());
     engines[1].submit({{1, {}, 900, 201}}, Time());
@@ -392,7 +433,8 @@ TEST_CASE("engines that share buckets report each token gap once, and their own 
 }
 
 TEST_CASE("an engine wakes far less often than it steps") {
-  const EngineRun run = run_engine(small_engine(), {1000}, quick_prices(), at_once({{10, 3000}}));
+  const EngineRun run =
+      run_engine(small_engine(), cache_of(1000), quick_prices(), at_once({{10, 3000}}));
   CHECK(run.report.steps == 3000);
   CHECK(run.wakes < 30);
 }

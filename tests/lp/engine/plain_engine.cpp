@@ -6,12 +6,10 @@
 #include <stdexcept>
 #include <utility>
 
-#include "tests/lp/engine/plain_blocks.hpp"
+#include "tests/lp/engine/plain_cache.hpp"
 
 namespace orrery::test {
 namespace {
-
-using Count = std::int64_t;
 
 struct PlainRequest {
   Ending ending;
@@ -21,9 +19,13 @@ struct PlainRequest {
   Count placeholders = 0;
   std::vector<Time> token_times;
   Count outputs = 0;
-  /// All that it holds, and how many of them can be found by their name.
-  Count blocks = 0;
-  Count named = 0;
+  PlainTable table;
+  /// What its latest step computed, if that was part of its prompt.
+  Count last_chunk = 0;
+  /// How far it had come when it last ran out of blocks with the cache to itself.
+  Count reached_alone = 0;
+  Count shared_prefix = 0;
+  bool is_stuck = false;
   bool was_scheduled = false;
   bool is_decoding = false;
 
@@ -51,11 +53,11 @@ class PlainScheduler {
         kv_(kv),
         drafts_(settings.speculative.num_speculative_tokens),
         result_(result),
-        pool_(kv.blocks - 1, kv.cpu_blocks) {}
+        cache_(settings, kv) {}
 
   void enqueue(PlainRequest& request) { waiting_.push_back(&request); }
   std::size_t load() const { return 4 * waiting_.size() + running_.size(); }
-  bool is_clean() const { return load() == 0 && pool_.free_count() == kv_.blocks - 1; }
+  bool is_clean() const { return load() == 0 && cache_.free_count() == kv_.blocks - 1; }
 
   Outcome verdict(const Request& request) const {
     const Count total = request.input_tokens + request.output_tokens;
@@ -65,15 +67,19 @@ class PlainScheduler {
     if (total > settings_.max_model_len) {
       return Outcome::exceeds_max_model_len;
     }
-    return blocks_for(total - 1) >= kv_.blocks ? Outcome::exceeds_kv_cache : Outcome::completed;
+    return cache_.least_blocks(total - 1) >= kv_.blocks ? Outcome::exceeds_kv_cache
+                                                        : Outcome::completed;
   }
 
   PlainStep compose(Time now) {
     PlainStep step;
-    if (Count budget = 0; settings_.engine != "vllm") {
+    has_preempted_ = false;
+    cache_.start_step();
+    if (Count budget = settings_.max_num_batched_tokens; settings_.engine != "vllm") {
       schedule_prefill_first(step, now);
-    } else if (!schedule_running(step, settings_.max_num_batched_tokens, budget)) {
-      schedule_waiting(step, budget, now);
+    } else {
+      schedule_running(step, budget);
+      schedule_waiting(step, has_preempted_ ? 0 : budget, now);
     }
     all_decode_steps_ += step.decodes.decode_requests > 0 ? 1 : 0;
     return step;
@@ -89,112 +95,71 @@ class PlainScheduler {
       }
       request->token_times.push_back(end);
       if (request->outputs == request->output()) {
-        release(*request);
+        release(*request, request->computed, false);
         std::erase(waiting_, request);
         request->ending.first_token_at = request->token_times.front();
         result_.endings[request->ending.request.id] = {end, request->ending};
-        is_full_ = false;
-        if (running_.empty() && waiting_.empty()) {
-          share_ = 0.7;
-          decode_steps_ = 0;
-        }
+        note_leaving();
       }
     }
   }
 
- private:
-  Count blocks_for(Count tokens) const {
-    const Count size = std::min(settings_.block_size, settings_.max_model_len);
-    const auto whole = [&](Count n) { return (n + size - 1) / size; };
-    return kv_.full_groups * (whole(tokens) + whole(drafts_)) +
-           kv_.window_groups * (whole(std::min(tokens, kv_.window_tokens)) + whole(drafts_)) +
-           kv_.state_blocks;
-  }
-
-  bool caches() const {
-    return settings_.enable_prefix_caching && kv_.state_blocks == 0 && kv_.full_groups > 0;
-  }
-
-  PlainBlocks::Name name_of(const PlainRequest& request, Count block) const {
-    const Count last_token = (block / kv_.full_groups + 1) * settings_.block_size - 1;
-    for (const Stretch& stretch : request.ending.request.content) {
-      if (last_token < stretch.end_token) {
-        return {stretch.key, block};
-      }
-    }
-    return {1'000'000 + request.ending.request.id, block};
-  }
-
-  Count full_blocks(Count tokens) const {
-    return caches() ? tokens / settings_.block_size * kv_.full_groups : 0;
-  }
-
-  bool allocate(PlainRequest& request, Count tokens) {
-    if (blocks_for(tokens) - request.blocks > pool_.free_count()) {
+  /// For an engine that is idle. Returns whether another try could give a step.
+  bool unblock(Time now) {
+    if (waiting_.empty()) {
       return false;
     }
-    for (; request.blocks < blocks_for(tokens); ++request.blocks) {
-      pool_.take();
+    if (!has_preempted_) {
+      const Request& request = waiting_.front()->ending.request;
+      result_.endings[request.id] = {now, {request, Outcome::exceeds_kv_cache}};
+      waiting_.pop_front();
+      note_leaving();
     }
     return true;
   }
 
-  void name_blocks(PlainRequest& request) {
-    for (; request.named < full_blocks(request.computed); ++request.named) {
-      if (pool_.use(name_of(request, request.named))) {
-        pool_.give_back();
-      }
+ private:
+  void note_leaving() {
+    is_full_ = false;
+    if (running_.empty() && waiting_.empty()) {
+      share_ = 0.7;
+      decode_steps_ = 0;
     }
   }
 
-  void release(PlainRequest& request) {
-    if (request.blocks > 0) {
-      name_blocks(request);
-    }
-    for (; request.blocks > request.named; --request.blocks) {
-      pool_.give_back();
-    }
-    for (; request.blocks > 0; --request.blocks) {
-      pool_.stop_using(name_of(request, --request.named));
-    }
+  void release(PlainRequest& request, Count cached_tokens, bool returns) {
+    cache_.release(request.ending.request, request.table, cached_tokens, returns);
     std::erase(running_, &request);
   }
 
-  void preempt(PlainRequest& victim) {
-    const bool is_sglang = settings_.engine == "sglang";
-    victim.computed = is_sglang ? victim.input() : victim.computed;
-    release(victim);
+  void preempt(PlainRequest& victim, bool is_retraction = false) {
+    const bool has_unknown_token =
+        settings_.async_scheduling && victim.last_chunk == 0 && victim.is_decoding;
+    release(victim, is_retraction ? victim.input() : victim.computed - (has_unknown_token ? 1 : 0),
+            !victim.has_last_token());
     ++victim.ending.preemptions;
+    has_preempted_ = true;
     victim.computed = 0;
     victim.is_decoding = false;
     // One that has its last token in flight only waits for that.
     if (!victim.has_last_token()) {
-      waiting_.insert(is_sglang ? waiting_.end() : waiting_.begin(), &victim);
+      waiting_.insert(is_retraction ? waiting_.end() : waiting_.begin(), &victim);
     }
   }
 
-  /// The tokens that it hits, and how many blocks of them others are using.
-  std::pair<Count, Count> look_up(const PlainRequest& request) const {
-    Count found = 0;
-    Count in_use = 0;
-    for (; found < full_blocks(request.known() - 1) && pool_.is_cached(name_of(request, found));
-         ++found) {
-      in_use += pool_.is_in_use(name_of(request, found)) ? 1 : 0;
+  Count chunk_of(const PlainRequest& request, Count computed, Count budget) const {
+    const Count left = request.known() - computed;
+    Count end = computed + (settings_.enable_chunked_prefill ? std::min(left, budget) : left);
+    if (const Count size = cache_.state_block_tokens(); size > 0 && left > 1) {
+      if (const Count last_saved = request.known() - request.known() % size;
+          computed < last_saved) {
+        end = std::min(end - end % size, last_saved);
+      }
+      if (settings_.kv_rules.saves_state_after_shared_prefix && computed < request.shared_prefix) {
+        end = std::min(end, request.shared_prefix);
+      }
     }
-    return {found == 0 ? 0 : found / kv_.full_groups * settings_.block_size, in_use};
-  }
-
-  void take_hit(PlainRequest& request, Count tokens, PlainStep& step) {
-    Count loaded = 0;
-    for (; request.named < full_blocks(tokens); ++request.named, ++request.blocks) {
-      loaded += pool_.use(name_of(request, request.named)) ? 0 : 1;
-    }
-    for (Count block = 0; block < loaded; ++block) {
-      pool_.take();
-      step.decodes.loaded_tokens += block % kv_.full_groups == 0 ? settings_.block_size : 0;
-    }
-    request.computed = tokens;
-    request.ending.cached_tokens += request.ending.preemptions == 0 ? tokens : 0;
+    return end - computed;
   }
 
   /// What a decoding request gains in this step.
@@ -217,8 +182,9 @@ class PlainScheduler {
     }
     budget -= decodes ? 1 + drafts_ : tokens;
     request.computed += tokens;
+    request.last_chunk = decodes ? 0 : tokens;
     if (!decodes) {
-      name_blocks(request);
+      cache_.publish(request.ending.request, request.table, request.computed);
     }
     if (request.computed >= request.known()) {
       step.gains.push_back(decodes ? tokens : 1);
@@ -228,47 +194,59 @@ class PlainScheduler {
     }
   }
 
-  /// Returns whether it preempted anybody.
-  bool schedule_running(PlainStep& step, Count budget, Count& budget_left) {
-    bool preempted = false;
+  void schedule_running(PlainStep& step, Count& budget) {
     // The list shrinks from its end as it is walked.
-    std::size_t next = 0;
-    while (next < running_.size() && budget > 0) {
+    for (std::size_t next = 0; next < running_.size();) {
       PlainRequest& request = *running_[next++];
       const bool awaits_token =
           settings_.pipeline_parallel_size > 1 && request.is_decoding && request.placeholders > 0;
       if (request.has_last_token() || awaits_token) {
         continue;
       }
-      const Count tokens = request.is_decoding
-                               ? gain_of(request)
-                               : std::min(request.known() - request.computed, budget);
-      while (next <= running_.size() && !allocate(request, request.computed + tokens)) {
+      if (request.is_decoding && budget < 1 + drafts_) {
+        request.is_decoding = false;
+        request.last_chunk = 0;
+        continue;
+      }
+      const Count computed = request.computed;
+      const Count tokens =
+          request.is_decoding ? gain_of(request) : chunk_of(request, computed, budget);
+      if (tokens == 0) {
+        continue;
+      }
+      const bool waits =
+          settings_.kv_rules.keeps_window_for_steps_in_flight && settings_.async_scheduling;
+      const Count in_flight =
+          request.last_chunk == 0 && request.is_decoding ? 1 : request.last_chunk;
+      cache_.slide(request.ending.request, request.table, computed - (waits ? in_flight : 0));
+      while (next <= running_.size() &&
+             cache_.missing(request.table, 0, computed + tokens) > cache_.free_count()) {
         preempt(*running_.back());
-        preempted = true;
       }
       if (next <= running_.size()) {
+        cache_.allocate(request.ending.request, request.table, 0, computed + tokens);
         grant(request, tokens, step, budget);
+      } else if (running_.empty()) {
+        request.is_stuck = computed <= std::exchange(request.reached_alone, computed);
       }
     }
-    budget_left = budget;
-    return preempted;
   }
 
   Count still_to_come(const PlainRequest& request) const {
     const Count last = request.input() + request.output() - 1;
-    return blocks_for(std::min(request.known() + 4096, last)) - request.blocks;
+    return cache_.least_blocks(std::min(request.known() + 4096, last)) - request.table.size();
   }
 
-  bool sglang_has_room(const PlainRequest& head, const PlainStep& step) const {
-    Count sure = still_to_come(head) - look_up(head).second;
+  bool sglang_has_room(const PlainRequest& head, const PlainTable& hit,
+                       const PlainStep& step) const {
+    Count sure = still_to_come(head) - hit.size() + PlainCache::unused(hit);
     Count likely = 0;
     for (const PlainRequest* request : running_) {
       const bool is_new = !request->is_decoding || std::ranges::count(step.sampled, request) > 0;
       (is_new ? sure : likely) += still_to_come(*request);
     }
     const double share = std::max(0.098, share_ - (0.7 - 0.098) / 600 * decode_steps_);
-    return share * static_cast<double>(likely) <= static_cast<double>(pool_.free_count() - sure);
+    return share * static_cast<double>(likely) <= static_cast<double>(cache_.free_count() - sure);
   }
 
   void schedule_waiting(PlainStep& step, Count budget, Time now) {
@@ -276,23 +254,33 @@ class PlainScheduler {
         std::min(settings_.max_num_seqs, settings_.max_num_batched_tokens / (1 + drafts_));
     while (budget > 0 && !waiting_.empty() && std::ssize(running_) < seats) {
       PlainRequest& head = *waiting_.front();
-      if (settings_.engine == "sglang" && (is_full_ || !sglang_has_room(head, step))) {
+      const Request& request = head.ending.request;
+      const auto [shared, hit] = cache_.hit_tokens(request, head.known());
+      head.shared_prefix = shared;
+      const PlainTable found = cache_.hit_table(request, hit);
+      if (settings_.engine == "sglang" && (is_full_ || !sglang_has_room(head, found, step))) {
         is_full_ = true;
         return;
       }
-      const auto [hit, in_use] = look_up(head);
-      const Count left = head.known() - hit;
+      const Count tokens = chunk_of(head, hit, budget);
+      const Count room = settings_.engine == "vllm" ? hit + tokens : head.known();
+      const Count spare = cache_.free_count() - PlainCache::unused(found);
+      const KvRules& rules = settings_.kv_rules;
       const bool is_alone = step.prefills.empty() && step.decodes.decode_requests == 0;
-      if (blocks_for(head.known()) - in_use > pool_.free_count() ||
-          (!settings_.enable_chunked_prefill && left > budget && !is_alone)) {
+      if (head.is_stuck || tokens == 0 || (tokens > budget && !is_alone) ||
+          cache_.is_pending(request, hit) || cache_.missing(found, hit, room) > spare ||
+          (!rules.admits_on_first_chunk &&
+           cache_.missing(found, hit, head.known(), rules.caps_window_at_admission) > spare)) {
         return;
       }
-      take_hit(head, hit, step);
+      head.table = found;
+      head.computed = hit;
+      step.decodes.loaded_tokens += cache_.use(found);
+      cache_.allocate(request, head.table, hit, room);
       if (!std::exchange(head.was_scheduled, true)) {
         head.ending.queue_time = now - head.ready_at;
+        head.ending.cached_tokens = hit;
       }
-      const Count tokens = settings_.enable_chunked_prefill ? std::min(left, budget) : left;
-      allocate(head, settings_.engine == "vllm" ? hit + tokens : head.known());
       waiting_.pop_front();
       running_.push_back(&head);
       grant(head, tokens, step, budget);
@@ -310,13 +298,13 @@ class PlainScheduler {
       };
       for (PlainRequest* request : running_) {
         if (!request->has_last_token()) {
-          needed += blocks_for(request->computed + gain_of(*request)) - request->blocks;
+          needed += cache_.missing(request->table, 0, request->computed + gain_of(*request));
           produced += progress(request).first + 20;
           asked_for += request->output();
           victim = victim == nullptr || progress(request) <= progress(victim) ? request : victim;
         }
       }
-      if (needed <= pool_.free_count()) {
+      if (needed <= cache_.free_count()) {
         if (has_retracted) {
           share_ = std::min(1.0, static_cast<double>(produced) / static_cast<double>(asked_for));
           decode_steps_ = 0;
@@ -324,15 +312,15 @@ class PlainScheduler {
         }
         return;
       }
-      preempt(*victim);
+      preempt(*victim, true);
     }
   }
 
   void schedule_prefill_first(PlainStep& step, Time now) {
     Count budget = settings_.max_num_batched_tokens;
     for (PlainRequest* request : running_) {
-      if (!request->is_decoding) {
-        grant(*request, std::min(request->known() - request->computed, budget), step, budget);
+      if (!request->is_decoding && budget > 0) {
+        grant(*request, chunk_of(*request, request->computed, budget), step, budget);
       }
     }
     schedule_waiting(step, budget, now);
@@ -340,7 +328,7 @@ class PlainScheduler {
       if (settings_.engine == "sglang") {
         sglang_retract();
       }
-      schedule_running(step, settings_.max_num_batched_tokens, budget);
+      schedule_running(step, budget);
       decode_steps_ += step.sampled.empty() ? 0 : 1;
     }
   }
@@ -349,36 +337,40 @@ class PlainScheduler {
   const KvLayout& kv_;
   Count drafts_;
   PlainResult& result_;
-  PlainBlocks pool_;
+  PlainCache cache_;
   std::deque<PlainRequest*> waiting_;
   std::vector<PlainRequest*> running_;
   int all_decode_steps_ = 0;
   double share_ = 0.7;
   int decode_steps_ = 0;
   bool is_full_ = false;
+  bool has_preempted_ = false;
 };
 
 class PlainEngine {
  public:
   PlainEngine(const EngineSettings& settings, const KvLayout& kv, const PricePlan& plan)
-      : settings_(settings),
-        plan_(plan),
-        ranks_(settings.data_parallel_size, {settings, kv, result_}),
-        stage_free_at_(settings.pipeline_parallel_size) {}
+      : settings_(settings), plan_(plan), stage_free_at_(settings.pipeline_parallel_size) {
+    while (std::ssize(ranks_) < settings.data_parallel_size) {
+      ranks_.emplace_back(settings, kv, result_);
+    }
+  }
 
   PlainResult run(const std::vector<Request>& requests) {
     result_.endings.resize(requests.size());
     std::deque<PlainRequest> all;
-    Time front_end;
+    std::vector<Time> servers(settings_.api_server_count);
     for (const Request& request : requests) {
       if (const Outcome outcome = ranks_[0].verdict(request); outcome != Outcome::completed) {
         result_.endings[request.id] = {request.sent_at, {request, outcome}};
         continue;
       }
+      Time& front_end = *std::ranges::min_element(servers);
       front_end = std::max(front_end, request.sent_at) +
                   Time::from_ns(plan_.front_end_ns(request.input_tokens));
       all.push_back({{request}, front_end});
     }
+    std::ranges::stable_sort(all, {}, &PlainRequest::ready_at);
     const std::size_t depth = settings_.async_scheduling ? 2 : stage_free_at_.size();
     for (std::size_t next = 0; next < all.size() || !in_flight_.empty();) {
       const Time now = in_flight_.empty() ? all[next].ready_at : in_flight_.front().first;
@@ -391,7 +383,9 @@ class PlainEngine {
       for (; next < all.size() && all[next].ready_at <= now; ++next) {
         std::ranges::min_element(ranks_, {}, &PlainScheduler::load)->enqueue(all[next]);
       }
-      while (in_flight_.size() < depth && start_step(now)) {
+      const auto unblock = [&](PlainScheduler& rank) { return rank.unblock(now); };
+      while ((in_flight_.size() < depth && start_step(now)) ||
+             (in_flight_.empty() && std::ranges::any_of(ranks_, unblock))) {
       }
     }
     if (!std::ranges::all_of(ranks_, &PlainScheduler::is_clean)) {

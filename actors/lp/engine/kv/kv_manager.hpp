@@ -1,0 +1,111 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+
+#include "cost/kv_layout.hpp"
+#include "lp/engine/kv/block_pool.hpp"
+#include "lp/message.hpp"
+#include "spec/engine_settings.hpp"
+
+namespace orrery {
+
+/// The blocks that one request holds.
+struct BlockTable {
+  /// Of one group: named blocks, in ascending order, and then the rest from `first_unnamed` on.
+  /// A block gets its name only once somebody could look for it.
+  struct Group {
+    std::vector<BlockPool::Range> named;
+    std::int64_t first_unnamed = 0;
+  };
+
+  /// Empty while it holds nothing.
+  boost::container::small_vector<Group, 1> groups;
+  /// The tokens that it has blocks for. See `KvManager::allocate_in_bulk` for when it lags.
+  std::int64_t room_tokens = 0;
+  /// Up to this many tokens, decoding neither takes a block nor gives one up.
+  std::int64_t steady_until_tokens = 0;
+  /// Whether blocks that are the request's alone have names, for it to hit after a preemption.
+  bool has_private_names = false;
+};
+
+/// Gives requests their KV blocks, group by group, and shares those whose tokens are the same.
+/// It follows vLLM's manager of that name. See docs/caching.md.
+class KvManager {
+ public:
+  /// What a waiting request would find in the cache. It is valid until the cache changes.
+  struct Hit {
+    std::int64_t tokens = 0;
+    /// What the full-attention layers alone would hit.
+    std::int64_t shared_prefix_tokens = 0;
+    /// The blocks that running requests hold, and the others, which would cost a free block each.
+    std::int64_t shared_blocks = 0;
+    std::int64_t unheld_blocks = 0;
+    /// Whether it ends at linear-attention state that the step being composed is yet to compute.
+    bool is_state_pending = false;
+    /// By group.
+    std::vector<std::vector<BlockPool::Range>> blocks;
+  };
+
+  /// Both must outlive the manager.
+  KvManager(const EngineSettings& settings, const KvLayout& layout);
+
+  const KvLayout& layout() const { return layout_; }
+  /// The engine never hands out one of its blocks.
+  std::int64_t usable_blocks() const { return layout_.blocks - 1; }
+  std::int64_t free_blocks() const { return pool_.free_blocks(); }
+  bool is_caching() const { return is_caching_; }
+  /// Whether running requests give blocks up.
+  bool slides() const { return slides_; }
+  /// Zero, or the block size at whose multiples a prompt must be cut for its state to be kept.
+  std::int64_t state_block_tokens() const { return state_block_tokens_; }
+
+  void start_step() { pending_states_.clear(); }
+  Hit look_up(const Request& request, const BlockTable& table, std::int64_t known_tokens) const;
+  /// The free blocks that a request takes to hold its hit and have room for `tokens`, if
+  /// `computed` of them have KV: the hit, or more that comes from elsewhere.
+  std::int64_t blocks_to_admit(const Hit& hit, std::int64_t computed, std::int64_t tokens) const;
+  /// The free blocks that the release wants to see before it starts on a prompt of `tokens`.
+  std::int64_t blocks_for_whole_prompt(const Hit& hit, std::int64_t tokens) const;
+  /// Takes what `blocks_to_admit` counts. Returns how many of the hit's tokens came from the CPU.
+  std::int64_t admit(BlockTable& table, const Hit& hit, std::int64_t computed, std::int64_t tokens);
+
+  /// Gives up the blocks that no token after the first `computed` reads.
+  void slide(const Request& request, BlockTable& table, std::int64_t computed);
+  /// The free blocks that `grow` would take.
+  std::int64_t blocks_to_grow(const BlockTable& table, std::int64_t computed,
+                              std::int64_t tokens) const;
+  void grow(const Request& request, BlockTable& table, std::int64_t computed, std::int64_t tokens);
+  /// Where nothing slides, decoding requests may take their blocks together, with no note of who
+  /// has which. Each then has room for its computed tokens, whatever its table says.
+  void allocate_in_bulk(std::int64_t blocks) { pool_.allocate(blocks); }
+  /// Lets others find the full blocks among the request's first `computed` tokens.
+  void publish(const Request& request, BlockTable& table, std::int64_t computed);
+  /// Frees a request that has `computed` tokens, of which `cached` stay in the cache. If it
+  /// `returns`, it can hit even the blocks that are its alone.
+  void release(const Request& request, BlockTable& table, std::int64_t computed,
+               std::int64_t cached, bool returns);
+  std::int64_t held_blocks(const BlockTable& table, std::int64_t computed) const;
+
+ private:
+  /// Names a group's blocks up to `end`, as far as they are shared or it is told to.
+  void name_blocks(const Request& request, BlockTable& table, std::size_t group, std::int64_t end,
+                   bool names_private);
+  void name_or_share(std::uint64_t key, std::int64_t first, std::int64_t end,
+                     std::vector<BlockPool::Range>& named);
+  /// The most tokens, up to `limit`, that every group has the blocks to go on from.
+  std::int64_t longest_hit(const Request& request, std::int64_t limit, Hit& hit) const;
+  void note_steady_tokens(BlockTable& table) const;
+
+  const EngineSettings& settings_;
+  const KvLayout& layout_;
+  bool is_caching_;
+  bool slides_ = false;
+  std::int64_t state_block_tokens_ = 0;
+  /// A hit is a whole number of every group's blocks.
+  std::int64_t hit_unit_tokens_ = 1;
+  BlockPool pool_;
+  /// The key and the tokens of each state that the step being composed will save.
+  std::vector<std::pair<std::uint64_t, std::int64_t>> pending_states_;
+};
+
+}  // namespace orrery
