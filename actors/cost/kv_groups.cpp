@@ -24,12 +24,15 @@ std::int64_t layers_in_a_group(const GpuShard& shard) {
 }
 
 /// Whether each kind of layer has groups of its own, which vLLM calls its hybrid KV cache manager.
-/// A connector turns that off in older releases, but linear attention cannot run without it.
-bool separates_kinds(const GpuShard& shard, const EngineSettings& settings) {
+/// In older releases a KV connector turns that off.
+bool separates_kinds(const ModelShape& model, const EngineSettings& settings) {
   const KvRules& rules = settings.kv_rules;
+  if (model.window_attention.chunked &&
+      (!rules.frees_chunked_blocks || settings.speculative.num_speculative_tokens > 0)) {
+    return false;
+  }
   return rules.frees_window_blocks &&
-         (!settings.has_kv_connector() || rules.frees_window_blocks_with_connector ||
-          shard.linear_attention.layers > 0);
+         (!settings.has_kv_connector() || rules.frees_window_blocks_with_connector);
 }
 
 }  // namespace
@@ -48,10 +51,9 @@ KvGroups kv_groups(const ModelShape& model, const EngineSettings& settings) {
     // Any larger block holds a whole request just the same.
     layout.groups.insert(layout.groups.end(), count,
                          {kind, std::min(block_tokens, settings.max_model_len + drafts),
-                          kind == KvGroup::Kind::window ? window.window_tokens : 0,
-                          kind == KvGroup::Kind::state ? 0 : drafts});
+                          window.window_tokens, kind == KvGroup::Kind::state ? 0 : drafts});
   };
-  if (!separates_kinds(shard, settings)) {
+  if (!separates_kinds(model, settings)) {
     const std::int64_t block_bytes = settings.block_size * shard.kv_bytes_per_token;
     add(KvGroup::Kind::full, 1, settings.block_size);
     layout.state_blocks = divided_up(linear.layers * linear.state_bytes, block_bytes);
@@ -69,7 +71,8 @@ KvGroups kv_groups(const ModelShape& model, const EngineSettings& settings) {
   };
   const std::int64_t states =
       groups_of(linear) * divided_up(linear.state_bytes, settings.block_size * token_bytes);
-  add(KvGroup::Kind::window, groups_of(window), block_tokens(window));
+  add(model.window_attention.chunked ? KvGroup::Kind::chunked : KvGroup::Kind::window,
+      groups_of(window), block_tokens(window));
   add(KvGroup::Kind::state, settings.enable_prefix_caching ? states : 0, settings.block_size);
   add(KvGroup::Kind::full, groups_of(full), block_tokens(full));
   layout.state_blocks = settings.enable_prefix_caching ? 0 : states;

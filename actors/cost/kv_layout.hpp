@@ -15,6 +15,8 @@ struct KvGroup {
     full,
     /// Keeps the last `window_tokens`.
     window,
+    /// Keeps the tokens since the last multiple of `window_tokens`.
+    chunked,
     /// Linear attention under prefix caching. A block is the state after the block's last token.
     state,
   };
@@ -27,11 +29,19 @@ struct KvGroup {
 
   /// The first block that the token after `computed` tokens reads.
   std::int64_t first_block_after(std::int64_t computed) const {
-    return kind == Kind::full
-               ? 0
-               : quotient(std::max<std::int64_t>(0, computed - tokens_read()), block_tokens);
+    const std::int64_t first = kind == Kind::full ? 0
+                               : kind == Kind::chunked
+                                   ? computed - leftover(computed, window_tokens)
+                                   : computed - tokens_read();
+    return quotient(std::max<std::int64_t>(0, first), block_tokens);
   }
-  /// How many earlier tokens a token reads, in a group that does not keep them all.
+  /// The computed tokens from which no token reads that block, in a group that is not full.
+  std::int64_t tokens_past(std::int64_t block) const {
+    const std::int64_t end = (block + 1) * block_tokens;
+    return kind == Kind::chunked ? quotient(end + window_tokens - 1, window_tokens) * window_tokens
+                                 : end + tokens_read();
+  }
+  /// The most earlier tokens that a token reads, in a group that does not keep them all.
   std::int64_t tokens_read() const { return kind == Kind::state ? 1 : window_tokens - 1; }
   /// The block after the last one of a request with room for `tokens`.
   std::int64_t end_block(std::int64_t tokens) const {
@@ -47,9 +57,10 @@ struct KvGroup {
     const auto whole = [&](std::int64_t count) {
       return (count + block_tokens - 1) / block_tokens;
     };
-    return kind == Kind::full    ? whole(tokens)
-           : kind == Kind::state ? 2
-                                 : whole(std::min(tokens_read() + chunk, tokens)) + 1;
+    return kind == Kind::full      ? whole(tokens)
+           : kind == Kind::state   ? 2
+           : kind == Kind::chunked ? whole(std::min(window_tokens + chunk, tokens))
+                                   : whole(std::min(tokens_read() + chunk, tokens)) + 1;
   }
 };
 

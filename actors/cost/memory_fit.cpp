@@ -86,7 +86,8 @@ class Remedies {
  private:
   bool fits(const EngineSettings& settings) const {
     const MemoryPlan plan = plan_memory(*machine_, *model_, settings);
-    return holds_a_request(plan, *model_, settings) && !lacks_state_blocks(plan, *model_, settings) &&
+    return holds_a_request(plan, *model_, settings) &&
+           !lacks_state_blocks(plan, *model_, settings) &&
            rules_->allow(*machine_, *model_, settings);
   }
 

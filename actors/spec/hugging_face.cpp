@@ -255,6 +255,9 @@ void add_window_attention(const ConfigSizes& config, Node& shape) {
   }
   Node window = Node::map({{"layers", config.derived(windowed)},
                            {"tokens", config.size({"sliding_window", "attention_chunk_size"})}});
+  if (config.count({"attention_chunk_size"}) > 0) {
+    window.set("chunked", true);
+  }
   if (has_own_heads) {
     window.set("kv_heads", shape.at("kv_heads")).set("head_dim", shape.at("head_dim"));
     shape.set("head_dim", config.size({"global_head_dim"}));

@@ -9,6 +9,7 @@ namespace {
 constexpr auto kv_rule_members = std::to_array<std::pair<std::string_view, bool KvRules::*>>({
     {"frees_window_blocks", &KvRules::frees_window_blocks},
     {"frees_window_blocks_with_connector", &KvRules::frees_window_blocks_with_connector},
+    {"frees_chunked_blocks", &KvRules::frees_chunked_blocks},
     {"keeps_window_for_steps_in_flight", &KvRules::keeps_window_for_steps_in_flight},
     {"admits_on_first_chunk", &KvRules::admits_on_first_chunk},
     {"caps_window_at_admission", &KvRules::caps_window_at_admission},

@@ -10,6 +10,8 @@ struct KvRules {
   bool frees_window_blocks = true;
   /// Whether they still do in a pool with a KV connector: one with a role or a CPU tier.
   bool frees_window_blocks_with_connector = false;
+  /// Whether layers with chunked attention give up old blocks too, where there are no drafts.
+  bool frees_chunked_blocks = false;
   /// Whether they wait for the steps in flight to end before they give a block up.
   bool keeps_window_for_steps_in_flight = false;
   /// Whether a request is admitted once its first chunk fits. If not, all its tokens must.

@@ -80,6 +80,7 @@ constexpr auto unquantized_keys = std::to_array<Key>({
 constexpr auto window_keys = std::to_array<Key>({
     size_key("layers", "how many layers have a window", 0x1p10),
     size_key("tokens", "the window's length", max_context_limit),
+    flag_key("chunked", "whether a token attends only within its own chunk of that length"),
     size_key("kv_heads", "these layers' key and value heads", 0x1p10, false),
     size_key("head_dim", "the width of these layers' heads", 0x1p11, false),
 });
@@ -137,7 +138,7 @@ void read_layer_kinds(const ShapeSection& top, ModelShape& shape) {
   if (window.size("layers") > 0) {
     shape.window_attention = {window.size("layers"), window.size("tokens"),
                               window.size("kv_heads", shape.kv_heads),
-                              window.size("head_dim", shape.head_dim)};
+                              window.size("head_dim", shape.head_dim), window.flag("chunked")};
   }
   const ShapeSection linear = top.section("linear_attention", linear_keys);
   shape.linear_attention = {linear.size("layers"),       linear.size("key_heads"),

@@ -21,6 +21,8 @@ struct ModelShape {
     std::int64_t tokens = 0;
     std::int64_t kv_heads = 0;
     std::int64_t head_dim = 0;
+    /// Whether a token attends only within its own chunk of `tokens`, as in Llama 4.
+    bool chunked = false;
   };
   /// Gated delta-rule layers, which keep a state of fixed size in place of keys and values.
   struct LinearAttention {

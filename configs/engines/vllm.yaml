@@ -40,6 +40,7 @@ releases:
   - release: "0.13"
   - release: "0.14"
     defaults: {async_scheduling: true}
+    kv_rules: {frees_chunked_blocks: true}
   - release: "0.15"
     kv_rules: {caches_state: true}
     api_server_per_rank: true

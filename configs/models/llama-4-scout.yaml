@@ -12,7 +12,7 @@ vocab_size: 202048
 tied_embeddings: false
 max_context_tokens: 10485760
 dtype: bfloat16
-window_attention: {layers: 36, tokens: 8192}
+window_attention: {layers: 36, tokens: 8192, chunked: true}
 experts:
   layers: 48
   count: 16

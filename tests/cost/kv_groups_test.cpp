@@ -64,5 +64,14 @@ TEST_CASE("before vLLM 0.22, window layers keep every token in a pool with a KV 
   }
 }
 
+TEST_CASE("chunked layers keep every token before vLLM 0.14, and with drafts") {
+  const auto groups = [](const std::string& keys) {
+    return layout_for({"llama-4-scout", "{tensor_parallel_size: 8, " + keys + "}"}).groups.size();
+  };
+  CHECK(groups("engine_version: '0.14'") == 3 + 1);
+  CHECK(groups("engine_version: '0.13'") == 1);
+  CHECK(groups("speculative: {num_speculative_tokens: 2, acceptance_length: 2}") == 1);
+}
+
 }  // namespace
 }  // namespace orrery::test

@@ -66,7 +66,7 @@ def draw_case(model: str, seed: int) -> Case:
     block_size = dice.choice([16, 16, 32])
     # Linear attention needs chunks, and a budget of a whole block.
     is_chunked = model == "linear" or dice.random() < 0.85
-    groups = {"window": 2, "narrow-full": 3}.get(model, 1)
+    groups = {"window": 2, "chunked": 2, "narrow-full": 3}.get(model, 1)
     one_request = groups * (longest // block_size + 1) + (4 if model == "linear" else 0)
     blocks = 1 + int(one_request * dice.choice([1, 1, 1.2, 1.5, 2, 4]))
     engine = {

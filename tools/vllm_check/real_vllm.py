@@ -58,9 +58,11 @@ def layer_specs(shape: dict[str, Any], config: Any) -> list[Any]:
     full = specs.FullAttentionSpec(num_kv_heads=shape["kv_heads"], **sizes)
     others: list[Any] = []
     if window := shape.get("window_attention"):
-        heads = window.get("kv_heads", shape["kv_heads"])
+        sizes["num_kv_heads"] = window.get("kv_heads", shape["kv_heads"])
         others = window["layers"] * [
-            specs.SlidingWindowSpec(num_kv_heads=heads, sliding_window=window["tokens"], **sizes)]
+            specs.ChunkedLocalAttentionSpec(attention_chunk_size=window["tokens"], **sizes)
+            if window.get("chunked")
+            else specs.SlidingWindowSpec(sliding_window=window["tokens"], **sizes)]
     if linear := shape.get("linear_attention"):
         others = linear["layers"] * [specs.MambaSpec(
             block_size=cache.mamba_block_size, shapes=((1,),), dtypes=(torch.bfloat16,),

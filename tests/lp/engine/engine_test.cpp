@@ -175,9 +175,12 @@ void draw_hybrid_cache(Dice& dice, EngineSettings& settings, KvLayout& kv) {
   settings.kv_rules.keeps_duplicate_blocks = true;
   const KvGroup full = kv.groups[0];
   if (kv.window_tokens > 0) {
-    kv.groups.assign(dice.between(1, 3), {KvGroup::Kind::window, full.block_tokens,
-                                          kv.window_tokens, full.lookahead_tokens});
-    kv.groups.insert(kv.groups.end(), dice.between(0, 2),
+    const bool is_chunked = full.block_tokens <= 50 && dice.one_in(4);
+    kv.window_tokens = is_chunked ? 2 * full.block_tokens * dice.between(1, 3) : kv.window_tokens;
+    kv.groups.assign(dice.between(1, 3),
+                     {is_chunked ? KvGroup::Kind::chunked : KvGroup::Kind::window,
+                      full.block_tokens, kv.window_tokens, full.lookahead_tokens});
+    kv.groups.insert(kv.groups.end(), dice.between(is_chunked ? 1 : 0, 2),
                      {.block_tokens = full.block_tokens * dice.between(1, 2),
                       .lookahead_tokens = full.lookahead_tokens});
   } else if (kv.state_blocks == 0 && settings.enable_prefix_caching &&

@@ -23,7 +23,7 @@ Count PlainCache::least_blocks(Count tokens) const {
   Count blocks = kv_.state_blocks + kv_.draft_state_blocks;
   for (const KvGroup& group : kv_.groups) {
     const Count kept =
-        group.kind == KvGroup::Kind::window ? std::min(tokens, group.window_tokens) : tokens;
+        group.kind != KvGroup::Kind::full ? std::min(tokens, group.window_tokens) : tokens;
     blocks +=
         group.kind == KvGroup::Kind::state ? 1 : whole_blocks(kept + group.lookahead_tokens, group);
   }
@@ -48,6 +48,9 @@ PlainBlocks::Name PlainCache::name_of(const Request& request, std::size_t group,
 
 Count PlainCache::first_read(std::size_t group, Count computed) const {
   const KvGroup& kind = kv_.groups[group];
+  if (kind.kind == KvGroup::Kind::chunked) {
+    return computed / kind.window_tokens * kind.window_tokens / kind.block_tokens;
+  }
   const Count skipped = kind.kind == KvGroup::Kind::full    ? 0
                         : kind.kind == KvGroup::Kind::state ? computed - 1
                                                             : computed - kind.window_tokens + 1;
@@ -123,6 +126,10 @@ Count PlainCache::missing(const PlainTable& table, Count computed, Count tokens,
     if (is_capped && kind.kind == KvGroup::Kind::window) {
       const Count most = kind.window_tokens - 1 + settings_.window_chunk_tokens();
       end = std::min(end, whole_blocks(std::min(most, settings_.max_model_len), kind) + 1);
+    }
+    if (is_capped && kind.kind == KvGroup::Kind::chunked) {
+      const Count most = kind.window_tokens + settings_.window_chunk_tokens();
+      end = std::min(end, whole_blocks(std::min(most, settings_.max_model_len), kind));
     }
     blocks += std::max<Count>(0, end - first);
   }

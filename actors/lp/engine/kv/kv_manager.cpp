@@ -45,6 +45,10 @@ void for_each_key(const Request& request, std::int64_t block_tokens, std::int64_
 /// on: they must include all that the next token reads.
 std::int64_t usable_tokens(const KvGroup& group, const BlockRanges& found, std::int64_t limit,
                            std::int64_t unit) {
+  // The first token of a chunk reads nothing.
+  const std::int64_t step =
+      group.kind == KvGroup::Kind::chunked ? std::lcm(unit, group.window_tokens) : 0;
+  const std::int64_t least = step > 0 ? limit / step * step : 0;
   for (auto range = found.rbegin(); range != found.rend(); ++range) {
     const std::int64_t tokens = std::min(limit, range->end * group.block_tokens) / unit * unit;
     while (std::next(range) != found.rend() && std::next(range)->end == range->first) {
@@ -52,10 +56,10 @@ std::int64_t usable_tokens(const KvGroup& group, const BlockRanges& found, std::
     }
     if (tokens > range->first * group.block_tokens &&
         group.first_block_after(tokens) >= range->first) {
-      return tokens;
+      return std::max(least, tokens);
     }
   }
-  return 0;
+  return least;
 }
 
 /// The blocks that a group takes to have room for `tokens`, if its blocks so far end at `have`.
@@ -157,7 +161,9 @@ std::int64_t KvManager::blocks_for_whole_prompt(const Hit& hit, std::int64_t tok
   for (const KvGroup& group : layout_.groups) {
     const std::int64_t have = quotient(hit.tokens, group.block_tokens);
     std::int64_t needed = new_blocks(group, have, hit.tokens, tokens);
-    if (group.kind == KvGroup::Kind::window && settings_.kv_rules.caps_window_at_admission) {
+    const bool has_window =
+        group.kind == KvGroup::Kind::window || group.kind == KvGroup::Kind::chunked;
+    if (has_window && settings_.kv_rules.caps_window_at_admission) {
       // vLLM takes the whole hit from this cap, even the part that has left the window.
       const std::int64_t cap =
           group.peak_blocks(settings_.max_model_len, settings_.window_chunk_tokens());
@@ -253,7 +259,7 @@ void KvManager::note_steady_tokens(BlockTable& table) const {
     if (group.kind != KvGroup::Kind::full) {
       const std::int64_t first =
           blocks.named.empty() ? blocks.first_unnamed : blocks.named[0].first;
-      tokens = std::min(tokens, (first + 1) * group.block_tokens + group.tokens_read());
+      tokens = std::min(tokens, group.tokens_past(first));
     }
   }
   table.steady_until_tokens = tokens;
