@@ -55,7 +55,9 @@ parts = [
   static_library('schema', schema_sources, kwargs: part_settings),
   static_library('build-info', build_info, source_digest),
 ]
+subdir('base')
 subdir('actors')
+subdir('jobs')
 core = declare_dependency(link_with: parts, dependencies: headers)
 
 subdir('cli')

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
+#include "base/document.hpp"
 #include "cli/console.hpp"
 #include "cli/guest_arguments.hpp"
 #include "cli/services.hpp"
-#include "spec/document.hpp"
 
 namespace orrery {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/document.hpp"
 #include "cli/console.hpp"
 #include "cli/topology_arguments.hpp"
-#include "spec/document.hpp"
 
 namespace orrery {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "cli/measured_runs.hpp"
+#include "jobs/calibrate/measured_runs.hpp"
 
 namespace orrery {
 

@@ -2,15 +2,15 @@
 
 #include <filesystem>
 
+#include "base/document.hpp"
+#include "base/json.hpp"
 #include "cli/calibration_report.hpp"
 #include "cli/configs_folder.hpp"
 #include "cli/console.hpp"
 #include "cli/output_file.hpp"
 #include "cli/replay.hpp"
 #include "cli/topology_arguments.hpp"
-#include "cluster/overrides.hpp"
-#include "spec/document.hpp"
-#include "spec/json.hpp"
+#include "cluster/topology/overrides.hpp"
 
 namespace orrery {
 namespace {

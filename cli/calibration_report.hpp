@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cluster/fit/calibration.hpp"
+#include "jobs/calibrate/calibration.hpp"
 
 namespace orrery {
 

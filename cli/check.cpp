@@ -1,3 +1,4 @@
+#include "base/json.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/layout.hpp"
@@ -5,7 +6,6 @@
 #include "cli/topology_arguments.hpp"
 #include "cluster/node_launch.hpp"
 #include "lp/traffic/trace_outline.hpp"
-#include "spec/json.hpp"
 
 namespace orrery {
 namespace {

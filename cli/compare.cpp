@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
+#include "base/json.hpp"
 #include "cli/console.hpp"
 #include "cli/error_sizes.hpp"
 #include "cli/replay.hpp"
 #include "cli/topology_arguments.hpp"
-#include "spec/json.hpp"
 
 namespace orrery {
 namespace {

@@ -6,8 +6,8 @@
 
 #include <filesystem>
 
+#include "base/problem.hpp"
 #include "build_info.hpp"
-#include "spec/problem.hpp"
 
 namespace orrery {
 namespace {

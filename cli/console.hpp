@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "spec/problem.hpp"
+#include "base/problem.hpp"
 
 namespace orrery {
 

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/document.hpp"
+#include "base/unpacked_file.hpp"
 #include "cli/configs_folder.hpp"
 #include "cli/console.hpp"
 #include "cli/cost.hpp"
 #include "cli/output_file.hpp"
 #include "cli/topology_arguments.hpp"
-#include "cost/price_import.hpp"
-#include "spec/document.hpp"
-#include "spec/unpacked_file.hpp"
+#include "cost/prices/price_import.hpp"
 
 namespace orrery {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "base/json.hpp"
 #include "cli/console.hpp"
 #include "cli/cost.hpp"
 #include "cli/topology_arguments.hpp"
-#include "spec/json.hpp"
 
 namespace orrery {
 namespace {

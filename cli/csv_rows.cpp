@@ -3,8 +3,8 @@
 #include <csv.h>
 #include <fmt/compile.h>
 
+#include "base/quotient.hpp"
 #include "cluster/summary.hpp"
-#include "cost/quotient.hpp"
 
 namespace orrery {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "spec/node.hpp"
+#include "base/node.hpp"
 
 namespace orrery {
 

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
+#include "base/document.hpp"
+#include "base/json.hpp"
 #include "cli/console.hpp"
 #include "cli/guest_arguments.hpp"
-#include "spec/document.hpp"
-#include "spec/json.hpp"
 
 namespace orrery {
 namespace {

@@ -1,8 +1,3 @@
-subdir('page')
-
-# Apart from the commands, so that the tests can call it.
-parts += static_library('measured-runs', 'measured_runs.cpp', kwargs: seldom_run)
-
 commands = static_library('commands',
   'attach.cpp',
   'benchmark_arguments.cpp',

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "base/problem.hpp"
 #include "cli/output_file.hpp"
 #include "cli/stored_result.hpp"
-#include "spec/problem.hpp"
 
 namespace orrery {
 

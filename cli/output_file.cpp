@@ -13,7 +13,7 @@
 #include <optional>
 #include <utility>
 
-#include "spec/problem.hpp"
+#include "base/problem.hpp"
 
 namespace orrery {
 

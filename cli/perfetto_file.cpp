@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "base/json.hpp"
 #include "cluster/summary.hpp"
-#include "spec/json.hpp"
 
 namespace orrery {
 namespace {

@@ -2,15 +2,15 @@
 
 #include <cmath>
 
+#include "base/json.hpp"
 #include "cli/console.hpp"
 #include "cli/interrupt.hpp"
 #include "cli/plan_folder.hpp"
 #include "cli/plan_text.hpp"
 #include "cli/progress.hpp"
 #include "cli/topology_arguments.hpp"
-#include "cluster/overrides.hpp"
-#include "cluster/plan/plan_document.hpp"
-#include "spec/json.hpp"
+#include "cluster/topology/overrides.hpp"
+#include "jobs/plan/plan_document.hpp"
 
 namespace orrery {
 namespace {

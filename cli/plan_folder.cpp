@@ -1,11 +1,11 @@
 #include "cli/plan_folder.hpp"
 
-#include "cli/page/plan_page.hpp"
+#include "base/document.hpp"
+#include "base/json.hpp"
 #include "cli/plan_text.hpp"
 #include "cli/shared_paths.hpp"
-#include "cluster/plan/plan_document.hpp"
-#include "spec/document.hpp"
-#include "spec/json.hpp"
+#include "jobs/plan/plan_document.hpp"
+#include "jobs/report/page/plan_page.hpp"
 
 namespace orrery {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/out_folder.hpp"
-#include "cluster/plan/plan.hpp"
+#include "jobs/plan/plan.hpp"
 
 namespace orrery {
 

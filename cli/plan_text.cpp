@@ -7,8 +7,8 @@
 #include <map>
 
 #include "cli/report.hpp"
-#include "cluster/plan/ranking.hpp"
-#include "cluster/plan/serve_command.hpp"
+#include "jobs/plan/ranking.hpp"
+#include "jobs/plan/serve_command.hpp"
 
 namespace orrery {
 namespace {

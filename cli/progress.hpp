@@ -3,7 +3,7 @@
 #include <atomic>
 #include <chrono>
 
-#include "cluster/topology.hpp"
+#include "cluster/topology/topology.hpp"
 
 namespace orrery {
 

@@ -7,12 +7,12 @@
 
 #include <set>
 
+#include "base/document.hpp"
+#include "base/json.hpp"
 #include "build_info.hpp"
 #include "cli/layout.hpp"
 #include "cli/shared_paths.hpp"
-#include "cluster/resolved_topology.hpp"
-#include "spec/document.hpp"
-#include "spec/json.hpp"
+#include "cluster/topology/resolved_topology.hpp"
 
 namespace orrery {
 namespace {

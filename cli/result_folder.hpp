@@ -5,8 +5,8 @@
 #include "cli/csv_rows.hpp"
 #include "cli/metrics_file.hpp"
 #include "cli/out_folder.hpp"
-#include "cli/page/run_page.hpp"
 #include "cluster/cluster.hpp"
+#include "jobs/report/page/run_page.hpp"
 
 namespace orrery {
 

@@ -1,3 +1,5 @@
+#include "base/invariant.hpp"
+#include "base/json.hpp"
 #include "cli/break_at.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
@@ -7,9 +9,7 @@
 #include "cli/report.hpp"
 #include "cli/result_folder.hpp"
 #include "cli/topology_arguments.hpp"
-#include "clock/invariant.hpp"
 #include "cluster/summary.hpp"
-#include "spec/json.hpp"
 
 namespace orrery {
 namespace {

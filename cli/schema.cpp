@@ -1,7 +1,7 @@
+#include "base/json.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cluster/topology_schema.hpp"
-#include "spec/json.hpp"
+#include "cluster/topology/topology_schema.hpp"
 
 namespace orrery {
 

@@ -3,7 +3,7 @@
 #include "cli/configs_folder.hpp"
 #include "cli/topology_arguments.hpp"
 #include "clock/addresses.hpp"
-#include "cluster/thread_room.hpp"
+#include "host/thread_room.hpp"
 #include "spec/registry_actor.hpp"
 
 namespace orrery {

@@ -8,9 +8,9 @@
 #include <filesystem>
 #include <set>
 
-#include "cluster/overrides.hpp"
-#include "cluster/plan/search_space.hpp"
-#include "cluster/topology.hpp"
+#include "cluster/topology/overrides.hpp"
+#include "cluster/topology/topology.hpp"
+#include "jobs/plan/search_space.hpp"
 
 namespace orrery {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "spec/node.hpp"
+#include "base/node.hpp"
 
 namespace orrery {
 

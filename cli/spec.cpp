@@ -4,12 +4,12 @@
 #include <array>
 #include <ctime>
 
+#include "base/document.hpp"
+#include "base/json.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/output_file.hpp"
 #include "cli/services.hpp"
-#include "spec/document.hpp"
-#include "spec/json.hpp"
 
 namespace orrery {
 namespace {

@@ -9,8 +9,8 @@
 #include <fstream>
 #include <sstream>
 
+#include "base/document.hpp"
 #include "cli/plan_text.hpp"
-#include "spec/document.hpp"
 
 namespace orrery {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "spec/node.hpp"
+#include "base/node.hpp"
 
 namespace orrery {
 

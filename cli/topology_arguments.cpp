@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "base/document.hpp"
 #include "cli/configs_folder.hpp"
 #include "cli/shared_paths.hpp"
-#include "cluster/overrides.hpp"
-#include "spec/document.hpp"
+#include "cluster/topology/overrides.hpp"
 
 namespace orrery {
 namespace {

@@ -1,6 +1,6 @@
 // A user's router policies and cost sources, as Orrery's own.
 
-#include "cluster/extensions.hpp"
+#include "cluster/topology/extensions.hpp"
 
 #include <fmt/core.h>
 
@@ -11,7 +11,7 @@
 #include "cost/term.hpp"
 #include "orrery/main.hpp"
 #include "sdk/user_code.hpp"
-#include "spec/engine_settings.hpp"
+#include "spec/engine/engine_settings.hpp"
 
 namespace orrery {
 namespace {

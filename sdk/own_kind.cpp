@@ -8,7 +8,7 @@
 #include "cli/guest_arguments.hpp"
 #include "cli/main.hpp"
 #include "cluster/alone.hpp"
-#include "cluster/cores.hpp"
+#include "host/cores.hpp"
 #include "sdk/own_lp.hpp"
 #include "sdk/user_code.hpp"
 

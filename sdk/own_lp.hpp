@@ -2,10 +2,10 @@
 
 #include <map>
 
+#include "base/problem.hpp"
 #include "lp/replica_lp.hpp"
 #include "orrery/lp.hpp"
 #include "sdk/timer_queue.hpp"
-#include "spec/problem.hpp"
 
 namespace orrery {
 

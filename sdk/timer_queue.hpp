@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "clock/prefetch.hpp"
+#include "base/prefetch.hpp"
 #include "clock/time.hpp"
 
 namespace orrery {

@@ -2,9 +2,9 @@
 
 #include <string>
 
+#include "base/problem.hpp"
 #include "lp/message.hpp"
 #include "orrery/request.hpp"
-#include "spec/problem.hpp"
 
 namespace orrery {
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <cmath>
 
-#include "clock/invariant.hpp"
+#include "base/invariant.hpp"
 
 namespace orrery {
 namespace {

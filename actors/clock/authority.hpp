@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "base/indexed_heap.hpp"
 #include "clock/arrivals.hpp"
-#include "clock/indexed_heap.hpp"
 #include "clock/lp_table.hpp"
 #include "clock/membership.hpp"
 #include "clock/protocol.hpp"

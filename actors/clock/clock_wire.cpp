@@ -1,6 +1,6 @@
 #include "clock/clock_wire.hpp"
 
-#include "clock/invariant.hpp"
+#include "base/invariant.hpp"
 #include "schema/wire.hpp"
 
 namespace orrery {

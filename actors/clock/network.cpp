@@ -6,7 +6,7 @@
 #include <numeric>
 #include <tuple>
 
-#include "clock/invariant.hpp"
+#include "base/invariant.hpp"
 
 namespace orrery {
 namespace {

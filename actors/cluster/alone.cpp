@@ -1,13 +1,13 @@
 #include "cluster/alone.hpp"
 
+#include "base/invariant.hpp"
 #include "clock/addresses.hpp"
-#include "clock/invariant.hpp"
-#include "cluster/actor_host.hpp"
 #include "cluster/placement.hpp"
-#include "cluster/thread_room.hpp"
-#include "lp/lp_actor.hpp"
-#include "lp/report_wire.hpp"
+#include "host/actor_host.hpp"
+#include "host/thread_room.hpp"
 #include "lp/roles.hpp"
+#include "lp/runtime/lp_actor.hpp"
+#include "lp/runtime/report_wire.hpp"
 
 namespace orrery {
 namespace {

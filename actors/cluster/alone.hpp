@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "clock/authority_actor.hpp"
-#include "cluster/topology.hpp"
-#include "lp/lp.hpp"
+#include "cluster/topology/topology.hpp"
+#include "lp/runtime/lp.hpp"
 
 namespace orrery {
 

@@ -1,6 +1,6 @@
 #include "cluster/assignment.hpp"
 
-#include "cost/links.hpp"
+#include "cost/law/links.hpp"
 
 namespace orrery {
 namespace {

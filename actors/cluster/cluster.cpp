@@ -1,11 +1,11 @@
 #include "cluster/cluster.hpp"
 
 #include "cluster/driver.hpp"
-#include "cluster/hopeless_traffic.hpp"
 #include "cluster/node_launch.hpp"
 #include "cluster/placement.hpp"
-#include "cluster/thread_room.hpp"
+#include "cluster/topology/hopeless_traffic.hpp"
 #include "cost/resolver_actor.hpp"
+#include "host/thread_room.hpp"
 #include "lp/traffic/generator.hpp"
 
 namespace orrery {

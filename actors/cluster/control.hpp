@@ -3,8 +3,8 @@
 #include <optional>
 #include <stdexcept>
 
+#include "base/node.hpp"
 #include "clock/membership.hpp"
-#include "spec/node.hpp"
 
 namespace orrery {
 

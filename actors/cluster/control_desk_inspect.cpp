@@ -5,7 +5,7 @@
 #include "clock/addresses.hpp"
 #include "cluster/control_desk.hpp"
 #include "cost/resolver_actor.hpp"
-#include "lp/lp_actor.hpp"
+#include "lp/runtime/lp_actor.hpp"
 #include "spec/registry_actor.hpp"
 
 namespace orrery {

@@ -11,7 +11,7 @@
 #include <filesystem>
 #include <iostream>
 
-#include "spec/document.hpp"
+#include "base/document.hpp"
 
 namespace orrery {
 namespace {

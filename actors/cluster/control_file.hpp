@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cluster/child_process.hpp"
-#include "cluster/credentials.hpp"
+#include "host/child_process.hpp"
+#include "host/credentials.hpp"
 
 namespace orrery {
 

@@ -2,10 +2,10 @@
 
 #include <memory>
 
-#include "cluster/actor_host.hpp"
-#include "cluster/topology.hpp"
-#include "cost/memory.hpp"
+#include "cluster/topology/topology.hpp"
+#include "cost/memory/memory.hpp"
 #include "cost/price_plan.hpp"
+#include "host/actor_host.hpp"
 #include "spec/registry.hpp"
 
 namespace orrery {

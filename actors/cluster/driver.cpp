@@ -4,14 +4,14 @@
 
 #include <utility>
 
+#include "base/invariant.hpp"
 #include "clock/addresses.hpp"
-#include "clock/invariant.hpp"
 #include "cluster/control_desk.hpp"
 #include "cluster/gather.hpp"
 #include "cluster/node_launch.hpp"
 #include "cluster/placement.hpp"
-#include "lp/lp_actor.hpp"
-#include "lp/report_wire.hpp"
+#include "lp/runtime/lp_actor.hpp"
+#include "lp/runtime/report_wire.hpp"
 
 namespace orrery {
 namespace {

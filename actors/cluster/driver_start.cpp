@@ -8,9 +8,9 @@
 #include "cluster/metrics_cadence.hpp"
 #include "cluster/node_launch.hpp"
 #include "cluster/placement.hpp"
-#include "lp/breakpoint_lp.hpp"
-#include "lp/lp_actor.hpp"
 #include "lp/router/router_lp.hpp"
+#include "lp/runtime/breakpoint_lp.hpp"
+#include "lp/runtime/lp_actor.hpp"
 #include "lp/traffic/traffic_lp.hpp"
 
 namespace orrery {

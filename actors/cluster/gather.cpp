@@ -4,8 +4,8 @@
 
 #include <numeric>
 
+#include "base/invariant.hpp"
 #include "clock/addresses.hpp"
-#include "clock/invariant.hpp"
 #include "cost/resolver_actor.hpp"
 
 namespace orrery {

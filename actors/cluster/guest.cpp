@@ -7,9 +7,9 @@
 
 #include "clock/addresses.hpp"
 #include "cluster/placement.hpp"
-#include "cluster/thread_room.hpp"
 #include "cost/resolver_actor.hpp"
-#include "lp/lp_actor.hpp"
+#include "host/thread_room.hpp"
+#include "lp/runtime/lp_actor.hpp"
 #include "spec/registry_actor.hpp"
 
 namespace orrery {

@@ -2,9 +2,9 @@
 
 #include <functional>
 
-#include "cluster/actor_host.hpp"
 #include "cluster/assignment.hpp"
 #include "cluster/control.hpp"
+#include "host/actor_host.hpp"
 
 namespace orrery {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cluster/topology.hpp"
+#include "cluster/topology/topology.hpp"
 #include "lp/telemetry.hpp"
 
 namespace orrery {

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "cluster/plan/serve_command.hpp"
+#include "jobs/plan/serve_command.hpp"
 
 namespace orrery {
 

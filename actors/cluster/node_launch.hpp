@@ -2,11 +2,11 @@
 
 #include <map>
 
-#include "cluster/child_process.hpp"
 #include "cluster/cluster.hpp"
 #include "cluster/control.hpp"
-#include "cluster/credentials.hpp"
-#include "cluster/hosts.hpp"
+#include "cluster/topology/hosts.hpp"
+#include "host/child_process.hpp"
+#include "host/credentials.hpp"
 
 namespace orrery {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "clock/authority.hpp"
-#include "cluster/cores.hpp"
-#include "cluster/topology.hpp"
+#include "cluster/topology/topology.hpp"
+#include "host/cores.hpp"
 
 namespace orrery {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cost/links.hpp"
+#include "cost/law/links.hpp"
 #include "lp/roles.hpp"
 
 namespace orrery {

@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
+#include "base/node.hpp"
 #include "cost/cost_tally.hpp"
 #include "cost/provenance.hpp"
-#include "spec/node.hpp"
 
 namespace orrery {
 

@@ -4,7 +4,7 @@
 #include <bit>
 #include <stdexcept>
 
-#include "cost/list_prices.hpp"
+#include "cost/prices/list_prices.hpp"
 #include "schema/wire.hpp"
 
 namespace orrery {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "spec/problem.hpp"
+#include "base/problem.hpp"
 
 namespace orrery {
 namespace {

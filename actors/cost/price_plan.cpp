@@ -4,9 +4,9 @@
 #include <limits>
 #include <stdexcept>
 
-#include "cost/list_prices.hpp"
+#include "base/problem.hpp"
+#include "cost/prices/list_prices.hpp"
 #include "cost/step_cost.hpp"
-#include "spec/problem.hpp"
 
 namespace orrery {
 namespace {

@@ -9,9 +9,9 @@
 
 #include "cost/batch_view.hpp"
 #include "cost/cost_tally.hpp"
+#include "cost/law/step_law.hpp"
 #include "cost/own_source.hpp"
 #include "cost/provenance.hpp"
-#include "cost/step_law.hpp"
 
 namespace orrery {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "cost/analytic_law.hpp"
-#include "cost/fitted_law.hpp"
-#include "cost/price_list_source.hpp"
-#include "spec/engine_layout.hpp"
+#include "cost/law/analytic_law.hpp"
+#include "cost/law/fitted_law.hpp"
+#include "cost/prices/price_list_source.hpp"
+#include "spec/engine/engine_layout.hpp"
 
 namespace orrery {
 namespace {

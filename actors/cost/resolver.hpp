@@ -6,7 +6,7 @@
 #include "cost/cost_mix.hpp"
 #include "cost/ladder.hpp"
 #include "cost/price_plan.hpp"
-#include "spec/engine_settings.hpp"
+#include "spec/engine/engine_settings.hpp"
 
 namespace orrery {
 

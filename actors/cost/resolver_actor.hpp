@@ -3,11 +3,11 @@
 #include <memory>
 #include <span>
 
+#include "base/node.hpp"
 #include "cost/cost_mix.hpp"
 #include "cost/price_plan.hpp"
 #include "cost/step_cost.hpp"
 #include "schema/actor.hpp"
-#include "spec/node.hpp"
 
 namespace orrery {
 

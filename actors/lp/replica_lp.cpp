@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "clock/invariant.hpp"
+#include "base/invariant.hpp"
 #include "lp/roles.hpp"
 
 namespace orrery {

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "lp/lp.hpp"
+#include "lp/runtime/lp.hpp"
 
 namespace orrery {
 

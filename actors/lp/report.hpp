@@ -3,11 +3,11 @@
 #include <array>
 #include <variant>
 
+#include "base/node.hpp"
 #include "cost/cost_tally.hpp"
 #include "lp/distribution.hpp"
 #include "lp/engine_counts.hpp"
 #include "lp/message.hpp"
-#include "spec/node.hpp"
 
 namespace orrery {
 

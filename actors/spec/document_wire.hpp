@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/node.hpp"
 #include "schema/document.capnp.h"
-#include "spec/node.hpp"
 
 namespace orrery {
 

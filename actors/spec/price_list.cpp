@@ -6,9 +6,9 @@
 #include <set>
 #include <sstream>
 
-#include "spec/csv_table.hpp"
-#include "spec/gpu_shard.hpp"
-#include "spec/schema_version.hpp"
+#include "base/csv_table.hpp"
+#include "base/schema_version.hpp"
+#include "spec/model/gpu_shard.hpp"
 
 namespace orrery {
 namespace {

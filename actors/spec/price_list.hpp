@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "spec/engine_settings.hpp"
+#include "spec/engine/engine_settings.hpp"
 
 namespace orrery {
 

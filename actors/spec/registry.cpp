@@ -5,14 +5,14 @@
 
 #include <algorithm>
 
-#include "spec/document.hpp"
-#include "spec/engine_presets.hpp"
-#include "spec/gpu_shard.hpp"
-#include "spec/hugging_face.hpp"
-#include "spec/json.hpp"
-#include "spec/merge.hpp"
+#include "base/document.hpp"
+#include "base/json.hpp"
+#include "spec/engine/engine_presets.hpp"
+#include "spec/machine/merge.hpp"
+#include "spec/machine/validate.hpp"
+#include "spec/model/gpu_shard.hpp"
+#include "spec/model/hugging_face.hpp"
 #include "spec/price_list.hpp"
-#include "spec/validate.hpp"
 
 namespace orrery {
 namespace {

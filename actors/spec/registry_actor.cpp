@@ -6,14 +6,14 @@
 #include <filesystem>
 #include <fstream>
 
+#include "base/document.hpp"
 #include "schema/registry.capnp.h"
 #include "schema/wire.hpp"
-#include "spec/document.hpp"
 #include "spec/document_wire.hpp"
-#include "spec/explain.hpp"
-#include "spec/probe.hpp"
-#include "spec/transfer.hpp"
-#include "spec/validate.hpp"
+#include "spec/machine/explain.hpp"
+#include "spec/machine/probe.hpp"
+#include "spec/machine/transfer.hpp"
+#include "spec/machine/validate.hpp"
 
 namespace orrery {
 namespace {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <filesystem>
 
-#include "spec/document.hpp"
-#include "spec/json.hpp"
+#include "base/document.hpp"
+#include "base/json.hpp"
 #include "tests/support/program.hpp"
 
 namespace orrery::test {

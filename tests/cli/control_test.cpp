@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <csignal>
 
-#include "spec/document.hpp"
+#include "base/document.hpp"
 #include "tests/support/live_run.hpp"
 
 namespace orrery::test {

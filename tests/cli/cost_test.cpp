@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "spec/document.hpp"
+#include "base/document.hpp"
 #include "tests/support/program.hpp"
 
 namespace orrery::test {

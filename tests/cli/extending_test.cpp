@@ -4,8 +4,8 @@
 #include <csignal>
 #include <filesystem>
 
+#include "base/document.hpp"
 #include "build_info.hpp"
-#include "spec/document.hpp"
 #include "tests/support/live_run.hpp"
 
 // The shipped H100 has hops of 0.1 ms. A request makes two on its way to a replica, and one back.

@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <sstream>
 
+#include "base/document.hpp"
+#include "base/json.hpp"
 #include "build_info.hpp"
-#include "spec/document.hpp"
-#include "spec/json.hpp"
 #include "tests/support/program.hpp"
 
 namespace orrery::test {

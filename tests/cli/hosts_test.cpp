@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "spec/document.hpp"
+#include "base/document.hpp"
 #include "tests/support/live_run.hpp"
 
 namespace orrery::test {

@@ -8,7 +8,7 @@
 #include <filesystem>
 #include <map>
 
-#include "spec/document.hpp"
+#include "base/document.hpp"
 #include "tests/support/program.hpp"
 
 namespace orrery::test {

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <map>
 
-#include "spec/document.hpp"
+#include "base/document.hpp"
 #include "tests/support/live_run.hpp"
 
 namespace orrery::test {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "spec/document.hpp"
+#include "base/document.hpp"
 #include "tests/support/program.hpp"
 
 namespace orrery::test {

@@ -5,7 +5,7 @@
 #include <csignal>
 #include <filesystem>
 
-#include "spec/document.hpp"
+#include "base/document.hpp"
 #include "tests/support/program.hpp"
 
 namespace orrery::test {

@@ -3,8 +3,8 @@
 
 #include <filesystem>
 
+#include "base/document.hpp"
 #include "build_info.hpp"
-#include "spec/document.hpp"
 #include "tests/support/program.hpp"
 
 namespace orrery::test {

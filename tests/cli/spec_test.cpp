@@ -2,8 +2,8 @@
 
 #include <sstream>
 
-#include "spec/document.hpp"
-#include "spec/machine_spec.hpp"
+#include "base/document.hpp"
+#include "spec/machine/machine_spec.hpp"
 #include "tests/support/program.hpp"
 
 namespace orrery::test {

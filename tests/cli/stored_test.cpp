@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "spec/document.hpp"
+#include "base/document.hpp"
 #include "tests/support/program.hpp"
 
 namespace orrery::test {

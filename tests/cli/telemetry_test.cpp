@@ -5,7 +5,7 @@
 #include <map>
 #include <sstream>
 
-#include "spec/document.hpp"
+#include "base/document.hpp"
 #include "tests/support/program.hpp"
 
 namespace orrery::test {

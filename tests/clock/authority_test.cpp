@@ -6,7 +6,7 @@
 #include <sstream>
 #include <utility>
 
-#include "clock/invariant.hpp"
+#include "base/invariant.hpp"
 #include "tests/support/files.hpp"
 
 namespace orrery::test {

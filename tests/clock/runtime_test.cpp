@@ -1,13 +1,13 @@
-#include "lp/runtime.hpp"
+#include "lp/runtime/runtime.hpp"
 
 #include <doctest/doctest.h>
 
 #include <set>
 #include <utility>
 
+#include "base/invariant.hpp"
 #include "clock/addresses.hpp"
 #include "clock/clock_wire.hpp"
-#include "clock/invariant.hpp"
 #include "cluster/gather.hpp"
 #include "tests/support/dice.hpp"
 #include "tests/support/files.hpp"

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "lp/lp.hpp"
+#include "lp/runtime/lp.hpp"
 
 namespace orrery::test {
 

@@ -1,4 +1,4 @@
-#include "cluster/actor_host.hpp"
+#include "host/actor_host.hpp"
 
 #include <doctest/doctest.h>
 

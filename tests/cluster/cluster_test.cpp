@@ -3,10 +3,10 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
-#include "cluster/overrides.hpp"
+#include "base/document.hpp"
+#include "base/json.hpp"
 #include "cluster/summary.hpp"
-#include "spec/document.hpp"
-#include "spec/json.hpp"
+#include "cluster/topology/overrides.hpp"
 #include "tests/cluster/simulated.hpp"
 
 namespace orrery::test {

@@ -2,10 +2,10 @@
 
 #include <cmath>
 
+#include "base/document.hpp"
 #include "cluster/cluster.hpp"
-#include "cluster/fit/spec_fit.hpp"
 #include "cluster/summary.hpp"
-#include "spec/document.hpp"
+#include "jobs/calibrate/spec_fit.hpp"
 #include "tests/support/files.hpp"
 
 namespace orrery::test {

@@ -6,9 +6,9 @@
 #include <set>
 #include <thread>
 
+#include "base/document.hpp"
 #include "clock/addresses.hpp"
 #include "cluster/cluster.hpp"
-#include "spec/document.hpp"
 #include "tests/support/files.hpp"
 
 namespace orrery::test {

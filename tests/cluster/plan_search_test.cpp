@@ -2,12 +2,12 @@
 
 #include <cmath>
 
-#include "cluster/overrides.hpp"
-#include "cluster/plan/ranking.hpp"
-#include "cluster/plan/rate_search.hpp"
-#include "cluster/plan/search_space.hpp"
-#include "cluster/plan/trial_meter.hpp"
-#include "spec/document.hpp"
+#include "base/document.hpp"
+#include "cluster/topology/overrides.hpp"
+#include "jobs/plan/ranking.hpp"
+#include "jobs/plan/rate_search.hpp"
+#include "jobs/plan/search_space.hpp"
+#include "jobs/plan/trial_meter.hpp"
 #include "tests/support/dice.hpp"
 #include "tests/support/files.hpp"
 

@@ -1,4 +1,4 @@
-#include "cluster/fit/served_by.hpp"
+#include "jobs/calibrate/served_by.hpp"
 
 #include <doctest/doctest.h>
 

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "base/document.hpp"
+#include "base/json.hpp"
 #include "cluster/cluster.hpp"
-#include "cluster/resolved_topology.hpp"
 #include "cluster/summary.hpp"
-#include "spec/document.hpp"
-#include "spec/json.hpp"
+#include "cluster/topology/resolved_topology.hpp"
 #include "tests/support/files.hpp"
 
 namespace orrery::test {

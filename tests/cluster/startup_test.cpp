@@ -1,8 +1,8 @@
 #include <doctest/doctest.h>
 
-#include "cluster/plan/default_space.hpp"
-#include "cluster/plan/serve_command.hpp"
-#include "spec/pool_facts.hpp"
+#include "jobs/plan/default_space.hpp"
+#include "jobs/plan/serve_command.hpp"
+#include "spec/engine/pool_facts.hpp"
 #include "tests/support/shipped_pool.hpp"
 
 namespace orrery::test {

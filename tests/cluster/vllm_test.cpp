@@ -2,7 +2,7 @@
 
 #include <fstream>
 
-#include "cluster/overrides.hpp"
+#include "cluster/topology/overrides.hpp"
 #include "tests/cluster/simulated.hpp"
 
 namespace orrery::test {

@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "cost/memory.hpp"
+#include "cost/memory/memory.hpp"
 #include "tests/support/shipped_pool.hpp"
 
 namespace orrery::test {

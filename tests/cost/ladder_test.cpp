@@ -5,9 +5,9 @@
 #include <stdexcept>
 #include <type_traits>
 
+#include "base/document.hpp"
+#include "base/json.hpp"
 #include "cost/cost_mix.hpp"
-#include "spec/document.hpp"
-#include "spec/json.hpp"
 #include "tests/support/files.hpp"
 
 namespace orrery::test {

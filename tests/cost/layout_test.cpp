@@ -3,9 +3,9 @@
 #include <cmath>
 #include <set>
 
-#include "cost/analytic_law.hpp"
-#include "cost/links.hpp"
-#include "lp/random.hpp"
+#include "cost/law/analytic_law.hpp"
+#include "cost/law/links.hpp"
+#include "lp/runtime/random.hpp"
 #include "tests/cost/toy.hpp"
 #include "tests/support/shipped_pool.hpp"
 

@@ -1,11 +1,11 @@
-#include "cost/memory.hpp"
+#include "cost/memory/memory.hpp"
 
 #include <doctest/doctest.h>
 
 #include <array>
 #include <cmath>
 
-#include "spec/model_parts.hpp"
+#include "spec/model/model_parts.hpp"
 #include "tests/support/shipped_pool.hpp"
 
 namespace orrery::test {

@@ -4,10 +4,10 @@
 #include <map>
 
 #include "cost/cost_wire.hpp"
-#include "cost/price_import.hpp"
-#include "cost/price_table.hpp"
+#include "cost/prices/price_import.hpp"
+#include "cost/prices/price_table.hpp"
 #include "cost/resolver.hpp"
-#include "lp/random.hpp"
+#include "lp/runtime/random.hpp"
 #include "schema/wire.hpp"
 #include "tests/support/shipped_pool.hpp"
 

@@ -7,7 +7,7 @@
 
 #include "cost/resolver.hpp"
 #include "cost/resolver_actor.hpp"
-#include "lp/random.hpp"
+#include "lp/runtime/random.hpp"
 #include "tests/cost/toy.hpp"
 #include "tests/support/deployment.hpp"
 #include "tests/support/files.hpp"

@@ -4,16 +4,17 @@ test_parts += static_library('fuzz-tests', targets, 'seeds_test.cpp', kwargs: te
 # Only scripts/fuzz sets this flag. Its program leaves out CAF and the commands.
 if '-fsanitize=fuzzer-no-link' in get_option('cpp_args')
   fuzzed = [static_library('fuzzed-cluster',
-    '../../actors/cluster/extensions.cpp',
-    '../../actors/cluster/fit/benchmark_case.cpp',
-    '../../actors/cluster/hosts.cpp',
-    '../../actors/cluster/lifecycle_keys.cpp',
-    '../../actors/cluster/overrides.cpp',
-    '../../actors/cluster/plan/search_space.cpp',
-    '../../actors/cluster/topology.cpp',
+    '../../actors/cluster/topology/extensions.cpp',
+    '../../jobs/calibrate/measured_runs.cpp',
+    '../../jobs/calibrate/benchmark_case.cpp',
+    '../../actors/cluster/topology/hosts.cpp',
+    '../../actors/cluster/topology/lifecycle_keys.cpp',
+    '../../actors/cluster/topology/overrides.cpp',
+    '../../jobs/plan/search_space.cpp',
+    '../../actors/cluster/topology/topology.cpp',
     kwargs: part_settings)]
   foreach part : parts
-    if part.name() in ['schema', 'build-info', 'spec', 'cost', 'clock', 'lp-core', 'lp', 'json-trace', 'measured-runs']
+    if part.name() in ['schema', 'build-info', 'base', 'spec', 'cost', 'clock', 'lp-core', 'lp', 'json-trace']
       fuzzed += part
     endif
   endforeach

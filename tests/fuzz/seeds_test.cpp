@@ -2,8 +2,8 @@
 
 #include <bit>
 
+#include "base/invariant.hpp"
 #include "clock/clock_wire.hpp"
-#include "clock/invariant.hpp"
 #include "cost/cost_wire.hpp"
 #include "schema/wire.hpp"
 #include "tests/fuzz/targets.hpp"

@@ -6,19 +6,19 @@
 #include <sstream>
 #include <utility>
 
-#include "cli/measured_runs.hpp"
-#include "cluster/fit/benchmark_case.hpp"
-#include "cluster/plan/search_space.hpp"
-#include "cost/price_import.hpp"
+#include "base/document.hpp"
+#include "cost/prices/price_import.hpp"
 #include "cost/resolver.hpp"
+#include "jobs/calibrate/benchmark_case.hpp"
+#include "jobs/calibrate/measured_runs.hpp"
+#include "jobs/plan/search_space.hpp"
 #include "lp/traffic/csv_trace.hpp"
 #include "lp/traffic/json_trace.hpp"
 #include "lp/traffic/open_traffic.hpp"
 #include "lp/traffic/trace.hpp"
-#include "spec/document.hpp"
-#include "spec/hugging_face.hpp"
-#include "spec/probe.hpp"
-#include "spec/validate.hpp"
+#include "spec/machine/probe.hpp"
+#include "spec/machine/validate.hpp"
+#include "spec/model/hugging_face.hpp"
 #include "tests/support/shipped_pool.hpp"
 
 namespace orrery::test {

@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
-#include "spec/gpu_shard.hpp"
-#include "spec/hugging_face.hpp"
+#include "spec/model/gpu_shard.hpp"
+#include "spec/model/hugging_face.hpp"
 #include "tests/support/shipped_pool.hpp"
 
 namespace orrery::test {

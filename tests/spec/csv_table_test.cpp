@@ -1,4 +1,4 @@
-#include "spec/csv_table.hpp"
+#include "base/csv_table.hpp"
 
 #include <doctest/doctest.h>
 

@@ -1,13 +1,13 @@
-#include "spec/document.hpp"
+#include "base/document.hpp"
 
 #include <doctest/doctest.h>
 
 #include <array>
 
+#include "base/fields.hpp"
+#include "base/json.hpp"
 #include "schema/wire.hpp"
 #include "spec/document_wire.hpp"
-#include "spec/fields.hpp"
-#include "spec/json.hpp"
 #include "tests/support/files.hpp"
 
 namespace orrery::test {

@@ -1,8 +1,8 @@
-#include "spec/engine_settings.hpp"
+#include "spec/engine/engine_settings.hpp"
 
 #include <doctest/doctest.h>
 
-#include "spec/engine_presets.hpp"
+#include "spec/engine/engine_presets.hpp"
 #include "tests/support/shipped_pool.hpp"
 
 namespace orrery::test {

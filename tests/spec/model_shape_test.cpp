@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "spec/gpu_shard.hpp"
-#include "spec/hugging_face.hpp"
+#include "spec/model/gpu_shard.hpp"
+#include "spec/model/hugging_face.hpp"
 #include "tests/support/shipped_pool.hpp"
 
 namespace orrery::test {

@@ -4,8 +4,8 @@
 
 #include <array>
 
-#include "spec/document.hpp"
-#include "spec/gpu_shard.hpp"
+#include "base/document.hpp"
+#include "spec/model/gpu_shard.hpp"
 #include "spec/registry_actor.hpp"
 
 namespace orrery::test {

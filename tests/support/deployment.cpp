@@ -1,7 +1,7 @@
 #include "tests/support/deployment.hpp"
 
+#include "base/document.hpp"
 #include "cost/resolver.hpp"
-#include "spec/document.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/registry.hpp"
 

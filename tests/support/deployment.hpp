@@ -3,8 +3,8 @@
 #include <memory>
 #include <string>
 
+#include "base/node.hpp"
 #include "cost/price_plan.hpp"
-#include "spec/node.hpp"
 
 namespace orrery::test {
 

@@ -2,7 +2,7 @@
 
 #include <initializer_list>
 
-#include "lp/random.hpp"
+#include "lp/runtime/random.hpp"
 
 namespace orrery::test {
 

@@ -5,8 +5,8 @@
 #include <fstream>
 #include <sstream>
 
+#include "base/problem.hpp"
 #include "build_info.hpp"
-#include "spec/problem.hpp"
 
 namespace orrery::test {
 

@@ -9,8 +9,8 @@
 #include <csignal>
 #include <utility>
 
+#include "base/document.hpp"
 #include "build_info.hpp"
-#include "spec/document.hpp"
 
 namespace orrery::test {
 

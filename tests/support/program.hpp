@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "spec/node.hpp"
+#include "base/node.hpp"
 #include "tests/support/files.hpp"
 
 namespace orrery::test {

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "spec/document.hpp"
-#include "spec/engine_settings.hpp"
+#include "base/document.hpp"
+#include "spec/engine/engine_settings.hpp"
 #include "tests/support/deployment.hpp"
 #include "tests/support/files.hpp"
 

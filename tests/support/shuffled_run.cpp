@@ -3,8 +3,8 @@
 #include <map>
 
 #include "clock/addresses.hpp"
-#include "lp/lp_actor.hpp"
-#include "lp/report_wire.hpp"
+#include "lp/runtime/lp_actor.hpp"
+#include "lp/runtime/report_wire.hpp"
 #include "tests/support/dice.hpp"
 
 namespace orrery::test {

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "clock/authority_actor.hpp"
-#include "lp/lp.hpp"
+#include "lp/runtime/lp.hpp"
 
 namespace orrery::test {
 

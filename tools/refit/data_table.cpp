@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "spec/unpacked_file.hpp"
+#include "base/unpacked_file.hpp"
 
 namespace orrery::refit {
 

@@ -3,7 +3,7 @@
 #include <memory>
 #include <sstream>
 
-#include "spec/csv_table.hpp"
+#include "base/csv_table.hpp"
 
 namespace orrery::refit {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <fstream>
 
-#include "spec/document.hpp"
-#include "spec/machine_fields.hpp"
+#include "base/document.hpp"
+#include "spec/machine/machine_fields.hpp"
 #include "tools/refit/priors.hpp"
 
 namespace orrery::refit {

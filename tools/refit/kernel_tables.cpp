@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <map>
 
-#include "lp/random.hpp"
+#include "lp/runtime/random.hpp"
 #include "tools/refit/data_table.hpp"
 
 namespace orrery::refit {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cost/kernel_laws.hpp"
+#include "cost/law/kernel_laws.hpp"
 
 namespace orrery::refit {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cluster/fit/spec_fit.hpp"
+#include "jobs/calibrate/spec_fit.hpp"
 #include "tools/refit/kernel_tables.hpp"
 #include "tools/refit/serving_runs.hpp"
 

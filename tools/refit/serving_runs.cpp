@@ -8,7 +8,7 @@
 
 #include "cluster/cluster.hpp"
 #include "cluster/summary.hpp"
-#include "spec/engine_presets.hpp"
+#include "spec/engine/engine_presets.hpp"
 #include "tools/refit/data_table.hpp"
 
 namespace orrery::refit {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "cluster/fit/benchmark_case.hpp"
+#include "jobs/calibrate/benchmark_case.hpp"
 
 namespace orrery::refit {
 

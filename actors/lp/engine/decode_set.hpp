@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "clock/prefetch.hpp"
+#include "base/prefetch.hpp"
 #include "cost/batch_view.hpp"
-#include "cost/kv_layout.hpp"
+#include "cost/memory/kv_layout.hpp"
 #include "lp/engine/sequence.hpp"
 
 namespace orrery {

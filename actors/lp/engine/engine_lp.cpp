@@ -1,6 +1,6 @@
 #include "lp/engine/engine_lp.hpp"
 
-#include "clock/invariant.hpp"
+#include "base/invariant.hpp"
 
 namespace orrery {
 

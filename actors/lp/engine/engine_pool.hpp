@@ -3,11 +3,11 @@
 #include <map>
 #include <memory>
 
-#include "cost/kv_layout.hpp"
+#include "cost/memory/kv_layout.hpp"
 #include "cost/price_plan.hpp"
 #include "lp/distribution.hpp"
-#include "lp/lp.hpp"
-#include "spec/engine_settings.hpp"
+#include "lp/runtime/lp.hpp"
+#include "spec/engine/engine_settings.hpp"
 
 namespace orrery {
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <map>
 
-#include "lp/lp.hpp"
+#include "lp/runtime/lp.hpp"
 
 namespace orrery {
 

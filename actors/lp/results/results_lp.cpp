@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "cost/quotient.hpp"
+#include "base/quotient.hpp"
 
 namespace orrery {
 namespace {

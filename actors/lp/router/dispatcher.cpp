@@ -1,6 +1,6 @@
 #include "lp/router/dispatcher.hpp"
 
-#include "clock/invariant.hpp"
+#include "base/invariant.hpp"
 
 namespace orrery {
 

@@ -3,8 +3,8 @@
 #include <memory>
 #include <vector>
 
-#include "lp/lp.hpp"
 #include "lp/router/policy.hpp"
+#include "lp/runtime/lp.hpp"
 
 namespace orrery {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <map>
 
-#include "clock/indexed_heap.hpp"
+#include "base/indexed_heap.hpp"
 #include "lp/router/autoscaler.hpp"
 #include "lp/router/dispatcher.hpp"
 

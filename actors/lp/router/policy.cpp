@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "clock/indexed_heap.hpp"
-#include "clock/invariant.hpp"
-#include "lp/random.hpp"
+#include "base/indexed_heap.hpp"
+#include "base/invariant.hpp"
 #include "lp/router/prefix_aware.hpp"
 #include "lp/router/recent_map.hpp"
+#include "lp/runtime/random.hpp"
 
 namespace orrery {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "clock/indexed_heap.hpp"
+#include "base/indexed_heap.hpp"
 #include "lp/router/policy.hpp"
 #include "lp/router/recent_map.hpp"
 

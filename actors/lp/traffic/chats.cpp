@@ -6,7 +6,7 @@
 #include <deque>
 #include <unordered_map>
 
-#include "spec/problem.hpp"
+#include "base/problem.hpp"
 
 namespace orrery {
 namespace {

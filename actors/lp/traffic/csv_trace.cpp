@@ -6,8 +6,8 @@
 #include <array>
 #include <cmath>
 
+#include "base/csv_table.hpp"
 #include "lp/traffic/timestamp.hpp"
-#include "spec/csv_table.hpp"
 
 namespace orrery {
 namespace {

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/decimal.hpp"
 #include "lp/traffic/hash_ids.hpp"
 #include "lp/traffic/json_values.hpp"
 #include "lp/traffic/sessions.hpp"
 #include "lp/traffic/timestamp.hpp"
-#include "spec/decimal.hpp"
 
 namespace orrery {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <simdjson.h>
 
-#include "spec/line_reader.hpp"
+#include "base/line_reader.hpp"
 
 namespace orrery {
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "spec/node.hpp"
+#include "base/node.hpp"
 
 namespace orrery {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <sstream>
 
-#include "spec/decimal.hpp"
+#include "base/decimal.hpp"
 
 namespace orrery {
 namespace {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "spec/problem.hpp"
+#include "base/problem.hpp"
 
 struct gzFile_s;
 struct XXH3_state_s;

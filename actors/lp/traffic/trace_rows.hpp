@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/problem.hpp"
 #include "lp/traffic/workload.hpp"
-#include "spec/problem.hpp"
 
 namespace orrery {
 

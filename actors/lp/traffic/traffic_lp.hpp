@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "lp/lp.hpp"
+#include "lp/runtime/lp.hpp"
 #include "lp/traffic/conversation_player.hpp"
 #include "lp/traffic/traffic_settings.hpp"
 

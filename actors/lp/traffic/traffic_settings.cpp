@@ -5,11 +5,11 @@
 #include <array>
 #include <cmath>
 
+#include "base/document.hpp"
 #include "lp/traffic/generator.hpp"
 #include "lp/traffic/open_traffic.hpp"
 #include "lp/traffic/speedup.hpp"
 #include "lp/traffic/trace_settings.hpp"
-#include "spec/document.hpp"
 
 namespace orrery {
 namespace {

@@ -7,10 +7,10 @@
 #include <span>
 #include <string>
 
+#include "base/fields.hpp"
 #include "clock/time.hpp"
-#include "lp/random.hpp"
+#include "lp/runtime/random.hpp"
 #include "lp/traffic/time_doubts.hpp"
-#include "spec/fields.hpp"
 
 namespace orrery {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "cost/kv_layout.hpp"
+#include "cost/memory/kv_layout.hpp"
 #include "lp/message.hpp"
-#include "spec/engine_settings.hpp"
+#include "spec/engine/engine_settings.hpp"
 #include "tests/lp/engine/plain_blocks.hpp"
 
 namespace orrery::test {

@@ -2,10 +2,10 @@
 
 #include <vector>
 
-#include "cost/kv_layout.hpp"
+#include "cost/memory/kv_layout.hpp"
 #include "cost/price_plan.hpp"
 #include "lp/message.hpp"
-#include "spec/engine_settings.hpp"
+#include "spec/engine/engine_settings.hpp"
 
 namespace orrery::test {
 

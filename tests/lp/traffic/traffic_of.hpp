@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/document.hpp"
 #include "lp/traffic/traffic_settings.hpp"
-#include "spec/document.hpp"
 #include "tests/support/files.hpp"
 
 namespace orrery::test {

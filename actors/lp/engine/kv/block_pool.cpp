@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "clock/invariant.hpp"
+#include "base/invariant.hpp"
 
 namespace orrery {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <boost/container/small_vector.hpp>
 
-#include "cost/kv_layout.hpp"
+#include "cost/memory/kv_layout.hpp"
 #include "lp/engine/kv/block_pool.hpp"
 #include "lp/message.hpp"
-#include "spec/engine_settings.hpp"
+#include "spec/engine/engine_settings.hpp"
 
 namespace orrery {
 

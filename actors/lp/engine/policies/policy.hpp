@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "spec/engine_settings.hpp"
+#include "spec/engine/engine_settings.hpp"
 
 namespace orrery {
 

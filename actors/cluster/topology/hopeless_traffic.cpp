@@ -1,0 +1,189 @@
+#include "cluster/topology/hopeless_traffic.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "lp/traffic/open_traffic.hpp"
+
+namespace orrery {
+namespace {
+
+/// Why no pool could serve the request, as an outcome. It errs towards nothing.
+std::optional<std::string> sure_failure(const Demand& demand, const Deployment& deployment) {
+  if (demand.input_tokens <= 0 || demand.output_tokens <= 0) {
+    return "no_tokens";
+  }
+  const std::int64_t tokens = demand.input_tokens + demand.output_tokens;
+  const bool keeps_every_token =
+      deployment.model.full_attention_layers() == deployment.model.layers;
+  std::int64_t longest = 0;
+  std::int64_t kv_tokens = 0;
+  for (const Pool& pool : deployment.pools) {
+    longest = std::max(longest, pool.settings.max_model_len);
+    kv_tokens = std::max(kv_tokens, pool.memory.kv_tokens);
+  }
+  if (tokens > longest) {
+    return fmt::format("exceeds_max_model_len, which is {}", longest);
+  }
+  if (keeps_every_token && tokens - 1 > kv_tokens) {
+    return fmt::format("exceeds_kv_cache, which holds {} tokens", kv_tokens);
+  }
+  return std::nullopt;
+}
+
+/// Shows `visit` each request, until it returns false.
+template <class Visit>
+void visit_requests(const TrafficSettings& traffic, std::int64_t seed, const Visit& visit) {
+  if (!traffic.has_conversations()) {
+    const auto workload = open_workload(traffic, Random(seed, "traffic"));
+    for (auto demand = workload->next(); demand && visit(*demand); demand = workload->next()) {
+    }
+    return;
+  }
+  const auto stream = open_conversations(traffic, Random(seed, "traffic"));
+  while (const auto conversation = stream->next()) {
+    for (const Conversation::Step& step : conversation->steps) {
+      if (step.request && !visit(*step.request)) {
+        return;
+      }
+    }
+  }
+}
+
+/// A closed loop with only a duration. A failure frees its place at once, so it sends failing
+/// requests as fast as they can travel.
+bool is_endless_loop(const TrafficSettings& traffic) {
+  return !traffic.expected_requests && !traffic.is_open_loop();
+}
+
+std::optional<Problem> only_failures(TrafficSettings traffic, std::int64_t seed,
+                                     const Deployment& deployment) {
+  constexpr std::int64_t sample_requests = 100'000;
+  const std::int64_t enough = is_endless_loop(traffic) ? sample_requests / 100 : 1;
+  if (!traffic.trace) {
+    traffic.requests = std::min(traffic.requests.value_or(sample_requests), sample_requests);
+    traffic.rate.reset();
+  }
+  std::int64_t served = 0;
+  std::string example;
+  visit_requests(traffic, seed, [&](const Demand& demand) {
+    const auto failure = sure_failure(demand, deployment);
+    if (failure && example.empty()) {
+      example = fmt::format("one of {} input and {} output tokens, as {}", demand.input_tokens,
+                            demand.output_tokens, *failure);
+    }
+    served += failure ? 0 : 1;
+    return served < enough;
+  });
+  if (served >= enough || example.empty()) {
+    return std::nullopt;
+  }
+  return Problem{{},
+                 fmt::format("{} request would fail: the first, {}",
+                             served == 0 ? "every" : "nearly every", example),
+                 "Change the requests' lengths, or give the engine room for them."};
+}
+
+std::optional<Problem> outlasts_replicas(const TrafficSettings& traffic,
+                                         const Deployment& deployment) {
+  const Time end = traffic.duration.value_or(Time());
+  const auto is_gone = [&](const Pool& pool) {
+    return pool.leaves_at.value_or(end) < end ||
+           pool.replicas ==
+               std::ranges::count_if(pool.lifecycle.outages, [&](const Outage& outage) {
+                 return outage.at < end && !outage.returns_at.is_finite();
+               });
+  };
+  if (!is_endless_loop(traffic) || traffic.think_time > Time() ||
+      !std::ranges::all_of(deployment.pools, is_gone)) {
+    return std::nullopt;
+  }
+  return Problem{
+      {},
+      "every replica is gone for good before traffic.duration ends, and the closed "
+      "loop would then send millions of requests that fail",
+      "Give a replica a returns_at, or give the traffic a rate or a number of requests."};
+}
+
+/// Twice the pace of full steps of short prompts, which no mix of requests reaches.
+double most_tokens_per_s(const Pool& pool) {
+  constexpr std::int64_t prompt_tokens = 128;
+  const std::vector<PrefillChunk> prompts(
+      std::clamp<std::int64_t>(pool.settings.max_num_batched_tokens / prompt_tokens, 1, 1024),
+      {prompt_tokens, 0});
+  CostTally unused;
+  const std::int64_t step_ns = pool.plan->price_ns({.prefills = prompts}, unused);
+  const std::int64_t steps_at_once =
+      pool.replicas * pool.settings.data_parallel_size * pool.settings.pipeline_parallel_size;
+  return 2e9 * static_cast<double>(steps_at_once * std::ssize(prompts) * prompt_tokens) /
+         static_cast<double>(std::max<std::int64_t>(step_ns, 1));
+}
+
+double mean_of(const Lengths& lengths) {
+  return lengths.kind == Lengths::Kind::uniform ? static_cast<double>(lengths.min + lengths.max) / 2
+                                                : lengths.mean;
+}
+
+/// All the turns of a conversation are held in memory from its start.
+std::optional<Problem> too_many_turns(const TrafficSettings& traffic) {
+  const double turns =
+      static_cast<double>(traffic.first_burst()) * mean_of(traffic.turns.value_or(Lengths{}));
+  if (turns <= max_requests_at_once) {
+    return std::nullopt;
+  }
+  return Problem{{},
+                 fmt::format("the conversations that start together have {:.0f} turns, but at "
+                             "most 5,000,000 are held at once",
+                             turns),
+                 "Give the traffic fewer turns, or a lower concurrency."};
+}
+
+/// A request that waits is held in memory. One that waits for the cap on concurrency is not.
+std::optional<Problem> endless_backlog(const TrafficSettings& traffic,
+                                       const Deployment& deployment) {
+  if (traffic.trace || !traffic.is_open_loop() ||
+      traffic.concurrency.value_or(INT64_MAX) <= max_requests_at_once) {
+    return std::nullopt;
+  }
+  const double rate = traffic.rate.value();
+  const double turns = mean_of(traffic.turns.value_or(Lengths{}));
+  const double by_count = traffic.requests ? static_cast<double>(*traffic.requests) / turns
+                                           : std::numeric_limits<double>::infinity();
+  const double arrivals =
+      traffic.duration ? std::min(by_count, rate * traffic.duration->seconds()) : by_count;
+  // A number of requests that the user never wrote is more likely a mistake.
+  const double limit = max_requests_at_once / (traffic.requests ? 1.0 : 10.0) / turns;
+  if (arrivals <= limit) {
+    return std::nullopt;
+  }
+  double most_rate = 0;
+  for (const Pool& pool : deployment.pools) {
+    most_rate += most_tokens_per_s(pool) / turns /
+                 (mean_of(traffic.input_tokens) + mean_of(traffic.output_tokens));
+  }
+  const double backlog = arrivals * (1 - most_rate / rate);
+  if (backlog <= limit) {
+    return std::nullopt;
+  }
+  return Problem{
+      {},
+      fmt::format("traffic.rate is {:g} a second, but the cluster cannot serve even {:.0f}: over "
+                  "{:.0f} requests would wait at once",
+                  rate, std::ceil(most_rate), backlog * turns),
+      "Lower the rate or send for less long, or add replicas. 'orrery plan' finds the highest "
+      "rate."};
+}
+
+}  // namespace
+
+std::optional<Problem> hopeless_traffic(const TrafficSettings& traffic, std::int64_t seed,
+                                        const Deployment& deployment) {
+  std::optional<Problem> problem = only_failures(traffic, seed, deployment);
+  problem = problem ? problem : outlasts_replicas(traffic, deployment);
+  problem = problem || !traffic.turns ? problem : too_many_turns(traffic);
+  return problem ? problem : endless_backlog(traffic, deployment);
+}
+
+}  // namespace orrery

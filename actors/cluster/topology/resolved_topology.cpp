@@ -1,0 +1,79 @@
+#include "cluster/topology/resolved_topology.hpp"
+
+#include "cluster/topology/lifecycle_keys.hpp"
+
+namespace orrery {
+namespace {
+
+Node slo_section(const Slo& slo) {
+  Node section = Node::map();
+  for (const auto& [key, bound] :
+       {std::pair("ttft", slo.ttft), std::pair("tpot", slo.tpot), std::pair("e2el", slo.e2el)}) {
+    if (bound) {
+      section.set(key, duration_text(bound->ns()));
+    }
+  }
+  return section.set("attainment", slo.attainment);
+}
+
+Node pool_section(const Pool& pool) {
+  Node section = Node::map({{"replicas", pool.first_replicas()}});
+  if (pool.lifecycle.autoscale) {
+    section.set("autoscale", to_node(*pool.lifecycle.autoscale));
+  }
+  for (const auto& [key, time] :
+       {std::pair("joins_at", pool.joins_at), {"leaves_at", pool.leaves_at}}) {
+    if (time) {
+      section.set(key, duration_text(time->ns()));
+    }
+  }
+  const Node engine = to_node(pool.settings);
+  for (const Node& entry : engine.children()) {
+    section.set(entry.key(), entry);
+  }
+  if (!pool.price_list.document.is_null()) {
+    section.set("price_list", pool.price_list.document);
+  }
+  if (!pool.cost_source.empty()) {
+    section.set("cost_source", pool.cost_source);
+  }
+  return pool.machine_document.is_null() ? section : section.set("machine", pool.machine_document);
+}
+
+}  // namespace
+
+Node resolved_topology(const Topology& topology, const Deployment& deployment) {
+  Node resolved = Node::map({{"version", topology_version}, {"seed", topology.seed}});
+  if (!deployment.own_kinds.empty()) {
+    resolved.set("not_replayable",
+                 "LPs from outside Orrery were attached, as " + deployment.own_kinds[0].name);
+  }
+  if (topology.traffic) {
+    resolved.set("traffic", to_node(*topology.traffic));
+  }
+  resolved.set("router", Node::map({{"policy", topology.router_policy},
+                                    {"signal_delay", duration_text(topology.signal_delay.ns())}}));
+  Node pools = Node::map();
+  Node failures = Node::list();
+  for (const Pool& pool : deployment.pools) {
+    pools.set(pool.name, pool_section(pool));
+    for (const Outage& outage : pool.lifecycle.outages) {
+      failures.append(to_node(outage, pool.name));
+    }
+  }
+  resolved.set("engines", pools);
+  if (!failures.children().empty()) {
+    resolved.set("failures", failures);
+  }
+  if (topology.slo) {
+    resolved.set("slo", slo_section(*topology.slo));
+  }
+  if (topology.metrics_interval) {
+    resolved.set("metrics",
+                 Node::map({{"interval", duration_text(topology.metrics_interval->ns())}}));
+  }
+  return resolved.set("model", deployment.model_document)
+      .set("machine", deployment.machine_document);
+}
+
+}  // namespace orrery

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/fields.hpp"
+#include "cluster/topology/extensions.hpp"
+#include "cluster/topology/hosts.hpp"
+#include "lp/results/results_lp.hpp"
+#include "lp/router/lifecycle.hpp"
+#include "lp/traffic/traffic_settings.hpp"
+
+namespace orrery {
+
+constexpr std::int64_t topology_version = 1;
+constexpr std::int64_t max_lps = 100'000;
+constexpr std::size_t max_pools = 256;
+
+struct PoolTopology {
+  std::string name;
+  /// The most that it can have.
+  std::int64_t replicas = 1;
+  /// Null for the topology's own machine.
+  Node machine;
+  /// Null for none.
+  Node price_list;
+  /// The engine's keys, which get their defaults once the machine and the model are known.
+  Fields keys;
+  Location where;
+  std::optional<Time> joins_at;
+  std::optional<Time> leaves_at;
+  Lifecycle lifecycle;
+
+  std::int64_t lps() const { return replicas * keys.integer("pipeline_parallel_size").value_or(1); }
+};
+
+/// LPs whose code is a user's own. They can only be attached.
+struct OwnKind {
+  std::string name;
+  std::int64_t count = 1;
+  /// Whether they are replicas behind the router.
+  bool serves_requests = false;
+  /// The least delay of a message among them, if they send any.
+  std::optional<Time> peer_lookahead;
+  Time joins_at;
+};
+
+/// A topology file, checked as far as it can be without the specs that it names.
+struct Topology {
+  Node model;
+  Node machine;
+  std::int64_t seed = 0;
+  /// May be left out of a topology that is only checked.
+  std::optional<TrafficSettings> traffic;
+  std::string router_policy = "round-robin";
+  Time signal_delay = Time::from_ns(1'000'000);
+  /// In order of name.
+  std::vector<PoolTopology> pools;
+  std::optional<Slo> slo;
+  std::optional<Time> metrics_interval;
+  Hosts hosts;
+  /// What its names may refer to, besides what Orrery has.
+  Extensions extensions;
+
+  std::int64_t replicas() const;
+  bool router_reads_load() const;
+  bool is_closed_loop() const { return traffic && traffic->waits_for_replies(); }
+};
+
+std::span<const Key> topology_keys();
+std::span<const Key> router_keys();
+std::span<const Key> pool_keys();
+std::span<const Key> slo_keys();
+std::span<const Key> metrics_keys();
+
+/// Whatever could be read. `problems` must outlive the result, whose pools report to it.
+Topology read_topology(const Node& document, Problems& problems, Problems& warnings,
+                       const Extensions& extensions = {});
+
+/// The pools under an `engines` key, in order of name.
+std::vector<PoolTopology> read_pools(Node section, Problems& problems);
+/// From the keys `name`, `count`, `serves_requests` and `peer_lookahead`.
+OwnKind read_own_kind(const Node& section, Problems& problems);
+
+/// Where a relative path in this value starts: at its file or, for a flag, at the working folder.
+std::string base_folder_of(const Node& value);
+
+}  // namespace orrery

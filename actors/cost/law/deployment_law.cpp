@@ -1,0 +1,255 @@
+#include "cost/law/deployment_law.hpp"
+
+#include <cmath>
+
+#include "cost/law/kernel_laws.hpp"
+#include "cost/law/links.hpp"
+#include "cost/memory/kv_groups.hpp"
+#include "spec/engine/engine_layout.hpp"
+#include "spec/model/model_parts.hpp"
+
+namespace orrery {
+namespace {
+
+class LawBuilder {
+ public:
+  LawBuilder(const MachineSpec& machine, const LawCoefficients& coefficients,
+             const ModelShape& model, const EngineSettings& settings)
+      : machine_(machine),
+        coefficients_(coefficients),
+        model_(model),
+        settings_(settings),
+        shard_(shard_of(model, settings)),
+        kernels_(machine, coefficients) {}
+
+  StepLaw build() {
+    law_.draft_tokens = settings_.speculative.num_speculative_tokens;
+    add_pass();
+    add_drafter();
+    add_transfers();
+    add_host();
+    set_graphs();
+    set_range();
+    return law_;
+  }
+
+ private:
+  static double real(std::int64_t count) { return static_cast<double>(count); }
+
+  void add_pass() {
+    // Two norms in a layer, each of which reads and writes a token and its residual.
+    add_elementwise(4 * real(model_.hidden_size), 2 * real(model_.layers));
+    add_attention(shard_.full_attention, law_.full_prefill);
+    add_attention(shard_.window_attention, law_.window_prefill);
+    add_linear_attention(shard_.linear_attention);
+    add_mlp(shard_.dense_mlp);
+    add_mlp(shard_.shared_experts);
+    add_experts(shard_.experts);
+    add_all_reduces();
+    add_head();
+  }
+
+  void add_drafter() {
+    if (const auto drafter = drafter_of(model_, settings_)) {
+      LawBuilder one_layer(machine_, coefficients_, drafter->shape, settings_);
+      one_layer.add_pass();
+      one_layer.add_product(one_layer.law_.mlp, drafter->joint, 1);
+      law_.drafter = one_layer.law_;
+    }
+  }
+
+  void add_transfers() {
+    // A token's hidden state and residual, of which each GPU sends its slice.
+    const double sent_bytes = 2 * real(model_.hidden_size) * KernelLaws::activation_bytes /
+                              real(settings_.tensor_parallel_size);
+    const Line hops = pipeline_hops_law(machine_, settings_);
+    law_.pipeline_send = {hops.fixed_s, hops.each_s * sent_bytes};
+    if (settings_.kv_offloading_size) {
+      // Every stage loads its own layers, side by side with the others.
+      const KvGroups groups = kv_groups(model_, settings_);
+      law_.s_per_loaded_token = groups.loaded_blocks_per_token * real(groups.block_bytes) /
+                                real(settings_.pipeline_parallel_size) *
+                                link_law(machine_.host_link).each_s;
+    }
+  }
+
+  void add_elementwise(double elements_per_token, double repeats) {
+    law_.elementwise.add(kernels_.elementwise(elements_per_token * KernelLaws::activation_bytes),
+                         repeats);
+    launches_ += repeats;
+  }
+
+  void add_product(Roofline& sum, const Matrix& matrix, double repeats) {
+    sum.add(kernels_.product(matrix), repeats);
+    law_.elementwise.add(kernels_.cast(matrix), repeats);
+    launches_ += repeats;
+    casts_ += kernels_.casts_input(matrix) ? repeats : 0;
+  }
+
+  void add_projections(const AttentionLayers& attention) {
+    const double layers = real(attention.layers);
+    for (const Matrix& matrix : attention.projections) {
+      add_product(law_.attention_projection, matrix, layers);
+    }
+    // The rotary embedding or, in a linear layer, the convolution.
+    add_elementwise(2 * real(attention.heads + attention.kv_heads) * real(attention.key_dim),
+                    layers);
+    law_.prefill_floor_s += layers * kernels_.attention_floor_s(attention);
+    launches_ += layers;
+  }
+
+  void add_attention(const AttentionLayers& attention, ChunkAttention& prefill) {
+    if (attention.layers == 0) {
+      return;
+    }
+    const double layers = real(attention.layers);
+    const bool fp8_cache = shard_.kv_element_bytes == 1;
+    add_projections(attention);
+    // The write to the cache reads activations, and writes elements that may be smaller.
+    const double kv_bytes = real(attention.kv_bytes_per_token);
+    add_elementwise(
+        kv_bytes / real(shard_.kv_element_bytes) + kv_bytes / KernelLaws::activation_bytes, layers);
+    const ChunkAttention one = kernels_.prefill_attention(attention, fp8_cache);
+    prefill = {one.window_tokens, layers * one.memory_s_per_token, layers * one.compute_s_per_pair,
+               layers * one.s_per_new_token, layers * one.s_per_cached_token};
+    law_.attention_decode.add(
+        kernels_.decode_attention(attention, fp8_cache, 1 + law_.draft_tokens), layers);
+  }
+
+  void add_linear_attention(const AttentionLayers& attention) {
+    if (attention.layers == 0) {
+      return;
+    }
+    const double layers = real(attention.layers);
+    add_projections(attention);
+    // The gated norm of the output.
+    add_elementwise(3 * real(attention.heads) * real(attention.value_dim), layers);
+    law_.full_prefill.s_per_new_token += layers * kernels_.linear_prefill_s_per_token(attention);
+    law_.attention_decode.by_request.add(kernels_.linear_decode(attention), layers);
+  }
+
+  void add_mlp(const MlpLayers& mlp) {
+    if (mlp.layers == 0) {
+      return;
+    }
+    add_product(law_.mlp, mlp.up, real(mlp.layers));
+    add_product(law_.mlp, mlp.down, real(mlp.layers));
+    add_elementwise(real(mlp.up.outputs) + real(mlp.down.inputs), real(mlp.layers));
+  }
+
+  void add_experts(const ExpertLayers& experts) {
+    if (experts.layers == 0) {
+      return;
+    }
+    const double layers = real(experts.layers);
+    law_.experts = kernels_.experts(experts);
+    // A router is so narrow that reading the tokens takes longer than the arithmetic.
+    // Each rank routes only its own.
+    const std::int64_t ranks = settings_.data_parallel_size;
+    const Roofline router = kernels_.product(experts.router);
+    law_.experts.routing.add(
+        {router.floor_s + router.weights_s,
+         std::max(router.memory_s_per_row, router.compute_s_per_row) / real(ranks)},
+        layers);
+    launches_ += layers * (KernelLaws::kernels_for_experts + 1);
+    if (ranks > 1) {
+      law_.other_ranks = ranks - 1;
+      law_.all_to_all = kernels_.exchange(experts, ranks, settings_.tensor_parallel_size);
+      launches_ += 2 * layers;
+    }
+  }
+
+  void add_all_reduces() {
+    if (settings_.tensor_parallel_size == 1) {
+      return;
+    }
+    const double repeats = 2 * real(model_.layers);
+    const bool quantized = shard_.experts.layers == 0 && kernels_.casts_input(shard_.dense_mlp.up);
+    const AllReduceLaw one =
+        kernels_.all_reduce(settings_.tensor_parallel_size, model_.hidden_size, quantized);
+    law_.all_reduce.direct.add(one.direct, repeats);
+    law_.all_reduce.ring.add(one.ring, repeats);
+    launches_ += repeats;
+  }
+
+  void add_head() {
+    add_product(law_.lm_head, shard_.lm_head, 1);
+    // Three passes over a request's logits as 32-bit floats: scale, softmax and draw.
+    law_.sampling.add(kernels_.elementwise(4 * real(model_.vocab_size)), 3);
+  }
+
+  void add_host() {
+    const MachineSpec::Host& host = machine_.host;
+    law_.exposed_host = {coefficients_.gap_s, coefficients_.gap_s_per_request};
+    (settings_.async_scheduling ? law_.overlapped_host : law_.exposed_host)
+        .add({host.step_s, host.step_s_per_request}, 1);
+    law_.eager_launch_s =
+        launches_ * coefficients_.eager_s_per_kernel + casts_ * coefficients_.eager_s_per_cast;
+    law_.front_end = {host.front_end_s_per_request, host.front_end_s_per_token};
+  }
+
+  /// vLLM also captures steps with prompt chunks. The prefill-first engines capture only decodes.
+  void set_graphs() {
+    constexpr std::int64_t largest_default = 512;
+    const bool is_vllm = settings_.engine != "sglang" && settings_.engine != "atom";
+    const std::int64_t seats = std::min(settings_.max_num_seqs, largest_default);
+    const std::int64_t seat_tokens = seats * (1 + law_.draft_tokens);
+    law_.max_decode_graph_tokens =
+        std::min(is_vllm ? std::min(2 * seat_tokens, largest_default) : seat_tokens,
+                 settings_.max_num_batched_tokens);
+    law_.max_prefill_graph_tokens = is_vllm ? law_.max_decode_graph_tokens : 0;
+  }
+
+  /// No measured run has linear attention, a wider layout, or a group of GPUs that spans nodes.
+  void set_range() {
+    if (shard_.linear_attention.layers == 0 && wider_layout_key(settings_).empty() &&
+        settings_.tensor_parallel_size <= machine_.device.count_per_node) {
+      law_.range = {static_cast<std::int64_t>(coefficients_.max_step_tokens),
+                    static_cast<std::int64_t>(coefficients_.max_requests),
+                    static_cast<std::int64_t>(coefficients_.max_context_tokens)};
+    }
+  }
+
+  const MachineSpec& machine_;
+  const LawCoefficients& coefficients_;
+  const ModelShape& model_;
+  const EngineSettings& settings_;
+  GpuShard shard_;
+  KernelLaws kernels_;
+  StepLaw law_;
+  double launches_ = 0;
+  double casts_ = 0;
+};
+
+}  // namespace
+
+StepLaw deployment_law(const MachineSpec& machine, const LawCoefficients& coefficients,
+                       const ModelShape& model, const EngineSettings& settings) {
+  return LawBuilder(machine, coefficients, model, settings).build();
+}
+
+Answer explain_step(const StepLaw& law, const BatchView& batch, const Provenance& provenance) {
+  const ByTerm<double> seconds = law.seconds(batch);
+  std::vector<CostTerm> terms;
+  for (std::size_t index = 0; index < term::count; ++index) {
+    const std::string name(term::names[index]);
+    if (!std::isfinite(seconds[index])) {
+      return Decline{"the machine's figures are too extreme to give " + name + " a finite time"};
+    }
+    if (seconds[index] > 0) {
+      terms.push_back({name, seconds[index], provenance});
+    }
+  }
+  if (terms.empty()) {
+    return Decline{"the batch has no work"};
+  }
+  return StepCost(std::move(terms));
+}
+
+std::string lawless_reason(const EngineSettings& settings) {
+  return settings.dtype == "float32"
+             ? "a machine spec has no float32 rate, so dtype must be bfloat16 or float16"
+             : "";
+}
+
+}  // namespace orrery

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "cost/law/step_law.hpp"
+#include "spec/machine/law_fields.hpp"
+#include "spec/machine/machine_spec.hpp"
+#include "spec/model/gpu_shard.hpp"
+
+namespace orrery {
+
+/// The time of each kind of kernel on one GPU, for one layer. Kernel tables are fitted with these,
+/// and a step law is their sum. Activations take two bytes.
+class KernelLaws {
+ public:
+  /// Both must outlive it.
+  KernelLaws(const MachineSpec& machine, const LawCoefficients& law);
+
+  /// Whether the matrix's input is quantised before it is multiplied.
+  bool casts_input(const Matrix& matrix) const;
+  Roofline product(const Matrix& matrix) const;
+  /// By token. Zero for a matrix whose input is not quantised.
+  Line cast(const Matrix& matrix) const;
+  /// A kernel that moves this many bytes for each token.
+  Line elementwise(double bytes_per_token) const;
+  /// Without the router's product. All of `layers.layers` layers.
+  ExpertsLaw experts(const ExpertLayers& layers) const;
+
+  double attention_floor_s(const AttentionLayers& layer) const;
+  ChunkAttention prefill_attention(const AttentionLayers& layer, bool fp8_cache) const;
+  /// A request's `queries` tokens share one reading of its context.
+  DecodeAttention decode_attention(const AttentionLayers& layer, bool fp8_cache,
+                                   std::int64_t queries = 1) const;
+  /// Linear attention: by new token of a prompt, and by decoding request.
+  double linear_prefill_s_per_token(const AttentionLayers& layer) const;
+  Line linear_decode(const AttentionLayers& layer) const;
+
+  /// By token of `elements` activations, among two or more GPUs.
+  AllReduceLaw all_reduce(std::int64_t width, std::int64_t elements, bool quantized) const;
+  /// There and back, among two or more ranks of `rank_width` GPUs. All of `layers.layers` layers.
+  ExchangeLaw exchange(const ExpertLayers& layers, std::int64_t ranks,
+                       std::int64_t rank_width) const;
+
+  static constexpr double activation_bytes = 2;
+  /// Choosing, sorting by expert, two products, the activation and the weighted sum.
+  static constexpr double kernels_for_experts = 6;
+
+ private:
+  /// For weights and the KV cache, which are too large for any cache and so cannot beat the peak.
+  double read_bytes_per_s(double ratio) const;
+  double flops_per_s(const Matrix& matrix) const;
+  double attention_flops_per_s(bool fp8_cache) const;
+
+  const MachineSpec& machine_;
+  const LawCoefficients& law_;
+  double launch_s_;
+  double bytes_per_s_;
+};
+
+}  // namespace orrery

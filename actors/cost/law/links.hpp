@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "cost/law/step_law.hpp"
+#include "spec/engine/engine_settings.hpp"
+
+namespace orrery {
+
+/// The layers of each pipeline stage. As in vLLM, the stages before the last take the remainder,
+/// starting from the back.
+std::vector<std::int64_t> stage_layers(const ModelShape& model, const EngineSettings& settings);
+
+/// Seconds by bytes over one GPU's link, with its derate.
+Line link_law(const MachineSpec::Link& link);
+
+/// Seconds by bytes over all the hops between a pipeline's stages, which fill nodes in order.
+Line pipeline_hops_law(const MachineSpec& machine, const EngineSettings& settings);
+
+/// The least latency of those hops. Zero without a pipeline.
+double pipeline_hop_latency_s(const MachineSpec& machine, const EngineSettings& settings);
+
+}  // namespace orrery

@@ -1,0 +1,258 @@
+#include "cost/law/step_law.hpp"
+
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "base/quotient.hpp"
+
+namespace orrery {
+namespace {
+
+/// By squaring: `std::pow` has not the same bits on every host.
+double whole_power(double base, std::int64_t exponent) {
+  constexpr double negligible = 0x1p-60;
+  double power = 1;
+  for (; exponent > 0; exponent >>= 1, base *= base) {
+    if (base < negligible) {
+      return 0;
+    }
+    if ((exponent & 1) != 0) {
+      power *= base;
+    }
+  }
+  return power;
+}
+
+std::int64_t step_requests(const BatchView& batch) {
+  return batch.decode_requests + std::ssize(batch.prefills);
+}
+
+/// `base` + `count` x `each`, for numbers of zero or more.
+std::int64_t saturated_sum(std::int64_t base, std::int64_t count, std::int64_t each = 1) {
+  std::int64_t sum = 0;
+  return __builtin_mul_overflow(count, each, &sum) || __builtin_add_overflow(sum, base, &sum)
+             ? std::numeric_limits<std::int64_t>::max()
+             : sum;
+}
+
+std::int64_t step_tokens(const BatchView& batch, std::int64_t draft_tokens = 0) {
+  std::int64_t tokens = saturated_sum(0, batch.decode_requests, 1 + draft_tokens);
+  for (const PrefillChunk& chunk : batch.prefills) {
+    tokens = saturated_sum(tokens, chunk.new_tokens);
+  }
+  return tokens;
+}
+
+std::int64_t other_ranks_tokens(const StepLaw& law, const BatchView& batch, std::int64_t own) {
+  if (law.other_ranks == 0) {
+    return 0;
+  }
+  return batch.group_tokens == 0 ? saturated_sum(0, own, law.other_ranks)
+                                 : std::max<std::int64_t>(0, batch.group_tokens - own);
+}
+
+double drafter_pass_s(const PassLaw& drafter, const PassRows& rows, const BatchView& batch) {
+  const ByTerm<double> by_rows = drafter.seconds_by_rows(rows);
+  return std::accumulate(by_rows.begin(), by_rows.end(), 0.0) + drafter.prefill_s(batch.prefills) +
+         drafter.decode_attention(batch.decode_requests)
+             .attention_s(batch.decode_context_tokens, 0);
+}
+
+/// The first pass sees all of the step's tokens, and each later pass one for each request.
+double drafting_s(const StepLaw& law, const PassRows& verified, const BatchView& batch) {
+  const std::int64_t requests = step_requests(batch);
+  BatchView later{requests, batch.decode_context_tokens};
+  for (const PrefillChunk& chunk : batch.prefills) {
+    later.decode_context_tokens = saturated_sum(
+        saturated_sum(later.decode_context_tokens, chunk.cached_tokens), chunk.new_tokens);
+  }
+  // A batch does not count the other ranks' requests, so they are taken to be like this one's.
+  const std::int64_t others =
+      std::min(verified.other_tokens,
+               saturated_sum(0, std::max<std::int64_t>(1, requests), law.other_ranks));
+  return drafter_pass_s(law.drafter, {verified.tokens, verified.other_tokens, requests}, batch) +
+         static_cast<double>(law.draft_tokens - 1) *
+             drafter_pass_s(law.drafter, {requests, others, requests}, later);
+}
+
+/// The graph that holds the step, or zero. Sizes are 1, 2, 4, then by 8 up to 256 and by 16.
+std::int64_t graph_size(const StepLaw& law, const BatchView& batch, std::int64_t tokens) {
+  const std::int64_t largest =
+      batch.prefills.empty() ? law.max_decode_graph_tokens : law.max_prefill_graph_tokens;
+  if (tokens > largest) {
+    return 0;
+  }
+  const std::int64_t stride = tokens <= 2 ? 1 : tokens <= 4 ? 4 : tokens <= 256 ? 8 : 16;
+  return std::min(largest, (tokens + stride - 1) & -stride);
+}
+
+DecodeLaw decode_and_host(const StepLaw& law, const BatchView& batch, std::int64_t graph) {
+  const auto requests = static_cast<double>(step_requests(batch));
+  DecodeLaw decode = law.decode_attention(batch.decode_requests);
+  decode.exposed_host_s = law.exposed_host.seconds(requests);
+  decode.overlapped_host_s =
+      law.overlapped_host.seconds(requests) + (graph == 0 && requests > 0 ? law.eager_launch_s : 0);
+  return decode;
+}
+
+}  // namespace
+
+void Line::add(const Line& other, double times) {
+  fixed_s += times * other.fixed_s;
+  each_s += times * other.each_s;
+}
+
+void Roofline::add(const Roofline& other, double times) {
+  floor_s += times * other.floor_s;
+  weights_s += times * other.weights_s;
+  memory_s_per_row += times * other.memory_s_per_row;
+  compute_s_per_row += times * other.compute_s_per_row;
+  serial_share = other.serial_share;
+}
+
+void DecodeAttention::add(const DecodeAttention& other, double times) {
+  by_request.add(other.by_request, times);
+  s_per_context_token += times * other.s_per_context_token;
+  s_per_window_token += times * other.s_per_window_token;
+  s_per_mean_context_token += times * other.s_per_mean_context_token;
+}
+
+double ExpertsLaw::touched_share(std::int64_t tokens) const {
+  double untouched = 0;
+  for (const double chance : chances) {
+    untouched += whole_power(1 - chance, tokens);
+  }
+  return 1 - untouched / static_cast<double>(chances.size());
+}
+
+double ExpertsLaw::seconds(std::int64_t tokens) const {
+  if (weights_s == 0) {
+    return 0;
+  }
+  const auto rows = static_cast<double>(tokens);
+  double read_share = touched_share(tokens);
+  double busiest_rows = rows;
+  if (lead > 0) {
+    read_share = std::min(1.0, read_share + lead * std::sqrt(read_share * (1 - read_share) / held));
+    busiest_rows *= 1 + lead * std::sqrt(1 / (choices_per_token * rows) + popularity_variance);
+  }
+  return routing.seconds(rows) +
+         overlapped_s(weights_s * read_share, compute_s_per_token * busiest_rows, serial_share);
+}
+
+double ChunkAttention::seconds(const PrefillChunk& chunk) const {
+  const auto added = static_cast<double>(chunk.new_tokens);
+  auto cached = static_cast<double>(chunk.cached_tokens);
+  // These tokens see all that is before them, and the rest a whole window.
+  double unbounded = added;
+  if (window_tokens > 0) {
+    cached = std::min(cached, window_tokens);
+    unbounded = std::min(added, window_tokens - cached);
+  }
+  const double pairs = unbounded * (cached + unbounded / 2) + (added - unbounded) * window_tokens;
+  return std::max(memory_s_per_token * (cached + added), compute_s_per_pair * pairs) +
+         s_per_new_token * added + s_per_cached_token * cached;
+}
+
+bool StepRange::covers(const BatchView& batch) const {
+  const auto is_short = [&](const PrefillChunk& chunk) {
+    return chunk.cached_tokens <= max_context_tokens - chunk.new_tokens;
+  };
+  return batch.loaded_tokens == 0 && step_tokens(batch) <= max_step_tokens &&
+         step_requests(batch) <= max_requests &&
+         batch.decode_context_tokens <= __int128{max_context_tokens} * batch.decode_requests &&
+         std::ranges::all_of(batch.prefills, is_short);
+}
+
+std::int64_t StepRange::covered_steps(std::int64_t requests,
+                                      std::int64_t first_context_tokens) const {
+  if (!covers({requests, first_context_tokens})) {
+    return 0;
+  }
+  return max_context_tokens - quotient(first_context_tokens - 1, requests);
+}
+
+ByTerm<double> PassLaw::seconds_by_rows(const PassRows& rows) const {
+  ByTerm<double> by_term{};
+  const auto tokens = static_cast<double>(rows.tokens);
+  if (const std::int64_t routed = saturated_sum(rows.tokens, rows.other_tokens); routed > 0) {
+    by_term[term::experts] = experts.seconds(routed);
+    by_term[term::all_to_all] = all_to_all.seconds(tokens, static_cast<double>(rows.other_tokens));
+  }
+  if (rows.tokens > 0) {
+    by_term[term::elementwise] = elementwise.seconds(tokens);
+    by_term[term::attention_projection] = attention_projection.seconds(tokens);
+    by_term[term::mlp] = mlp.seconds(tokens);
+    by_term[term::all_reduce] = all_reduce.seconds(tokens);
+    by_term[term::lm_head] = lm_head.seconds(static_cast<double>(rows.sampled));
+    by_term[term::sampling] = sampling.seconds(static_cast<double>(rows.sampled));
+  }
+  return by_term;
+}
+
+double PassLaw::prefill_s(std::span<const PrefillChunk> prefills) const {
+  double attention_s = prefills.empty() ? 0 : prefill_floor_s;
+  for (const PrefillChunk& chunk : prefills) {
+    attention_s += full_prefill.seconds(chunk);
+    attention_s += window_prefill.window_tokens > 0 ? window_prefill.seconds(chunk) : 0;
+  }
+  return attention_s;
+}
+
+DecodeLaw PassLaw::decode_attention(std::int64_t requests) const {
+  if (requests <= 0) {
+    return {};
+  }
+  const auto decodes = static_cast<double>(requests);
+  return {.attention_fixed_s = attention_decode.by_request.seconds(decodes),
+          .s_per_context_token = attention_decode.s_per_context_token +
+                                 attention_decode.s_per_mean_context_token / decodes,
+          .s_per_window_token = attention_decode.s_per_window_token};
+}
+
+std::int64_t StepLaw::padded_tokens(const BatchView& batch) const {
+  const std::int64_t tokens = step_tokens(batch, draft_tokens);
+  return std::max(graph_size(*this, batch, tokens), tokens);
+}
+
+DecodeLaw StepLaw::decode_law(const BatchView& batch) const {
+  return decode_and_host(*this, batch, graph_size(*this, batch, step_tokens(batch, draft_tokens)));
+}
+
+// Every step of a run comes here, so its parts are inlined.
+[[gnu::flatten]] ByTerm<double> StepLaw::seconds(const BatchView& batch) const {
+  const std::int64_t tokens = step_tokens(batch, draft_tokens);
+  const std::int64_t graph = graph_size(*this, batch, tokens);
+  const PassRows rows{std::max(graph, tokens), other_ranks_tokens(*this, batch, tokens),
+                      saturated_sum(step_requests(batch), batch.decode_requests, draft_tokens)};
+  ByTerm<double> by_term = seconds_by_rows(rows);
+  if (rows.tokens == 0 && rows.other_tokens == 0) {
+    return by_term;
+  }
+  by_term[term::pipeline_send] = pipeline_send.seconds(static_cast<double>(rows.tokens));
+  if (draft_tokens > 0) {
+    by_term[term::draft] = drafting_s(*this, rows, batch);
+  }
+  if (batch.loaded_tokens > 0) {
+    by_term[term::kv_load] = s_per_loaded_token * static_cast<double>(batch.loaded_tokens);
+  }
+  by_term[term::attention_prefill] = prefill_s(batch.prefills);
+  const DecodeLaw decode = decode_and_host(*this, batch, graph);
+  by_term[term::attention_decode] =
+      decode.attention_s(batch.decode_context_tokens, batch.decode_window_tokens);
+  by_term[term::host] =
+      decode.host_s(std::accumulate(by_term.begin(), by_term.begin() + term::host, 0.0));
+  return by_term;
+}
+
+StepLawWords to_words(const StepLaw& law) {
+  return std::bit_cast<StepLawWords>(law);
+}
+
+StepLaw from_words(const StepLawWords& words) {
+  return std::bit_cast<StepLaw>(words);
+}
+
+}  // namespace orrery

@@ -1,0 +1,208 @@
+#include "cost/memory/memory.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "cost/law/links.hpp"
+#include "cost/memory/kv_groups.hpp"
+#include "spec/model/model_parts.hpp"
+
+namespace orrery {
+namespace {
+
+std::int64_t scaled(std::int64_t bytes, double factor) {
+  return std::llround(static_cast<double>(bytes) * factor);
+}
+
+bool has_mxfp4_experts(const GpuShard& shard, const EngineSettings& settings) {
+  return settings.quantization == "mxfp4" && shard.experts.up.format == WeightFormat::fp4;
+}
+
+/// The layers that one GPU runs.
+struct StagePart {
+  ModelShape model;
+  bool is_first = true;
+  bool is_last = true;
+};
+
+/// What loading the model takes: its weights, their padding and the table of rotary angles.
+std::int64_t loaded_bytes(const StagePart& stage, const EngineSettings& settings,
+                          const GpuShard& shard) {
+  const ModelShape& model = stage.model;
+  const std::int64_t rope_dim = model.latent_attention.rope_dim;
+  std::int64_t bytes = shard.weights_bytes + model.max_context_tokens *
+                                                 (rope_dim > 0 ? rope_dim : model.head_dim) *
+                                                 shard.activation_element_bytes;
+  // The first stage has the embedding table and the last the head, tied or not.
+  const int tables_in_model = model.tied_embeddings ? 1 : 2;
+  const int tables = std::min(tables_in_model, (stage.is_first ? 1 : 0) + (stage.is_last ? 1 : 0));
+  bytes -= (tables_in_model - tables) * shard.lm_head.bytes();
+  if (has_mxfp4_experts(shard, settings)) {
+    // These kernels work in tiles of 128 x 256 weights.
+    const ExpertLayers& experts = shard.experts;
+    Matrix padded = experts.down;
+    padded.inputs = (padded.inputs + 127) / 128 * 128;
+    padded.outputs = (padded.outputs + 255) / 256 * 256;
+    bytes += experts.layers * experts.held() * (model.gated_mlp ? 3 : 2) *
+             (padded.bytes() - experts.down.bytes());
+  }
+  return bytes;
+}
+
+/// Two buffers that the experts' kernels keep, with a row for each expert of each token.
+std::int64_t expert_workspace_bytes(const EngineSettings& settings, const GpuShard& shard) {
+  constexpr std::int64_t most_tokens_at_once = 32'768;
+  if (has_mxfp4_experts(shard, settings)) {
+    return 0;
+  }
+  const ExpertLayers& experts = shard.experts;
+  const std::int64_t row = std::max(experts.up.inputs, experts.up.outputs) +
+                           std::max(experts.down.inputs, experts.down.outputs);
+  const std::int64_t group_tokens = settings.max_num_batched_tokens * settings.data_parallel_size;
+  return std::min(group_tokens, most_tokens_at_once) * experts.active * row *
+         shard.activation_element_bytes;
+}
+
+/// The peak of the engine's trial step: a full token budget, then a full batch of samples.
+std::int64_t activations_bytes(const StagePart& stage, const EngineSettings& settings,
+                               const GpuShard& shard) {
+  const ModelShape& model = stage.model;
+  const std::int64_t element_bytes = shard.activation_element_bytes;
+  const std::int64_t token_bytes = settings.max_num_batched_tokens * element_bytes;
+  // Inside an MLP, its two intermediates are live beside four tensors of the hidden size.
+  const auto intermediates = [](const MlpLayers& mlp) { return mlp.up.outputs + mlp.down.inputs; };
+  const std::int64_t in_layers =
+      token_bytes * (std::max(intermediates(shard.dense_mlp), intermediates(shard.shared_experts)) +
+                     4 * model.hidden_size);
+  // Logits are gathered on every GPU, so they do not shrink with the width.
+  const std::int64_t logits = stage.is_last ? settings.max_num_seqs * model.vocab_size : 0;
+  const std::int64_t in_sampler = token_bytes * model.hidden_size + logits * element_bytes +
+                                  scaled(logits, settings.reserves.sampler_bytes_per_logit);
+  return settings.reserves.fixed_activations_bytes + expert_workspace_bytes(settings, shard) +
+         std::max(in_layers, in_sampler);
+}
+
+/// Graphs are captured for batches of up to twice `max_num_seqs`, and at most 512.
+std::int64_t cuda_graphs_bytes(const ModelShape& model, const EngineSettings& settings) {
+  constexpr std::int64_t most = 512;
+  const std::int64_t largest =
+      std::min({2 * settings.max_num_seqs, settings.max_num_batched_tokens, most});
+  return settings.reserves.cuda_graphs_bytes +
+         model.layers * settings.reserves.cuda_graphs_bytes_per_layer * largest / most;
+}
+
+/// Ranks that exchange tokens for their experts hold buffers as a tensor-parallel group does.
+std::int64_t collective_reserve_bytes(const MachineSpec& machine, const ModelShape& model,
+                                      const EngineSettings& settings) {
+  const MachineSpec::WidthTable& table = machine.device.driver_and_collective_reserve_bytes;
+  const std::int64_t own_bytes = table.at(settings.tensor_parallel_size);
+  return model.experts.layers == 0
+             ? own_bytes
+             : std::prev(table.upper_bound(settings.expert_group_size()))->second;
+}
+
+/// The terms in bytes.
+MemoryPlan divide_memory(const MachineSpec& machine, const StagePart& stage,
+                         const EngineSettings& settings) {
+  const ModelShape& model = stage.model;
+  const GpuShard shard = shard_of(model, settings);
+  const std::optional<Drafter> drafter = drafter_of(model, settings);
+  const std::int64_t reserve_bytes = collective_reserve_bytes(machine, model, settings);
+  MemoryPlan plan;
+  plan.capacity_bytes = machine.device.memory.capacity_bytes;
+  plan.budget_bytes = scaled(plan.capacity_bytes, settings.gpu_memory_utilization);
+  plan.draft_weights_bytes = drafter ? drafter->weights_bytes : 0;
+  plan.weights_bytes = loaded_bytes(stage, settings, shard) + plan.draft_weights_bytes;
+  plan.cuda_graphs_bytes = cuda_graphs_bytes(model, settings);
+  if (settings.reserves.activations_in_budget) {
+    plan.activations_bytes = activations_bytes(stage, settings, shard);
+    plan.driver_and_collective_reserve_bytes = reserve_bytes;
+  } else {
+    // The fraction is one of the memory that the driver and the collectives leave free.
+    plan.driver_and_collective_reserve_bytes =
+        scaled(reserve_bytes, settings.gpu_memory_utilization);
+  }
+  plan.kv_bytes = plan.budget_bytes - plan.weights_bytes - plan.activations_bytes -
+                  plan.driver_and_collective_reserve_bytes - plan.cuda_graphs_bytes;
+  if (drafter) {
+    const auto drafted = static_cast<double>(drafter->shard.kv_bytes_per_token);
+    plan.draft_kv_bytes =
+        scaled(std::max<std::int64_t>(0, plan.kv_bytes),
+               drafted / (drafted + static_cast<double>(shard.kv_bytes_per_token)));
+  }
+  return plan;
+}
+
+/// The stage with room for the fewest blocks.
+MemoryPlan tightest_stage(const MachineSpec& machine, const ModelShape& model,
+                          const EngineSettings& settings, std::int64_t block_bytes) {
+  std::vector<MemoryPlan> stages;
+  std::int64_t first = 0;
+  for (const std::int64_t layers : stage_layers(model, settings)) {
+    MemoryPlan plan = divide_memory(
+        machine, {layers_of(model, first, layers), first == 0, first + layers == model.layers},
+        settings);
+    plan.block_bytes = static_cast<std::int64_t>(
+        (__int128{block_bytes} * layers + model.layers - 1) / model.layers);
+    if (layers < model.layers) {
+      plan.pipeline_stage = std::ssize(stages);
+    }
+    stages.push_back(plan);
+    first += layers;
+  }
+  return *std::ranges::min_element(stages, {}, [](const MemoryPlan& plan) {
+    return static_cast<double>(plan.kv_bytes) / static_cast<double>(plan.block_bytes);
+  });
+}
+
+}  // namespace
+
+MemoryPlan plan_memory(const MachineSpec& machine, const ModelShape& model,
+                       const EngineSettings& settings) {
+  const KvGroups groups = kv_groups(model, settings);
+  MemoryPlan plan = tightest_stage(machine, model, settings, groups.block_bytes);
+  const std::int64_t rank_blocks = settings.num_gpu_blocks_override.value_or(
+      std::max<std::int64_t>(0, plan.kv_bytes) / plan.block_bytes);
+  plan.kv_blocks = settings.data_parallel_size * rank_blocks;
+  if (__builtin_mul_overflow(rank_blocks / groups.count * settings.block_size,
+                             settings.data_parallel_size, &plan.kv_tokens)) {
+    plan.kv_tokens = std::numeric_limits<std::int64_t>::max();
+  }
+  return plan;
+}
+
+KvLayout kv_layout(const ModelShape& model, const EngineSettings& settings,
+                   const MemoryPlan& plan) {
+  const KvGroups groups = kv_groups(model, settings);
+  KvLayout layout = groups.layout;
+  layout.block_bytes = plan.block_bytes;
+  layout.blocks = plan.kv_blocks / settings.data_parallel_size;
+  // Each GPU offloads its own share of a block, even where the shares are copies.
+  layout.cpu_blocks = scaled(std::int64_t{1} << 30, settings.kv_offloading_size.value_or(0)) /
+                      settings.tensor_parallel_size / groups.block_bytes;
+  return layout;
+}
+
+Node to_node(const MemoryPlan& plan) {
+  Node node =
+      Node::map({{"kv_tokens", plan.kv_tokens},
+                 {"kv_blocks", plan.kv_blocks},
+                 {"capacity_bytes", plan.capacity_bytes},
+                 {"budget_bytes", plan.budget_bytes},
+                 {"weights_bytes", plan.weights_bytes},
+                 {"activations_bytes", plan.activations_bytes},
+                 {"driver_and_collective_reserve_bytes", plan.driver_and_collective_reserve_bytes},
+                 {"cuda_graphs_bytes", plan.cuda_graphs_bytes},
+                 {"kv_bytes", plan.kv_bytes}});
+  if (plan.draft_weights_bytes > 0) {
+    node.set("draft_weights_bytes", plan.draft_weights_bytes)
+        .set("draft_kv_bytes", plan.draft_kv_bytes);
+  }
+  if (plan.pipeline_stage) {
+    node.set("pipeline_stage", *plan.pipeline_stage);
+  }
+  return node;
+}
+
+}  // namespace orrery

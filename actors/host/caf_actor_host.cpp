@@ -1,0 +1,226 @@
+#include <caf/actor_system.hpp>
+#include <caf/actor_system_config.hpp>
+#include <caf/io/middleman.hpp>
+#include <caf/openssl/manager.hpp>
+#include <caf/openssl/publish.hpp>
+#include <caf/openssl/remote_actor.hpp>
+#include <caf/send.hpp>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <set>
+
+#include "cluster/control.hpp"
+#include "host/actor_host.hpp"
+#include "host/caf_gateway.hpp"
+#include "host/caf_scheduler.hpp"
+#include "host/inbox.hpp"
+#include "host/tls_sockets.hpp"
+
+namespace orrery {
+namespace {
+
+class InboxActor : public Actor {
+ public:
+  explicit InboxActor(Inbox& inbox) : inbox_(inbox) {}
+
+  void receive(Address from, FrameView frame, Post& /*post*/) override {
+    inbox_.add({from, {frame.begin(), frame.end()}});
+  }
+
+ private:
+  Inbox& inbox_;
+};
+
+/// Nothing is addressed to a courier.
+class CourierActor : public Actor {
+ public:
+  void receive(Address /*from*/, FrameView /*frame*/, Post& /*post*/) override {}
+};
+
+class HostConfig : public caf::actor_system_config {
+ public:
+  HostConfig(std::size_t worker_count, const std::atomic<const Cores*>& cores,
+             const std::optional<ActorHost::NetworkRole>& role) {
+    set("scheduler.max-threads", worker_count);
+    module_factories.emplace_back([&cores](caf::actor_system& system) {
+      auto* scheduler = new caf::scheduler::coordinator<PinnedPolicy>(system);  // CAF owns it.
+      scheduler->data().cores = &cores;
+      return scheduler;
+    });
+    if (role) {
+      load<caf::io::middleman>();
+      load<caf::openssl::manager>();
+      set("middleman.workers", 0);
+      // Only by sending does a node learn that its first host died while the link was down.
+      // Silence never ends a connection, since a peer may be stopped in a debugger.
+      set("middleman.heartbeat-interval", caf::timespan(std::chrono::seconds(1)));
+      set("middleman.connection-timeout", caf::timespan(0));
+      openssl_cafile = in_memory(role->identity.ca);
+      openssl_certificate = in_memory(role->identity.certificate);
+      openssl_key = in_memory(role->identity.key);
+    }
+  }
+
+  ~HostConfig() override {
+    for (const int file : memory_files_) {
+      close(file);
+    }
+  }
+
+ private:
+  /// CAF wants paths, and a key must not touch a disk.
+  std::string in_memory(const std::string& text) {
+    const int file = memory_files_.emplace_back(memfd_create("orrery", MFD_CLOEXEC));
+    if (write(file, text.data(), text.size()) != std::ssize(text)) {
+      throw std::system_error(errno, std::generic_category(), "cannot hold the credentials");
+    }
+    return "/proc/self/fd/" + std::to_string(file);
+  }
+
+  std::vector<int> memory_files_;
+};
+
+}  // namespace
+
+class ActorHost::System {
+ public:
+  System(std::size_t worker_count, const std::optional<NetworkRole>& role)
+      : own_address(role && role->first_hosts_book == nullptr ? guest_address : driver_address),
+        config(worker_count, cores, role),
+        caf(config) {
+    directory->on_failure = [this](std::exception_ptr error) { inbox.fail(std::move(error)); };
+    for (std::size_t worker = 0; worker < worker_count; ++worker) {
+      sorters.emplace_back(*directory, worker, worker_count);
+      directory->couriers.push_back(
+          spawn(first_peer_address, worker, std::make_unique<CourierActor>()));
+    }
+    if (role) {
+      directory->gateway =
+          caf.spawn<Gateway>(directory.get(), role->first_hosts_book, &bundles_received);
+    }
+  }
+
+  ~System() {
+    // CAF leaks its network broker if a heartbeat falls due as it shuts down. This makes that rare.
+    caf.clock().cancel_all();
+    for (const auto& actors :
+         {std::span(directory->all()), std::span(std::as_const(directory->couriers))}) {
+      for (const caf::actor& actor : actors) {
+        caf::anon_send_exit(actor, caf::exit_reason::kill);
+      }
+    }
+    caf::anon_send_exit(directory->gateway, caf::exit_reason::kill);
+    caf.await_all_actors_done();
+    directory.reset();
+    // CAF would wait for each peer to hang up, which a frozen or silent one never does.
+    if (port != 0) {
+      const bool is_first = own_address == driver_address;
+      for (const int socket : is_first ? sockets_on(port) : sockets_to(port)) {
+        if (is_first || uplink.contains(socket)) {
+          shutdown(socket, SHUT_RDWR);
+        }
+      }
+    }
+  }
+
+  caf::actor spawn(Address address, std::size_t home_worker, std::unique_ptr<Actor> logic) {
+    return caf.spawn<CafActor, caf::lazy_init>(directory.get(), &sorters.at(home_worker), address,
+                                               home_worker, std::move(logic));
+  }
+
+  Address own_address;
+  /// The first host's, once there is a connection or could be one.
+  std::uint16_t port = 0;
+  /// A guest's socket, among any that other guests in this process have to the same run.
+  std::set<int> uplink;
+  Inbox inbox;
+  std::atomic<const Cores*> cores = nullptr;
+  std::atomic<std::uint64_t> bundles_received = 0;
+  std::unique_ptr<Directory> directory = std::make_unique<Directory>();
+  std::deque<Sorter> sorters;
+  HostConfig config;
+  caf::actor_system caf;
+};
+
+ActorHost::ActorHost(std::size_t worker_count, const std::optional<NetworkRole>& role)
+    : system_(std::make_unique<System>(worker_count, role)) {
+  spawn(system_->own_address, 0, std::make_unique<InboxActor>(system_->inbox));
+}
+
+ActorHost::~ActorHost() = default;
+
+void ActorHost::pin(const Cores& cores) {
+  system_->cores = &cores;
+}
+
+void ActorHost::spawn(Address address, std::size_t home_worker, std::unique_ptr<Actor> actor) {
+  system_->directory->add(address,
+                          {system_->spawn(address, home_worker, std::move(actor)), home_worker});
+}
+
+void ActorHost::start(Address address) {
+  caf::anon_send(system_->directory->find(address)->actor, CafActor::StartSignal::value);
+}
+
+void ActorHost::send(Address to, FrameView frame) {
+  system_->directory->deliver({system_->own_address, to, frame}, nullptr);
+}
+
+std::optional<ActorHost::Delivery> ActorHost::receive(std::chrono::milliseconds timeout) {
+  return system_->inbox.take(timeout, [](const Delivery& /*any*/) { return true; });
+}
+
+Ask ActorHost::ask(Address address) {
+  return [this, address](const Frame& question) {
+    send(address, question);
+    const auto is_answer = [&](const Delivery& delivery) {
+      return delivery.from == address ||
+             (delivery.from == driver_address && delivery.frame.empty());
+    };
+    std::optional<Delivery> answer;
+    while (!answer) {
+      answer = system_->inbox.take(std::chrono::hours(1), is_answer);
+    }
+    if (answer->frame.empty()) {
+      throw HostLostError("the first host has gone");
+    }
+    return std::move(answer->frame);
+  };
+}
+
+std::uint16_t ActorHost::listen(const std::string& address, std::uint16_t port) {
+  const auto bound =
+      caf::openssl::publish(system_->directory->gateway, port, address.c_str(), true);
+  if (!bound) {
+    throw InputError({},
+                     "cannot listen on " + in_quotes(address) + ", port " + std::to_string(port),
+                     "Give the first host an address of this machine, and a free port or none.");
+  }
+  ignore_silent_callers(*bound);
+  return system_->port = *bound;
+}
+
+bool ActorHost::connect(const std::string& address, std::uint16_t port) {
+  const std::set<int> others = sockets_to(port);
+  const auto first_host = caf::openssl::remote_actor(system_->caf, address, port);
+  if (first_host) {
+    system_->port = port;
+    system_->uplink = sockets_to(port);
+    std::erase_if(system_->uplink, [&](int socket) { return others.contains(socket); });
+    caf::anon_send(system_->directory->gateway, *first_host);
+  }
+  return static_cast<bool>(first_host);
+}
+
+std::uint64_t ActorHost::bundles_received() const {
+  return system_->bundles_received;
+}
+
+std::string ActorHost::caf_version() {
+  return std::to_string(CAF_MAJOR_VERSION) + "." + std::to_string(CAF_MINOR_VERSION) + "." +
+         std::to_string(CAF_PATCH_VERSION);
+}
+
+}  // namespace orrery

@@ -1,0 +1,218 @@
+#include "lp/runtime/message_wire.hpp"
+
+#include "base/invariant.hpp"
+#include "lp/runtime/sample_wire.hpp"
+#include "schema/wire.hpp"
+
+namespace orrery {
+namespace {
+
+template <class Builder>
+void write_request(const Request& request, Builder out) {
+  out.setId(request.id);
+  out.setSentAt(request.sent_at.ns());
+  out.setInputTokens(static_cast<std::int32_t>(request.input_tokens));
+  out.setOutputTokens(static_cast<std::int32_t>(request.output_tokens));
+  out.setConversation(request.conversation);
+  out.setCapWait(request.cap_wait.ns());
+}
+
+template <class Reader>
+Request read_request(Reader in) {
+  return {in.getId(),
+          Time::from_ns(in.getSentAt()),
+          in.getInputTokens(),
+          in.getOutputTokens(),
+          in.getConversation(),
+          {},
+          Time::from_ns(in.getCapWait())};
+}
+
+void write_whole_request(const Request& request, wire::Message::Request::Builder out) {
+  write_request(request, out);
+  if (!request.content.empty()) {
+    auto stretches = out.initContent(list_size(request.content));
+    for (unsigned i = 0; i < stretches.size(); ++i) {
+      stretches[i].setKey(request.content[i].key);
+      stretches[i].setEndToken(request.content[i].end_token);
+    }
+  }
+}
+
+Request read_whole_request(wire::Message::Request::Reader in) {
+  Request request = read_request(in);
+  if (in.hasContent()) {
+    request.content.reserve(in.getContent().size());
+    for (const auto stretch : in.getContent()) {
+      request.content.push_back({stretch.getKey(), stretch.getEndToken()});
+    }
+  }
+  return request;
+}
+
+void write_ending(const Ending& ending, wire::Message::Ending::Builder out) {
+  write_request(ending.request, out);
+  out.setOutcome(static_cast<std::uint8_t>(ending.outcome));
+  out.setQueueTime(ending.queue_time.ns());
+  out.setFirstTokenAt(ending.first_token_at.ns());
+  out.setCachedTokens(ending.cached_tokens);
+  out.setPreemptions(static_cast<std::int32_t>(ending.preemptions));
+}
+
+Ending read_ending(wire::Message::Ending::Reader in) {
+  if (in.getOutcome() >= outcome_count) {
+    throw InvariantError("a request ended in an unknown way");
+  }
+  return {read_request(in),
+          static_cast<Outcome>(in.getOutcome()),
+          Time::from_ns(in.getQueueTime()),
+          Time::from_ns(in.getFirstTokenAt()),
+          in.getCachedTokens(),
+          in.getPreemptions()};
+}
+
+void write_handoff(const Handoff& handoff, wire::Handoff::Builder out) {
+  write_whole_request(handoff.so_far.request, out.initRequest().initRequest());
+  write_ending(handoff.so_far, out.initSoFar().initEnding());
+  out.setPrefillReplica(handoff.prefill_replica);
+}
+
+Handoff read_handoff(wire::Handoff::Reader in) {
+  Handoff handoff{read_ending(in.getSoFar().getEnding()), in.getPrefillReplica()};
+  handoff.so_far.request = read_whole_request(in.getRequest().getRequest());
+  return handoff;
+}
+
+void write_transfer(const Transfer& transfer, wire::Message::Transfer::Builder out) {
+  out.setPhase(static_cast<std::uint8_t>(transfer.phase));
+  out.setRequestId(transfer.request_id);
+  out.setTokens(transfer.tokens);
+  out.setStartedAt(transfer.started_at.ns());
+}
+
+Transfer read_transfer(wire::Message::Transfer::Reader in) {
+  return {static_cast<Transfer::Phase>(in.getPhase()), in.getRequestId(), in.getTokens(),
+          Time::from_ns(in.getStartedAt())};
+}
+
+void write_stage_work(const StageWork& work, wire::Message::StageWork::Builder out) {
+  out.setInLayers(work.in_layers.ns());
+  out.setInHead(work.in_head.ns());
+  out.setPerHop(work.per_hop.ns());
+}
+
+StageWork read_stage_work(wire::Message::StageWork::Reader in) {
+  return {Time::from_ns(in.getInLayers()), Time::from_ns(in.getInHead()),
+          Time::from_ns(in.getPerHop())};
+}
+
+void write_slices(const Slices& slices, capnp::List<wire::Slice>::Builder out) {
+  for (unsigned i = 0; i < out.size(); ++i) {
+    out[i].setKind(static_cast<std::uint8_t>(slices[i].kind));
+    out[i].setStart(slices[i].start.ns());
+    out[i].setEnd(slices[i].end.ns());
+    out[i].setTokens(slices[i].tokens);
+    out[i].setRequests(slices[i].requests);
+  }
+}
+
+Slices read_slices(capnp::List<wire::Slice>::Reader in) {
+  Slices slices;
+  for (const auto slice : in) {
+    slices.push_back({static_cast<Slice::Kind>(slice.getKind()), Time::from_ns(slice.getStart()),
+                      Time::from_ns(slice.getEnd()), slice.getTokens(), slice.getRequests()});
+  }
+  return slices;
+}
+
+}  // namespace
+
+void to_wire(const Send& send, const Payload& payload, wire::Message::Builder out) {
+  out.setArrival(send.stamp.arrival.ns());
+  out.setSeq(send.stamp.seq);
+  out.setChannel(send.stamp.channel);
+  out.setDaemon(send.urgency == Urgency::daemon);
+  if (const auto* request = std::get_if<Request>(&payload)) {
+    write_whole_request(*request, out.initRequest());
+  } else if (const auto* ending = std::get_if<Ending>(&payload)) {
+    write_ending(*ending, out.initEnding());
+  } else if (const auto* notice = std::get_if<Notice>(&payload)) {
+    out.setNotice(static_cast<std::uint8_t>(*notice));
+  } else if (const auto* data = std::get_if<PeerData>(&payload)) {
+    auto words = out.initPeerData();
+    words.setWord0((*data)[0]);
+    words.setWord1((*data)[1]);
+    words.setWord2((*data)[2]);
+    words.setWord3((*data)[3]);
+  } else if (const auto* reply = std::get_if<Reply>(&payload)) {
+    out.setReply(reply->request_id);
+  } else if (const auto* handoff = std::get_if<Handoff>(&payload)) {
+    write_handoff(*handoff, out.initHandoff());
+  } else if (const auto* transfer = std::get_if<Transfer>(&payload)) {
+    write_transfer(*transfer, out.initTransfer());
+  } else if (const auto* work = std::get_if<StageWork>(&payload)) {
+    write_stage_work(*work, out.initStageWork());
+  } else if (const auto* sample = std::get_if<SampleRef>(&payload)) {
+    write_sample(**sample, out);
+  } else if (const auto* slices = std::get_if<Slices>(&payload)) {
+    write_slices(*slices, out.initSlices(list_size(*slices)));
+  } else {
+    out.setDepartures(std::get<Departures>(payload).count);
+  }
+}
+
+std::size_t most_words(const Payload& payload) {
+  constexpr std::size_t message_words = capnp::sizeInWords<wire::Message>();
+  const auto content_words = [](const Request& request) {
+    return 1 + request.content.size() * capnp::sizeInWords<wire::Stretch>();
+  };
+  if (const auto* request = std::get_if<Request>(&payload)) {
+    return message_words + content_words(*request);
+  }
+  if (const auto* handoff = std::get_if<Handoff>(&payload)) {
+    return 3 * message_words + capnp::sizeInWords<wire::Handoff>() +
+           content_words(handoff->so_far.request);
+  }
+  if (const auto* slices = std::get_if<Slices>(&payload)) {
+    return message_words + 1 + slices->size() * capnp::sizeInWords<wire::Slice>();
+  }
+  return message_words + (std::holds_alternative<SampleRef>(payload) ? SampleWords().size() : 0);
+}
+
+bool is_flat(const Payload& payload) {
+  const auto* request = std::get_if<Request>(&payload);
+  return request != nullptr ? request->content.empty()
+                            : most_words(payload) == capnp::sizeInWords<wire::Message>();
+}
+
+void from_wire(wire::Message::Reader in, LpId sender, Message& message) {
+  message.stamp = {Time::from_ns(in.getArrival()), sender, in.getChannel(), in.getSeq()};
+  message.urgency = in.getDaemon() ? Urgency::daemon : Urgency::essential;
+  if (in.isRequest()) {
+    message.payload.emplace<Request>(read_whole_request(in.getRequest()));
+  } else if (in.isEnding()) {
+    message.payload.emplace<Ending>(read_ending(in.getEnding()));
+  } else if (in.isNotice()) {
+    message.payload = static_cast<Notice>(in.getNotice());
+  } else if (in.isPeerData()) {
+    const auto words = in.getPeerData();
+    message.payload =
+        PeerData{words.getWord0(), words.getWord1(), words.getWord2(), words.getWord3()};
+  } else if (in.isReply()) {
+    message.payload = Reply{in.getReply()};
+  } else if (in.isHandoff()) {
+    message.payload = read_handoff(in.getHandoff());
+  } else if (in.isTransfer()) {
+    message.payload = read_transfer(in.getTransfer());
+  } else if (in.isStageWork()) {
+    message.payload = read_stage_work(in.getStageWork());
+  } else if (in.isSample()) {
+    message.payload = read_sample(in.getSample());
+  } else if (in.isSlices()) {
+    message.payload = read_slices(in.getSlices());
+  } else {
+    message.payload = Departures{in.getDepartures()};
+  }
+}
+
+}  // namespace orrery

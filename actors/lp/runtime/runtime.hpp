@@ -1,0 +1,114 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "clock/arrivals.hpp"
+#include "clock/membership.hpp"
+#include "lp/runtime/lp.hpp"
+#include "lp/runtime/stamp_queue.hpp"
+
+namespace orrery {
+
+/// What an LP has to send after its turn.
+struct Outbox {
+  ClockRequest request;
+  /// One for each of the request's sends.
+  std::vector<Payload> payloads;
+};
+
+/// Runs one LP under the time protocol: grants and messages in, messages and a request out.
+/// It reads no clock and does no I/O. Every call may throw InvariantError, or the LP's InputError.
+class LpRuntime final : private Context {
+ public:
+  /// Each membership must outlive the runtime.
+  LpRuntime(const Membership& membership, LpId id, std::uint64_t seed, std::unique_ptr<Lp> lp);
+
+  /// Takes on a later membership.
+  void follow(const Membership& membership);
+
+  /// Takes a message from the mailbox, which `read` writes over the one that it is given. It is
+  /// handled only once a grant has released it.
+  template <class Read>
+  void deliver(Read read) {
+    if (free_slots_.empty()) {
+      free_slots_.push_back(static_cast<std::uint32_t>(slots_.size()));
+      slots_.emplace_back();
+    }
+    read(slots_[free_slots_.back()]);
+    enqueue_last_free_slot();
+  }
+  void accept(const Grant& grant);
+
+  /// Makes the first request or, if every released message is here, runs the LP as far as its grant
+  /// allows. Returns whether it ran, and so filled the outbox anew.
+  bool advance(Outbox& outbox);
+
+  void note(Footprint& footprint) const;
+  Lp& lp() { return *lp_; }
+
+ private:
+  enum class State : std::uint8_t { fresh, waiting, granted };
+
+  struct Timer {
+    Time at = Time::infinity();
+    Urgency urgency = Urgency::essential;
+  };
+  /// A message is too large to be moved from queue to queue.
+  struct Queued {
+    Stamp stamp;
+    std::uint32_t slot = 0;
+  };
+  struct Due {
+    Time essential = Time::infinity();
+    Time daemon = Time::infinity();
+  };
+
+  Time now() const override { return now_; }
+  LpId self() const override { return id_; }
+  const Network& network() const override { return membership_->network; }
+  Random& random() override { return random_; }
+  void send_at(Time arrival, Link link, const Payload& payload, Urgency urgency) override;
+  void set_timer(TimerId timer, Time at, Urgency urgency) override;
+  void be_busy_until(Time time) override;
+  void end() override { has_ended_ = true; }
+
+  void enqueue_last_free_slot();
+  void count_off(std::uint64_t messages);
+  void run_lease();
+  void run_instant();
+  Due next_due() const;
+  void make_request();
+  [[noreturn]] void fail(const std::string& how) const;
+
+  const Membership* membership_ = nullptr;
+  LpId id_;
+  Random random_;
+  std::unique_ptr<Lp> lp_;
+
+  State state_ = State::fresh;
+  Time now_;
+  Time busy_until_;
+  /// Each is infinity once it has passed.
+  Time starts_at_;
+  Time leaves_at_ = Time::infinity();
+  bool was_told_to_leave_ = false;
+  bool has_ended_ = false;
+  std::array<Timer, timers_per_lp> timers_;
+  std::vector<std::uint64_t> next_seq_;
+
+  Grant grant_;
+  /// Released by the grant, but not here yet.
+  std::uint64_t awaited_count_ = 0;
+  /// Only during a turn.
+  Outbox* outbox_ = nullptr;
+  Arrivals unreleased_;
+  std::vector<Message> slots_;
+  std::vector<std::uint32_t> free_slots_;
+  /// Not yet handled, by urgency. A lease ends before the first that is not released.
+  StampQueue<Queued> essential_;
+  StampQueue<Queued> daemon_;
+};
+
+}  // namespace orrery

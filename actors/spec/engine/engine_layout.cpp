@@ -1,0 +1,168 @@
+#include "spec/engine/engine_layout.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+namespace orrery {
+namespace {
+
+constexpr double most_draft_tokens = 128;
+
+constexpr auto speculation_keys = std::to_array<Key>({
+    {.name = "num_speculative_tokens",
+     .type = Key::Type::integer,
+     .help = "the tokens drafted for a request in a step",
+     .min = 1,
+     .max = most_draft_tokens,
+     .required = true},
+    {.name = "acceptance_length",
+     .type = Key::Type::number,
+     .help = "the mean tokens that a request gains in a step, as measured on your traffic",
+     .min = 1,
+     .required = true},
+    {.name = "method", .type = Key::Type::text, .help = "the drafter", .choices = "mtp eagle"},
+});
+
+void check_pipeline(const EngineSettings& settings, const Fields& pool, const ModelShape& model) {
+  const std::int64_t stages = settings.pipeline_parallel_size;
+  const auto refuse_with = [&](bool is_set, const std::string& other, std::string_view remedy) {
+    if (is_set) {
+      pool.refuse("pipeline_parallel_size",
+                  fmt::format("is {}, which is not supported together with {}", stages, other),
+                  fmt::format("Remove pipeline_parallel_size, or {}.", remedy));
+    }
+  };
+  refuse_with(settings.data_parallel_size > 1, "data_parallel_size", "use replicas");
+  refuse_with(settings.role != PoolRole::both, "role", "remove role");
+  refuse_with(pool.has("speculative"), "speculative", "remove speculative");
+  refuse_with(settings.engine != "vllm", "engine " + settings.engine, "use engine vllm");
+  refuse_with(settings.async_scheduling, "async_scheduling", "set async_scheduling to false");
+  if (stages > model.layers) {
+    pool.refuse("pipeline_parallel_size",
+                fmt::format("is {}, but the model has only {} layers", stages, model.layers),
+                fmt::format("Lower it to {} or less: a stage holds whole layers.", model.layers));
+  }
+}
+
+void check_expert_group(const EngineSettings& settings, const Fields& pool,
+                        const ModelShape& model) {
+  const ModelShape::Experts& experts = model.experts;
+  const std::int64_t width = settings.expert_group_size();
+  if (!settings.enable_expert_parallel) {
+    if (settings.data_parallel_size > 1 && !shares_experts(model, settings)) {
+      pool.refuse("data_parallel_size",
+                  fmt::format("is {}, and {} GPUs cannot evenly slice an expert of width {}",
+                              settings.data_parallel_size, width, experts.intermediate_size),
+                  "Set enable_expert_parallel, so that each GPU holds whole experts.");
+    }
+  } else if (experts.layers == 0) {
+    pool.refuse("enable_expert_parallel",
+                fmt::format("is set, but {} has no experts", in_quotes(model.name)),
+                "Remove the key.");
+  } else if (!shares_experts(model, settings)) {
+    pool.refuse(
+        "enable_expert_parallel",
+        fmt::format("is set for {} GPUs, but a layer has only {} experts", width, experts.count),
+        fmt::format("Keep tensor_parallel_size x data_parallel_size to {} or less.",
+                    experts.count));
+  }
+}
+
+void check_cpu_tier(const EngineSettings& settings, const Fields& pool, const MachineSpec& machine,
+                    const ModelShape& model) {
+  if (model.linear_attention.layers > 0 && !settings.kv_rules.frees_window_blocks_with_connector) {
+    pool.refuse("kv_offloading_size",
+                fmt::format("is set, but {} {} cannot offload a model with linear attention",
+                            settings.engine, settings.engine_version),
+                "Remove the key, or use vllm 0.22 or later.");
+  } else if (!settings.enable_prefix_caching) {
+    pool.refuse("kv_offloading_size", "is set, but enable_prefix_caching is off",
+                "Turn it on: only cached prefixes are offloaded.");
+  }
+  if (machine.host_link.link_bandwidth_bytes_per_s == 0) {
+    pool.refuse("kv_offloading_size",
+                fmt::format("is set, but machine {} has no interconnect.host_link",
+                            in_quotes(machine.name)),
+                "Add its link_bandwidth_bytes_per_s and derate to the spec.");
+  }
+}
+
+}  // namespace
+
+std::span<const Key> speculative_keys() {
+  return speculation_keys;
+}
+
+Speculation read_speculation(const Fields& pool, const ModelShape& model) {
+  const Node* given = pool.node("speculative");
+  if (given == nullptr) {
+    return {};
+  }
+  Node map = *given;
+  if (map.find("model") != nullptr) {
+    pool.refuse("speculative", "names a model, but a separate draft model is not supported",
+                "Remove model. The drafter is one layer of the served model's sizes.");
+    map.erase("model");
+  }
+  const Fields fields = pool.section(map, speculation_keys, "speculative");
+  Speculation speculation{fields.integer("num_speculative_tokens").value_or(0),
+                          fields.number("acceptance_length").value_or(1),
+                          fields.text("method").value_or(model.mtp_layers > 0 ? "mtp" : "eagle")};
+  const std::int64_t most = speculation.num_speculative_tokens + 1;
+  if (most > 1 && speculation.acceptance_length > static_cast<double>(most)) {
+    fields.refuse("acceptance_length",
+                  fmt::format("is {}, but a step yields at most num_speculative_tokens + 1 tokens",
+                              speculation.acceptance_length),
+                  fmt::format("Write a number from 1 to {}.", most));
+  }
+  return speculation;
+}
+
+Node to_node(const Speculation& speculation) {
+  if (speculation.num_speculative_tokens == 0) {
+    return {};
+  }
+  return Node::map({{"method", speculation.method},
+                    {"num_speculative_tokens", speculation.num_speculative_tokens},
+                    {"acceptance_length", speculation.acceptance_length}});
+}
+
+std::string wider_layout_key(const EngineSettings& settings) {
+  if (settings.pipeline_parallel_size > 1) {
+    return "pipeline_parallel_size";
+  }
+  if (settings.data_parallel_size > 1) {
+    return "data_parallel_size";
+  }
+  if (settings.enable_expert_parallel) {
+    return "enable_expert_parallel";
+  }
+  return settings.speculative.num_speculative_tokens > 0 ? "speculative" : "";
+}
+
+bool shares_experts(const ModelShape& model, const EngineSettings& settings) {
+  const std::int64_t width = settings.expert_group_size();
+  return settings.enable_expert_parallel ? width <= model.experts.count
+                                         : model.experts.intermediate_size % width == 0;
+}
+
+void check_layout(const EngineSettings& settings, const Fields& pool, const MachineSpec& machine,
+                  const ModelShape& model) {
+  if (settings.pipeline_parallel_size > 1) {
+    check_pipeline(settings, pool, model);
+  }
+  check_expert_group(settings, pool, model);
+  const std::int64_t verified = settings.speculative.num_speculative_tokens + 1;
+  if (settings.max_num_batched_tokens < verified) {
+    pool.refuse("max_num_batched_tokens",
+                fmt::format("is {}, but a request verifies {} tokens in a step",
+                            settings.max_num_batched_tokens, verified),
+                fmt::format("Raise it to {}, or lower num_speculative_tokens.", verified));
+  }
+  if (settings.kv_offloading_size) {
+    check_cpu_tier(settings, pool, machine, model);
+  }
+}
+
+}  // namespace orrery

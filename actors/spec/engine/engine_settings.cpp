@@ -1,0 +1,383 @@
+#include "spec/engine/engine_settings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "spec/engine/engine_layout.hpp"
+#include "spec/engine/engine_presets.hpp"
+#include "spec/engine/engine_types.hpp"
+#include "spec/engine/startup_rules.hpp"
+#include "spec/model/gpu_shard.hpp"
+
+namespace orrery {
+namespace {
+
+using Type = Key::Type;
+
+constexpr Key choice(std::string_view name, std::string_view help, std::string_view choices) {
+  return {.name = name, .type = Type::text, .help = help, .choices = choices};
+}
+
+constexpr Key token_count(std::string_view name, std::string_view help) {
+  return {.name = name,
+          .type = Type::integer,
+          .help = help,
+          .min = 1,
+          .max = max_context_limit,
+          .takes_suffix = true};
+}
+
+constexpr auto pool_keys = std::to_array<Key>({
+    choice("engine", "the serving engine", "vllm sglang atom"),
+    {"engine_version", Type::text, "the engine's release; the nearest preset is used"},
+    {"tensor_parallel_size", Type::integer, "GPUs that share each layer", 1,
+     max_tensor_parallel_size},
+    {"pipeline_parallel_size", Type::integer, "stages that the layers are divided into", 1, 1024},
+    {"data_parallel_size", Type::integer, "attention ranks in one replica, in lockstep", 1, 1024},
+    {"enable_expert_parallel", Type::boolean, "whether each GPU holds whole experts"},
+    choice("role", "the one phase that the pool serves", "prefill decode"),
+    {"speculative", Type::any, "{num_speculative_tokens: N, acceptance_length: L}"},
+    choice("dtype", "the type of activations and unquantised weights",
+           "auto bfloat16 float16 half float32 float"),
+    choice("quantization", "the format of the layers' weights", quantization_names),
+    choice("kv_cache_dtype", "the type of cached keys and values",
+           "auto fp8 fp8_e4m3 fp8_e5m2 bfloat16 bf16 float16"),
+    {"max_num_seqs", Type::integer, "the most requests running at once", 1, 0x1p20},
+    token_count("max_num_batched_tokens", "the token budget of a step"),
+    token_count("max_model_len", "the most input and output tokens in a request"),
+    {"block_size", Type::integer, "tokens in a KV block", 1, max_context_limit},
+    {"gpu_memory_utilization", Type::positive, "the share of GPU memory that the engine uses", 0,
+     1},
+    {"enable_prefix_caching", Type::boolean, "whether released KV blocks can be found again"},
+    {"enable_chunked_prefill", Type::boolean, "whether a prompt may be split across steps"},
+    {"async_scheduling", Type::boolean, "whether a step is composed while the last one runs"},
+    // One block is never handed out, so a single one would serve nothing.
+    {"num_gpu_blocks_override", Type::integer, "KV blocks, in place of what memory allows", 2,
+     0x1p32},
+    {"kv_offloading_size", Type::positive, "GiB of CPU memory for evicted KV", 0, 0x1p20},
+    {"api_server_count", Type::integer, "front ends of a replica", 1, 1024},
+    {"use_flashinfer_sampler", Type::boolean, "whether FlashInfer is installed, and samples"},
+});
+
+EngineSettings settings_from(const Fields& fields) {
+  const auto text = [&](std::string_view key) { return fields.text(key).value_or(""); };
+  const auto integer = [&](std::string_view key) { return fields.integer(key).value_or(0); };
+  const auto flag = [&](std::string_view key) { return fields.boolean(key).value_or(false); };
+  return {.engine = text("engine"),
+          .engine_version = text("engine_version"),
+          .tensor_parallel_size = integer("tensor_parallel_size"),
+          .dtype = text("dtype"),
+          .quantization = text("quantization"),
+          .kv_cache_dtype = text("kv_cache_dtype"),
+          .max_num_seqs = integer("max_num_seqs"),
+          .max_num_batched_tokens = integer("max_num_batched_tokens"),
+          .max_model_len = integer("max_model_len"),
+          .block_size = integer("block_size"),
+          .gpu_memory_utilization = fields.number("gpu_memory_utilization").value_or(0),
+          .enable_prefix_caching = flag("enable_prefix_caching"),
+          .enable_chunked_prefill = flag("enable_chunked_prefill"),
+          .async_scheduling = flag("async_scheduling"),
+          .num_gpu_blocks_override = fields.integer("num_gpu_blocks_override"),
+          .pipeline_parallel_size = fields.integer("pipeline_parallel_size").value_or(1),
+          .data_parallel_size = fields.integer("data_parallel_size").value_or(1),
+          .enable_expert_parallel = flag("enable_expert_parallel"),
+          .role = text("role") == "prefill"  ? PoolRole::prefill
+                  : text("role") == "decode" ? PoolRole::decode
+                                             : PoolRole::both,
+          .kv_offloading_size = fields.number("kv_offloading_size"),
+          .api_server_count = fields.integer("api_server_count").value_or(1),
+          .use_flashinfer_sampler = flag("use_flashinfer_sampler")};
+}
+
+Node role_node(PoolRole role) {
+  return role == PoolRole::both ? Node() : Node(role == PoolRole::prefill ? "prefill" : "decode");
+}
+
+Problem warning_about(const Fields& pool, std::string_view key, const std::string& cause,
+                      std::string remedy) {
+  return {pool.where(key), pool.path_of(key) + " " + cause, std::move(remedy)};
+}
+
+const EnginePreset& choose_preset(const Fields& pool, const EnginePresets& presets,
+                                  Problems& warnings) {
+  const std::string version = pool.text("engine_version").value_or(presets.default_release);
+  const auto release = release_number(version);
+  const EnginePreset& preset = presets.nearest(release.value_or(0));
+  if (!release) {
+    pool.refuse("engine_version", "cannot be " + in_quotes(version),
+                fmt::format("Write a release such as {}.0.", presets.default_release));
+  } else if (release != release_number(preset.release)) {
+    warnings.push_back(warning_about(pool, "engine_version",
+                                     fmt::format("{} has no preset, so {} {} is used",
+                                                 in_quotes(version), presets.name, preset.release),
+                                     "Set the keys whose defaults differ in your release."));
+  }
+  return preset;
+}
+
+/// Engines run the ranks of a dense model as separate servers.
+std::int64_t attention_ranks(const EngineSettings& settings, const ModelShape& model) {
+  return model.experts.layers > 0 ? settings.data_parallel_size : 1;
+}
+
+/// SGLang's default leaves room for a step's activations, its decode graphs and its collectives.
+double static_memory_fraction(const EngineSettings& settings, const MachineSpec& machine,
+                              const ModelShape& model) {
+  const double capacity_gib = static_cast<double>(machine.device.memory.capacity_bytes) / 0x1p30;
+  const auto ranks = static_cast<double>(attention_ranks(settings, model));
+  const double width = static_cast<double>(settings.tensor_parallel_size) * ranks;
+  const bool is_wide = width >= 4;
+  const double largest_graph = capacity_gib < 20    ? 8
+                               : capacity_gib < 35  ? (is_wide ? 80 : 24)
+                               : capacity_gib < 60  ? (is_wide ? 160 : 32)
+                               : capacity_gib < 160 ? (is_wide ? 512 : 256)
+                                                    : 512;
+  const double step_tokens =
+      settings.role == PoolRole::decode
+          ? largest_graph * static_cast<double>(settings.speculative.num_speculative_tokens + 1)
+          : static_cast<double>(settings.max_num_batched_tokens) * ranks;
+  const double padding_mib = ranks > 1 ? ranks * (largest_graph > 300 ? 4.5 : 3) : 0;
+  const double graphs_mib =
+      settings.role == PoolRole::prefill ? 0 : largest_graph * (2 + padding_mib);
+  const double reserved_gib =
+      std::max((512 + 1.5 * std::max(2048.0, step_tokens) + graphs_mib + 128 * width) / 1024,
+               capacity_gib > 60 ? 10.0 : 0.0);
+  return std::max(1.0, std::round(1000 * (1 - reserved_gib / capacity_gib))) / 1000;
+}
+
+/// vLLM enlarges blocks, in steps of 16 tokens, until one holds a linear-attention layer's state.
+void fit_state_in_a_block(EngineSettings& settings, const ModelShape& model) {
+  const GpuShard shard = shard_of(model, settings);
+  const std::int64_t step_bytes = 16 * std::max(shard.full_attention.kv_bytes_per_token,
+                                                shard.window_attention.kv_bytes_per_token);
+  const std::int64_t tokens =
+      (shard.linear_attention.state_bytes + step_bytes - 1) / step_bytes * 16;
+  settings.block_size =
+      std::max(settings.block_size, std::min(tokens, static_cast<std::int64_t>(max_context_limit)));
+}
+
+/// A prefix of a model with linear attention can be hit only where its state was kept.
+void resolve_state_caching(EngineSettings& settings, const Fields& pool, Problems& warnings) {
+  const std::optional<bool> given = pool.boolean("enable_prefix_caching");
+  const bool is_wanted = given.value_or(settings.kv_rules.caches_state_by_default);
+  settings.enable_prefix_caching = is_wanted && settings.kv_rules.caches_state;
+  if (is_wanted && !settings.enable_prefix_caching) {
+    warnings.push_back(
+        warning_about(pool, "enable_prefix_caching",
+                      fmt::format("is turned off: for {} {}, no linear-attention state is cached",
+                                  settings.engine, settings.engine_version),
+                      "For prefix hits in this model, use vllm 0.15 or later."));
+  }
+  // The state is saved where a chunk ends, so chunks are cut to whole blocks.
+  if (settings.enable_prefix_caching &&
+      (!settings.enable_chunked_prefill || settings.max_num_batched_tokens < settings.block_size)) {
+    pool.refuse("enable_prefix_caching",
+                fmt::format("is on for a model with linear attention, which {} starts only with "
+                            "chunked prefill and a token budget of a whole block ({})",
+                            settings.engine, settings.block_size),
+                "Turn it off, or set enable_chunked_prefill and max_num_batched_tokens to suit.");
+  }
+}
+
+/// As in vLLM, a batch limit that the user left out gives way to those that are set.
+void adapt_batch_defaults(EngineSettings& settings, const Fields& pool, const EnginePreset& preset,
+                          const ModelShape& model) {
+  std::int64_t& budget = settings.max_num_batched_tokens;
+  if (!pool.integer("max_num_batched_tokens")) {
+    if (preset.ranks_share_default_budget) {
+      budget = std::max<std::int64_t>(
+                   1, budget / attention_ranks(settings, model) / settings.block_size) *
+               settings.block_size;
+    }
+    if (!settings.enable_chunked_prefill) {
+      budget = std::max(budget, settings.max_model_len);
+    }
+    if (preset.budget_covers_seqs) {
+      budget = std::min(budget, settings.max_num_seqs * settings.max_model_len);
+    }
+  }
+  if (preset.budget_covers_seqs && !pool.integer("max_num_seqs")) {
+    settings.max_num_seqs = std::min(settings.max_num_seqs, budget);
+  }
+}
+
+/// A malformed key was refused already, and its stand-in must not be blamed for more.
+bool is_malformed(const Fields& pool, std::string_view key) {
+  return pool.has(key) && pool.node(key) == nullptr;
+}
+
+void check_lengths(const EngineSettings& settings, const Fields& pool, const EnginePreset& preset,
+                   const ModelShape& model) {
+  const std::int64_t budget = settings.max_num_batched_tokens;
+  if (settings.max_model_len > model.max_context_tokens) {
+    pool.refuse("max_model_len",
+                fmt::format("is {}, but the model's longest context is {}", settings.max_model_len,
+                            model.max_context_tokens),
+                fmt::format("Lower it to {} or less.", model.max_context_tokens));
+  }
+  if (is_malformed(pool, "max_num_batched_tokens") || is_malformed(pool, "max_model_len")) {
+    return;
+  }
+  if (preset.budget_covers_seqs && budget < settings.max_num_seqs) {
+    pool.refuse("max_num_seqs",
+                fmt::format("is {}, above max_num_batched_tokens ({}), so not all could decode",
+                            settings.max_num_seqs, budget),
+                fmt::format("Lower it to {}, or raise max_num_batched_tokens to {}.", budget,
+                            settings.max_num_seqs));
+  }
+  if (!settings.enable_chunked_prefill && budget < settings.max_model_len) {
+    pool.refuse("max_num_batched_tokens",
+                fmt::format("is {}, below max_model_len ({}), and chunked prefill is off", budget,
+                            settings.max_model_len),
+                fmt::format("Raise it to {}, lower max_model_len, or set enable_chunked_prefill.",
+                            settings.max_model_len));
+  }
+}
+
+void check_width(std::int64_t width, const Fields& pool, const MachineSpec& machine,
+                 const ModelShape& model) {
+  const MachineSpec::WidthTable& table = machine.device.driver_and_collective_reserve_bytes;
+  std::string usable;
+  for (const auto& [each, reserve_bytes] : table) {
+    if (splits_evenly(model, each)) {
+      usable += fmt::format("{}{}", usable.empty() ? "" : ", ", each);
+    }
+  }
+  const std::string remedy = usable.empty() ? "No width in the machine's spec suits this model."
+                                            : fmt::format("Use one of: {}.", usable);
+  if (!splits_evenly(model, width)) {
+    pool.refuse("tensor_parallel_size",
+                fmt::format("is {}, which does not evenly split {} attention heads, {} KV heads "
+                            "and every MLP",
+                            width, model.attention_heads, model.kv_heads),
+                remedy);
+  } else if (!table.contains(width)) {
+    pool.refuse("tensor_parallel_size",
+                fmt::format("is {}, a width for which machine {} has no "
+                            "driver_and_collective_reserve_bytes",
+                            width, in_quotes(machine.name)),
+                remedy + " Or add the width to a copy of the spec.");
+  }
+}
+
+}  // namespace
+
+std::span<const Key> engine_keys() {
+  return pool_keys;
+}
+
+EngineSettings resolve_engine_settings(const Fields& pool, const Node& presets,
+                                       const MachineSpec& machine, const ModelShape& model,
+                                       Problems& warnings) {
+  const EnginePresets engine = read_engine_presets(presets);
+  const EnginePreset& preset = choose_preset(pool, engine, warnings);
+  Node values = preset.defaults_on(machine).set("max_model_len", model.max_context_tokens);
+  for (const Key& key : pool_keys) {
+    if (const Node* given = pool.node(key.name)) {
+      values.set(key.name, *given);
+    }
+  }
+  Problems already_checked;
+  EngineSettings settings = settings_from(Fields(values, pool_keys, "", already_checked));
+  settings.engine = engine.name;
+  settings.engine_version = preset.release;
+  settings.reserves = preset.reserves;
+  if (settings.use_flashinfer_sampler) {
+    // Like the later releases' own sampler, it does not sort the logits.
+    settings.reserves.sampler_bytes_per_logit =
+        std::min(preset.reserves.sampler_bytes_per_logit, 12.0);
+  }
+  settings.kv_rules = preset.kv_rules;
+  if (preset.has_api_server_per_rank && !pool.integer("api_server_count")) {
+    settings.api_server_count = settings.data_parallel_size;
+  }
+  settings.speculative = read_speculation(pool, model);
+  if (settings.pipeline_parallel_size > 1 && !pool.boolean("async_scheduling").has_value()) {
+    settings.async_scheduling = false;
+  }
+  resolve_types(settings, pool, machine, model);
+  adapt_batch_defaults(settings, pool, preset, model);
+  if (settings.gpu_memory_utilization == 0) {
+    settings.gpu_memory_utilization = static_memory_fraction(settings, machine, model);
+  }
+  if (preset.block_holds_state && splits_evenly(model, settings.tensor_parallel_size)) {
+    fit_state_in_a_block(settings, model);
+  }
+  if (model.linear_attention.layers > 0) {
+    resolve_state_caching(settings, pool, warnings);
+  }
+
+  check_lengths(settings, pool, preset, model);
+  check_layout(settings, pool, machine, model);
+  if (!is_malformed(pool, "tensor_parallel_size")) {
+    check_width(settings.tensor_parallel_size, pool, machine, model);
+  }
+  StartupRules(presets).check(pool, machine, model, settings, warnings);
+  if (settings.num_gpu_blocks_override) {
+    warnings.push_back(warning_about(pool, "num_gpu_blocks_override",
+                                     "is set, so the KV cache is not checked against GPU memory",
+                                     "Remove it to size the cache from memory."));
+  }
+  return settings;
+}
+
+Node to_node(const EngineSettings& settings) {
+  return Node::map(
+      {{"engine", settings.engine},
+       {"engine_version", settings.engine_version},
+       {"tensor_parallel_size", settings.tensor_parallel_size},
+       {"pipeline_parallel_size", settings.pipeline_parallel_size},
+       {"data_parallel_size", settings.data_parallel_size},
+       {"enable_expert_parallel", settings.enable_expert_parallel},
+       {"role", role_node(settings.role)},
+       {"speculative", to_node(settings.speculative)},
+       {"dtype", settings.dtype},
+       {"quantization", settings.quantization.empty() ? Node() : Node(settings.quantization)},
+       {"kv_cache_dtype", settings.kv_cache_dtype},
+       {"max_num_seqs", settings.max_num_seqs},
+       {"max_num_batched_tokens", settings.max_num_batched_tokens},
+       {"max_model_len", settings.max_model_len},
+       {"block_size", settings.block_size},
+       {"gpu_memory_utilization", settings.gpu_memory_utilization},
+       {"enable_prefix_caching", settings.enable_prefix_caching},
+       {"enable_chunked_prefill", settings.enable_chunked_prefill},
+       {"async_scheduling", settings.async_scheduling},
+       {"num_gpu_blocks_override", settings.num_gpu_blocks_override},
+       {"kv_offloading_size", settings.kv_offloading_size},
+       {"api_server_count", settings.api_server_count},
+       {"use_flashinfer_sampler", settings.use_flashinfer_sampler}});
+}
+
+Node to_document(const EngineSettings& settings) {
+  return to_node(settings)
+      .set("reserves", to_node(settings.reserves))
+      .set("kv_rules", to_node(settings.kv_rules));
+}
+
+EngineSettings read_engine_settings(const Node& document) {
+  std::vector<Key> keys(pool_keys.begin(), pool_keys.end());
+  keys.push_back({.name = "reserves", .help = "the memory that the release sets aside"});
+  keys.push_back({.name = "kv_rules", .help = "how the release hands out its KV cache"});
+  constexpr auto may_be_null = std::to_array<std::string_view>(
+      {"quantization", "num_gpu_blocks_override", "role", "speculative", "kv_offloading_size"});
+  for (Key& key : keys) {
+    key.required = std::ranges::count(may_be_null, key.name) == 0;
+  }
+  Problems problems;
+  const Fields fields(document, keys, "", problems);
+  EngineSettings settings = settings_from(fields);
+  settings.speculative = read_speculation(fields, {});
+  if (const Node* reserves = fields.node("reserves")) {
+    settings.reserves = read_engine_reserves(*reserves, problems);
+  }
+  if (const Node* rules = fields.node("kv_rules")) {
+    settings.kv_rules = read_kv_rules(*rules, problems);
+  }
+  throw_if_any(problems);
+  return settings;
+}
+
+}  // namespace orrery

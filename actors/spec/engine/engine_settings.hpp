@@ -1,0 +1,120 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "base/fields.hpp"
+#include "spec/engine/kv_rules.hpp"
+#include "spec/machine/machine_spec.hpp"
+#include "spec/model/model_shape.hpp"
+
+namespace orrery {
+
+constexpr std::int64_t max_tensor_parallel_size = 1024;
+
+/// What one release of an engine sets aside on each GPU before it sizes the KV cache.
+struct EngineReserves {
+  /// Sampler workspace for each logit of a full batch, beside the logit itself.
+  double sampler_bytes_per_logit = 0;
+  /// Activations that depend on neither the model nor the batch.
+  std::int64_t fixed_activations_bytes = 0;
+  /// Zero for a release that captures its graphs outside the budget.
+  std::int64_t cuda_graphs_bytes = 0;
+  std::int64_t cuda_graphs_bytes_per_layer = 0;
+  /// False for an engine whose memory fraction covers only weights and the KV cache.
+  bool activations_in_budget = true;
+  /// Whether the engine starts only if one request of `max_model_len` fits.
+  bool longest_request_must_fit = true;
+
+  bool operator==(const EngineReserves&) const = default;
+};
+
+/// Which part of a request a pool serves.
+enum class PoolRole : std::uint8_t { both, prefill, decode };
+
+/// Speculative decoding. With no draft tokens it is off.
+struct Speculation {
+  std::int64_t num_speculative_tokens = 0;
+  /// The mean tokens that a request gains in a step: from 1 to one more than the draft tokens.
+  double acceptance_length = 1;
+  /// mtp or eagle.
+  std::string method;
+
+  bool operator==(const Speculation&) const = default;
+};
+
+/// One pool's engine keys, under vLLM's names, with every default filled in.
+struct EngineSettings {
+  /// vllm, sglang or atom.
+  std::string engine;
+  /// The release of the preset that was used.
+  std::string engine_version;
+  std::int64_t tensor_parallel_size = 0;
+  /// bfloat16, float16 or float32; never auto.
+  std::string dtype;
+  /// fp8, int8, mxfp4, nvfp4 or int4; or else empty.
+  std::string quantization;
+  /// fp8, bfloat16 or float16; or "auto" for the same as `dtype`.
+  std::string kv_cache_dtype;
+  std::int64_t max_num_seqs = 0;
+  std::int64_t max_num_batched_tokens = 0;
+  std::int64_t max_model_len = 0;
+  std::int64_t block_size = 0;
+  double gpu_memory_utilization = 0;
+  bool enable_prefix_caching = false;
+  bool enable_chunked_prefill = false;
+  bool async_scheduling = false;
+  std::optional<std::int64_t> num_gpu_blocks_override;
+  EngineReserves reserves;
+  std::int64_t pipeline_parallel_size = 1;
+  std::int64_t data_parallel_size = 1;
+  bool enable_expert_parallel = false;
+  Speculation speculative;
+  PoolRole role = PoolRole::both;
+  /// GiB of CPU memory for KV, over all the GPUs of a data-parallel rank.
+  std::optional<double> kv_offloading_size;
+  /// The front ends of a replica, each of which tokenizes one request at a time.
+  std::int64_t api_server_count = 1;
+  KvRules kv_rules;
+  /// Whether FlashInfer samples, which needs less memory than the older releases' own sampler.
+  bool use_flashinfer_sampler = false;
+
+  /// How many steps may be composed before the first of them has ended.
+  std::int64_t steps_in_flight() const {
+    return pipeline_parallel_size > 1 ? pipeline_parallel_size : async_scheduling ? 2 : 1;
+  }
+  /// The most tokens that a window layer keeps beyond its window, while a prompt is computed.
+  std::int64_t window_chunk_tokens() const {
+    return max_num_batched_tokens *
+           (kv_rules.keeps_window_for_steps_in_flight ? steps_in_flight() : 1);
+  }
+  bool has_kv_connector() const { return role != PoolRole::both || kv_offloading_size; }
+  /// The GPUs among which one layer's routed experts are divided.
+  std::int64_t expert_group_size() const { return tensor_parallel_size * data_parallel_size; }
+  std::int64_t gpus() const {
+    return tensor_parallel_size * pipeline_parallel_size * data_parallel_size;
+  }
+
+  bool operator==(const EngineSettings&) const = default;
+};
+
+/// The keys of a pool that are the engine's own.
+std::span<const Key> engine_keys();
+
+/// Fills in what `pool` leaves out from `presets`, a document of configs/engines.
+/// Refusals go to `pool.refuse`, and the result is not to be used if there were any.
+EngineSettings resolve_engine_settings(const Fields& pool, const Node& presets,
+                                       const MachineSpec& machine, const ModelShape& model,
+                                       Problems& warnings);
+
+/// Every pool key. Resolving it gives the same settings.
+Node to_node(const EngineSettings& settings);
+
+/// The pool keys and the reserves, as they cross a mailbox.
+Node to_document(const EngineSettings& settings);
+/// The inverse of `to_document`. Throws InputError.
+EngineSettings read_engine_settings(const Node& document);
+
+}  // namespace orrery

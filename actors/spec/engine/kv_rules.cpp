@@ -1,0 +1,49 @@
+#include "spec/engine/kv_rules.hpp"
+
+#include <array>
+#include <vector>
+
+namespace orrery {
+namespace {
+
+constexpr auto kv_rule_members = std::to_array<std::pair<std::string_view, bool KvRules::*>>({
+    {"frees_window_blocks", &KvRules::frees_window_blocks},
+    {"frees_window_blocks_with_connector", &KvRules::frees_window_blocks_with_connector},
+    {"frees_chunked_blocks", &KvRules::frees_chunked_blocks},
+    {"keeps_window_for_steps_in_flight", &KvRules::keeps_window_for_steps_in_flight},
+    {"admits_on_first_chunk", &KvRules::admits_on_first_chunk},
+    {"caps_window_at_admission", &KvRules::caps_window_at_admission},
+    {"keeps_duplicate_blocks", &KvRules::keeps_duplicate_blocks},
+    {"reuses_partial_blocks_first", &KvRules::reuses_partial_blocks_first},
+    {"drafts_drop_last_hit_block", &KvRules::drafts_drop_last_hit_block},
+    {"caches_state", &KvRules::caches_state},
+    {"caches_state_by_default", &KvRules::caches_state_by_default},
+    {"saves_state_after_shared_prefix", &KvRules::saves_state_after_shared_prefix},
+    {"needs_state_block_per_seq", &KvRules::needs_state_block_per_seq},
+});
+
+}  // namespace
+
+KvRules read_kv_rules(const Node& map, Problems& problems) {
+  std::vector<Key> keys;
+  keys.reserve(kv_rule_members.size());
+  for (const auto& [name, member] : kv_rule_members) {
+    keys.push_back({name, Key::Type::boolean});
+  }
+  const Fields fields(map, keys, "kv_rules", problems);
+  KvRules rules;
+  for (const auto& [name, member] : kv_rule_members) {
+    rules.*member = fields.boolean(name).value_or(rules.*member);
+  }
+  return rules;
+}
+
+Node to_node(const KvRules& rules) {
+  Node map = Node::map();
+  for (const auto& [name, member] : kv_rule_members) {
+    map.set(name, rules.*member);
+  }
+  return map;
+}
+
+}  // namespace orrery

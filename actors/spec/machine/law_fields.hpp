@@ -1,0 +1,75 @@
+#pragma once
+
+#include <span>
+
+#include "base/fields.hpp"
+
+namespace orrery {
+
+/// The `fitted_law:` section of a machine spec: how real kernels and hosts differ from plain
+/// rooflines. Each is a time or a share of a peak, so it carries over to a similar GPU.
+/// With the values given here, it is the analytic law.
+struct LawCoefficients {
+  /// The largest steps that were measured. With none, every step is extrapolated.
+  double max_step_tokens = 0;
+  double max_requests = 0;
+  double max_context_tokens = 0;
+
+  double product_floor_s = 0;
+  double product_serial_share = 0.25;
+  double product_quantized_memory_ratio = 1;
+  double product_fp8_compute_ratio = 1;
+  double product_fp4_compute_ratio = 1;
+
+  double elementwise_floor_s = 0;
+  double elementwise_memory_ratio = 1;
+  double cast_memory_ratio = 1;
+
+  double experts_floor_s = 0;
+  double experts_serial_share = 0.25;
+  double experts_padding_columns = 0;
+  double experts_routing_skew = 0;
+  double experts_weight_only_routing_ratio = 1;
+  double experts_memory_ratio = 1;
+  double experts_compute_ratio = 1;
+  double experts_quantized_memory_ratio = 1;
+  double experts_quantized_compute_ratio = 1;
+  double experts_weight_only_memory_ratio = 1;
+  double experts_weight_only_compute_ratio = 1;
+
+  double attention_floor_s = 0;
+  double attention_memory_ratio = 1;
+  double attention_compute_ratio = 1;
+  double attention_fp8_memory_ratio = 1;
+  double attention_fp8_compute_ratio = 1;
+  double attention_softmax_columns = 0;
+  double attention_s_per_kv_head = 0;
+  double attention_s_per_context_token = 0;
+
+  double latent_floor_s = 0;
+  double latent_memory_ratio = 1;
+  double latent_s_per_context_token = 0;
+
+  double ring_latency_s = 0;
+  double pair_latency_ratio = 1;
+  double pair_bandwidth_ratio = 1;
+  double quantized_bytes_ratio = 1;
+
+  double gap_s = 0;
+  double gap_s_per_request = 0;
+  double eager_s_per_kernel = 0;
+  double eager_s_per_cast = 0;
+
+  bool operator==(const LawCoefficients&) const = default;
+};
+
+/// One field of the section. The key's name is its dotted path in the spec.
+struct LawField {
+  Key key;
+  double LawCoefficients::*member;
+};
+
+/// Every field, in the order of a spec file.
+std::span<const LawField> law_fields();
+
+}  // namespace orrery

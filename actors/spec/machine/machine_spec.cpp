@@ -1,0 +1,30 @@
+#include "spec/machine/machine_spec.hpp"
+
+#include "spec/machine/validate.hpp"
+
+namespace orrery {
+
+MachineSpec read_machine_spec(const Node& document) {
+  SpecRefusals refusals;
+  const Fragment machine = read_fragment(document, document.where().file, refusals);
+  if (machine.is_legible) {
+    check_complete(machine, refusals);
+  }
+  throw_if_any(as_problems(refusals));
+
+  MachineSpec spec{.name = machine.name.text()};
+  for (const MachineField& field : machine_fields()) {
+    if (const Node value = value_of(machine, field); !value.is_null() && field.store != nullptr) {
+      field.store(spec, value);
+    }
+  }
+  for (const LawField& field : law_fields()) {
+    if (const auto value = as_number(value_of(machine, *find_machine_field(field.key.name)))) {
+      spec.fitted_law = spec.fitted_law.value_or(LawCoefficients{});
+      spec.fitted_law.value().*field.member = *value;
+    }
+  }
+  return spec;
+}
+
+}  // namespace orrery

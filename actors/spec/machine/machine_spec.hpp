@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "base/node.hpp"
+#include "spec/machine/law_fields.hpp"
+
+namespace orrery {
+
+/// A machine as its spec file describes it. Peak figures are per GPU, and a derate is the share of
+/// a peak that large kernels or transfers reach.
+struct MachineSpec {
+  struct Host {
+    std::int64_t cores = 0;
+    /// Front-end time for a request, and for each of its input tokens.
+    double front_end_s_per_request = 0;
+    double front_end_s_per_token = 0;
+    /// Host time for an engine step, and for each request in it.
+    double step_s = 0;
+    double step_s_per_request = 0;
+  };
+  struct Memory {
+    std::int64_t capacity_bytes = 0;
+    double bandwidth_bytes_per_s = 0;
+    double derate = 0;
+  };
+  struct Compute {
+    /// Dense rates, without sparsity.
+    double bf16_flops = 0;
+    /// Absent on a GPU that has no FP8 arithmetic.
+    std::optional<double> fp8_flops;
+    double derate = 0;
+    /// Absent on a GPU that has no FP4 arithmetic.
+    std::optional<double> fp4_flops;
+  };
+  /// A value for each tensor-parallel width. Other widths have none.
+  using WidthTable = std::map<std::int64_t, std::int64_t>;
+  struct Device {
+    /// nvidia or amd. Empty if the spec does not say.
+    std::string vendor;
+    /// As CUDA or ROCm reports it, such as 9.0 for Hopper. Absent if the spec does not say.
+    std::optional<double> compute_capability;
+    std::int64_t count_per_node = 0;
+    /// The least time that a kernel takes inside a CUDA graph. Zero if the spec gives none.
+    double kernel_launch_s = 0;
+    Memory memory;
+    Compute compute;
+    WidthTable driver_and_collective_reserve_bytes;
+  };
+  struct Link {
+    /// Per GPU, in one direction.
+    double link_bandwidth_bytes_per_s = 0;
+    /// The time of one whole all-reduce of a few bytes, inside a CUDA graph.
+    double link_latency_s = 0;
+    double derate = 0;
+  };
+
+  std::string name;
+  Host host;
+  Device device;
+  Link intra_node;
+  Link inter_node;
+  /// Between a GPU and CPU memory. It has no latency, and no bandwidth if the spec gives none.
+  Link host_link;
+  /// One hop between a client, the router and an engine.
+  double router_relay_s = 0;
+  /// Absent on a machine that has only the analytic law.
+  std::optional<LawCoefficients> fitted_law;
+};
+
+/// Reads a complete spec. Throws InputError with every problem in it.
+MachineSpec read_machine_spec(const Node& document);
+
+}  // namespace orrery

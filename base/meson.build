@@ -1,0 +1,11 @@
+parts += static_library('base',
+  'csv_table.cpp',
+  'decimal.cpp',
+  'document.cpp',
+  'fields.cpp',
+  'json.cpp',
+  'line_reader.cpp',
+  'node.cpp',
+  'problem.cpp',
+  'unpacked_file.cpp',
+  kwargs: part_settings)

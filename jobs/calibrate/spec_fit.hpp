@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string_view>
+
+#include "jobs/calibrate/benchmark_case.hpp"
+#include "jobs/calibrate/least_squares.hpp"
+
+namespace orrery {
+
+/// The timing field at this dotted path: a derate, a latency, a host time, or one of `fitted_law:`,
+/// which is added if the spec has none. Throws std::invalid_argument for any other path.
+double& timing_field(MachineSpec& machine, std::string_view path);
+double timing_value(MachineSpec machine, std::string_view path);
+
+/// A timing field that a fit may move. Its value in the spec, which must be positive, is the prior.
+struct FreeField {
+  std::string_view path;
+  /// How far it may be from that: the standard deviation of its logarithm.
+  double spread = 0;
+};
+
+struct SpecFit {
+  MachineSpec machine;
+  /// In the order of the free fields.
+  std::vector<Estimate> estimates;
+};
+
+/// A machine's errors, each in units of its expected size.
+using SpecErrors = std::function<std::vector<double>(const MachineSpec&)>;
+
+/// Moves the free fields, within the bounds that a spec allows, to make the errors small.
+SpecFit fit_spec(const MachineSpec& start, std::span<const FreeField> free_fields,
+                 const SpecErrors& errors_of, int max_iterations);
+
+/// The relative error of every figure that the cases measured. They must outlive the result.
+SpecErrors benchmark_errors(std::span<const BenchmarkCase> cases);
+
+/// Fits the free fields to those errors.
+SpecFit fit_to_benchmarks(const MachineSpec& start, std::span<const FreeField> free_fields,
+                          std::span<const BenchmarkCase> cases);
+
+}  // namespace orrery

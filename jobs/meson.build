@@ -1,0 +1,3 @@
+subdir('calibrate')
+subdir('plan')
+subdir('report/page')

@@ -1,0 +1,96 @@
+#include "jobs/plan/crew.hpp"
+
+#include <malloc.h>
+#include <sched.h>
+
+#include "clock/addresses.hpp"
+#include "cluster/control.hpp"
+#include "host/thread_room.hpp"
+
+namespace orrery {
+
+std::size_t usable_cpu_count() {
+  cpu_set_t cpus;
+  return sched_getaffinity(0, sizeof cpus, &cpus) == 0
+             ? CPU_COUNT(&cpus)
+             : std::max(1U, std::thread::hardware_concurrency());
+}
+
+ClusterOptions for_one_thread(const ClusterOptions& options) {
+  return {.configs_folder = options.configs_folder,
+          .threads = 1,
+          .extensions = options.extensions,
+          .binds_workers = false};
+}
+
+Crew::Crew(ActorHost& host, ClusterOptions options, const std::vector<unsigned>& cores)
+    : host_(host),
+      options_(std::move(options)),
+      cores_(0, cores),
+      size_(cores.empty() ? options_.threads.value_or(usable_cpu_count()) : cores.size()) {
+  // Each run would hand its memory back for the next to fault in again: a fifth of a plan's time.
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+}
+
+Crew::~Crew() {
+  {
+    const std::scoped_lock lock(mutex_);
+    stop_ = true;
+  }
+  wake_.notify_all();
+  for (std::thread& thread : threads_) {
+    thread.join();
+  }
+}
+
+void Crew::add(std::int64_t id, Job job) {
+  {
+    const std::scoped_lock lock(mutex_);
+    jobs_.emplace_back(id, std::move(job));
+  }
+  wake_.notify_one();
+  try {
+    if (threads_.size() < size_) {
+      threads_.emplace_back([this, index = threads_.size()] { work(index); });
+    }
+  } catch (const std::system_error&) {
+    throw no_room_for_threads();
+  }
+}
+
+void Crew::work(std::size_t index) {
+  cores_.bind(index);  // The threads of its runs inherit this.
+  while (true) {
+    std::unique_lock lock(mutex_);
+    wake_.wait(lock, [&] { return stop_ || !jobs_.empty(); });
+    if (stop_) {
+      return;
+    }
+    const auto next = std::move(jobs_.front());
+    jobs_.pop_front();
+    lock.unlock();
+    answer(next.first, next.second);
+  }
+}
+
+void Crew::answer(std::int64_t id, const Job& job) {
+  Control message{.body = Node::map({{"id", id}})};
+  try {
+    const std::optional<Finding> finding = run_job(job, for_one_thread(options_), stop_);
+    if (!finding) {
+      return;
+    }
+    message.kind = Control::Kind::done;
+    message.body.set("finding", to_node(*finding));
+  } catch (const InputError& error) {
+    message.problems = error.problems();
+  } catch (const std::bad_alloc&) {
+    message.problems = {{{}, "out of memory", "Use fewer --threads, or less traffic."}};
+  } catch (const std::exception& error) {
+    message.body.set("broken_invariant", error.what());
+  }
+  host_.send(driver_address, encode_control(message));
+}
+
+}  // namespace orrery

@@ -1,0 +1,173 @@
+#include "jobs/plan/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cluster/node_launch.hpp"
+
+namespace orrery {
+namespace {
+
+constexpr std::size_t most_exclusions_told = 10;
+
+std::string miss_detail(const Finding& finding) {
+  const Node& figures = finding.trial.figures;
+  std::string detail = fmt::format("even when nearly idle, only {:.1f}% of requests meet the SLO",
+                                   100 * as_number(figures.at("slo_attainment")).value_or(0));
+  for (const auto& [name, key] :
+       {std::pair("TTFT", "p90_ttft_ms"), {"TPOT", "p90_tpot_ms"}, {"E2EL", "p90_e2el_ms"}}) {
+    if (const auto latency_ms = as_number(figures.at(key))) {
+      detail += fmt::format("; P90 {} {:.1f} ms", name, *latency_ms);
+    }
+  }
+  for (const Node& failure : figures.at("failures").children()) {
+    detail += fmt::format("; {} failed as {}", failure.text(), failure.key());
+  }
+  return detail;
+}
+
+std::optional<Exclusion> exclusion_after_search(const Candidate& candidate) {
+  const Finding& finding = *candidate.finding;
+  if (!finding.passes && finding.limit == LoadLimit::slo) {
+    return Exclusion{"misses_slo", miss_detail(finding)};
+  }
+  if (!finding.passes) {
+    return Exclusion{"cannot_sustain", finding.limit == LoadLimit::trace_length
+                                           ? "the trace is over too soon to show that it keeps up"
+                                           : "its queues grow without end"};
+  }
+  if (finding.order.load < candidate.job.terms.target.value_or(0)) {
+    return Exclusion{"below_target", fmt::format("its highest {} is {}, and the target is {:.4g}",
+                                                 candidate.is_sped_up() ? "speed-up" : "rate",
+                                                 finding.order.load, *candidate.job.terms.target)};
+  }
+  return std::nullopt;
+}
+
+Standing standing_of(const Candidate& candidate, const PlanGoal& goal) {
+  const Finding& finding = *candidate.finding;
+  const Node& figures = finding.trial.figures;
+  const auto scale = static_cast<double>(finding.order.scale);
+  const double gpus = scale * static_cast<double>(candidate.gpus);
+  const double outlay = candidate.cost_per_hour ? scale * *candidate.cost_per_hour : gpus;
+  const double yield = candidate.cost_per_hour
+                           ? as_number(figures.at("total_output_tokens")).value()
+                           : static_cast<double>(finding.trial.requests - failed_in(finding.trial));
+  const double served = finding.order.load * candidate.job.terms.requests_per_load *
+                        (yield / static_cast<double>(finding.trial.requests));
+  const auto tpot_ms = as_number(figures.at("mean_tpot_ms"));
+  return {goal.has_target() ? outlay : 0, served / outlay, gpus, tpot_ms ? 1000 / *tpot_ms : 0};
+}
+
+void search_candidates(Plan& plan, Farm& farm) {
+  std::vector<Candidate*> searched;
+  std::vector<Job> jobs;
+  for (Candidate& candidate : plan.candidates) {
+    if (!candidate.exclusion) {
+      searched.push_back(&candidate);
+      jobs.push_back(candidate.job);
+    }
+  }
+  std::vector<std::optional<Finding>> findings = farm.run(jobs, "candidates searched");
+  plan.is_complete = std::ranges::all_of(findings, &std::optional<Finding>::has_value);
+  std::vector<std::size_t> serving;
+  std::vector<Standing> standings;
+  for (std::size_t job = 0; job < jobs.size(); ++job) {
+    Candidate& candidate = *searched[job];
+    candidate.finding = std::move(findings[job]);
+    candidate.exclusion = candidate.finding ? exclusion_after_search(candidate) : std::nullopt;
+    if (candidate.finding && !candidate.exclusion) {
+      serving.push_back(&candidate - plan.candidates.data());
+      standings.push_back(standing_of(candidate, plan.goal));
+    }
+  }
+  for (const std::size_t index : rank(standings)) {
+    plan.ranking.push_back(serving[index]);
+    plan.standings.push_back(standings[index]);
+  }
+}
+
+void search_leaders_again(Plan& plan, Farm& farm) {
+  const std::size_t leaders = count_leaders(plan.standings);
+  std::vector<Job> jobs;
+  for (std::size_t place = 0; place < leaders; ++place) {
+    const Candidate& leader = plan.candidates[plan.ranking[place]];
+    const std::uint64_t own_seed = as_integer(leader.job.topology.at("seed")).value();
+    for (std::uint64_t further = 1; further < leader_seeds; ++further) {
+      Job& job = jobs.emplace_back(leader.job);
+      job.topology.set("seed", (own_seed + further) & INT64_MAX);
+      job.terms.target.reset();
+      job.terms.hint = leader.finding->order;
+    }
+  }
+  const std::vector<std::optional<Finding>> findings = farm.run(jobs, "leaders' seeds");
+  plan.is_complete = std::ranges::all_of(findings, &std::optional<Finding>::has_value);
+  for (std::size_t job = 0; plan.is_complete && job < jobs.size(); ++job) {
+    plan.candidates[plan.ranking[job / (leader_seeds - 1)]].loads_by_seed.push_back(
+        findings[job]->passes ? findings[job]->order.load : 0);
+  }
+}
+
+void refuse_if_none_can_run(const std::vector<Candidate>& candidates) {
+  Problems problems{{{}, "no candidate can run"}};
+  for (const Candidate& candidate : candidates) {
+    if (!candidate.exclusion) {
+      return;
+    }
+    const Problem problem{{}, candidate.exclusion->detail};
+    if (problems.size() <= most_exclusions_told && std::ranges::count(problems, problem) == 0) {
+      problems.push_back(problem);
+    }
+  }
+  throw InputError(problems);
+}
+
+}  // namespace
+
+std::int64_t failed_in(const Trial& trial) {
+  std::int64_t failed = 0;
+  for (const Node& failure : trial.figures.at("failures").children()) {
+    failed += as_integer(failure).value();
+  }
+  return failed;
+}
+
+Hosts plan_hosts(const Node& topology, const ClusterOptions& options) {
+  const Node* section = value_at(topology, {"hosts"});
+  Problems problems;
+  Hosts hosts = section != nullptr ? read_hosts(*section, problems) : local_nodes(options.nodes);
+  if (section != nullptr && options.nodes > 0) {
+    problems.push_back(nodes_beside_hosts());
+  }
+  check_host_starts(hosts, options, problems);
+  if (options.control_file &&
+      std::ranges::count(hosts.all, HostTopology::Start::manual, &HostTopology::start) == 0) {
+    problems.push_back({{"--control"},
+                        "is for hosts that are started by hand, and there are none",
+                        "Leave it out."});
+  }
+  throw_if_any(problems);
+  return hosts;
+}
+
+Plan make_plan(std::vector<Candidate> candidates, const PlanGoal& goal, const Hosts& hosts,
+               const ClusterOptions& options, const PlanWatch& watch) {
+  refuse_if_none_can_run(candidates);
+  Plan plan{goal, std::move(candidates)};
+  std::set<std::string> traces;
+  for (const Candidate& candidate : plan.candidates) {
+    if (const Node* trace = candidate.job.topology.at("traffic").find("trace")) {
+      traces.insert(trace->text());
+    }
+  }
+  Farm farm(hosts, options, traces, watch);
+  search_candidates(plan, farm);
+  if (plan.is_complete) {
+    search_leaders_again(plan, farm);
+  }
+  farm.report_shares();
+  return plan;
+}
+
+}  // namespace orrery
