@@ -4,13 +4,13 @@
 
 #include "base/document.hpp"
 #include "base/json.hpp"
-#include "cli/calibration_report.hpp"
 #include "cli/configs_folder.hpp"
 #include "cli/console.hpp"
-#include "cli/output_file.hpp"
 #include "cli/replay.hpp"
 #include "cli/topology_arguments.hpp"
 #include "cluster/topology/overrides.hpp"
+#include "jobs/calibrate/calibration_report.hpp"
+#include "jobs/files/output_file.hpp"
 
 namespace orrery {
 namespace {

@@ -1,10 +1,10 @@
 #include "base/json.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/layout.hpp"
-#include "cli/report.hpp"
 #include "cli/topology_arguments.hpp"
 #include "cluster/node_launch.hpp"
+#include "jobs/report/layout.hpp"
+#include "jobs/report/run_text.hpp"
 #include "lp/traffic/trace_outline.hpp"
 
 namespace orrery {

@@ -2,9 +2,9 @@
 
 #include "base/json.hpp"
 #include "cli/console.hpp"
-#include "cli/error_sizes.hpp"
 #include "cli/replay.hpp"
 #include "cli/topology_arguments.hpp"
+#include "jobs/calibrate/error_sizes.hpp"
 
 namespace orrery {
 namespace {

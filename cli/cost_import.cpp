@@ -8,9 +8,9 @@
 #include "cli/configs_folder.hpp"
 #include "cli/console.hpp"
 #include "cli/cost.hpp"
-#include "cli/output_file.hpp"
 #include "cli/topology_arguments.hpp"
 #include "cost/prices/price_import.hpp"
+#include "jobs/files/output_file.hpp"
 
 namespace orrery {
 namespace {

@@ -10,6 +10,7 @@
 #include "build_info.hpp"
 #include "cli/console.hpp"
 #include "cluster/control.hpp"
+#include "sdk/extensions.hpp"
 
 namespace orrery {
 namespace {
@@ -90,8 +91,6 @@ void refuse_extras(const CLI::App& app) {
   throw InputError({}, app.get_name() + " does not take " + in_quotes(word), suggest(flag, known));
 }
 
-}  // namespace
-
 ExitStatus run_command_line(int argc, char** argv, const Extensions& extensions) {
   const std::vector<Command> commands{run_command(),     check_command(),     plan_command(),
                                       list_command(),    spec_command(),      cost_command(),
@@ -125,6 +124,8 @@ ExitStatus run_command_line(int argc, char** argv, const Extensions& extensions)
   return chosen->run(arguments);
 }
 
+}  // namespace
+
 int run_as_program(const std::function<ExitStatus()>& work) {
   // A closed pipe or a file past its size limit is then an error like any other failed write.
   std::signal(SIGPIPE, SIG_IGN);
@@ -148,6 +149,10 @@ int run_as_program(const std::function<ExitStatus()>& work) {
     log_errors({{{}, std::string("an invariant broke: ") + error.what()}});
     return static_cast<int>(ExitStatus::invariant_broke);
   }
+}
+
+int sdk::main(int argc, char** argv, const Extensions& extensions) {
+  return run_as_program([&] { return run_command_line(argc, argv, adapted(extensions)); });
 }
 
 }  // namespace orrery

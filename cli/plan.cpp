@@ -5,12 +5,12 @@
 #include "base/json.hpp"
 #include "cli/console.hpp"
 #include "cli/interrupt.hpp"
-#include "cli/plan_folder.hpp"
-#include "cli/plan_text.hpp"
 #include "cli/progress.hpp"
 #include "cli/topology_arguments.hpp"
 #include "cluster/topology/overrides.hpp"
+#include "jobs/files/plan_folder.hpp"
 #include "jobs/plan/plan_document.hpp"
+#include "jobs/report/plan_text.hpp"
 
 namespace orrery {
 namespace {

@@ -10,8 +10,8 @@
 #include <numeric>
 
 #include "cli/console.hpp"
-#include "cli/output_file.hpp"
 #include "cluster/summary.hpp"
+#include "jobs/files/output_file.hpp"
 #include "lp/traffic/open_traffic.hpp"
 
 namespace orrery {

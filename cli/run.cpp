@@ -4,12 +4,12 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/interrupt.hpp"
-#include "cli/perfetto_file.hpp"
 #include "cli/progress.hpp"
-#include "cli/report.hpp"
-#include "cli/result_folder.hpp"
 #include "cli/topology_arguments.hpp"
 #include "cluster/summary.hpp"
+#include "jobs/files/perfetto_file.hpp"
+#include "jobs/files/result_folder.hpp"
+#include "jobs/report/run_text.hpp"
 
 namespace orrery {
 namespace {

@@ -8,8 +8,8 @@
 #include "base/json.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/output_file.hpp"
 #include "cli/services.hpp"
+#include "jobs/files/output_file.hpp"
 
 namespace orrery {
 namespace {

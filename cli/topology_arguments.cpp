@@ -6,8 +6,8 @@
 
 #include "base/document.hpp"
 #include "cli/configs_folder.hpp"
-#include "cli/shared_paths.hpp"
 #include "cluster/topology/overrides.hpp"
+#include "jobs/files/shared_paths.hpp"
 
 namespace orrery {
 namespace {

@@ -1,3 +1,4 @@
 subdir('calibrate')
+subdir('files')
 subdir('plan')
-subdir('report/page')
+subdir('report')

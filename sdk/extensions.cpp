@@ -1,15 +1,13 @@
 // A user's router policies and cost sources, as Orrery's own.
 
-#include "cluster/topology/extensions.hpp"
+#include "sdk/extensions.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "cli/main.hpp"
 #include "cost/term.hpp"
-#include "orrery/main.hpp"
 #include "sdk/user_code.hpp"
 #include "spec/engine/engine_settings.hpp"
 
@@ -149,6 +147,8 @@ void check_extension(const std::string& what, const std::string& name, std::stri
   }
 }
 
+}  // namespace
+
 Extensions adapted(const sdk::Extensions& given) {
   Extensions extensions;
   Problems problems;
@@ -173,12 +173,6 @@ Extensions adapted(const sdk::Extensions& given) {
   }
   throw_if_any(problems);
   return extensions;
-}
-
-}  // namespace
-
-int sdk::main(int argc, char** argv, const Extensions& extensions) {
-  return run_as_program([&] { return run_command_line(argc, argv, adapted(extensions)); });
 }
 
 }  // namespace orrery

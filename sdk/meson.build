@@ -1,12 +1,9 @@
-public_headers = declare_dependency(include_directories: include_directories('../include'))
-
 # The one library that is installed. It takes in the objects of the others, so nothing compiles twice.
 sdk_library = static_library('orrery',
   'extensions.cpp',
-  'own_kind.cpp',
   'own_lp.cpp',
   'timer_queue.cpp',
-  link_whole: parts + [entry, commands, page],
+  link_whole: parts + [entry, commands],
   dependencies: [public_headers, headers],
   install: true)
 sdk = declare_dependency(link_with: sdk_library, dependencies: [public_headers, libraries])

@@ -11,7 +11,7 @@ foreach name, path : {
   page_texts += {name: import('fs').read(path)}
 endforeach
 
-page = static_library('page',
+parts += static_library('page',
   configure_file(input: 'texts.cpp.in', output: 'texts.cpp', configuration: page_texts),
   'page.cpp',
   'plan_page.cpp',

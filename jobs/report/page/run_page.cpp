@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "cli/report.hpp"
 #include "jobs/report/page/page.hpp"
 #include "jobs/report/page/texts.hpp"
+#include "jobs/report/run_text.hpp"
 
 namespace orrery {
 namespace {

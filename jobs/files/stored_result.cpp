@@ -1,4 +1,4 @@
-#include "cli/stored_result.hpp"
+#include "jobs/files/stored_result.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -10,7 +10,7 @@
 #include <sstream>
 
 #include "base/document.hpp"
-#include "cli/plan_text.hpp"
+#include "jobs/report/plan_text.hpp"
 
 namespace orrery {
 namespace {

@@ -1,4 +1,4 @@
-#include "cli/metrics_file.hpp"
+#include "jobs/files/metrics_file.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/compile.h>

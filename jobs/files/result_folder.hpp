@@ -2,10 +2,10 @@
 
 #include <chrono>
 
-#include "cli/csv_rows.hpp"
-#include "cli/metrics_file.hpp"
-#include "cli/out_folder.hpp"
 #include "cluster/cluster.hpp"
+#include "jobs/files/csv_rows.hpp"
+#include "jobs/files/metrics_file.hpp"
+#include "jobs/files/out_folder.hpp"
 #include "jobs/report/page/run_page.hpp"
 
 namespace orrery {

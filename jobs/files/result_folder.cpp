@@ -1,4 +1,4 @@
-#include "cli/result_folder.hpp"
+#include "jobs/files/result_folder.hpp"
 
 #include <capnp/common.h>
 #include <fmt/core.h>
@@ -10,9 +10,9 @@
 #include "base/document.hpp"
 #include "base/json.hpp"
 #include "build_info.hpp"
-#include "cli/layout.hpp"
-#include "cli/shared_paths.hpp"
 #include "cluster/topology/resolved_topology.hpp"
+#include "jobs/files/shared_paths.hpp"
+#include "jobs/report/layout.hpp"
 
 namespace orrery {
 namespace {

@@ -1,4 +1,4 @@
-#include "cli/output_file.hpp"
+#include "jobs/files/output_file.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>

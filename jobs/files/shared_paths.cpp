@@ -1,4 +1,4 @@
-#include "cli/shared_paths.hpp"
+#include "jobs/files/shared_paths.hpp"
 
 #include <pwd.h>
 #include <unistd.h>

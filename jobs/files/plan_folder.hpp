@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/out_folder.hpp"
+#include "jobs/files/out_folder.hpp"
 #include "jobs/plan/plan.hpp"
 
 namespace orrery {

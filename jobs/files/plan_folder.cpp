@@ -1,11 +1,11 @@
-#include "cli/plan_folder.hpp"
+#include "jobs/files/plan_folder.hpp"
 
 #include "base/document.hpp"
 #include "base/json.hpp"
-#include "cli/plan_text.hpp"
-#include "cli/shared_paths.hpp"
+#include "jobs/files/shared_paths.hpp"
 #include "jobs/plan/plan_document.hpp"
 #include "jobs/report/page/plan_page.hpp"
+#include "jobs/report/plan_text.hpp"
 
 namespace orrery {
 namespace {

@@ -1,4 +1,4 @@
-#include "cli/csv_rows.hpp"
+#include "jobs/files/csv_rows.hpp"
 
 #include <csv.h>
 #include <fmt/compile.h>

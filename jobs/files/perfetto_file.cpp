@@ -1,4 +1,4 @@
-#include "cli/perfetto_file.hpp"
+#include "jobs/files/perfetto_file.hpp"
 
 #include <fmt/core.h>
 

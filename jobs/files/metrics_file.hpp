@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "cli/output_file.hpp"
 #include "cluster/cluster.hpp"
 #include "cluster/metrics_cadence.hpp"
+#include "jobs/files/output_file.hpp"
 
 namespace orrery {
 

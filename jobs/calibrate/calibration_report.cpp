@@ -1,8 +1,8 @@
-#include "cli/calibration_report.hpp"
+#include "jobs/calibrate/calibration_report.hpp"
 
 #include <fmt/core.h>
 
-#include "cli/error_sizes.hpp"
+#include "jobs/calibrate/error_sizes.hpp"
 
 namespace orrery {
 namespace {

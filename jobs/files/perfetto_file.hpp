@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "cli/output_file.hpp"
 #include "clock/membership.hpp"
+#include "jobs/files/output_file.hpp"
 #include "lp/results/results_lp.hpp"
 
 namespace orrery {

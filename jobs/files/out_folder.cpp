@@ -1,4 +1,4 @@
-#include "cli/out_folder.hpp"
+#include "jobs/files/out_folder.hpp"
 
 #include <fmt/core.h>
 

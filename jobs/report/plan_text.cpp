@@ -1,4 +1,4 @@
-#include "cli/plan_text.hpp"
+#include "jobs/report/plan_text.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <map>
 
-#include "cli/report.hpp"
 #include "jobs/plan/ranking.hpp"
 #include "jobs/plan/serve_command.hpp"
+#include "jobs/report/run_text.hpp"
 
 namespace orrery {
 namespace {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/problem.hpp"
-#include "cli/output_file.hpp"
-#include "cli/stored_result.hpp"
+#include "jobs/files/output_file.hpp"
+#include "jobs/files/stored_result.hpp"
 
 namespace orrery {
 

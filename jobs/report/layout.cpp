@@ -1,10 +1,10 @@
-#include "cli/layout.hpp"
+#include "jobs/report/layout.hpp"
 
 #include <fmt/core.h>
 
 #include <map>
 
-#include "cli/report.hpp"
+#include "jobs/report/run_text.hpp"
 
 namespace orrery {
 

@@ -1,4 +1,4 @@
-#include "cli/report.hpp"
+#include "jobs/report/run_text.hpp"
 
 #include <fmt/core.h>
 

@@ -1,0 +1,11 @@
+parts += static_library('files',
+  'csv_rows.cpp',
+  'metrics_file.cpp',
+  'out_folder.cpp',
+  'output_file.cpp',
+  'perfetto_file.cpp',
+  'plan_folder.cpp',
+  'result_folder.cpp',
+  'shared_paths.cpp',
+  'stored_result.cpp',
+  kwargs: part_settings)

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "cluster/topology/extensions.hpp"
+#include "orrery/main.hpp"
+
+namespace orrery {
+
+/// A program's extensions as Orrery's own. `given` must outlive them. Throws InputError for a bad
+/// name or an empty function.
+Extensions adapted(const sdk::Extensions& given);
+
+}  // namespace orrery
