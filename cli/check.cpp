@@ -2,7 +2,7 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/topology_arguments.hpp"
-#include "cluster/node_launch.hpp"
+#include "cluster/control/node_launch.hpp"
 #include "jobs/report/layout.hpp"
 #include "jobs/report/run_text.hpp"
 #include "lp/traffic/trace_outline.hpp"

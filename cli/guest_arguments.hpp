@@ -2,8 +2,8 @@
 
 #include "cli/command.hpp"
 #include "cli/wait_notice.hpp"
-#include "cluster/control_file.hpp"
-#include "cluster/guest.hpp"
+#include "cluster/control/control_file.hpp"
+#include "cluster/control/guest.hpp"
 
 namespace orrery {
 

@@ -9,7 +9,7 @@
 
 #include "build_info.hpp"
 #include "cli/console.hpp"
-#include "cluster/control.hpp"
+#include "cluster/control/control.hpp"
 #include "sdk/extensions.hpp"
 
 namespace orrery {

@@ -7,7 +7,7 @@
 #include "cli/console.hpp"
 #include "cli/guest_arguments.hpp"
 #include "cli/main.hpp"
-#include "cluster/alone.hpp"
+#include "cluster/run/alone.hpp"
 #include "host/cores.hpp"
 #include "sdk/own_lp.hpp"
 #include "sdk/user_code.hpp"

@@ -70,7 +70,7 @@ std::vector<std::string> files_in_use(const Arguments& arguments,
   std::set<std::string> inputs{arguments.value("TOPOLOGY").value_or(""),
                                arguments.value("--control").value_or("")};
   for (const Candidate& candidate : candidates) {
-    if (const Node* trace = value_at(candidate.job.topology, {"traffic", "trace"})) {
+    if (const Node* trace = value_at(candidate.search.topology, {"traffic", "trace"})) {
       inputs.insert(trace->text());
     }
   }

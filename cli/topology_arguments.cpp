@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "base/document.hpp"
 #include "cli/configs_folder.hpp"
@@ -141,12 +142,14 @@ Node topology_from(const Arguments& arguments) {
 }
 
 ClusterOptions cluster_options_from(const Arguments& arguments) {
+  std::error_code unknown;
   return {.configs_folder = configs_folder(),
           .threads = threads_from(arguments),
           .nodes = count_from(arguments, "--nodes", 0, max_hosts - 1).value_or(0),
           .control_file = arguments.value("--control"),
           .extensions = *arguments.extensions,
-          .allows_start_commands = arguments.has("--allow-start-commands")};
+          .allows_start_commands = arguments.has("--allow-start-commands"),
+          .node_program = std::filesystem::read_symlink("/proc/self/exe", unknown)};
 }
 
 Option threads_option() {

@@ -1,7 +1,7 @@
 #include "cluster/cluster.hpp"
 
+#include "cluster/control/node_launch.hpp"
 #include "cluster/driver.hpp"
-#include "cluster/node_launch.hpp"
 #include "cluster/placement.hpp"
 #include "cluster/topology/hopeless_traffic.hpp"
 #include "cost/resolver_actor.hpp"
@@ -31,19 +31,15 @@ Cluster::Cluster(const Node& document, ClusterOptions options)
       cores_(options_.binds_workers ? options_.threads.value_or(useful_workers(topology_)) : 0,
              topology_.hosts.all[0].cores),
       worker_count_(workers_on(cores_, options_.threads, topology_.hosts.all[0].cores)),
-      credentials_(topology_.hosts.all.size() > 1 || options_.control_file
-                       ? std::optional(make_credentials())
-                       : std::nullopt),
-      host_(std::make_unique<ActorHost>(with_room_for(worker_count_), network_role())),
-      deployment_(
-          resolve_deployment(topology_, options_.configs_folder, *host_, problems_, warnings_)),
+      services_(options_.configs_folder),
+      deployment_(resolve_deployment(topology_, services_, problems_, warnings_)),
       roster_(topology_, deployment_) {
-  host_->pin(cores_);
   book_.publish(roster_.membership());
   for (LpId lp = 0; lp < network().lp_count(); ++lp) {
     const std::size_t worker = home_worker(lp, worker_count_);
     const bool is_here = book_.latest().host_index[lp] == 0;
-    seats_.push_back(is_here ? std::optional(Seat{worker, cores_.cpu_of(worker)}) : std::nullopt);
+    placements_.push_back(is_here ? std::optional(Placement{worker, cores_.cpu_of(worker)})
+                                  : std::nullopt);
   }
 }
 
@@ -84,7 +80,7 @@ void Cluster::check_can_start() const {
 }
 
 StepCost Cluster::price(const Pool& pool, const BatchView& batch) {
-  return price_step(host_->ask(pool.resolver), batch);
+  return price_step(services_.ask(pool.resolver), batch);
 }
 
 RunResult Cluster::run(const RunOptions& given) {
@@ -95,6 +91,12 @@ RunResult Cluster::run(const RunOptions& given) {
     options.pause_at = Time();
     options.on_news = {};
   }
+  if (topology_.hosts.all.size() > 1 || options_.control_file) {
+    credentials_ = make_credentials();
+  }
+  host_ = std::make_unique<ActorHost>(with_room_for(worker_count_), network_role());
+  host_->pin(cores_);
+  services_.move_to(*host_);
   try {
     RunResult result = Driver(*this, options).run();
     host_.reset();

@@ -21,6 +21,9 @@ struct ClusterOptions {
   bool binds_workers = true;
   /// Whether the hosts' `start` commands may run. Only the user can say so, and never a file.
   bool allows_start_commands = false;
+  /// The program that is started as `PROGRAM node -` for `nodes`, and for hosts with `start:
+  /// local`. It is `orrery`, or the caller's own program if that has extensions.
+  std::string node_program;
 };
 
 struct LpOptions {
@@ -68,13 +71,14 @@ struct RunResult {
 };
 
 /// Where on its host an LP runs.
-struct Seat {
+struct Placement {
   std::size_t worker = 0;
   /// Absent if the worker is not bound.
   std::optional<unsigned> cpu;
 };
 
-/// A topology as actors, on this process and on the nodes that it starts.
+/// A resolved topology, ready to run on this process and on the nodes that it starts. No thread or
+/// process is started before `run`.
 class Cluster {
  public:
   /// Checks the topology and everything that it names. Throws InputError with every problem,
@@ -89,7 +93,7 @@ class Cluster {
   const Problems& warnings() const { return warnings_; }
   std::size_t worker_count() const { return worker_count_; }
   /// Absent for an LP whose host has not joined yet.
-  const std::optional<Seat>& seat_of(LpId lp) const { return seats_.at(lp); }
+  const std::optional<Placement>& placement_of(LpId lp) const { return placements_.at(lp); }
 
   /// One step of a pool, from its resolver. Only before the run. Throws InputError.
   StepCost price(const Pool& pool, const BatchView& batch);
@@ -121,9 +125,10 @@ class Cluster {
   std::optional<RunCredentials> credentials_;
   MembershipBook book_;
   std::unique_ptr<ActorHost> host_;
+  ServiceActors services_;
   Deployment deployment_;
   Roster roster_;
-  std::vector<std::optional<Seat>> seats_;
+  std::vector<std::optional<Placement>> placements_;
 };
 
 }  // namespace orrery

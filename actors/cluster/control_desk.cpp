@@ -123,7 +123,7 @@ ControlDesk::Addition ControlDesk::check_addition(const Node& request) {
   throw_if_any(problems);
   Problems warnings;
   add_pools(addition.deployment, pools,
-            request.find("model") != nullptr ? request.at("model") : Node(), *cluster_.host_,
+            request.find("model") != nullptr ? request.at("model") : Node(), cluster_.services_,
             problems, warnings);
   for (const Problem& warning : warnings) {
     driver_.tell(describe(warning));

@@ -47,7 +47,7 @@ Node ControlDesk::table_of(const ClockNews& status) const {
   }
   Node lps = Node::list();
   for (const LpStatus& lp : status.table) {
-    const std::optional<Seat>& seat = cluster_.seat_of(ids.at(lp.name));
+    const std::optional<Placement>& seat = cluster_.placement_of(ids.at(lp.name));
     lps.append(Node::map({{"name", lp.name},
                           {"state", lp.state},
                           {"now_s", lp.clock.seconds()},

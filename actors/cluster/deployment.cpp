@@ -13,9 +13,9 @@ static_assert(first_resolver_address + max_pools < guest_address);
 
 class DeploymentResolver {
  public:
-  DeploymentResolver(Deployment& deployment, ActorHost& host, Problems& problems,
+  DeploymentResolver(Deployment& deployment, ServiceActors& services, Problems& problems,
                      Problems& warnings)
-      : deployment_(deployment), host_(host), problems_(problems), warnings_(warnings) {}
+      : deployment_(deployment), services_(services), problems_(problems), warnings_(warnings) {}
 
   void resolve(const Topology& topology) {
     const LoadedSpec model = load(SpecKind::model, topology.model);
@@ -60,7 +60,7 @@ class DeploymentResolver {
     LoadedSpec spec;
     if (!reference.is_null()) {
       collect(problems_, [&] {
-        spec = load_spec(host_.ask(registry_address), kind, reference, base_folder_of(reference));
+        spec = load_spec(services_.registry(), kind, reference, base_folder_of(reference));
       });
     }
     return spec;
@@ -128,11 +128,11 @@ class DeploymentResolver {
       return;
     }
     pool.resolver = first_resolver_address + static_cast<Address>(deployment_.pools.size());
-    host_.spawn(pool.resolver, 0,
-                make_resolver_actor(machine, deployment_.model_document, to_document(pool.settings),
-                                    pool.price_list.document, own));
+    services_.add(pool.resolver,
+                  make_resolver_actor(machine, deployment_.model_document,
+                                      to_document(pool.settings), pool.price_list.document, own));
     Problems refusals;
-    collect(refusals, [&] { pool.plan = fetch_plan(host_.ask(pool.resolver), own); });
+    collect(refusals, [&] { pool.plan = fetch_plan(services_.ask(pool.resolver), own); });
     for (const Problem& refusal : refusals) {
       deployment_.unpriced.push_back(
           {where, "pool " + in_quotes(pool.name) + ": " + refusal.cause, refusal.remedy});
@@ -150,24 +150,23 @@ class DeploymentResolver {
   }
 
   Deployment& deployment_;
-  ActorHost& host_;
+  ServiceActors& services_;
   Problems& problems_;
   Problems& warnings_;
 };
 
 }  // namespace
 
-Deployment resolve_deployment(const Topology& topology, const std::string& configs_folder,
-                              ActorHost& host, Problems& problems, Problems& warnings) {
-  host.spawn(registry_address, 0, make_registry_actor(configs_folder));
+Deployment resolve_deployment(const Topology& topology, ServiceActors& services, Problems& problems,
+                              Problems& warnings) {
   Deployment deployment;
-  DeploymentResolver(deployment, host, problems, warnings).resolve(topology);
+  DeploymentResolver(deployment, services, problems, warnings).resolve(topology);
   return deployment;
 }
 
 void add_pools(Deployment& deployment, const std::vector<PoolTopology>& pools, const Node& model,
-               ActorHost& host, Problems& problems, Problems& warnings) {
-  DeploymentResolver resolver(deployment, host, problems, warnings);
+               ServiceActors& services, Problems& problems, Problems& warnings) {
+  DeploymentResolver resolver(deployment, services, problems, warnings);
   resolver.check_model(model);
   resolver.add_pools(pools);
 }

@@ -2,10 +2,10 @@
 
 #include <memory>
 
+#include "cluster/service_actors.hpp"
 #include "cluster/topology/topology.hpp"
 #include "cost/memory/memory.hpp"
 #include "cost/price_plan.hpp"
-#include "host/actor_host.hpp"
 #include "spec/registry.hpp"
 
 namespace orrery {
@@ -58,14 +58,14 @@ struct Deployment {
   Extensions extensions;
 };
 
-/// Spawns the registry and the resolvers on `host`, and asks them. Throws InputError with all of
+/// Loads the specs, and adds each pool's resolver to `services`. Throws InputError with all of
 /// `problems`, which is the list that the topology was read with, if there are any.
-Deployment resolve_deployment(const Topology& topology, const std::string& configs_folder,
-                              ActorHost& host, Problems& problems, Problems& warnings);
+Deployment resolve_deployment(const Topology& topology, ServiceActors& services, Problems& problems,
+                              Problems& warnings);
 
 /// The same for more pools. If `model` is not null, it must be the deployment's.
 void add_pools(Deployment& deployment, const std::vector<PoolTopology>& pools, const Node& model,
-               ActorHost& host, Problems& problems, Problems& warnings);
+               ServiceActors& services, Problems& problems, Problems& warnings);
 
 /// If any pool has a role, all must, and a prefill pool and a decode pool must stay to the end.
 std::optional<Problem> check_roles(const std::vector<Pool>& pools, const Location& where);

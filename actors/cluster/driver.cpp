@@ -6,10 +6,10 @@
 
 #include "base/invariant.hpp"
 #include "clock/addresses.hpp"
+#include "cluster/control/node_launch.hpp"
 #include "cluster/control_desk.hpp"
-#include "cluster/gather.hpp"
-#include "cluster/node_launch.hpp"
 #include "cluster/placement.hpp"
+#include "cluster/run/gather.hpp"
 #include "lp/runtime/lp_actor.hpp"
 #include "lp/runtime/report_wire.hpp"
 

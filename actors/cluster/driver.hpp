@@ -6,8 +6,8 @@
 #include <set>
 
 #include "cluster/cluster.hpp"
-#include "cluster/control.hpp"
-#include "cluster/control_file.hpp"
+#include "cluster/control/control.hpp"
+#include "cluster/control/control_file.hpp"
 
 namespace orrery {
 

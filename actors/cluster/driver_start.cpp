@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include "clock/addresses.hpp"
-#include "cluster/assignment.hpp"
+#include "cluster/control/node_launch.hpp"
 #include "cluster/driver.hpp"
 #include "cluster/metrics_cadence.hpp"
-#include "cluster/node_launch.hpp"
 #include "cluster/placement.hpp"
+#include "cluster/run/assignment.hpp"
 #include "lp/router/router_lp.hpp"
 #include "lp/runtime/breakpoint_lp.hpp"
 #include "lp/runtime/lp_actor.hpp"
@@ -67,7 +67,7 @@ void Driver::start_node(std::uint32_t index, Ticket ticket) {
   if (host.start == HostTopology::Start::manual) {
     return tell(manual_start_news(host, *cluster_.options_.control_file));
   }
-  launch_node(host, std::move(ticket), index, nodes_);
+  launch_node(host, cluster_.options_.node_program, std::move(ticket), index, nodes_);
 }
 
 void Driver::admit_node(const Command& command) {
@@ -156,12 +156,13 @@ void Driver::await_ready(const std::set<std::uint32_t>& hosts, const Membership&
       throw InputError(problems);
     }
     const std::vector<Node>& seats = answer.mapped().body.children();
-    cluster_.seats_.resize(membership.network.lp_count());
+    cluster_.placements_.resize(membership.network.lp_count());
     auto seat = seats.begin();
     for (LpId lp = 0; lp < membership.network.lp_count() && seat != seats.end(); ++lp) {
       if (membership.host_index[lp] == host) {
-        cluster_.seats_[lp] = Seat{static_cast<std::size_t>(as_integer(seat->at("worker")).value()),
-                                   as_integer(seat->at("cpu"))};
+        cluster_.placements_[lp] =
+            Placement{static_cast<std::size_t>(as_integer(seat->at("worker")).value()),
+                      as_integer(seat->at("cpu"))};
         ++seat;
       }
     }
@@ -185,7 +186,7 @@ void Driver::spawn_local_lps() {
     if (options_.breakpoint && options_.breakpoint->lp == id) {
       lp = with_breakpoint(std::move(lp), *options_.breakpoint);
     }
-    host_.spawn(spawned.emplace_back(address_of(id)), cluster_.seats_[id]->worker,
+    host_.spawn(spawned.emplace_back(address_of(id)), cluster_.placements_[id]->worker,
                 make_lp_actor(cluster_.book_, id, topology.seed, std::move(lp)));
   };
   spawn(traffic_lp, std::make_unique<TrafficLp>(*topology.traffic));
@@ -203,7 +204,7 @@ void Driver::spawn_local_lps() {
     for (std::int64_t lp = 0; lp < pool.replicas * pool.settings.pipeline_parallel_size;
          ++lp, ++id) {
       if (membership.host_index[id] == 0) {
-        spawn(id, maker.make(cluster_.seats_[id]->worker, lp >= pool.replicas));
+        spawn(id, maker.make(cluster_.placements_[id]->worker, lp >= pool.replicas));
       }
     }
   }

@@ -1,5 +1,7 @@
 #include "cluster/summary.hpp"
 
+#include <numeric>
+
 #include "lp/traffic/trace_outline.hpp"
 
 namespace orrery {
@@ -57,23 +59,42 @@ std::string_view outcome_name(Outcome outcome) {
   return names[static_cast<std::size_t>(outcome)];
 }
 
+std::int64_t ended_count(const ResultsReport& results) {
+  return std::reduce(results.count_by_outcome.begin(), results.count_by_outcome.end());
+}
+
+std::optional<double> slo_attainment(const Topology& topology, const RunResult& run) {
+  const auto requests = static_cast<double>(ended_count(run.results) + run.never_sent);
+  return topology.slo ? ratio(run.results.met_slo, requests) : std::nullopt;
+}
+
+FailureCounts failures_of(const ResultsReport& results) {
+  FailureCounts failures;
+  for (std::size_t outcome = 1; outcome < outcome_count; ++outcome) {
+    if (const std::int64_t count = results.count_by_outcome[outcome]; count > 0) {
+      failures.emplace_back(outcome_name(static_cast<Outcome>(outcome)), count);
+    }
+  }
+  return failures;
+}
+
+Node failures_node(const FailureCounts& failures) {
+  Node node = Node::map();
+  for (const auto& [cause, count] : failures) {
+    node.append(count, cause);
+  }
+  return node;
+}
+
 Node make_summary(const Topology& topology, const Deployment& deployment, const RunResult& run) {
   const ResultsReport& results = run.results;
   const std::int64_t completed = results.count_by_outcome[0];
-  std::int64_t failed = 0;
-  Node failures = Node::map();
-  for (std::size_t outcome = 1; outcome < outcome_count; ++outcome) {
-    if (const std::int64_t count = results.count_by_outcome[outcome]; count > 0) {
-      failures.set(outcome_name(static_cast<Outcome>(outcome)), count);
-      failed += count;
-    }
-  }
   const double duration_s = results.last_ending_at.seconds();
   Node summary = Node::map({
       {"schema_version", summary_schema_version},
       {"complete", run.clock.complete},
       {"completed", completed},
-      {"failed", failed},
+      {"failed", ended_count(results) - completed},
       {"duration", duration_s},
       {"total_input_tokens", results.input_tokens},
       {"total_output_tokens", results.output_tokens},
@@ -87,10 +108,7 @@ Node make_summary(const Topology& topology, const Deployment& deployment, const 
   add_statistics(summary, "itl", run.engines.itl);
   add_statistics(summary, "e2el", results.e2el);
   add_gpu_hours(summary, run.gpu_hours);
-  const std::optional<double> attainment =
-      topology.slo
-          ? ratio(results.met_slo, static_cast<double>(completed + failed + run.never_sent))
-          : std::nullopt;
+  const std::optional<double> attainment = slo_attainment(topology, run);
   return summary.set("slo_attainment", attainment)
       .set("slo_met", attainment ? Node(*attainment >= topology.slo->attainment) : Node())
       .set("concurrency_wait", concurrency_wait_of(topology, run))
@@ -101,7 +119,7 @@ Node make_summary(const Topology& topology, const Deployment& deployment, const 
       .set("prefix_cache_queried_tokens", run.engines.totals.queried_tokens)
       .set("prefix_cache_cpu_hit_tokens", run.engines.totals.cpu_hit_tokens)
       .set("kv_transfers", transfers_of(run.engines.totals))
-      .set("failures", failures)
+      .set("failures", failures_node(failures_of(results)))
       .set("retries", run.retries)
       .set("memory", memory_by_pool(deployment))
       .set("cost", to_node(run.cost));

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <stdexcept>
 #include <string>
 
 #include "clock/membership.hpp"
@@ -9,6 +10,12 @@
 #include "host/credentials.hpp"
 
 namespace orrery {
+
+/// A process of the run has died, or was given up on.
+class HostLostError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 /// The actors of this process, on their workers, and its way to other processes.
 /// Its owner speaks as `driver_address`, or on a guest as `guest_address`.

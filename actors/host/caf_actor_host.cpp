@@ -11,7 +11,6 @@
 
 #include <set>
 
-#include "cluster/control.hpp"
 #include "host/actor_host.hpp"
 #include "host/caf_gateway.hpp"
 #include "host/caf_scheduler.hpp"

@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "base/json.hpp"
-#include "clock/addresses.hpp"
 #include "cluster/topology/overrides.hpp"
 #include "cluster/topology/resolved_topology.hpp"
 #include "host/thread_room.hpp"
@@ -31,9 +30,7 @@ void add_new_problems(Problems& known, const Problems& more) {
 class CandidateReader {
  public:
   CandidateReader(const ClusterOptions& options, const PlanGoal& goal)
-      : options_(options), goal_(goal) {
-    host_.spawn(registry_address, 0, make_registry_actor(options.configs_folder));
-  }
+      : options_(options), goal_(goal), services_(options.configs_folder) {}
 
   std::vector<Dimension> default_space_of(const Node& written) {
     Problems problems;
@@ -51,16 +48,17 @@ class CandidateReader {
                          shares_prefixes && (goal_.has_target() || topology.replicas() > 1));
   }
 
-  /// Its job's topology has the specs and the traffic filled in, but is not yet resolved.
+  /// The topology of its search has the specs and the traffic filled in, but is not yet resolved.
   Candidate candidate(const Node& base, const Choice& choice) {
     Candidate candidate{choice, with_choice(base, choice)};
     Problems problems;
     const Topology topology = read(candidate.written, problems);
-    candidate.job.topology = with_specs(candidate.written, topology, problems);
+    candidate.search.topology = with_specs(candidate.written, topology, problems);
     collect(problems, [&] {
       const PlanTraffic& traffic = traffic_of(candidate.written, topology);
-      candidate.job.topology.set("traffic", traffic.section);
-      candidate.job.terms = {traffic.requests_per_load, traffic.section.find("trace") == nullptr};
+      candidate.search.topology.set("traffic", traffic.section);
+      candidate.search.terms = {traffic.requests_per_load,
+                                traffic.section.find("trace") == nullptr};
       candidate.trace = traffic.trace;
       set_target(candidate);
     });
@@ -115,7 +113,7 @@ class CandidateReader {
       }
       collect(problems, [&] {
         override_key(written, path, once(specs_[kind], reference, [&] {
-                       return load_spec(host_.ask(registry_address), kind, reference,
+                       return load_spec(services_.registry(), kind, reference,
                                         base_folder_of(reference))
                            .document;
                      }));
@@ -131,7 +129,7 @@ class CandidateReader {
   }
 
   void set_target(Candidate& candidate) const {
-    SearchTerms& terms = candidate.job.terms;
+    SearchTerms& terms = candidate.search.terms;
     if (goal_.target_speedup && !candidate.is_sped_up()) {
       throw InputError({"--target-speedup"}, "needs a trace that has times of its own",
                        "Use --target-rate.");
@@ -144,7 +142,7 @@ class CandidateReader {
 
   const ClusterOptions& options_;
   const PlanGoal& goal_;
-  ActorHost host_{with_room_for(1)};
+  ServiceActors services_;
   std::map<SpecKind, std::map<std::string, std::pair<Node, Problems>>> specs_;
   std::map<std::string, std::pair<PlanTraffic, Problems>> traffics_;
 };
@@ -164,11 +162,8 @@ class CandidateResolver {
     std::optional<Cluster> cluster;
     Problems problems;
     do {
-      const Node without_traffic = Node(candidate.job.topology).erase("traffic");
+      const Node without_traffic = Node(candidate.search.topology).erase("traffic");
       if (!collect(problems, [&] { cluster.emplace(without_traffic, options_); })) {
-        if (problems == no_room_for_threads().problems()) {
-          throw no_room_for_threads();  // It says nothing of the candidate.
-        }
         candidate.exclusion = exclusion_for("invalid", problems);
         return {};
       }
@@ -179,8 +174,8 @@ class CandidateResolver {
     } else if (!deployment.unpriced.empty()) {
       candidate.exclusion = exclusion_for("cannot_be_priced", deployment.unpriced);
     } else {
-      candidate.job.topology = resolved_topology(cluster->topology(), deployment)
-                                   .set("traffic", candidate.job.topology.at("traffic"));
+      candidate.search.topology = resolved_topology(cluster->topology(), deployment)
+                                      .set("traffic", candidate.search.topology.at("traffic"));
       count_gpus(candidate, deployment);
     }
     return cluster->warnings();
@@ -192,12 +187,12 @@ class CandidateResolver {
     for (const Pool& pool : deployment.pools) {
       const std::vector<std::string> path{"engines", pool.name, "max_model_len"};
       if (pool.memory.kv_tokens > shortest_default_context + pool.settings.block_size &&
-          value_at(candidate.job.topology, path) == nullptr &&
+          value_at(candidate.search.topology, path) == nullptr &&
           check_fit(pool.machine, deployment.model, pool.settings, {})) {
         const std::uint64_t room =
             std::min(pool.memory.kv_tokens - pool.settings.block_size, pool.settings.max_model_len);
         candidate.choice.push_back({path, std::bit_floor(room)});
-        override_key(candidate.job.topology, path, candidate.choice.back().value);
+        override_key(candidate.search.topology, path, candidate.choice.back().value);
         return true;
       }
     }
@@ -216,12 +211,12 @@ class CandidateResolver {
     for (const Pool& pool : deployment.pools) {
       divisor = std::gcd(divisor, pool.replicas);
     }
-    SearchTerms& terms = candidate.job.terms;
+    SearchTerms& terms = candidate.search.terms;
     terms.replicas = 0;
     for (const Pool& pool : deployment.pools) {
       const std::int64_t replicas = pool.replicas / divisor;
       const std::int64_t gpus = replicas * pool.settings.gpus();
-      override_key(candidate.job.topology, {"engines", pool.name, "replicas"}, replicas);
+      override_key(candidate.search.topology, {"engines", pool.name, "replicas"}, replicas);
       terms.replicas += replicas;
       candidate.gpus += gpus;
       if (!goal_.prices_per_gpu_hour.empty()) {
@@ -295,7 +290,7 @@ void warn_of_unused_prices(const std::vector<Candidate>& candidates, const PlanG
     }
     for (std::size_t next = 0;
          next < candidates.size() && std::ranges::count(machines, name) == 0;) {
-      const Node& topology = candidates[next++].job.topology;
+      const Node& topology = candidates[next++].search.topology;
       note(value_at(topology, {"machine"}));
       for (const std::string& pool : pool_names(topology)) {
         note(value_at(topology, {"engines", pool, "machine"}));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jobs/plan/farm.hpp"
+#include "jobs/plan/distributed_search.hpp"
 #include "jobs/plan/search_space.hpp"
 #include "lp/traffic/trace_outline.hpp"
 
@@ -31,7 +31,7 @@ struct Candidate {
   std::optional<Exclusion> exclusion;
 
   // The rest is for one that can run, at a scale of 1.
-  Job job;
+  LoadSearch search;
   std::int64_t gpus = 0;
   std::optional<double> cost_per_hour;
 
@@ -42,7 +42,7 @@ struct Candidate {
   std::optional<TraceOutline> trace;
 
   /// Whether its load is a trace's speed-up, and not a rate.
-  bool is_sped_up() const { return job.topology.at("traffic").find("rate") == nullptr; }
+  bool is_sped_up() const { return search.topology.at("traffic").find("rate") == nullptr; }
 };
 
 /// The topology's candidates, each either ready to search or ruled out. Throws InputError for what

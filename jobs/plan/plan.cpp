@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "cluster/node_launch.hpp"
+#include "cluster/control/node_launch.hpp"
 
 namespace orrery {
 namespace {
@@ -12,17 +12,18 @@ namespace {
 constexpr std::size_t most_exclusions_told = 10;
 
 std::string miss_detail(const Finding& finding) {
-  const Node& figures = finding.trial.figures;
+  const TrialFigures& figures = finding.trial.figures;
   std::string detail = fmt::format("even when nearly idle, only {:.1f}% of requests meet the SLO",
-                                   100 * as_number(figures.at("slo_attainment")).value_or(0));
-  for (const auto& [name, key] :
-       {std::pair("TTFT", "p90_ttft_ms"), {"TPOT", "p90_tpot_ms"}, {"E2EL", "p90_e2el_ms"}}) {
-    if (const auto latency_ms = as_number(figures.at(key))) {
+                                   100 * figures.slo_attainment.value_or(0));
+  for (const auto& [name, latency_ms] : {std::pair("TTFT", figures.p90_ttft_ms),
+                                         {"TPOT", figures.p90_tpot_ms},
+                                         {"E2EL", figures.p90_e2el_ms}}) {
+    if (latency_ms) {
       detail += fmt::format("; P90 {} {:.1f} ms", name, *latency_ms);
     }
   }
-  for (const Node& failure : figures.at("failures").children()) {
-    detail += fmt::format("; {} failed as {}", failure.text(), failure.key());
+  for (const auto& [cause, count] : figures.failures) {
+    detail += fmt::format("; {} failed as {}", count, cause);
   }
   return detail;
 }
@@ -37,45 +38,46 @@ std::optional<Exclusion> exclusion_after_search(const Candidate& candidate) {
                                            ? "the trace is over too soon to show that it keeps up"
                                            : "its queues grow without end"};
   }
-  if (finding.order.load < candidate.job.terms.target.value_or(0)) {
-    return Exclusion{"below_target", fmt::format("its highest {} is {}, and the target is {:.4g}",
-                                                 candidate.is_sped_up() ? "speed-up" : "rate",
-                                                 finding.order.load, *candidate.job.terms.target)};
+  if (finding.order.load < candidate.search.terms.target.value_or(0)) {
+    return Exclusion{"below_target",
+                     fmt::format("its highest {} is {}, and the target is {:.4g}",
+                                 candidate.is_sped_up() ? "speed-up" : "rate", finding.order.load,
+                                 *candidate.search.terms.target)};
   }
   return std::nullopt;
 }
 
 Standing standing_of(const Candidate& candidate, const PlanGoal& goal) {
   const Finding& finding = *candidate.finding;
-  const Node& figures = finding.trial.figures;
+  const TrialFigures& figures = finding.trial.figures;
   const auto scale = static_cast<double>(finding.order.scale);
   const double gpus = scale * static_cast<double>(candidate.gpus);
   const double outlay = candidate.cost_per_hour ? scale * *candidate.cost_per_hour : gpus;
   const double yield = candidate.cost_per_hour
-                           ? as_number(figures.at("total_output_tokens")).value()
+                           ? static_cast<double>(figures.output_tokens)
                            : static_cast<double>(finding.trial.requests - failed_in(finding.trial));
-  const double served = finding.order.load * candidate.job.terms.requests_per_load *
+  const double served = finding.order.load * candidate.search.terms.requests_per_load *
                         (yield / static_cast<double>(finding.trial.requests));
-  const auto tpot_ms = as_number(figures.at("mean_tpot_ms"));
+  const auto tpot_ms = figures.mean_tpot_ms;
   return {goal.has_target() ? outlay : 0, served / outlay, gpus, tpot_ms ? 1000 / *tpot_ms : 0};
 }
 
-void search_candidates(Plan& plan, Farm& farm) {
+void search_candidates(Plan& plan, DistributedSearch& searcher) {
   std::vector<Candidate*> searched;
-  std::vector<Job> jobs;
+  std::vector<LoadSearch> searches;
   for (Candidate& candidate : plan.candidates) {
     if (!candidate.exclusion) {
       searched.push_back(&candidate);
-      jobs.push_back(candidate.job);
+      searches.push_back(candidate.search);
     }
   }
-  std::vector<std::optional<Finding>> findings = farm.run(jobs, "candidates searched");
+  std::vector<std::optional<Finding>> findings = searcher.run(searches, "candidates searched");
   plan.is_complete = std::ranges::all_of(findings, &std::optional<Finding>::has_value);
   std::vector<std::size_t> serving;
   std::vector<Standing> standings;
-  for (std::size_t job = 0; job < jobs.size(); ++job) {
-    Candidate& candidate = *searched[job];
-    candidate.finding = std::move(findings[job]);
+  for (std::size_t index = 0; index < searches.size(); ++index) {
+    Candidate& candidate = *searched[index];
+    candidate.finding = std::move(findings[index]);
     candidate.exclusion = candidate.finding ? exclusion_after_search(candidate) : std::nullopt;
     if (candidate.finding && !candidate.exclusion) {
       serving.push_back(&candidate - plan.candidates.data());
@@ -88,24 +90,24 @@ void search_candidates(Plan& plan, Farm& farm) {
   }
 }
 
-void search_leaders_again(Plan& plan, Farm& farm) {
+void search_leaders_again(Plan& plan, DistributedSearch& searcher) {
   const std::size_t leaders = count_leaders(plan.standings);
-  std::vector<Job> jobs;
+  std::vector<LoadSearch> searches;
   for (std::size_t place = 0; place < leaders; ++place) {
     const Candidate& leader = plan.candidates[plan.ranking[place]];
-    const std::uint64_t own_seed = as_integer(leader.job.topology.at("seed")).value();
+    const std::uint64_t own_seed = as_integer(leader.search.topology.at("seed")).value();
     for (std::uint64_t further = 1; further < leader_seeds; ++further) {
-      Job& job = jobs.emplace_back(leader.job);
-      job.topology.set("seed", (own_seed + further) & INT64_MAX);
-      job.terms.target.reset();
-      job.terms.hint = leader.finding->order;
+      LoadSearch& search = searches.emplace_back(leader.search);
+      search.topology.set("seed", (own_seed + further) & INT64_MAX);
+      search.terms.target.reset();
+      search.terms.hint = leader.finding->order;
     }
   }
-  const std::vector<std::optional<Finding>> findings = farm.run(jobs, "leaders' seeds");
+  const std::vector<std::optional<Finding>> findings = searcher.run(searches, "leaders' seeds");
   plan.is_complete = std::ranges::all_of(findings, &std::optional<Finding>::has_value);
-  for (std::size_t job = 0; plan.is_complete && job < jobs.size(); ++job) {
-    plan.candidates[plan.ranking[job / (leader_seeds - 1)]].loads_by_seed.push_back(
-        findings[job]->passes ? findings[job]->order.load : 0);
+  for (std::size_t index = 0; plan.is_complete && index < searches.size(); ++index) {
+    plan.candidates[plan.ranking[index / (leader_seeds - 1)]].loads_by_seed.push_back(
+        findings[index]->passes ? findings[index]->order.load : 0);
   }
 }
 
@@ -127,8 +129,8 @@ void refuse_if_none_can_run(const std::vector<Candidate>& candidates) {
 
 std::int64_t failed_in(const Trial& trial) {
   std::int64_t failed = 0;
-  for (const Node& failure : trial.figures.at("failures").children()) {
-    failed += as_integer(failure).value();
+  for (const auto& [cause, count] : trial.figures.failures) {
+    failed += count;
   }
   return failed;
 }
@@ -157,16 +159,16 @@ Plan make_plan(std::vector<Candidate> candidates, const PlanGoal& goal, const Ho
   Plan plan{goal, std::move(candidates)};
   std::set<std::string> traces;
   for (const Candidate& candidate : plan.candidates) {
-    if (const Node* trace = candidate.job.topology.at("traffic").find("trace")) {
+    if (const Node* trace = candidate.search.topology.at("traffic").find("trace")) {
       traces.insert(trace->text());
     }
   }
-  Farm farm(hosts, options, traces, watch);
-  search_candidates(plan, farm);
+  DistributedSearch searcher(hosts, options, traces, watch);
+  search_candidates(plan, searcher);
   if (plan.is_complete) {
-    search_leaders_again(plan, farm);
+    search_leaders_again(plan, searcher);
   }
-  farm.report_shares();
+  searcher.report_shares();
   return plan;
 }
 

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "build_info.hpp"
+#include "cluster/summary.hpp"
 #include "cluster/topology/overrides.hpp"
 #include "jobs/plan/serve_command.hpp"
 
@@ -23,8 +24,8 @@ Node settings_of(const Candidate& candidate) {
   for (const Setting& setting : candidate.choice) {
     set.set(setting.dotted_key(), setting.value);
   }
-  if (candidate.job.terms.most_scale > 1 && !candidate.exclusion && candidate.finding) {
-    const Node sized = topology_for(candidate.job.topology, candidate.finding->order);
+  if (candidate.search.terms.most_scale > 1 && !candidate.exclusion && candidate.finding) {
+    const Node sized = topology_for(candidate.search.topology, candidate.finding->order);
     for (const Node& pool : sized.at("engines").children()) {
       set.set("engines." + pool.key() + ".replicas", pool.at("replicas"));
     }
@@ -33,7 +34,7 @@ Node settings_of(const Candidate& candidate) {
 }
 
 double rate_at(const Candidate& candidate, double load) {
-  return candidate.is_sped_up() ? tidy(load * candidate.job.terms.requests_per_load) : load;
+  return candidate.is_sped_up() ? tidy(load * candidate.search.terms.requests_per_load) : load;
 }
 
 /// With the topology's own seed first. Empty for one that is not a leader.
@@ -57,9 +58,9 @@ Node ranked_candidate(const Plan& plan, std::size_t place) {
   const Candidate& candidate = plan.candidates[plan.ranking[place]];
   const Standing& standing = plan.standings[place];
   const Finding& finding = *candidate.finding;
-  const Node& figures = finding.trial.figures;
-  const double request_rate = finding.order.load * candidate.job.terms.requests_per_load;
-  const double tokens_per_s = request_rate * as_number(figures.at("total_output_tokens")).value() /
+  const TrialFigures& figures = finding.trial.figures;
+  const double request_rate = finding.order.load * candidate.search.terms.requests_per_load;
+  const double tokens_per_s = request_rate * static_cast<double>(figures.output_tokens) /
                               static_cast<double>(finding.trial.requests);
   const double served_share = 1 - static_cast<double>(failed_in(finding.trial)) /
                                       static_cast<double>(finding.trial.requests);
@@ -75,7 +76,7 @@ Node ranked_candidate(const Plan& plan, std::size_t place) {
       {"max_speedup", candidate.is_sped_up() ? Node(finding.order.load) : Node()},
       {"limited_by", limit_names.at(static_cast<std::size_t>(finding.limit))},
       {"requests", finding.trial.requests},
-      {"failures", figures.at("failures")},
+      {"failures", failures_node(figures.failures)},
       {"goodput_per_gpu", tidy(request_rate * served_share / standing.gpus)},
       {"output_throughput_per_gpu", tidy(tokens_per_s / standing.gpus)},
       {"tokens_per_s_per_user",
@@ -83,11 +84,15 @@ Node ranked_candidate(const Plan& plan, std::size_t place) {
       {"cost_per_hour", is_priced ? Node(tidy(cost_per_hour)) : Node()},
       {"cost_per_million_output_tokens",
        is_priced ? Node(tidy(cost_per_hour / 3600 / tokens_per_s * 1e6)) : Node()},
+      {"slo_attainment", figures.slo_attainment},
+      {"median_ttft_ms", figures.median_ttft_ms},
+      {"p90_ttft_ms", figures.p90_ttft_ms},
+      {"p99_ttft_ms", figures.p99_ttft_ms},
+      {"mean_tpot_ms", figures.mean_tpot_ms},
+      {"p90_tpot_ms", figures.p90_tpot_ms},
+      {"p99_tpot_ms", figures.p99_tpot_ms},
+      {"admissible", figures.admissible},
   });
-  for (const char* const key : {"slo_attainment", "median_ttft_ms", "p90_ttft_ms", "p99_ttft_ms",
-                                "mean_tpot_ms", "p90_tpot_ms", "p99_tpot_ms", "admissible"}) {
-    node.set(key, figures.at(key));
-  }
   Node rates;
   Node is_tied;
   if (!candidate.loads_by_seed.empty()) {
@@ -153,8 +158,9 @@ std::optional<std::string> winner_checkpoint(const Plan& plan) {
 Node winner_pools(const Plan& plan, const ClusterOptions& options,
                   const std::optional<std::string>& checkpoint) {
   const Candidate& winner = *plan.winner();
-  const Cluster cluster(topology_for(winner.job.topology, winner.finding->order).erase("traffic"),
-                        for_one_thread(options));
+  const Cluster cluster(
+      topology_for(winner.search.topology, winner.finding->order).erase("traffic"),
+      for_one_thread(options));
   const Deployment& deployment = cluster.deployment();
   Node pools = Node::list();
   for (const Pool& pool : deployment.pools) {
@@ -171,7 +177,7 @@ Node winner_pools(const Plan& plan, const ClusterOptions& options,
                             {"notes", notes}}));
   }
   return Node::map({{"model", deployment.model.name},
-                    {"slo", winner.job.topology.at("slo")},
+                    {"slo", winner.search.topology.at("slo")},
                     {"router_policy", cluster.topology().router_policy},
                     {"pools", pools}});
 }
@@ -205,7 +211,7 @@ Node plan_document(const Plan& plan, const ClusterOptions& options,
 
 Node winner_topology(const Plan& plan) {
   const Candidate& winner = *plan.winner();
-  Node topology = topology_for(winner.job.topology, winner.finding->order);
+  Node topology = topology_for(winner.search.topology, winner.finding->order);
   std::vector<std::vector<std::string>> paths{{"model"}, {"machine"}};
   for (const std::string& pool : pool_names(topology)) {
     paths.push_back({"engines", pool, "machine"});

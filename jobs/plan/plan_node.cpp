@@ -7,7 +7,7 @@
 
 #include "clock/addresses.hpp"
 #include "cluster/topology/overrides.hpp"
-#include "jobs/plan/crew.hpp"
+#include "jobs/plan/worker_pool.hpp"
 
 namespace orrery {
 namespace {
@@ -74,23 +74,23 @@ void work_for_plan(Guest& guest, const Node& order, const ServeOptions& options)
     cores.push_back(static_cast<unsigned>(as_integer(core).value()));
   }
   const std::optional<std::size_t> asked_for = as_integer(order.at("threads"));
-  Crew crew(guest.host(),
-            {.configs_folder = files.folder(),
-             .threads = options.threads ? options.threads : asked_for,
-             .extensions = options.extensions},
-            cores);
+  WorkerPool workers(guest.host(),
+                     {.configs_folder = files.folder(),
+                      .threads = options.threads ? options.threads : asked_for,
+                      .extensions = options.extensions},
+                     cores);
   guest.host().send(driver_address,
-                    encode_control({Control::Kind::ready, Node::map({{"seats", crew.size()}})}));
+                    encode_control({Control::Kind::ready, Node::map({{"seats", workers.size()}})}));
   while (const std::optional<Control> message = guest.next_message()) {
     if (message->kind == Control::Kind::goodbye) {
       return;
     }
-    Job job = read_job(message->body.at("job"));
-    if (const Node* trace = job.topology.at("traffic").find("trace")) {
-      override_key(job.topology, {"traffic", "trace"},
+    LoadSearch search = read_load_search(message->body.at("search"));
+    if (const Node* trace = search.topology.at("traffic").find("trace")) {
+      override_key(search.topology, {"traffic", "trace"},
                    files.path_of(order.at("traces").at(trace->text()).text()));
     }
-    crew.add(as_integer(message->body.at("id")).value(), std::move(job));
+    workers.add(as_integer(message->body.at("id")).value(), std::move(search));
   }
   throw HostLostError("the first host has gone");
 }

@@ -74,9 +74,9 @@ struct Edge {
   }
 };
 
-class LoadSearch {
+class LoadFinder {
  public:
-  LoadSearch(const SearchTerms& terms, const RunTrial& run) : terms_(terms), run_(run) {}
+  LoadFinder(const SearchTerms& terms, const RunTrial& run) : terms_(terms), run_(run) {}
 
   Finding find() {
     if (!terms_.target || terms_.most_scale == 1) {
@@ -244,7 +244,7 @@ class LoadSearch {
 }  // namespace
 
 Finding find_highest_load(const SearchTerms& terms, const RunTrial& run) {
-  return LoadSearch(terms, run).find();
+  return LoadFinder(terms, run).find();
 }
 
 }  // namespace orrery

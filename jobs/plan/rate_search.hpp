@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
-
-#include "base/node.hpp"
+#include <string>
+#include <vector>
 
 namespace orrery {
 
@@ -21,6 +21,23 @@ struct TrialOrder {
   auto operator<=>(const TrialOrder&) const = default;
 };
 
+/// The figures of a run that a plan reports. One is absent if no request gave a sample for it.
+struct TrialFigures {
+  std::optional<double> slo_attainment;
+  std::optional<double> median_ttft_ms;
+  std::optional<double> p90_ttft_ms;
+  std::optional<double> p99_ttft_ms;
+  std::optional<double> mean_tpot_ms;
+  std::optional<double> p90_tpot_ms;
+  std::optional<double> p99_tpot_ms;
+  std::optional<double> p90_e2el_ms;
+  std::int64_t output_tokens = 0;
+  /// Each cause for which requests failed, and how many did.
+  std::vector<std::pair<std::string, std::int64_t>> failures;
+  /// Whether nearly all step time was priced by the first choice of cost source.
+  bool admissible = false;
+};
+
 /// What that run showed.
 struct Trial {
   std::int64_t requests = 0;
@@ -33,7 +50,7 @@ struct Trial {
   /// The wait that was still there near the end of the traffic, at the worst replica.
   double backlog_s = 0;
   /// For the report. The search does not read it.
-  Node figures;
+  TrialFigures figures;
 };
 
 using RunTrial = std::function<Trial(const TrialOrder&)>;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/shell_word.hpp"
 #include "cluster/deployment.hpp"
 
 namespace orrery {
@@ -19,8 +20,5 @@ struct ServeCommand {
 /// Without a `checkpoint` folder, the line takes the model from the variable MODEL.
 ServeCommand serve_command(const Pool& pool, const ModelShape& model,
                            const std::optional<std::string>& checkpoint);
-
-/// The text as one word of a POSIX shell.
-std::string shell_word(const std::string& text);
 
 }  // namespace orrery

@@ -11,11 +11,11 @@ namespace orrery {
 Node placement_of(const Cluster& cluster) {
   Node lps = Node::list();
   for (LpId lp = 0; lp < cluster.network().lp_count(); ++lp) {
-    const std::optional<Seat>& seat = cluster.seat_of(lp);
+    const std::optional<Placement>& placement = cluster.placement_of(lp);
     lps.append(Node::map({{"name", cluster.network().name(lp)},
                           {"host", cluster.book().latest().host_of(lp).name},
-                          {"worker", seat ? Node(seat->worker) : Node()},
-                          {"cpu", seat ? Node(seat->cpu) : Node()}}));
+                          {"worker", placement ? Node(placement->worker) : Node()},
+                          {"cpu", placement ? Node(placement->cpu) : Node()}}));
   }
   return lps;
 }
@@ -44,15 +44,16 @@ std::string layout_text(const Cluster& cluster) {
   std::map<std::pair<std::uint32_t, std::size_t>, std::vector<LpId>> residents;
   const Membership& membership = cluster.book().latest();
   for (LpId lp = 0; lp < network.lp_count(); ++lp) {
-    residents[{membership.host_index[lp], cluster.seat_of(lp) ? cluster.seat_of(lp)->worker : 0}]
+    residents[{membership.host_index[lp],
+               cluster.placement_of(lp) ? cluster.placement_of(lp)->worker : 0}]
         .push_back(lp);
   }
   text += banner(fmt::format("Placement of {} LPs", network.lp_count()), '-');
   for (const auto& [place, lps] : residents) {
     text += "host " + membership.hosts[place.first].name;
-    if (const std::optional<Seat>& seat = cluster.seat_of(lps[0])) {
-      text += fmt::format(", worker {} ({})", seat->worker,
-                          seat->cpu ? fmt::format("CPU {}", *seat->cpu) : "not bound");
+    if (const std::optional<Placement>& placement = cluster.placement_of(lps[0])) {
+      text += fmt::format(", worker {} ({})", placement->worker,
+                          placement->cpu ? fmt::format("CPU {}", *placement->cpu) : "not bound");
     }
     text += ":";
     for (std::size_t i = 0; i < std::min(most_names, lps.size()); ++i) {

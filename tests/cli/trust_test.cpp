@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "build_info.hpp"
-#include "cluster/control_file.hpp"
-#include "cluster/guest.hpp"
+#include "cluster/control/control_file.hpp"
+#include "cluster/control/guest.hpp"
 #include "tests/support/live_run.hpp"
 
 namespace orrery::test {

@@ -8,7 +8,7 @@
 #include "base/invariant.hpp"
 #include "clock/addresses.hpp"
 #include "clock/clock_wire.hpp"
-#include "cluster/gather.hpp"
+#include "cluster/run/gather.hpp"
 #include "tests/support/dice.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/shuffled_run.hpp"

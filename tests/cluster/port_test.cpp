@@ -6,8 +6,8 @@
 #include <csignal>
 
 #include "clock/addresses.hpp"
-#include "cluster/control_file.hpp"
-#include "cluster/guest.hpp"
+#include "cluster/control/control_file.hpp"
+#include "cluster/control/guest.hpp"
 #include "tests/support/dice.hpp"
 #include "tests/support/live_run.hpp"
 

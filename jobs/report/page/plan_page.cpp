@@ -10,7 +10,7 @@ std::string plan_page(const Plan& plan, const Node& document) {
   const auto section = [&](const char* key) {
     // One that cannot run has no job, and so no defaults.
     const Node* value =
-        (shown.job.topology.is_map() ? shown.job.topology : shown.written).find(key);
+        (shown.search.topology.is_map() ? shown.search.topology : shown.written).find(key);
     return value != nullptr ? *value : Node::map();
   };
   const Node* model = shown.written.find("model");

@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "base/node.hpp"
-#include "clock/membership.hpp"
+#include "host/actor_host.hpp"
 
 namespace orrery {
 
@@ -55,12 +55,6 @@ Control decode_control(const Frame& frame);
 
 /// Ctrl-C came before the simulation had begun, so there is no result.
 class NotStartedError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
-/// A process of the run has died, or was given up on.
-class HostLostError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "cluster/assignment.hpp"
-#include "cluster/control.hpp"
+#include "cluster/control/control.hpp"
+#include "cluster/run/assignment.hpp"
 #include "host/actor_host.hpp"
 
 namespace orrery {

@@ -3,9 +3,9 @@
 #include <map>
 #include <set>
 
-#include "cluster/control.hpp"
-#include "cluster/control_file.hpp"
-#include "jobs/plan/crew.hpp"
+#include "cluster/control/control.hpp"
+#include "cluster/control/control_file.hpp"
+#include "jobs/plan/worker_pool.hpp"
 
 namespace orrery {
 
@@ -17,30 +17,31 @@ struct PlanWatch {
   std::function<void(const Problem&)> on_warning;
 };
 
-/// Deals jobs out to this process's crew and to those of its nodes. Whatever a node leaves undone,
-/// because it has died or is frozen, is done elsewhere.
-class Farm {
+/// Deals searches out to this process's workers and to those of its nodes. Whatever a node leaves
+/// undone, because it has died or is frozen, is done elsewhere.
+class DistributedSearch {
  public:
   /// Returns once every host has joined and has its copy of the engine presets and of `traces`.
   /// Throws InputError, HostLostError or NotStartedError.
-  Farm(Hosts hosts, const ClusterOptions& options, const std::set<std::string>& traces,
-       const PlanWatch& watch);
-  Farm(const Farm&) = delete;
-  Farm& operator=(const Farm&) = delete;
+  DistributedSearch(Hosts hosts, const ClusterOptions& options, const std::set<std::string>& traces,
+                    const PlanWatch& watch);
+  DistributedSearch(const DistributedSearch&) = delete;
+  DistributedSearch& operator=(const DistributedSearch&) = delete;
   /// Sends the nodes away.
-  ~Farm();
+  ~DistributedSearch();
 
-  /// A finding for each job, but for those that an interruption left undone.
-  std::vector<std::optional<Finding>> run(const std::vector<Job>& jobs, std::string_view stage);
+  /// A finding for each search, but for those that an interruption left undone.
+  std::vector<std::optional<Finding>> run(const std::vector<LoadSearch>& searches,
+                                          std::string_view stage);
   /// Tells the user what each host has done, if there are several.
   void report_shares() const;
 
  private:
   struct Member {
     std::size_t host = 0;
-    /// How many jobs it does at once. 0 until it is ready.
+    /// How many searches it does at once. 0 until it is ready.
     std::size_t seats = 0;
-    std::set<std::int64_t> jobs;
+    std::set<std::int64_t> searches;
   };
   struct SharedFile {
     std::string path;
@@ -56,7 +57,7 @@ class Farm {
   void send_piece(Address peer, const Node& request);
   void take_answer(Member& member, const Control& answer);
   void lose(Address peer);
-  void deal(const std::vector<Job>& jobs);
+  void deal(const std::vector<LoadSearch>& searches);
   void take_back_from_silent_nodes();
   void send(Address peer, const Control& message);
 
@@ -66,7 +67,7 @@ class Farm {
   std::optional<RunCredentials> credentials_;
   MembershipBook no_lps_;
   ActorHost host_;
-  Crew crew_;
+  WorkerPool workers_;
   std::map<std::uint32_t, ChildProcess> nodes_;
   std::optional<ControlFile> control_file_;
   std::vector<SharedFile> files_;

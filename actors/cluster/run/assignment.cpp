@@ -1,4 +1,4 @@
-#include "cluster/assignment.hpp"
+#include "cluster/run/assignment.hpp"
 
 #include "cost/law/links.hpp"
 

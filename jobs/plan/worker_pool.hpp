@@ -5,30 +5,30 @@
 #include <mutex>
 #include <thread>
 
-#include "jobs/plan/job.hpp"
+#include "jobs/plan/load_search.hpp"
 
 namespace orrery {
 
-/// How many jobs a process should do at once, if nobody says: one for each CPU that it may use.
+/// How many searches a process should do at once, if nobody says: one for each CPU that it may use.
 std::size_t usable_cpu_count();
 
-/// Threads that each drive one job's runs at a time. Every answer goes to the first host's main
+/// Threads that each drive one search's runs at a time. Every answer goes to the first host's main
 /// thread, as a `done` or a `refused`.
-class Crew {
+class WorkerPool {
  public:
   /// With `cores`, it has a thread bound to each. `host` must outlive it. Throws InputError.
-  Crew(ActorHost& host, ClusterOptions options, const std::vector<unsigned>& cores);
-  Crew(const Crew&) = delete;
-  Crew& operator=(const Crew&) = delete;
-  /// Drops the jobs that are not done.
-  ~Crew();
+  WorkerPool(ActorHost& host, ClusterOptions options, const std::vector<unsigned>& cores);
+  WorkerPool(const WorkerPool&) = delete;
+  WorkerPool& operator=(const WorkerPool&) = delete;
+  /// Drops the searches that are not done.
+  ~WorkerPool();
 
   std::size_t size() const { return size_; }
-  void add(std::int64_t id, Job job);
+  void add(std::int64_t id, LoadSearch search);
 
  private:
   void work(std::size_t index);
-  void answer(std::int64_t id, const Job& job);
+  void answer(std::int64_t id, const LoadSearch& search);
 
   ActorHost& host_;
   ClusterOptions options_;
@@ -36,7 +36,7 @@ class Crew {
   std::size_t size_;
   std::mutex mutex_;
   std::condition_variable wake_;
-  std::deque<std::pair<std::int64_t, Job>> jobs_;
+  std::deque<std::pair<std::int64_t, LoadSearch>> searches_;
   std::atomic<bool> stop_ = false;
   std::vector<std::thread> threads_;
 };

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "cluster/cluster.hpp"
-#include "cluster/control.hpp"
+#include "cluster/control/control.hpp"
 #include "cluster/topology/hosts.hpp"
 #include "host/child_process.hpp"
 #include "host/credentials.hpp"
@@ -20,8 +20,8 @@ void check_host_starts(const Hosts& hosts, const ClusterOptions& options, Proble
 std::string start_command_text(const HostTopology& host);
 
 /// Starts a host that is not manual as `nodes[index]`, and hands it the ticket. Throws InputError.
-void launch_node(const HostTopology& host, Ticket ticket, std::uint32_t index,
-                 std::map<std::uint32_t, ChildProcess>& nodes);
+void launch_node(const HostTopology& host, const std::string& node_program, Ticket ticket,
+                 std::uint32_t index, std::map<std::uint32_t, ChildProcess>& nodes);
 
 std::string manual_start_news(const HostTopology& host, const std::string& control_file);
 Problem nodes_beside_hosts();

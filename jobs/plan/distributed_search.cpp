@@ -1,4 +1,4 @@
-#include "jobs/plan/farm.hpp"
+#include "jobs/plan/distributed_search.hpp"
 
 #include <fmt/core.h>
 
@@ -9,21 +9,21 @@
 
 #include "base/invariant.hpp"
 #include "clock/addresses.hpp"
-#include "cluster/node_launch.hpp"
+#include "cluster/control/node_launch.hpp"
 #include "host/thread_room.hpp"
 
 namespace orrery {
 namespace {
 
 constexpr std::chrono::milliseconds farm_tick(100);
-/// How long this process stays idle before it does the nodes' jobs itself.
+/// How long this process stays idle before it does the nodes' searches itself.
 constexpr int ticks_of_patience = 30;
 constexpr std::size_t piece_bytes = std::size_t{1} << 20;
 
 }  // namespace
 
-Farm::Farm(Hosts hosts, const ClusterOptions& options, const std::set<std::string>& traces,
-           const PlanWatch& watch)
+DistributedSearch::DistributedSearch(Hosts hosts, const ClusterOptions& options,
+                                     const std::set<std::string>& traces, const PlanWatch& watch)
     : hosts_(std::move(hosts)),
       watch_(watch),
       threads_(options.threads),
@@ -31,8 +31,8 @@ Farm::Farm(Hosts hosts, const ClusterOptions& options, const std::set<std::strin
       host_(with_room_for(1),
             credentials_ ? std::optional(ActorHost::NetworkRole{credentials_->first_host, &no_lps_})
                          : std::nullopt),
-      crew_(host_, options, hosts_.all[0].cores),
-      members_{{driver_address, {0, crew_.size()}}},
+      workers_(host_, options, hosts_.all[0].cores),
+      members_{{driver_address, {0, workers_.size()}}},
       done_by_host_(hosts_.all.size()) {
   if (credentials_) {
     share_files(options.configs_folder, traces);
@@ -41,7 +41,7 @@ Farm::Farm(Hosts hosts, const ClusterOptions& options, const std::set<std::strin
   has_gathered_ = true;
 }
 
-Farm::~Farm() {
+DistributedSearch::~DistributedSearch() {
   members_.erase(driver_address);
   const auto is_a_node_up = [&] {
     return std::ranges::any_of(nodes_, [](auto& node) { return !node.second.status(); });
@@ -62,7 +62,8 @@ Farm::~Farm() {
   }
 }
 
-void Farm::share_files(const std::string& configs_folder, const std::set<std::string>& traces) {
+void DistributedSearch::share_files(const std::string& configs_folder,
+                                    const std::set<std::string>& traces) {
   namespace fs = std::filesystem;
   const auto share_folder = [&](const std::string& folder, const std::string& name,
                                 std::string_view kind) {
@@ -85,7 +86,7 @@ void Farm::share_files(const std::string& configs_folder, const std::set<std::st
   }
 }
 
-void Farm::gather_nodes(const ClusterOptions& options) {
+void DistributedSearch::gather_nodes(const ClusterOptions& options) {
   const Ticket ticket{hosts_.address, host_.listen(hosts_.address, hosts_.port),
                       credentials_->guest};
   if (options.control_file) {
@@ -96,7 +97,7 @@ void Farm::gather_nodes(const ClusterOptions& options) {
     if (host.start == HostTopology::Start::manual) {
       watch_.on_news(manual_start_news(host, options.control_file.value()));
     } else {
-      launch_node(host, ticket, index, nodes_);
+      launch_node(host, options.node_program, ticket, index, nodes_);
     }
   }
   const auto ready = [&]() -> std::size_t {
@@ -121,49 +122,49 @@ void Farm::gather_nodes(const ClusterOptions& options) {
   }
 }
 
-std::vector<std::optional<Finding>> Farm::run(const std::vector<Job>& jobs,
-                                              std::string_view stage) {
-  findings_.assign(jobs.size(), std::nullopt);
+std::vector<std::optional<Finding>> DistributedSearch::run(const std::vector<LoadSearch>& searches,
+                                                           std::string_view stage) {
+  findings_.assign(searches.size(), std::nullopt);
   found_ = 0;
-  for (std::int64_t index = 0; index < std::ssize(jobs); ++index) {
+  for (std::int64_t index = 0; index < std::ssize(searches); ++index) {
     waiting_.insert(first_id_ + index);
   }
   int idle_ticks = 0;
-  while (watch_.keep_going(stage, found_, jobs.size()) && found_ < jobs.size()) {
-    deal(jobs);
+  while (watch_.keep_going(stage, found_, searches.size()) && found_ < searches.size()) {
+    deal(searches);
     const Member& own = members_.at(driver_address);
-    idle_ticks = receive_one() || own.jobs.size() == own.seats ? 0 : idle_ticks + 1;
+    idle_ticks = receive_one() || own.searches.size() == own.seats ? 0 : idle_ticks + 1;
     if (idle_ticks >= ticks_of_patience) {
       take_back_from_silent_nodes();
     }
   }
   waiting_.clear();
-  first_id_ += std::ssize(jobs);
+  first_id_ += std::ssize(searches);
   return std::exchange(findings_, {});
 }
 
-void Farm::deal(const std::vector<Job>& jobs) {
-  // Round by round, so that a few jobs are spread over the hosts.
+void DistributedSearch::deal(const std::vector<LoadSearch>& searches) {
+  // Round by round, so that a few searches are spread over the hosts.
   for (std::size_t before = 0; before != waiting_.size();) {
     before = waiting_.size();
     for (auto& [peer, member] : members_) {
-      if (waiting_.empty() || member.jobs.size() >= member.seats) {
+      if (waiting_.empty() || member.searches.size() >= member.seats) {
         continue;
       }
       const std::int64_t id = waiting_.extract(waiting_.begin()).value();
-      member.jobs.insert(id);
-      const Job& job = jobs[id - first_id_];
+      member.searches.insert(id);
+      const LoadSearch& search = searches[id - first_id_];
       if (peer == driver_address) {
-        crew_.add(id, job);
+        workers_.add(id, search);
       } else {
-        send(peer, {Control::Kind::assign, Node::map({{"id", id}, {"job", to_node(job)}})});
+        send(peer, {Control::Kind::assign, Node::map({{"id", id}, {"search", to_node(search)}})});
       }
     }
   }
 }
 
-void Farm::take_back_from_silent_nodes() {
-  const std::set<std::int64_t>& own = members_.at(driver_address).jobs;
+void DistributedSearch::take_back_from_silent_nodes() {
+  const std::set<std::int64_t>& own = members_.at(driver_address).searches;
   for (std::int64_t index = 0; index < std::ssize(findings_) && waiting_.empty(); ++index) {
     if (!findings_[index] && !own.contains(first_id_ + index)) {
       waiting_.insert(first_id_ + index);  // This process is dealt to first, and has a seat.
@@ -171,7 +172,7 @@ void Farm::take_back_from_silent_nodes() {
   }
 }
 
-bool Farm::receive_one() {
+bool DistributedSearch::receive_one() {
   const auto delivery = host_.receive(farm_tick);
   if (!delivery) {
     return false;
@@ -191,7 +192,7 @@ bool Farm::receive_one() {
   return true;
 }
 
-void Farm::on_message(Address peer, const Control& message) {
+void DistributedSearch::on_message(Address peer, const Control& message) {
   const auto member = members_.find(peer);
   if (const auto refusal = version_refusal(message)) {
     watch_.on_warning({{}, "turned a process away: " + refusal->cause});
@@ -209,7 +210,7 @@ void Farm::on_message(Address peer, const Control& message) {
   }
 }
 
-void Farm::admit(Address peer, const Node& request) {
+void DistributedSearch::admit(Address peer, const Node& request) {
   const std::string name = request.find("host") != nullptr ? request.at("host").text() : "";
   for (std::size_t index = 1; index < hosts_.all.size(); ++index) {
     const HostTopology& host = hosts_.all[index];
@@ -237,7 +238,7 @@ void Farm::admit(Address peer, const Node& request) {
                             "Name one of its hosts that has not joined."}}});
 }
 
-void Farm::send_piece(Address peer, const Node& request) {
+void DistributedSearch::send_piece(Address peer, const Node& request) {
   const std::string& path = files_.at(as_integer(request.at("file")).value()).path;
   std::ifstream file(path, std::ios::binary);
   std::string piece(piece_bytes, '\0');
@@ -249,7 +250,7 @@ void Farm::send_piece(Address peer, const Node& request) {
   send(peer, {Control::Kind::done, piece});
 }
 
-void Farm::take_answer(Member& member, const Control& answer) {
+void DistributedSearch::take_answer(Member& member, const Control& answer) {
   if (const Node* broken = answer.body.find("broken_invariant")) {
     throw InvariantError(broken->text());
   }
@@ -259,7 +260,7 @@ void Farm::take_answer(Member& member, const Control& answer) {
   }
   throw_if_any(problems);
   const std::int64_t id = as_integer(answer.body.at("id")).value();
-  if (member.jobs.erase(id) > 0 && id >= first_id_ && !findings_.at(id - first_id_)) {
+  if (member.searches.erase(id) > 0 && id >= first_id_ && !findings_.at(id - first_id_)) {
     findings_[id - first_id_] = read_finding(answer.body.at("finding"));
     waiting_.erase(id);
     ++found_;
@@ -267,7 +268,7 @@ void Farm::take_answer(Member& member, const Control& answer) {
   }
 }
 
-void Farm::lose(Address peer) {
+void DistributedSearch::lose(Address peer) {
   const auto lost = members_.extract(peer);
   if (!lost) {
     return;
@@ -277,15 +278,15 @@ void Farm::lose(Address peer) {
     throw HostLostError(cause);
   }
   watch_.on_warning({{}, cause, "The other hosts take over its work, with the same result."});
-  for (const std::int64_t id : lost.mapped().jobs) {
+  for (const std::int64_t id : lost.mapped().searches) {
     if (id >= first_id_ && !findings_.at(id - first_id_) &&
-        !members_.at(driver_address).jobs.contains(id)) {
+        !members_.at(driver_address).searches.contains(id)) {
       waiting_.insert(id);
     }
   }
 }
 
-void Farm::report_shares() const {
+void DistributedSearch::report_shares() const {
   std::string shares;
   for (std::size_t host = 0; host < hosts_.all.size(); ++host) {
     shares += fmt::format("{}{} on {}", host == 0 ? "" : ", ", done_by_host_[host],
@@ -296,7 +297,7 @@ void Farm::report_shares() const {
   }
 }
 
-void Farm::send(Address peer, const Control& message) {
+void DistributedSearch::send(Address peer, const Control& message) {
   host_.send(peer, encode_control(message));
 }
 

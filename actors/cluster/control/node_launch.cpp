@@ -1,10 +1,8 @@
-#include "cluster/node_launch.hpp"
+#include "cluster/control/node_launch.hpp"
 
 #include <fmt/core.h>
 
-#include <filesystem>
-
-#include "jobs/plan/serve_command.hpp"
+#include "base/shell_word.hpp"
 
 namespace orrery {
 
@@ -18,6 +16,10 @@ void check_host_starts(const Hosts& hosts, const ClusterOptions& options, Proble
       problems.push_back({host.where, name + " would run: " + start_command_text(host),
                           "If you trust that command, add --allow-start-commands. Or add "
                           "--set hosts=null, which gives the same result on this host alone."});
+    } else if (host.start == HostTopology::Start::local && &host != hosts.all.data() &&
+               options.node_program.empty()) {
+      problems.push_back({host.where, name + " is a local process, but no program is given for it",
+                          "Set the option node_program to the path of 'orrery'."});
     }
   }
 }
@@ -33,11 +35,11 @@ std::string start_command_text(const HostTopology& host) {
   return text + "node -";
 }
 
-void launch_node(const HostTopology& host, Ticket ticket, std::uint32_t index,
-                 std::map<std::uint32_t, ChildProcess>& nodes) {
+void launch_node(const HostTopology& host, const std::string& node_program, Ticket ticket,
+                 std::uint32_t index, std::map<std::uint32_t, ChildProcess>& nodes) {
   std::vector<std::string> command = host.command;
   if (host.start == HostTopology::Start::local) {
-    command = {std::filesystem::read_symlink("/proc/self/exe")};
+    command = {node_program};
   }
   command.insert(command.end(), {"node", "-"});
   ticket.host = host.name;

@@ -1,11 +1,10 @@
-#include "cluster/gather.hpp"
+#include "cluster/run/gather.hpp"
 
 #include <fmt/core.h>
 
-#include <numeric>
-
 #include "base/invariant.hpp"
 #include "clock/addresses.hpp"
+#include "cluster/summary.hpp"
 #include "cost/resolver_actor.hpp"
 
 namespace orrery {
@@ -22,10 +21,6 @@ void blame_own_kinds(const std::vector<OwnKind>& kinds, std::int64_t missing) {
         {}, fmt::format("the LPs of {} never completed {} of their requests", names, missing),
         "Complete each one, and do not rely on a daemon timer for it.");
   }
-}
-
-std::int64_t ended_count(const ResultsReport& results) {
-  return std::reduce(results.count_by_outcome.begin(), results.count_by_outcome.end());
 }
 
 std::map<std::string, double> gpu_hours_until(Time end, const std::vector<Shift>& shifts,

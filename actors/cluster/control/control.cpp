@@ -1,4 +1,4 @@
-#include "cluster/control.hpp"
+#include "cluster/control/control.hpp"
 
 #include "build_info.hpp"
 #include "clock/clock_wire.hpp"

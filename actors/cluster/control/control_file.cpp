@@ -1,4 +1,4 @@
-#include "cluster/control_file.hpp"
+#include "cluster/control/control_file.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>

@@ -1,10 +1,10 @@
-#include "jobs/plan/crew.hpp"
+#include "jobs/plan/worker_pool.hpp"
 
 #include <malloc.h>
 #include <sched.h>
 
 #include "clock/addresses.hpp"
-#include "cluster/control.hpp"
+#include "cluster/control/control.hpp"
 #include "host/thread_room.hpp"
 
 namespace orrery {
@@ -23,7 +23,7 @@ ClusterOptions for_one_thread(const ClusterOptions& options) {
           .binds_workers = false};
 }
 
-Crew::Crew(ActorHost& host, ClusterOptions options, const std::vector<unsigned>& cores)
+WorkerPool::WorkerPool(ActorHost& host, ClusterOptions options, const std::vector<unsigned>& cores)
     : host_(host),
       options_(std::move(options)),
       cores_(0, cores),
@@ -33,7 +33,7 @@ Crew::Crew(ActorHost& host, ClusterOptions options, const std::vector<unsigned>&
   mallopt(M_MMAP_THRESHOLD, 16 << 20);
 }
 
-Crew::~Crew() {
+WorkerPool::~WorkerPool() {
   {
     const std::scoped_lock lock(mutex_);
     stop_ = true;
@@ -44,10 +44,10 @@ Crew::~Crew() {
   }
 }
 
-void Crew::add(std::int64_t id, Job job) {
+void WorkerPool::add(std::int64_t id, LoadSearch search) {
   {
     const std::scoped_lock lock(mutex_);
-    jobs_.emplace_back(id, std::move(job));
+    searches_.emplace_back(id, std::move(search));
   }
   wake_.notify_one();
   try {
@@ -59,25 +59,25 @@ void Crew::add(std::int64_t id, Job job) {
   }
 }
 
-void Crew::work(std::size_t index) {
+void WorkerPool::work(std::size_t index) {
   cores_.bind(index);  // The threads of its runs inherit this.
   while (true) {
     std::unique_lock lock(mutex_);
-    wake_.wait(lock, [&] { return stop_ || !jobs_.empty(); });
+    wake_.wait(lock, [&] { return stop_ || !searches_.empty(); });
     if (stop_) {
       return;
     }
-    const auto next = std::move(jobs_.front());
-    jobs_.pop_front();
+    const auto next = std::move(searches_.front());
+    searches_.pop_front();
     lock.unlock();
     answer(next.first, next.second);
   }
 }
 
-void Crew::answer(std::int64_t id, const Job& job) {
+void WorkerPool::answer(std::int64_t id, const LoadSearch& search) {
   Control message{.body = Node::map({{"id", id}})};
   try {
-    const std::optional<Finding> finding = run_job(job, for_one_thread(options_), stop_);
+    const std::optional<Finding> finding = run_search(search, for_one_thread(options_), stop_);
     if (!finding) {
       return;
     }

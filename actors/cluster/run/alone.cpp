@@ -1,4 +1,4 @@
-#include "cluster/alone.hpp"
+#include "cluster/run/alone.hpp"
 
 #include "base/invariant.hpp"
 #include "clock/addresses.hpp"

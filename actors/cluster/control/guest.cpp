@@ -1,4 +1,4 @@
-#include "cluster/guest.hpp"
+#include "cluster/control/guest.hpp"
 
 #include <fmt/core.h>
 

@@ -8,7 +8,7 @@
 namespace orrery {
 
 /// The search for one candidate's highest load. Any host can do it, with the same result.
-struct Job {
+struct LoadSearch {
   /// Resolved, so that it names no file but its trace.
   Node topology;
   SearchTerms terms;
@@ -18,12 +18,12 @@ struct Job {
 Node topology_for(Node topology, const TrialOrder& order);
 
 /// Nothing if `stop` was set before the end. Throws what a run throws.
-std::optional<Finding> run_job(const Job& job, const ClusterOptions& options,
-                               const std::atomic<bool>& stop);
+std::optional<Finding> run_search(const LoadSearch& search, const ClusterOptions& options,
+                                  const std::atomic<bool>& stop);
 
-// As they cross a mailbox.
-Node to_node(const Job& job);
-Job read_job(const Node& node);
+// As they travel between a plan and its nodes.
+Node to_node(const LoadSearch& search);
+LoadSearch read_load_search(const Node& node);
 Node to_node(const Finding& finding);
 Finding read_finding(const Node& node);
 
