@@ -1,11 +1,11 @@
 #include "cluster/cluster.hpp"
 
+#include "cluster/control/first_host.hpp"
 #include "cluster/control/node_launch.hpp"
-#include "cluster/driver.hpp"
 #include "cluster/placement.hpp"
+#include "cluster/run/run.hpp"
 #include "cluster/topology/hopeless_traffic.hpp"
 #include "cost/resolver_actor.hpp"
-#include "host/thread_room.hpp"
 #include "lp/traffic/generator.hpp"
 
 namespace orrery {
@@ -22,32 +22,35 @@ Topology read_with_nodes(const Node& document, const ClusterOptions& options, Pr
   return topology;
 }
 
-}  // namespace
-
-Cluster::Cluster(const Node& document, ClusterOptions options)
-    : options_(std::move(options)),
-      where_(document.where()),
-      topology_(read_with_nodes(document, options_, problems_, warnings_)),
-      cores_(options_.binds_workers ? options_.threads.value_or(useful_workers(topology_)) : 0,
-             topology_.hosts.all[0].cores),
-      worker_count_(workers_on(cores_, options_.threads, topology_.hosts.all[0].cores)),
-      services_(options_.configs_folder),
-      deployment_(resolve_deployment(topology_, services_, problems_, warnings_)),
-      roster_(topology_, deployment_) {
-  book_.publish(roster_.membership());
-  for (LpId lp = 0; lp < network().lp_count(); ++lp) {
-    const std::size_t worker = home_worker(lp, worker_count_);
-    const bool is_here = book_.latest().host_index[lp] == 0;
-    placements_.push_back(is_here ? std::optional(Placement{worker, cores_.cpu_of(worker)})
-                                  : std::nullopt);
+/// All are spawned before any starts, so that each can reach the others.
+void start_actors(std::vector<PlacedActor> actors, ActorHost& host) {
+  for (PlacedActor& each : actors) {
+    host.spawn(each.address, each.worker, std::move(each.actor));
+  }
+  for (const PlacedActor& each : actors) {
+    host.start(each.address);
   }
 }
 
-std::optional<ActorHost::NetworkRole> Cluster::network_role() const {
-  if (!credentials_) {
-    return std::nullopt;
+}  // namespace
+
+ClusterState::ClusterState(const Node& document, ClusterOptions given)
+    : options(std::move(given)),
+      where(document.where()),
+      topology(read_with_nodes(document, options, problems, warnings)),
+      cores(options.binds_workers ? options.threads.value_or(useful_workers(topology)) : 0,
+            topology.hosts.all[0].cores),
+      worker_count(workers_on(cores, options.threads, topology.hosts.all[0].cores)),
+      services(options.configs_folder),
+      deployment(resolve_deployment(topology, services, problems, warnings)),
+      roster(topology, deployment) {
+  book.publish(roster.membership());
+  for (LpId lp = 0; lp < book.latest().network.lp_count(); ++lp) {
+    const std::size_t worker = home_worker(lp, worker_count);
+    const bool is_here = book.latest().host_index[lp] == 0;
+    placements.push_back(is_here ? std::optional(Placement{worker, cores.cpu_of(worker)})
+                                 : std::nullopt);
   }
-  return ActorHost::NetworkRole{credentials_->first_host, &book_};
 }
 
 void Cluster::check_runnable() const {
@@ -56,55 +59,56 @@ void Cluster::check_runnable() const {
 }
 
 void Cluster::check_traffic() const {
-  if (!topology_.traffic || !deployment_.misfits.empty() || !deployment_.unpriced.empty()) {
+  if (!state_.topology.traffic || !state_.deployment.misfits.empty() ||
+      !state_.deployment.unpriced.empty()) {
     return;
   }
-  if (const auto problem = hopeless_traffic(*topology_.traffic, topology_.seed, deployment_)) {
-    throw InputError(where_, problem->cause, problem->remedy);
+  if (const auto problem =
+          hopeless_traffic(*state_.topology.traffic, state_.topology.seed, state_.deployment)) {
+    throw InputError(state_.where, problem->cause, problem->remedy);
   }
 }
 
 void Cluster::check_can_start() const {
-  Problems problems = deployment_.misfits;
-  problems.insert(problems.end(), deployment_.unpriced.begin(), deployment_.unpriced.end());
-  if (!topology_.traffic) {
-    problems.push_back({where_, "there is no traffic",
+  Problems problems = state_.deployment.misfits;
+  problems.insert(problems.end(), state_.deployment.unpriced.begin(),
+                  state_.deployment.unpriced.end());
+  if (!state_.topology.traffic) {
+    problems.push_back({state_.where, "there is no traffic",
                         "Give a trace, or requests, rate, input_tokens and output_tokens: under "
                         "'traffic:' in a file, or as flags such as --requests 1000 --rate 8."});
   }
-  if (topology_.traffic && topology_.traffic->first_burst() > max_requests_at_once) {
+  if (state_.topology.traffic && state_.topology.traffic->first_burst() > max_requests_at_once) {
     problems.push_back(too_many_at_once());
   }
-  check_host_starts(topology_.hosts, options_, problems);
+  check_host_starts(state_.topology.hosts, state_.options, problems);
   throw_if_any(problems);
 }
 
 StepCost Cluster::price(const Pool& pool, const BatchView& batch) {
-  return price_step(services_.ask(pool.resolver), batch);
+  return price_step(state_.services.ask(pool.resolver), batch);
 }
 
 RunResult Cluster::run(const RunOptions& given) {
   check_can_start();
   RunOptions options = given;
-  if (!rehearse_arrivals(*topology_.traffic, Random(topology_.seed, "traffic"), given.keep_going)) {
+  if (!rehearse_arrivals(*state_.topology.traffic, Random(state_.topology.seed, "traffic"),
+                         given.keep_going)) {
     // The run is held at its start, until it sees the interruption too.
     options.pause_at = Time();
     options.on_news = {};
   }
-  if (topology_.hosts.all.size() > 1 || options_.control_file) {
-    credentials_ = make_credentials();
-  }
-  host_ = std::make_unique<ActorHost>(with_room_for(worker_count_), network_role());
-  host_->pin(cores_);
-  services_.move_to(*host_);
-  try {
-    RunResult result = Driver(*this, options).run();
-    host_.reset();
-    return result;
-  } catch (...) {
-    host_.reset();
-    throw;
-  }
+  FirstHost first_host(state_.topology.hosts, state_.options, state_.book, state_.worker_count,
+                       run_coordinator_options(options));
+  ActorHost& host = first_host.actors();
+  host.pin(state_.cores);
+  state_.services.move_to(host);
+  Run run(state_, options, first_host.coordinator(),
+          {[&](std::vector<PlacedActor> actors) { start_actors(std::move(actors), host); },
+           [&] { return host.bundles_received(); }});
+  first_host.start(run, options.keep_going, options.on_news);
+  first_host.serve_until(run, [&] { return run.is_over(); });
+  return run.result(host.ask(authority_address));
 }
 
 }  // namespace orrery

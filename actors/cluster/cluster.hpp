@@ -77,23 +77,50 @@ struct Placement {
   std::optional<unsigned> cpu;
 };
 
+/// Whether the first host has to listen for other processes.
+inline bool needs_port(const Hosts& hosts, const ClusterOptions& options) {
+  return hosts.all.size() > 1 || options.control_file;
+}
+
+/// All that resolving a topology gives. A run adds the hosts that join, and the pools that are
+/// attached and detached.
+struct ClusterState {
+  /// Throws as `Cluster` does.
+  ClusterState(const Node& document, ClusterOptions given);
+
+  ClusterOptions options;
+  Location where;
+  /// The topology's pools report to this, so it has to outlive them.
+  Problems problems;
+  Problems warnings;
+  Topology topology;
+  Cores cores;
+  std::size_t worker_count;
+  ServiceActors services;
+  Deployment deployment;
+  Roster roster;
+  MembershipBook book;
+  /// By LP.
+  std::vector<std::optional<Placement>> placements;
+};
+
 /// A resolved topology, ready to run on this process and on the nodes that it starts. No thread or
 /// process is started before `run`.
 class Cluster {
  public:
   /// Checks the topology and everything that it names. Throws InputError with every problem,
   /// unless the only ones are pools that do not fit: those are in `deployment().misfits`.
-  Cluster(const Node& document, ClusterOptions options);
+  Cluster(const Node& document, ClusterOptions options) : state_(document, std::move(options)) {}
 
-  const Topology& topology() const { return topology_; }
+  const Topology& topology() const { return state_.topology; }
   /// After a run, it also has the pools that were attached and detached.
-  const Deployment& deployment() const { return deployment_; }
-  const MembershipBook& book() const { return book_; }
-  const Network& network() const { return book_.latest().network; }
-  const Problems& warnings() const { return warnings_; }
-  std::size_t worker_count() const { return worker_count_; }
+  const Deployment& deployment() const { return state_.deployment; }
+  const MembershipBook& book() const { return state_.book; }
+  const Network& network() const { return state_.book.latest().network; }
+  const Problems& warnings() const { return state_.warnings; }
+  std::size_t worker_count() const { return state_.worker_count; }
   /// Absent for an LP whose host has not joined yet.
-  const std::optional<Placement>& placement_of(LpId lp) const { return placements_.at(lp); }
+  const std::optional<Placement>& placement_of(LpId lp) const { return state_.placements.at(lp); }
 
   /// One step of a pool, from its resolver. Only before the run. Throws InputError.
   StepCost price(const Pool& pool, const BatchView& batch);
@@ -109,26 +136,9 @@ class Cluster {
   RunResult run(const RunOptions& given);
 
  private:
-  friend class Driver;
-  friend class ControlDesk;
-
-  std::optional<ActorHost::NetworkRole> network_role() const;
   void check_can_start() const;
 
-  ClusterOptions options_;
-  Location where_;
-  Problems problems_;
-  Problems warnings_;
-  Topology topology_;
-  Cores cores_;
-  std::size_t worker_count_;
-  std::optional<RunCredentials> credentials_;
-  MembershipBook book_;
-  std::unique_ptr<ActorHost> host_;
-  ServiceActors services_;
-  Deployment deployment_;
-  Roster roster_;
-  std::vector<std::optional<Placement>> placements_;
+  ClusterState state_;
 };
 
 }  // namespace orrery

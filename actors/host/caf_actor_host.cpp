@@ -1,12 +1,14 @@
 #include <caf/actor_system.hpp>
 #include <caf/actor_system_config.hpp>
 #include <caf/io/middleman.hpp>
+#include <caf/io/network/interfaces.hpp>
+#include <caf/io/network/native_socket.hpp>
 #include <caf/openssl/manager.hpp>
 #include <caf/openssl/publish.hpp>
 #include <caf/openssl/remote_actor.hpp>
 #include <caf/send.hpp>
+#include <caf/thread_hook.hpp>
 #include <sys/mman.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include <set>
@@ -38,6 +40,12 @@ class CourierActor : public Actor {
   void receive(Address /*from*/, FrameView /*frame*/, Post& /*post*/) override {}
 };
 
+struct CafThreadMarker : caf::thread_hook {
+  void init(caf::actor_system& /*system*/) override {}
+  void thread_started() override { mark_caf_thread(); }
+  void thread_terminates() override {}
+};
+
 class HostConfig : public caf::actor_system_config {
  public:
   HostConfig(std::size_t worker_count, const std::atomic<const Cores*>& cores,
@@ -49,6 +57,7 @@ class HostConfig : public caf::actor_system_config {
       return scheduler;
     });
     if (role) {
+      add_thread_hook<CafThreadMarker>();
       load<caf::io::middleman>();
       load<caf::openssl::manager>();
       set("middleman.workers", 0);
@@ -117,11 +126,17 @@ class ActorHost::System {
     if (port != 0) {
       const bool is_first = own_address == driver_address;
       for (const int socket : is_first ? sockets_on(port) : sockets_to(port)) {
-        if (is_first || uplink.contains(socket)) {
-          shutdown(socket, SHUT_RDWR);
+        if (is_first ? is_at_own_address(socket) : uplink.contains(socket)) {
+          hang_up(socket, port);
         }
       }
     }
+  }
+
+  /// Another run in this process may listen on the same port, at another address.
+  bool is_at_own_address(int socket) const {
+    const auto ip = caf::io::network::local_addr_of_fd(socket);
+    return own_ips.contains("0.0.0.0") || own_ips.contains("::") || (ip && own_ips.contains(*ip));
   }
 
   caf::actor spawn(Address address, std::size_t home_worker, std::unique_ptr<Actor> logic) {
@@ -132,6 +147,8 @@ class ActorHost::System {
   Address own_address;
   /// The first host's, once there is a connection or could be one.
   std::uint16_t port = 0;
+  /// What the address that the first host listens on stands for.
+  std::set<std::string> own_ips;
   /// A guest's socket, among any that other guests in this process have to the same run.
   std::set<int> uplink;
   Inbox inbox;
@@ -196,6 +213,10 @@ std::uint16_t ActorHost::listen(const std::string& address, std::uint16_t port) 
     throw InputError({},
                      "cannot listen on " + in_quotes(address) + ", port " + std::to_string(port),
                      "Give the first host an address of this machine, and a free port or none.");
+  }
+  for (const auto& [ip, family] :
+       caf::io::network::interfaces::server_address(*bound, address.c_str())) {
+    system_->own_ips.insert(ip);
   }
   ignore_silent_callers(*bound);
   return system_->port = *bound;

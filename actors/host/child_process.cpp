@@ -68,7 +68,8 @@ void ChildProcess::give_input(const std::string& text) {
 }
 
 std::optional<int> ChildProcess::status() {
-  if (int how = 0; !status_ && waitpid(id_, &how, WNOHANG) == id_) {
+  // It fails if the program ignores SIGCHLD and the child has ended. Its status then counts as 0.
+  if (int how = 0; !status_ && waitpid(id_, &how, WNOHANG) != 0) {
     status_ = WIFEXITED(how) ? WEXITSTATUS(how) : 128 + WTERMSIG(how);
   }
   return status_;

@@ -1,12 +1,14 @@
 #include "host/tls_sockets.hpp"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <poll.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include <filesystem>
 
@@ -15,16 +17,21 @@ namespace {
 
 constexpr std::uint32_t handshake_patience_ms = 5000;
 
+thread_local bool is_caf_thread = false;
+
+bool has_port(int socket, std::uint16_t port, decltype(&getsockname) end_of) {
+  sockaddr_in6 end{};  // The port is in the same place for IPv4.
+  socklen_t size = sizeof end;
+  return end_of(socket, reinterpret_cast<sockaddr*>(&end), &size) == 0 &&
+         (end.sin6_family == AF_INET || end.sin6_family == AF_INET6) &&
+         ntohs(end.sin6_port) == port;
+}
+
 std::set<int> sockets_at(std::uint16_t port, decltype(&getsockname) end_of) {
   std::set<int> sockets;
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored)) {
-    const int file = std::stoi(entry.path().filename());
-    sockaddr_in6 end{};  // The port is in the same place for IPv4.
-    socklen_t size = sizeof end;
-    if (end_of(file, reinterpret_cast<sockaddr*>(&end), &size) == 0 &&
-        (end.sin6_family == AF_INET || end.sin6_family == AF_INET6) &&
-        ntohs(end.sin6_port) == port) {
+    if (const int file = std::stoi(entry.path().filename()); has_port(file, port, end_of)) {
       sockets.insert(file);
     }
   }
@@ -56,6 +63,18 @@ std::set<int> sockets_to(std::uint16_t port) {
   return sockets_at(port, getpeername);
 }
 
+void hang_up(int socket, std::uint16_t port) {
+  const int copy = fcntl(socket, F_DUPFD_CLOEXEC, 0);
+  if (has_port(copy, port, getsockname) || has_port(copy, port, getpeername)) {
+    shutdown(copy, SHUT_RDWR);
+  }
+  close(copy);
+}
+
+void mark_caf_thread() {
+  is_caf_thread = true;
+}
+
 void ignore_silent_callers(std::uint16_t port) {
   const int longest_hold_s = 3600;
   for (const int socket : sockets_on(port)) {
@@ -71,6 +90,9 @@ extern "C" int SSL_get_error(const SSL* s, int ret_code) {
   static const auto openssls_own =
       reinterpret_cast<decltype(&SSL_get_error)>(dlsym(RTLD_NEXT, "SSL_get_error"));
   const int error = openssls_own(s, ret_code);
+  if (!orrery::is_caf_thread) {
+    return error;
+  }
   // CAF never empties the queue, which all connections of its thread share. One that ends badly
   // would make the next read of a healthy one look failed too.
   ERR_clear_error();

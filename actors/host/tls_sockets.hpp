@@ -12,6 +12,14 @@ std::set<int> sockets_on(std::uint16_t port);
 /// This process's sockets that are connected to the port.
 std::set<int> sockets_to(std::uint16_t port);
 
+/// Ends the connection of one of those sockets. If CAF has closed it meanwhile, its number may be
+/// that of another run's socket, which is left alone.
+void hang_up(int socket, std::uint16_t port);
+
+/// CAF's threads call this. Only on them does the stand-in for `SSL_get_error` do anything, so that
+/// other users of OpenSSL in the process do not notice it.
+void mark_caf_thread();
+
 /// Has the kernel hold back each connection to the port until it has sent something.
 void ignore_silent_callers(std::uint16_t port);
 

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <map>
-#include <set>
-
-#include "cluster/control/control.hpp"
-#include "cluster/control/control_file.hpp"
+#include "cluster/control/first_host.hpp"
+#include "jobs/plan/search_dealer.hpp"
+#include "jobs/plan/shared_files.hpp"
 #include "jobs/plan/worker_pool.hpp"
 
 namespace orrery {
@@ -17,18 +15,13 @@ struct PlanWatch {
   std::function<void(const Problem&)> on_warning;
 };
 
-/// Deals searches out to this process's workers and to those of its nodes. Whatever a node leaves
-/// undone, because it has died or is frozen, is done elsewhere.
-class DistributedSearch {
+/// Does load searches on this process's workers and on those of its nodes, as the dealer decides.
+class DistributedSearch : private Activity {
  public:
   /// Returns once every host has joined and has its copy of the engine presets and of `traces`.
   /// Throws InputError, HostLostError or NotStartedError.
-  DistributedSearch(Hosts hosts, const ClusterOptions& options, const std::set<std::string>& traces,
+  DistributedSearch(Hosts hosts, ClusterOptions options, const std::set<std::string>& traces,
                     const PlanWatch& watch);
-  DistributedSearch(const DistributedSearch&) = delete;
-  DistributedSearch& operator=(const DistributedSearch&) = delete;
-  /// Sends the nodes away.
-  ~DistributedSearch();
 
   /// A finding for each search, but for those that an interruption left undone.
   std::vector<std::optional<Finding>> run(const std::vector<LoadSearch>& searches,
@@ -37,52 +30,29 @@ class DistributedSearch {
   void report_shares() const;
 
  private:
-  struct Member {
-    std::size_t host = 0;
-    /// How many searches it does at once. 0 until it is ready.
-    std::size_t seats = 0;
-    std::set<std::int64_t> searches;
-  };
-  struct SharedFile {
-    std::string path;
-    /// In the node's folder.
-    std::string name;
-  };
+  void on_admitted(HostIndex host, Address guest) override;
+  void start() override;
+  void on_message(Address guest, const Control& message) override;
+  void on_frame(Address from, const Frame& frame) override;
+  void on_lost(Address guest, std::optional<HostIndex> host) override;
+  void on_tick(WallTime elapsed) override { dealer_.on_tick(elapsed); }
+  std::string describe(const std::set<HostIndex>& hosts) const override;
 
-  void share_files(const std::string& configs_folder, const std::set<std::string>& traces);
-  void gather_nodes(const ClusterOptions& options);
-  bool receive_one();
-  void on_message(Address peer, const Control& message);
-  void admit(Address peer, const Node& request);
-  void send_piece(Address peer, const Node& request);
-  void take_answer(Member& member, const Control& answer);
-  void lose(Address peer);
-  void deal(const std::vector<LoadSearch>& searches);
-  void take_back_from_silent_nodes();
-  void send(Address peer, const Control& message);
+  void take_result(HostIndex host, SearchResult result);
 
   Hosts hosts_;
+  ClusterOptions options_;
   const PlanWatch& watch_;
-  std::optional<std::size_t> threads_;
-  std::optional<RunCredentials> credentials_;
+  SharedFiles files_;
+  SearchDealer dealer_;
+  /// By host.
+  std::vector<Address> addresses_;
   MembershipBook no_lps_;
-  ActorHost host_;
+  FirstHost first_host_;
+  /// What this process's workers have found, until the caller's thread takes it.
+  std::mutex mutex_;
+  std::vector<SearchResult> local_results_;
   WorkerPool workers_;
-  std::map<std::uint32_t, ChildProcess> nodes_;
-  std::optional<ControlFile> control_file_;
-  std::vector<SharedFile> files_;
-  /// Each trace's name on a node, by its path here.
-  Node trace_names_ = Node::map();
-
-  /// This process is at `driver_address`.
-  std::map<Address, Member> members_;
-  bool has_gathered_ = false;
-  std::vector<std::size_t> done_by_host_;
-  /// Jobs are numbered across calls of `run`, since an answer may come late.
-  std::int64_t first_id_ = 0;
-  std::set<std::int64_t> waiting_;
-  std::vector<std::optional<Finding>> findings_;
-  std::size_t found_ = 0;
 };
 
 }  // namespace orrery

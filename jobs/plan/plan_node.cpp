@@ -74,13 +74,14 @@ void work_for_plan(Guest& guest, const Node& order, const ServeOptions& options)
     cores.push_back(static_cast<unsigned>(as_integer(core).value()));
   }
   const std::optional<std::size_t> asked_for = as_integer(order.at("threads"));
-  WorkerPool workers(guest.host(),
-                     {.configs_folder = files.folder(),
+  const auto send = [&](const Control& message) {
+    guest.host().send(driver_address, encode_control(message));
+  };
+  WorkerPool workers({.configs_folder = files.folder(),
                       .threads = options.threads ? options.threads : asked_for,
                       .extensions = options.extensions},
-                     cores);
-  guest.host().send(driver_address,
-                    encode_control({Control::Kind::ready, Node::map({{"seats", workers.size()}})}));
+                     cores, [&](const SearchResult& result) { send(to_message(result)); });
+  send({Control::Kind::ready, Node::map({{"workers", workers.size()}})});
   while (const std::optional<Control> message = guest.next_message()) {
     if (message->kind == Control::Kind::goodbye) {
       return;

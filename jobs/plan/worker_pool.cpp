@@ -3,8 +3,6 @@
 #include <malloc.h>
 #include <sched.h>
 
-#include "clock/addresses.hpp"
-#include "cluster/control/control.hpp"
 #include "host/thread_room.hpp"
 
 namespace orrery {
@@ -23,9 +21,28 @@ ClusterOptions for_one_thread(const ClusterOptions& options) {
           .binds_workers = false};
 }
 
-WorkerPool::WorkerPool(ActorHost& host, ClusterOptions options, const std::vector<unsigned>& cores)
-    : host_(host),
-      options_(std::move(options)),
+Control to_message(const SearchResult& result) {
+  return {Control::Kind::done,
+          Node::map({{"id", result.id},
+                     {"finding", to_node(result.finding)},
+                     {"broken_invariant", result.broken_invariant}}),
+          result.problems};
+}
+
+SearchResult read_search_result(const Control& message) {
+  if (!message.problems.empty()) {
+    return {.problems = message.problems};
+  }
+  const Node& broken = message.body.at("broken_invariant");
+  return {.id = as_integer(message.body.at("id")).value(),
+          .finding = read_finding(message.body.at("finding")),
+          .broken_invariant = broken.is_null() ? std::nullopt : std::optional(broken.text())};
+}
+
+WorkerPool::WorkerPool(ClusterOptions options, const std::vector<unsigned>& cores,
+                       std::function<void(SearchResult)> on_result)
+    : options_(std::move(options)),
+      on_result_(std::move(on_result)),
       cores_(0, cores),
       size_(cores.empty() ? options_.threads.value_or(usable_cpu_count()) : cores.size()) {
   // Each run would hand its memory back for the next to fault in again: a fifth of a plan's time.
@@ -70,27 +87,26 @@ void WorkerPool::work(std::size_t index) {
     const auto next = std::move(searches_.front());
     searches_.pop_front();
     lock.unlock();
-    answer(next.first, next.second);
+    run(next.first, next.second);
   }
 }
 
-void WorkerPool::answer(std::int64_t id, const LoadSearch& search) {
-  Control message{.body = Node::map({{"id", id}})};
+void WorkerPool::run(std::int64_t id, const LoadSearch& search) {
+  SearchResult result{id};
   try {
     const std::optional<Finding> finding = run_search(search, for_one_thread(options_), stop_);
     if (!finding) {
       return;
     }
-    message.kind = Control::Kind::done;
-    message.body.set("finding", to_node(*finding));
+    result.finding = *finding;
   } catch (const InputError& error) {
-    message.problems = error.problems();
+    result.problems = error.problems();
   } catch (const std::bad_alloc&) {
-    message.problems = {{{}, "out of memory", "Use fewer --threads, or less traffic."}};
+    result.problems = {{{}, "out of memory", "Use fewer --threads, or less traffic."}};
   } catch (const std::exception& error) {
-    message.body.set("broken_invariant", error.what());
+    result.broken_invariant = error.what();
   }
-  host_.send(driver_address, encode_control(message));
+  on_result_(std::move(result));
 }
 
 }  // namespace orrery

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <thread>
 
+#include "cluster/control/control.hpp"
 #include "jobs/plan/load_search.hpp"
 
 namespace orrery {
@@ -12,12 +13,25 @@ namespace orrery {
 /// How many searches a process should do at once, if nobody says: one for each CPU that it may use.
 std::size_t usable_cpu_count();
 
-/// Threads that each drive one search's runs at a time. Every answer goes to the first host's main
-/// thread, as a `done` or a `refused`.
+/// How a search ended: with a finding, unless it has problems or a broken invariant.
+struct SearchResult {
+  std::int64_t id = 0;
+  Finding finding;
+  Problems problems;
+  std::optional<std::string> broken_invariant;
+};
+
+// As a node sends it to the first host.
+Control to_message(const SearchResult& result);
+SearchResult read_search_result(const Control& message);
+
+/// Threads that each do one load search at a time.
 class WorkerPool {
  public:
-  /// With `cores`, it has a thread bound to each. `host` must outlive it. Throws InputError.
-  WorkerPool(ActorHost& host, ClusterOptions options, const std::vector<unsigned>& cores);
+  /// With `cores`, it has a thread bound to each. `on_result` is called on those threads.
+  /// Throws InputError.
+  WorkerPool(ClusterOptions options, const std::vector<unsigned>& cores,
+             std::function<void(SearchResult)> on_result);
   WorkerPool(const WorkerPool&) = delete;
   WorkerPool& operator=(const WorkerPool&) = delete;
   /// Drops the searches that are not done.
@@ -28,10 +42,10 @@ class WorkerPool {
 
  private:
   void work(std::size_t index);
-  void answer(std::int64_t id, const LoadSearch& search);
+  void run(std::int64_t id, const LoadSearch& search);
 
-  ActorHost& host_;
   ClusterOptions options_;
+  std::function<void(SearchResult)> on_result_;
   Cores cores_;
   std::size_t size_;
   std::mutex mutex_;

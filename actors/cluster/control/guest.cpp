@@ -104,7 +104,19 @@ void Guest::take_on(const Assignment& assignment, const ServeOptions& options) {
       std::min(most_workers_, workers_on(*cores_, threads, assignment.cores));
   host_.pin(*cores_);
 
-  const Ask registry = host_.ask(registry_address);
+  Node placements = Node::list();
+  for (PlacedActor& lp : assigned_actors(assignment, book_, options, workers,
+                                         [&](Address service) { return host_.ask(service); })) {
+    host_.spawn(lp.address, lp.worker, std::move(lp.actor));
+    placements.append(Node::map({{"worker", lp.worker}, {"cpu", cores_->cpu_of(lp.worker)}}));
+  }
+  host_.send(driver_address, encode_control({Control::Kind::ready, placements}));
+}
+
+std::vector<PlacedActor> assigned_actors(const Assignment& assignment, const MembershipBook& book,
+                                         const ServeOptions& options, std::size_t workers,
+                                         const std::function<Ask(Address)>& ask) {
+  const Ask registry = ask(registry_address);
   const ModelShape model = read_model_shape(fetch_spec(registry, assignment.model_digest));
   std::map<ClassId, std::shared_ptr<PoolLpMaker>> pools;
   for (const Assignment::PoolOrder& pool : assignment.pools) {
@@ -112,27 +124,26 @@ void Guest::take_on(const Assignment& assignment, const ServeOptions& options) {
     const OwnSource own =
         options.extensions.cost_source(pool.cost_source, {}, machine, model, pool.settings);
     pools[pool.lp_class] = std::make_shared<PoolLpMaker>(
-        make_engine_pool(machine, model, pool.settings, fetch_plan(host_.ask(pool.resolver), own),
+        make_engine_pool(machine, model, pool.settings, fetch_plan(ask(pool.resolver), own),
                          assignment.aborts_on_refusal, assignment.telemetry));
     if (pool.settings.pipeline_parallel_size > 1) {
       pools[pool.lp_class + 1] = pools[pool.lp_class];
     }
   }
-  const Network& network = book_.latest().network;
-  Node seats = Node::list();
+  const Network& network = book.latest().network;
+  std::vector<PlacedActor> actors;
   for (const LpId lp : assignment.lps) {
     const ClassId lp_class = network.class_of(lp);
-    const std::size_t worker = seats.children().size() % workers;
-    host_.spawn(
-        address_of(lp), worker,
-        make_lp_actor(book_, lp, assignment.seed,
-                      pools.contains(lp_class)
-                          ? pools.at(lp_class)->make(
-                                worker, network.classes()[lp_class].name.ends_with(stages_suffix))
-                          : options.make_own_lp(lp - network.first_of(lp_class))));
-    seats.append(Node::map({{"worker", worker}, {"cpu", cores_->cpu_of(worker)}}));
+    const std::size_t worker = actors.size() % workers;
+    actors.push_back(
+        {address_of(lp), worker,
+         make_lp_actor(book, lp, assignment.seed,
+                       pools.contains(lp_class)
+                           ? pools.at(lp_class)->make(
+                                 worker, network.classes()[lp_class].name.ends_with(stages_suffix))
+                           : options.make_own_lp(lp - network.first_of(lp_class)))});
   }
-  host_.send(driver_address, encode_control({Control::Kind::ready, seats}));
+  return actors;
 }
 
 }  // namespace orrery

@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "cluster/control/assignment.hpp"
 #include "cluster/control/control.hpp"
-#include "cluster/run/assignment.hpp"
 #include "host/actor_host.hpp"
 
 namespace orrery {
@@ -24,6 +24,11 @@ struct ServeOptions {
 
 /// How many workers to start, before it is known how many the first host will ask for.
 std::size_t most_guest_workers(const ServeOptions& options);
+
+/// The LPs of an assignment, spread over `workers`. `ask` reaches the registry and the resolvers.
+std::vector<PlacedActor> assigned_actors(const Assignment& assignment, const MembershipBook& book,
+                                         const ServeOptions& options, std::size_t workers,
+                                         const std::function<Ask(Address)>& ask);
 
 /// A process that has connected to a run: to give a command, or to host LPs.
 class Guest {

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "base/shell_word.hpp"
-
 namespace orrery {
 
 void check_host_starts(const Hosts& hosts, const ClusterOptions& options, Problems& problems) {
@@ -35,44 +33,10 @@ std::string start_command_text(const HostTopology& host) {
   return text + "node -";
 }
 
-void launch_node(const HostTopology& host, const std::string& node_program, Ticket ticket,
-                 std::uint32_t index, std::map<std::uint32_t, ChildProcess>& nodes) {
-  std::vector<std::string> command = host.command;
-  if (host.start == HostTopology::Start::local) {
-    command = {node_program};
-  }
-  command.insert(command.end(), {"node", "-"});
-  ticket.host = host.name;
-  try {
-    nodes.try_emplace(index, command).first->second.give_input(ticket_text(ticket));
-  } catch (const std::system_error& error) {
-    throw InputError(host.where,
-                     fmt::format("cannot start host {} with {}: {}", host.name,
-                                 in_quotes(command[0]), error.code().message()),
-                     "Correct its 'start'.");
-  }
-}
-
-std::string manual_start_news(const HostTopology& host, const std::string& control_file) {
-  return fmt::format("waiting for host {}: run 'orrery node {} --host {}' there", host.name,
-                     shell_word(control_file), shell_word(host.name));
-}
-
 Problem nodes_beside_hosts() {
   return {{"--nodes"},
           "cannot go with a topology that has hosts",
           "Leave it out, or add --set hosts=null."};
-}
-
-std::optional<Problem> version_refusal(const Control& message) {
-  if (message.version == own_version()) {
-    return std::nullopt;
-  }
-  return Problem{
-      {},
-      fmt::format("this run is Orrery {}, and cannot work with Orrery {}", own_version(),
-                  in_quotes(message.version)),
-      "Install the same package on every host, or build them all from the same sources."};
 }
 
 }  // namespace orrery

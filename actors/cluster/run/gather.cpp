@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "base/invariant.hpp"
-#include "clock/addresses.hpp"
 #include "cluster/summary.hpp"
 #include "cost/resolver_actor.hpp"
 
@@ -42,8 +41,9 @@ std::map<std::string, double> gpu_hours_until(Time end, const std::vector<Shift>
 }  // namespace
 
 RunResult gather_result(const ClockNews& end, std::span<const Report> reports,
-                        const Deployment& deployment, const Roster& roster, const Network& network,
-                        ActorHost& host) {
+                        ClusterState& cluster, const Ask& authority) {
+  const Deployment& deployment = cluster.deployment;
+  const Network& network = cluster.book.latest().network;
   RunResult result{end};
   if (const auto* results = std::get_if<ResultsReport>(&reports[results_lp])) {
     result.results = *results;
@@ -53,7 +53,7 @@ RunResult gather_result(const ClockNews& end, std::span<const Report> reports,
     const auto& traffic = std::get<TrafficReport>(reports[traffic_lp]);
     result.never_sent = traffic.never_sent;
     blame_own_kinds(deployment.own_kinds, traffic.sent - ended_count(result.results));
-    check_every_request_ended(traffic, result.results, host.ask(authority_address));
+    check_every_request_ended(traffic, result.results, authority);
   }
   if (const auto* router = std::get_if<RouterReport>(&reports[router_lp])) {
     result.retries = router->retries;
@@ -62,7 +62,7 @@ RunResult gather_result(const ClockNews& end, std::span<const Report> reports,
   }
   for (const Pool& pool : deployment.pools) {
     std::vector<CostTally> tallies;
-    const LpId first = network.first_of(roster.find_pool(pool.name).value());
+    const LpId first = network.first_of(cluster.roster.find_pool(pool.name).value());
     for (LpId replica = first; replica < first + pool.replicas; ++replica) {
       if (const auto* engine = std::get_if<EngineReport>(&reports[replica])) {
         if (engine->sample && (replica < first + pool.first_replicas() || engine->steps > 0)) {
@@ -79,7 +79,7 @@ RunResult gather_result(const ClockNews& end, std::span<const Report> reports,
         tallies.push_back(engine->cost);
       }
     }
-    result.cost.add(gather_mix(host.ask(pool.resolver), tallies));
+    result.cost.add(gather_mix(cluster.services.ask(pool.resolver), tallies));
   }
   return result;
 }

@@ -8,8 +8,7 @@ namespace orrery {
 
 /// Adds the LPs' reports up, pools in order of name. An LP with no report adds nothing.
 RunResult gather_result(const ClockNews& end, std::span<const Report> reports,
-                        const Deployment& deployment, const Roster& roster, const Network& network,
-                        ActorHost& host);
+                        ClusterState& cluster, const Ask& authority);
 
 /// A lost message looks exactly like a finish, so the requests are counted. If one is missing, the
 /// authority is asked for its table and InvariantError is thrown.

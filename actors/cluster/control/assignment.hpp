@@ -33,6 +33,13 @@ struct Assignment {
   Telemetry telemetry;
 };
 
+/// An actor that is yet to be spawned, and the worker that it is for.
+struct PlacedActor {
+  Address address = 0;
+  std::size_t worker = 0;
+  std::unique_ptr<Actor> actor;
+};
+
 Node to_node(const Assignment& assignment);
 Assignment read_assignment(const Node& node);
 

@@ -1,4 +1,4 @@
-#include "cluster/run/assignment.hpp"
+#include "cluster/control/assignment.hpp"
 
 #include "cost/law/links.hpp"
 

@@ -1,0 +1,142 @@
+#include "cluster/run/pool_changes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace orrery {
+
+Addition check_addition(ClusterState& cluster, const Node& request,
+                        const std::function<void(const Problem&)>& on_warning) {
+  Addition addition{cluster.deployment, cluster.roster};
+  Problems problems;
+  std::int64_t lps = cluster.roster.lp_count();
+  const auto check_name = [&](const std::string& name, const Location& where) {
+    if (cluster.roster.find_pool(name)) {
+      problems.push_back({where, "the run already has a pool named " + in_quotes(name),
+                          "Give the new pool another name."});
+    }
+  };
+  std::vector<PoolTopology> pools;
+  if (const Node* own_kind = request.find("own_kind")) {
+    addition.own_kind = read_own_kind(*own_kind, problems);
+    check_name(addition.own_kind->name, {});
+    addition.names.push_back(addition.own_kind->name);
+    lps += addition.own_kind->count;
+  } else {
+    pools = read_pools(request.find("engines") != nullptr ? request.at("engines") : Node::map(),
+                       problems);
+  }
+  for (const PoolTopology& pool : pools) {
+    check_name(pool.name, pool.where);
+    for (const char* const key : {"joins_at", "leaves_at"}) {
+      if (pool.keys.has(key)) {
+        pool.keys.refuse(key, "cannot be given to a pool that is attached",
+                         "Remove it: the pool joins now, and 'orrery detach' makes it leave.");
+      }
+    }
+    if (pool.keys.has("autoscale")) {
+      pool.keys.refuse("autoscale", "cannot be given to a pool that is attached", "Remove it.");
+    }
+    addition.names.push_back(pool.name);
+    lps += pool.lps();
+  }
+  if (lps > max_lps || cluster.roster.classes().size() + std::max<std::size_t>(1, pools.size()) >
+                           max_pools + first_pool_class) {
+    problems.push_back(
+        {{},
+         fmt::format("the run would have over {} LPs or {} pools", max_lps, max_pools),
+         "Attach fewer."});
+  }
+  if (addition.own_kind && addition.own_kind->serves_requests &&
+      addition.deployment.pools[0].settings.role != PoolRole::both) {
+    problems.push_back({{},
+                        "LPs of your own cannot serve requests beside pools that have a role",
+                        "Attach them to a run whose pools have none."});
+  }
+  throw_if_any(problems);
+  Problems warnings;
+  add_pools(addition.deployment, pools,
+            request.find("model") != nullptr ? request.at("model") : Node(), cluster.services,
+            problems, warnings);
+  std::ranges::for_each(warnings, on_warning);
+  throw_if_any(addition.deployment.misfits);
+  throw_if_any(addition.deployment.unpriced);
+  return addition;
+}
+
+HostIndex place_addition(Addition& addition, Address guest, Time now) {
+  Roster& roster = addition.roster;
+  const auto host = static_cast<HostIndex>(roster.hosts.size());
+  std::string name = "attached-" + addition.names[0];
+  while (std::ranges::count(roster.hosts, name, &Host::name) > 0) {
+    name += "'";
+  }
+  roster.hosts.push_back({name, guest});
+  for (Pool& pool : addition.deployment.pools) {
+    if (std::ranges::count(addition.names, pool.name) > 0) {
+      pool.joins_at = now;
+      roster.add_pool(pool, host);
+    }
+  }
+  if (addition.own_kind) {
+    addition.own_kind->joins_at = now;
+    roster.add_own_kind(*addition.own_kind, host);
+    addition.deployment.own_kinds.push_back(*addition.own_kind);
+  }
+  return host;
+}
+
+ClassId check_detachable(const ClusterState& cluster, const std::string& name) {
+  const Roster& roster = cluster.roster;
+  std::vector<std::string> staying;
+  for (ClassId pool = first_pool_class; pool < roster.classes().size(); ++pool) {
+    if (roster.serves_requests(pool) && !roster.classes()[pool].leaves_at) {
+      staying.push_back(roster.classes()[pool].name);
+    }
+  }
+  const std::optional<ClassId> pool = roster.find_pool(name);
+  if (!pool || !roster.serves_requests(*pool)) {
+    throw InputError({}, "the run has no pool of replicas named " + in_quotes(name),
+                     suggest(name, staying));
+  }
+  if (const auto leaves_at = roster.classes()[*pool].leaves_at) {
+    throw InputError(
+        {},
+        fmt::format("pool {} already leaves at {} s", in_quotes(name), seconds_text(*leaves_at)),
+        "");
+  }
+  if (staying.size() == 1) {
+    throw InputError({}, "pool " + in_quotes(name) + " is the only one that stays to the end",
+                     "Attach another pool first.");
+  }
+  std::vector<Pool> afterwards = cluster.deployment.pools;
+  for (Pool& other : afterwards) {
+    if (other.name == name && !other.lifecycle.empty()) {
+      throw InputError({}, "pool " + in_quotes(name) + " has autoscale or failures",
+                       "Only a pool with neither can be detached.");
+    }
+    other.leaves_at = other.name == name ? Time() : other.leaves_at;
+  }
+  if (check_roles(afterwards, {})) {
+    throw InputError({}, "pool " + in_quotes(name) + " is the last of its role that stays",
+                     "Attach another pool with that role first.");
+  }
+  return *pool;
+}
+
+void detach_pool(ClusterState& cluster, const std::string& name, Time now) {
+  const ClassId lp_class = check_detachable(cluster, name);
+  if (const Time joins_at = cluster.roster.classes()[lp_class].joins_at.value_or(now);
+      joins_at > now) {
+    throw InputError(
+        {}, fmt::format("pool {} joins only at {} s", in_quotes(name), seconds_text(joins_at)),
+        "Detach it after that.");
+  }
+  cluster.roster.set_leaving(lp_class, now);
+  for (Pool& pool : cluster.deployment.pools) {
+    pool.leaves_at = pool.name == name ? now : pool.leaves_at;
+  }
+}
+
+}  // namespace orrery

@@ -1,0 +1,142 @@
+#include "cluster/run/start_up.hpp"
+
+#include "clock/addresses.hpp"
+#include "cluster/control/assignment.hpp"
+#include "cluster/metrics_cadence.hpp"
+#include "cluster/placement.hpp"
+#include "lp/router/router_lp.hpp"
+#include "lp/runtime/breakpoint_lp.hpp"
+#include "lp/runtime/lp_actor.hpp"
+#include "lp/traffic/traffic_lp.hpp"
+
+namespace orrery {
+namespace {
+
+Telemetry telemetry_for(const Topology& topology, const LpOptions& options) {
+  Telemetry telemetry =
+      topology.metrics_interval || options.on_scrape ? metrics_telemetry(topology) : Telemetry();
+  telemetry.sends_slices = options.on_slices != nullptr;
+  return telemetry;
+}
+
+std::unique_ptr<Lp> make_router(const Topology& topology) {
+  std::map<std::string, Lifecycle> lifecycles;
+  for (const PoolTopology& pool : topology.pools) {
+    lifecycles[pool.name] = pool.lifecycle;
+  }
+  const auto policy = [&] { return topology.extensions.router_policy(topology.router_policy); };
+  return std::make_unique<RouterLp>(Fleet(policy(), policy(), std::move(lifecycles)));
+}
+
+}  // namespace
+
+Control assign_message(const ClusterState& cluster, const LpOptions& options, HostIndex host,
+                       const Membership& membership, const Deployment& deployment,
+                       const Roster& roster) {
+  const Topology& topology = cluster.topology;
+  Assignment assignment{.host = membership.hosts[host].name,
+                        .seed = topology.seed,
+                        .model_digest = deployment.model_digest,
+                        .aborts_on_refusal = options.aborts_on_refusal,
+                        .telemetry = telemetry_for(topology, options)};
+  std::set<ClassId> classes;
+  for (LpId lp = 0; lp < membership.network.lp_count(); ++lp) {
+    if (membership.host_index[lp] == host) {
+      assignment.lps.push_back(lp);
+      classes.insert(membership.network.class_of(lp));
+    }
+  }
+  for (const Pool& pool : deployment.pools) {
+    const ClassId lp_class = roster.find_pool(pool.name).value();
+    if (classes.contains(lp_class) ||
+        (pool.settings.pipeline_parallel_size > 1 && classes.contains(lp_class + 1))) {
+      assignment.pools.push_back(
+          {lp_class, pool.machine_digest, pool.settings, pool.resolver, pool.cost_source});
+    }
+  }
+  if (host < topology.hosts.all.size()) {
+    const HostTopology& declared = topology.hosts.all[host];
+    assignment.threads = cluster.options.threads;
+    assignment.cores = declared.cores;
+    // Local nodes share this machine's cores.
+    if (declared.start != HostTopology::Start::local) {
+      assignment.useful_workers = useful_workers(topology, std::ssize(assignment.lps));
+    }
+  }
+  return {.kind = Control::Kind::assign, .body = to_node(assignment), .membership = membership};
+}
+
+void note_placements(ClusterState& cluster, HostIndex host, const Membership& membership,
+                     const Node& placements) {
+  cluster.placements.resize(membership.network.lp_count());
+  auto next = placements.children().begin();
+  for (LpId lp = 0; lp < membership.network.lp_count() && next != placements.children().end();
+       ++lp) {
+    if (membership.host_index[lp] == host) {
+      cluster.placements[lp] =
+          Placement{static_cast<std::size_t>(as_integer(next->at("worker")).value()),
+                    as_integer(next->at("cpu"))};
+      ++next;
+    }
+  }
+}
+
+std::vector<PlacedActor> first_host_actors(const ClusterState& cluster, const RunOptions& options) {
+  const Topology& topology = cluster.topology;
+  const Deployment& deployment = cluster.deployment;
+  const Membership& membership = cluster.book.latest();
+  LeasePolicy leases =
+      lease_policy(membership, cluster.worker_count, cluster.options.control_file.has_value());
+  leases.enabled = options.uses_leases;
+  std::vector<PlacedActor> actors;
+  actors.push_back({authority_address, 0,
+                    make_authority_actor(cluster.book, {.leases = leases,
+                                                        .on_grant = options.on_grant,
+                                                        .on_stall = options.on_warning,
+                                                        .pause_at = options.pause_at,
+                                                        .breakpoint = options.breakpoint})});
+  const auto add = [&](LpId id, std::unique_ptr<Lp> lp) {
+    if (options.breakpoint && options.breakpoint->lp == id) {
+      lp = with_breakpoint(std::move(lp), *options.breakpoint);
+    }
+    actors.push_back({address_of(id), cluster.placements[id]->worker,
+                      make_lp_actor(cluster.book, id, topology.seed, std::move(lp))});
+  };
+  add(traffic_lp, std::make_unique<TrafficLp>(*topology.traffic));
+  add(router_lp, make_router(topology));
+  const LpOptions& lps = options.lps;
+  const Telemetry telemetry = telemetry_for(topology, lps);
+  add(results_lp, std::make_unique<ResultsLp>(
+                      topology.slo.value_or(Slo{}),
+                      ResultSinks{lps.on_request, lps.on_scrape, lps.on_slices}, telemetry.pushes));
+  LpId id = first_pool_class;
+  for (const Pool& pool : deployment.pools) {
+    PoolLpMaker maker(make_engine_pool(pool.machine, deployment.model, pool.settings, pool.plan,
+                                       lps.aborts_on_refusal, telemetry));
+    for (std::int64_t lp = 0; lp < pool.replicas * pool.settings.pipeline_parallel_size;
+         ++lp, ++id) {
+      if (membership.host_index[id] == 0) {
+        add(id, maker.make(cluster.placements[id]->worker, lp >= pool.replicas));
+      }
+    }
+  }
+  return actors;
+}
+
+std::string describe_hosts(const std::set<HostIndex>& hosts, const Membership& membership) {
+  std::vector<LpStatus> lps;
+  for (const HostIndex host : hosts) {
+    const std::size_t before = lps.size();
+    for (LpId lp = 0; lp < membership.network.lp_count(); ++lp) {
+      if (membership.host_index[lp] == host) {
+        lps.push_back({.name = membership.network.name(lp), .host = membership.hosts[host].name});
+      }
+    }
+    if (lps.size() == before) {
+      lps.push_back({.name = "no LPs", .host = membership.hosts[host].name});
+    }
+  }
+  return lps_by_host(lps);
+}
+
+}  // namespace orrery

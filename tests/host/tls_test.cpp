@@ -1,0 +1,36 @@
+#include <doctest/doctest.h>
+#include <openssl/err.h>
+#include <openssl/ssl.h>
+
+#include "clock/addresses.hpp"
+#include "host/actor_host.hpp"
+
+namespace orrery::test {
+namespace {
+
+TEST_CASE("another user of OpenSSL in the process still learns why its call failed") {
+  const std::unique_ptr<SSL_CTX, void (*)(SSL_CTX*)> context(SSL_CTX_new(TLS_method()),
+                                                             SSL_CTX_free);
+  const std::unique_ptr<SSL, void (*)(SSL*)> session(SSL_new(context.get()), SSL_free);
+  // It is neither a client nor a server yet.
+  CHECK(SSL_get_error(session.get(), SSL_do_handshake(session.get())) == SSL_ERROR_SSL);
+  CHECK(ERR_GET_REASON(ERR_get_error()) == SSL_R_CONNECTION_TYPE_NOT_SET);
+}
+
+TEST_CASE("a first host that ends leaves the guests of another that has its port number") {
+  const RunCredentials credentials = make_credentials();
+  const MembershipBook book;
+  const ActorHost::NetworkRole first_host{credentials.first_host, &book};
+  ActorHost staying(1, first_host);
+  const std::uint16_t port = staying.listen("127.0.0.1", 0);
+  ActorHost guest(1, ActorHost::NetworkRole{credentials.guest});
+  REQUIRE(guest.connect("127.0.0.1", port));
+  ActorHost(1, first_host).listen("127.0.0.2", port);
+
+  guest.send(driver_address, Frame(8, 'x'));
+  CHECK(staying.receive(std::chrono::seconds(20)).value_or(ActorHost::Delivery{}).frame ==
+        Frame(8, 'x'));
+}
+
+}  // namespace
+}  // namespace orrery::test
