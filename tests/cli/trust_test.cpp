@@ -138,8 +138,8 @@ TEST_CASE("the build's digest follows the schema and the sources, and nothing el
     return folder.read("out");
   };
   const std::vector<std::string> sources{
-      "meson.build", "actors/lp/a.cpp",          "cli/b.hpp", "include/c.hpp", "schema/d.capnp",
-      "sdk/e.cpp",   "subprojects/f/meson.build"};
+      "meson.build", "actors/lp/a.cpp",           "cli/b.hpp",  "include/c.hpp", "schema/d.capnp",
+      "sdk/e.cpp",   "subprojects/f/meson.build", "base/g.cpp", "jobs/h.cpp"};
   for (const std::string& name : sources) {
     folder.write("one/" + name, name);
     folder.write("the other/" + name, name);
