@@ -42,7 +42,7 @@ BatchView batch_from(const Arguments& arguments, std::span<const PrefillChunk> p
       flag_count("--decodes", arguments.value("--decodes").value_or("0"), 0);
   const std::int64_t context =
       flag_count("--context", arguments.value("--context").value_or("1"), 1);
-  const std::int64_t window = model.window_attention.tokens;
+  const std::int64_t window = model.window_tokens();
   return {decodes,
           decodes * context,
           prefills,

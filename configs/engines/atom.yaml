@@ -25,6 +25,7 @@ releases:
       activations_in_budget: true
       longest_request_must_fit: false
     kv_rules: {frees_window_blocks: false}
+    worker_rules: {graphs_hold_prefills: false}
 
 startup_rules:
   - when: {vendor: nvidia}

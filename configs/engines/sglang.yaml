@@ -32,6 +32,10 @@ releases:
       activations_in_budget: false
       longest_request_must_fit: false
     kv_rules: {frees_window_blocks: false}
+    worker_rules:
+      graphs_hold_prefills: false
+      places_ranks_within_stages: true
+      last_stage_takes_spare_layer: true
 
 # What the server refuses as it starts, read from the source of 0.5.15. docs/engines.md explains `when`.
 startup_rules:

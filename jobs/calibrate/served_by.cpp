@@ -62,12 +62,14 @@ ModelName read_model_name(std::string_view id) {
 
 /// Near enough to tell one size of a family from the next. `experts` are those counted in a layer.
 double rough_billions(const ModelShape& model, std::int64_t experts) {
-  const std::int64_t mlp_width = model.dense_layers() * model.intermediate_size +
-                                 model.experts.layers * (experts * model.experts.intermediate_size +
-                                                         model.experts.shared_intermediate_size);
-  const std::int64_t width =
-      (model.tied_embeddings ? 1 : 2) * model.vocab_size + (model.gated_mlp ? 3 : 2) * mlp_width +
-      2 * model.layers * (model.attention_heads + model.kv_heads) * model.head_dim;
+  const Mixer& attention = *model.default_layer.mixer;
+  std::int64_t width =
+      (model.tied_embeddings ? 1 : 2) * model.vocab_size +
+      2 * model.layers * (attention.heads + attention.kv_heads) * attention.head_dim;
+  for (const LayerGroup& group : model.groups) {
+    width += group.size() * (model.gated_mlp ? 3 : 2) *
+             (group.mlp.intermediate_size + experts * group.mlp.experts.intermediate_size);
+  }
   return static_cast<double>(width) * static_cast<double>(model.hidden_size) / 1e9;
 }
 
@@ -76,7 +78,7 @@ bool differs_in_size(const ModelName& given, const ModelName& own, const ModelSh
     const auto is_near = [&](std::int64_t experts) {
       return std::abs(std::log(billions / rough_billions(model, experts))) < std::log(1.35);
     };
-    return own.billions.empty() ? is_near(model.experts.count) || is_near(model.experts.active)
+    return own.billions.empty() ? is_near(model.experts().count) || is_near(model.experts().active)
                                 : std::ranges::count(own.billions, billions) > 0;
   };
   return !given.billions.empty() && std::ranges::none_of(given.billions, suits);

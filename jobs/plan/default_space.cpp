@@ -36,7 +36,7 @@ Dimension plain_layouts(const Node& topology, const std::string& pool, const Mod
   const bool is_open = given("pipeline_parallel_size") == nullptr &&
                        given("data_parallel_size") == nullptr &&
                        given("enable_expert_parallel") == nullptr;
-  const bool has_experts = is_open && model.experts.layers > 0;
+  const bool has_experts = is_open && model.has_experts();
   const Setting whole_experts = set("enable_expert_parallel", true);
   Dimension layouts;
   std::int64_t widest = 1;
@@ -45,7 +45,7 @@ Dimension plain_layouts(const Node& topology, const std::string& pool, const Mod
       layouts.push_back({set("tensor_parallel_size", width)});
       widest = width;
     }
-    if (has_experts && width > 1 && width <= model.experts.count) {
+    if (has_experts && width > 1 && width <= model.experts().count) {
       layouts.push_back(
           {set("tensor_parallel_size", 1), set("data_parallel_size", width), whole_experts});
     }

@@ -15,11 +15,7 @@ Node startup_yaml(const std::string& keys) {
 /// A shipped model, with some keys of its shape replaced.
 ModelShape altered_model(const std::string& name, const std::string& keys = "") {
   Node shape = shipped_file("models/" + name);
-  const Node changes = startup_yaml(keys);
-  for (const Node& value : changes.children()) {
-    shape.set(value.key(), value);
-  }
-  return read_model_shape(shape);
+  return reshaped(shape, keys);
 }
 
 /// A pool as a run resolves it, with all that is said against it.

@@ -19,12 +19,9 @@ TEST_CASE("at start-up a window layer needs its window, a whole chunk and one bl
   // Gemma 4 31B's attention. A block is 10 layers x 16 tokens x 16 KiB, or 2.5 MiB. Five groups
   // take ceil((1023 + 8192) / 16) + 1 = 577 each, and the full layers 100,000 / 32 = 3,125.
   ShippedPool pool("qwen3-32b", "");
-  pool.model.layers = 60;
-  pool.model.attention_heads = 32;
-  pool.model.kv_heads = 4;
-  pool.model.head_dim = 512;
-  pool.model.window_attention = {.layers = 50, .tokens = 1024, .kv_heads = 16, .head_dim = 256};
-  pool.model.max_context_tokens = 262'144;
+  pool.reshape(
+      "layers: 60, attention_heads: 32, kv_heads: 4, head_dim: 512, max_context_tokens: 262144, "
+      "window_attention: {layers: 50, tokens: 1024, kv_heads: 16, head_dim: 256}");
   pool.resolve("max_model_len: 100000");
   CHECK_CONTAINS(start_up_refusal(pool), "needs 14.67 GiB");
   // From 0.26 it keeps the chunks of both steps in flight: 5 x 1,089 + 3,125 blocks.

@@ -15,8 +15,7 @@ namespace {
 /// Each layer has 8 experts of 3 M weights, and a token chooses 2.
 Toy toy_on_ranks(std::int64_t ranks, bool holds_whole_experts) {
   Toy toy;
-  toy.model.intermediate_size = 0;
-  toy.model.experts = {10, 8, 2, 1000};
+  toy.reshape("experts: {layers: 10, count: 8, active: 2, intermediate_size: 1000}");
   toy.settings.data_parallel_size = ranks;
   toy.settings.enable_expert_parallel = holds_whole_experts;
   return toy;
@@ -73,7 +72,7 @@ TEST_CASE("a GPU runs only its share of the experts, for the tokens of all ranks
 
 TEST_CASE("the busiest GPU reads as many experts as in drawn routings") {
   Toy toy = toy_on_ranks(8, true);
-  toy.model.experts = {10, 256, 8, 1000};
+  toy.reshape("experts: {layers: 10, count: 256, active: 8, intermediate_size: 1000}");
   ExpertsLaw law = toy.resolver().plan()->law().experts;
   law.routing = {};
   law.compute_s_per_token = 0;
@@ -119,7 +118,7 @@ TEST_CASE("speculation verifies the drafts as tokens, and runs one layer for eac
   CHECK(toy.us("attention.decode", two) == Toy().us("attention.decode", two));
 
   Toy layer;
-  layer.model.layers = 1;
+  layer.reshape("layers: 1");
   const auto pass_us = [&](const BatchView& rows) {
     const auto tokens = static_cast<double>(rows.decode_requests);
     const double joint_us = 1 + roofline_us(4 + tokens * 0.006, tokens * 0.02);

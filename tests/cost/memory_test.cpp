@@ -63,9 +63,7 @@ TEST_CASE("memory agrees with what vLLM logged at start-up") {
 TEST_CASE("with a small vocabulary, the token budget sets the activations") {
   // CodeLlama-34B on vLLM 0.11.0, logged by BLIS (Apache-2.0): 7.43 and 8.18 GiB of KV cache.
   ShippedPool pool("llama-3.1-70b", "max_num_batched_tokens: 4096\nmax_num_seqs: 256");
-  pool.model.layers = 48;
-  pool.model.intermediate_size = 22'016;
-  pool.model.vocab_size = 32'000;
+  pool.reshape("layers: 48, intermediate_size: 22016, vocab_size: 32000");
   const std::int64_t with_large_batch = plan_of(pool).kv_bytes;
   pool.resolve("max_num_batched_tokens: 64\nmax_num_seqs: 32");
   CHECK(std::abs(gib(plan_of(pool).kv_bytes - with_large_batch) - (8.18 - 7.43)) < 0.02);
@@ -89,10 +87,10 @@ TEST_CASE("the terms add up to the budget, and tokens come in whole blocks") {
 
 TEST_CASE("a GPU holds at least one KV head") {
   ShippedPool pool("llama-3.1-8b", "tensor_parallel_size: 8");
-  pool.model.kv_heads = 2;
+  pool.reshape("kv_heads: 2");
   const GpuShard shard = shard_of(pool.model, pool.settings);
   CHECK(shard.kv_bytes_per_token == 32 * 2 * 1 * 128 * 2);
-  CHECK(shard.full_attention.projections.front().outputs == (4 + 1 + 1) * 128);
+  CHECK(shard.mixers.front().projections.front().outputs == (4 + 1 + 1) * 128);
   CHECK(plan_of(pool).kv_blocks == plan_of(pool).kv_bytes / (std::int64_t{16} * 16'384));
 }
 
@@ -166,9 +164,10 @@ TEST_CASE("of uneven stages, the one with room for the fewest blocks sets the ca
   CHECK_CONTAINS(misfit_of({"llama-3.1-405b", "pipeline_parallel_size: 2"}), "in pipeline stage");
 
   const ModelShape deepseek = ShippedPool("deepseek-v3", "").model;
-  CHECK(layers_of(deepseek, 0, 7).experts.layers == 4);
-  CHECK(layers_of(deepseek, 7, 7).experts.layers == 7);
-  CHECK(layers_of(ShippedPool("gpt-oss-20b", "").model, 6, 6).window_attention.layers == 3);
+  CHECK(layers_of(deepseek, 0, 7).dense_layers() == 3);
+  CHECK(layers_of(deepseek, 7, 7).dense_layers() == 0);
+  CHECK(layers_of(ShippedPool("gpt-oss-20b", "").model, 6, 6).layers_keeping(Retention::window) ==
+        3);
 }
 
 TEST_CASE("ranks divide the experts, and each has all the rest and a cache of its own") {
@@ -252,8 +251,10 @@ TEST_CASE("an override sets the blocks and skips the KV check, but not that of t
 
 TEST_CASE("the largest model and settings that can be written do not overflow") {
   ShippedPool pool("llama-3.1-8b", "");
-  pool.model = {"vast",  "",   1 << 10, 1 << 17, 1 << 10, 1 << 10,  1 << 11,
-                1 << 20, true, 1 << 22, false,   1 << 27, "float32"};
+  pool.reshape(
+      "layers: 1024, hidden_size: 131072, attention_heads: 1024, kv_heads: 1024, head_dim: 2048, "
+      "intermediate_size: 1048576, vocab_size: 4194304, max_context_tokens: 134217728, dtype: "
+      "float32");
   pool.resolve(
       "{dtype: float32, max_num_seqs: 1048576, max_num_batched_tokens: 134217728, "
       "block_size: 134217727}");

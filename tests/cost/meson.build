@@ -5,4 +5,6 @@ test_parts += static_library('cost-tests',
   'memory_test.cpp',
   'price_list_test.cpp',
   'pricing_test.cpp',
+  'stages_test.cpp',
+  'wide_layers_test.cpp',
   kwargs: test_settings)

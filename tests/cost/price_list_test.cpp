@@ -404,7 +404,7 @@ TEST_CASE("an LLMServingSim profile is summed over the layers") {
                  "unknown layer");
 
   ShippedPool sparse = pool;
-  sparse.model.experts = {.layers = 64, .count = 4, .active = 2, .intermediate_size = 512};
+  sparse.reshape("experts: {layers: 64, count: 4, active: 2, intermediate_size: 512}");
   const std::string moe = "tokens,activated_experts,time_us\n4,2,100\n4,4,180\n";
   // Four tokens touch 4 x (1 - 1/16) = 3.75 experts.
   CHECK(

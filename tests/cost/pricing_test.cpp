@@ -158,7 +158,7 @@ TEST_CASE("a batch is padded, but only up to the largest graph") {
   }
   const PrefillChunk chunk{2, 0};
   CHECK(tokens({9, 10'000, {&chunk, 1}}) == 16);
-  toy.settings.engine = "sglang";
+  toy.settings.worker_rules.graphs_hold_prefills = false;
   CHECK(tokens({9, 10'000, {&chunk, 1}}) == 11);
   toy.settings.max_num_batched_tokens = 12;
   CHECK(tokens({9, 10'000}) == 12);
@@ -178,8 +178,7 @@ TEST_CASE("async scheduling takes the longer of host and device time") {
 
 TEST_CASE("a batch reads the experts that it touches, and skew makes them fewer") {
   Toy toy;
-  toy.model.intermediate_size = 0;
-  toy.model.experts = {.layers = 10, .count = 16, .active = 4, .intermediate_size = 500};
+  toy.reshape("experts: {layers: 10, count: 16, active: 4, intermediate_size: 500}");
   // An expert is 1.5 M weights. Each choice moves 6,000 activations. The router has 16,000 weights.
   const auto expected_us = [](double tokens, double touched) {
     return 70 + 0.32 + tokens * (0.48 + 0.02032) + roofline_us(480 * touched, tokens * 0.6);
@@ -196,7 +195,7 @@ TEST_CASE("a batch reads the experts that it touches, and skew makes them fewer"
 
 TEST_CASE("window layers attend to no more than their window") {
   Toy toy;
-  toy.model.window_attention = {.layers = 5, .tokens = 100, .kv_heads = 2, .head_dim = 100};
+  toy.reshape("window_attention: {layers: 5, tokens: 100, kv_heads: 2, head_dim: 100}");
   CHECK(toy.us("attention.decode", {8, 10'000, {}, 800}) == near(10 + 40 + 3.2));
   // Counted token by token, each of which sees half of itself.
   const ChunkAttention law{.window_tokens = 100, .compute_s_per_pair = 1};
@@ -211,7 +210,7 @@ TEST_CASE("window layers attend to no more than their window") {
 
 TEST_CASE("an MLA decode reads one latent for a token, on every GPU") {
   Toy toy;
-  toy.model.latent_attention = {.kv_rank = 450, .rope_dim = 50, .value_dim = 100};
+  toy.reshape("latent_attention: {kv_rank: 450, rope_dim: 50, value_dim: 100}");
   toy.settings.tensor_parallel_size = 2;
   CHECK(toy.us("attention.decode", {8, 10'000}) == near(10 + 100));
   toy.machine.fitted_law = {.latent_floor_s = 3e-6, .latent_s_per_context_token = 1e-9};
@@ -240,7 +239,7 @@ TEST_CASE("a step with no graph waits for its launches, and every step for the g
 
 TEST_CASE("a fitted law answers outside its range as extrapolated, also within a decode run") {
   Toy toy;
-  toy.model.window_attention = {.layers = 5, .tokens = 2000, .kv_heads = 2, .head_dim = 100};
+  toy.reshape("window_attention: {layers: 5, tokens: 2000, kv_heads: 2, head_dim: 100}");
   toy.machine.fitted_law = {.max_step_tokens = 100, .max_requests = 8, .max_context_tokens = 1000};
   const CostResolver resolver = toy.resolver();
   const auto species = [&](const BatchView& batch) {

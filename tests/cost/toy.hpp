@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "cost/resolver.hpp"
+#include "tests/support/shapes.hpp"
 
 namespace orrery::test {
 
@@ -17,13 +18,12 @@ struct Toy {
                                  .compute = {.bf16_flops = 4e14, .fp8_flops = 8e14, .derate = 0.5}},
                       .intra_node = {2e11, 5e-6, 0.5},
                       .inter_node = {2e10, 20e-6, 0.5}};
-  ModelShape model{.layers = 10,
-                   .hidden_size = 1000,
-                   .attention_heads = 10,
-                   .kv_heads = 2,
-                   .head_dim = 100,
-                   .intermediate_size = 4000,
-                   .vocab_size = 50'000};
+  Node shape = Node::map();
+  ModelShape model = reshaped(
+      shape,
+      "schema_version: 1, name: toy, layers: 10, hidden_size: 1000, attention_heads: 10, "
+      "kv_heads: 2, head_dim: 100, intermediate_size: 4000, vocab_size: 50000, gated_mlp: true, "
+      "tied_embeddings: false, max_context_tokens: 8192, dtype: bfloat16");
   EngineSettings settings{.tensor_parallel_size = 1,
                           .dtype = "bfloat16",
                           .kv_cache_dtype = "auto",
@@ -31,6 +31,7 @@ struct Toy {
                           .max_num_batched_tokens = 2048,
                           .max_model_len = 8192};
 
+  void reshape(const std::string& keys) { model = reshaped(shape, keys); }
   CostResolver resolver() const { return {machine, model, settings}; }
 
   /// The term's microseconds, or -1 if the step has no such term.

@@ -2,19 +2,14 @@
 
 #include <doctest/doctest.h>
 
+#include "tests/support/shipped_pool.hpp"
+
 namespace orrery {
 namespace {
 
 /// The sizes of Llama 3.1 8B, under any name.
 ModelShape shape_named(const char* name) {
-  return {.name = name,
-          .layers = 32,
-          .hidden_size = 4096,
-          .attention_heads = 32,
-          .kv_heads = 8,
-          .head_dim = 128,
-          .intermediate_size = 14336,
-          .vocab_size = 128256};
+  return read_model_shape(test::shipped_file("models/llama-3.1-8b").set("name", name));
 }
 
 TEST_CASE("a model's id tells another model only by family, generation or size") {

@@ -39,7 +39,8 @@ TEST_CASE("a weight's bits include its share of the scales and zero points") {
   const auto bits = [](const std::string& keys) {
     const ModelShape model = quantized_llama(keys);
     return shard_of(model, {.tensor_parallel_size = 1, .quantization = model.quantization})
-        .dense_mlp.up.bits_per_weight;
+        .mlps.front()
+        .up.bits_per_weight;
   };
   CHECK(bits(groups_of_32) == 4.5);
   CHECK(bits(tensor_group("type: int, num_bits: 4, group_size: 64, symmetric: false")) ==
@@ -67,7 +68,7 @@ TEST_CASE("a trillion weights in groups of 32 take 71 GiB on each of eight GPUs"
     const ModelShape model = checkpoint_shape(
         sparse_checkpoint + "quantization_config: {" + groups_of_32 +
         ", ignore: [lm_head, 're:.*self_attn.*', 're:.*shared_experts.*', " + dense + "]}");
-    CHECK(model.unquantized.dense_mlp);
+    CHECK(model.groups.front().formats.contains("dense_mlp"));
     const GpuShard shard = shard_of(model, {.tensor_parallel_size = 8, .quantization = "int4"});
     CHECK(static_cast<double>(shard.weights_bytes) / 0x1p30 ==
           doctest::Approx(71.0).epsilon(0.002));
@@ -76,8 +77,9 @@ TEST_CASE("a trillion weights in groups of 32 take 71 GiB on each of eight GPUs"
 
 TEST_CASE("a list of modules is matched against their names") {
   const auto kept = [](const std::string& keys) {
-    const ModelShape::Unquantized parts = quantized_llama(keys).unquantized;
-    return std::string(parts.attention ? "attention" : "") + (parts.dense_mlp ? "mlp" : "");
+    const auto parts = quantized_llama(keys).default_layer.formats;
+    return std::string(parts.contains("attention") ? "attention" : "") +
+           (parts.contains("dense_mlp") ? "mlp" : "");
   };
   const auto ignoring = [&](const std::string& list) {
     return kept(groups_of_32 + ", ignore: [" + list + "]");
@@ -96,10 +98,21 @@ TEST_CASE("a list of modules is matched against their names") {
   CHECK(kept("config_groups: {g: {targets: ['re:.*mlp.*'], weights: {type: int, num_bits: 4}}}") ==
         "attention");
 
-  for (const char* some : {R"('re:model\.layers\.0\.mlp\..*')", R"('re:.*layers\.[0-2]\..*')",
-                           "'*.layers.1*'", "'re:.*down_proj'", "model.layers.11.mlp.up_proj"}) {
-    CHECK_CONTAINS(refusal_of([&] { ignoring(some); }), "only some layers or matrices");
-  }
+  const auto wide_layers = [](const std::string& entry, const char* matrices) {
+    const ModelShape model = quantized_llama(groups_of_32 + ", ignore: [" + entry + "]");
+    std::vector<std::int64_t> layers;
+    for (const LayerGroup& group : model.groups) {
+      layers = group.formats.contains(matrices) ? group.layers : layers;
+    }
+    return layers;
+  };
+  using Layers = std::vector<std::int64_t>;
+  CHECK(wide_layers(R"('re:model\.layers\.0\.mlp\..*')", "dense_mlp") == Layers{0});
+  CHECK(wide_layers(R"('re:.*layers\.[0-2]\..*')", "attention") == Layers{0, 1, 2});
+  CHECK(wide_layers("'*.layers.1*'", "dense_mlp") == Layers{1, 10, 11});
+  CHECK(wide_layers("'re:.*down_proj'", "dense_mlp.down_proj").size() == 12);
+  CHECK_CONTAINS(refusal_of([&] { ignoring("model.layers.11.mlp.up_proj"); }),
+                 "layers.11.mlp.gate_proj is quantised, but model.layers.11.mlp.up_proj is not");
   CHECK_CONTAINS(refusal_of([&] { ignoring("'re:(mlp'"); }), "cannot be read");
   CHECK_CONTAINS(refusal_of([&] { ignoring("'re:(.*)*x'"); }), "too long to match");
   CHECK_CONTAINS(refusal_of([&] {
@@ -138,8 +151,7 @@ TEST_CASE("per_layer_config gives the shape that Gemma 4's own keys do") {
                          "model_type: gemma4_text, sliding_window: 9, head_dim: 16, "
                          "attention_k_eq_v: true, layer_types: [" +
                          types + "], " + keys);
-    return std::vector{model.kv_heads, model.head_dim, model.window_attention.kv_heads,
-                       model.window_attention.head_dim};
+    return full_and_window_heads(model);
   };
   const std::string full = "{head_dim: 32, num_key_value_heads: 1}";
   const std::vector<std::int64_t> sizes{1, 32, 4, 16};

@@ -60,39 +60,40 @@ TEST_CASE("a config with MLA and shared experts gives the shape that ships") {
       "n_routed_experts: 256, num_experts_per_tok: 8, moe_intermediate_size: 2048");
   CHECK(parameter_count(model) == parameter_count(shipped_shape("deepseek-v3")));
   const GpuShard shard = shard_of(model, {.tensor_parallel_size = 8});
-  CHECK(shard.dense_mlp.layers == 3);
-  CHECK(shard.experts.up.outputs == 2 * 256);
-  CHECK(shard.shared_experts.down.inputs == 256);
-  CHECK(shard.full_attention.heads == 16);
-  CHECK(shard.full_attention.projections.front().outputs == 1536 + 576);
+  CHECK(shard.mlps.front().layers == 3);
+  CHECK(shard.experts.at(0).up.outputs == 2 * 256);
+  CHECK(shard.mlps.back().down.inputs == 256);
+  CHECK(shard.mixers.front().heads == 16);
+  CHECK(shard.mixers.front().projections.front().outputs == 1536 + 576);
 }
 
 TEST_CASE("each architecture's way of stating its kinds of layer is read") {
-  CHECK(small_model("model_type: mistral, sliding_window: 9").window_attention.layers == 8);
-  CHECK(small_model("model_type: gemma2").window_attention.layers == 4);
-  CHECK(small_model("model_type: qwen2, sliding_window: 9").window_attention.layers == 0);
+  CHECK(small_model("model_type: mistral, sliding_window: 9").layers_of_kind("window_attention") ==
+        8);
+  CHECK(small_model("model_type: gemma2").layers_of_kind("window_attention") == 4);
+  CHECK(small_model("model_type: qwen2, sliding_window: 9").layers_of_kind("window_attention") ==
+        0);
   CHECK(small_model("model_type: qwen2, sliding_window: 9, use_sliding_window: true, "
                     "max_window_layers: 5")
-            .window_attention.layers == 3);
+            .layers_of_kind("window_attention") == 3);
 
   const ModelShape llama4 = small_model(
       "model_type: llama4_text, num_local_experts: 4, num_experts_per_tok: 1, "
       "interleave_moe_layer_step: 2, intermediate_size_mlp: 256");
-  CHECK(llama4.window_attention.layers == 6);
-  CHECK(llama4.window_attention.tokens == 8192);
-  CHECK(llama4.experts.layers == 4);
-  CHECK(llama4.experts.shared_intermediate_size == 128);
-  CHECK(llama4.intermediate_size == 256);
+  CHECK(llama4.layers_of_kind("window_attention") == 6);
+  CHECK(llama4.window_tokens() == 8192);
+  CHECK(llama4.dense_layers() == 4);
+  CHECK(llama4.expert_mlp().intermediate_size == 128);
+  CHECK(llama4.groups.front().mlp.intermediate_size == 256);
 
   const ModelShape gemma4 = small_model(
       "model_type: gemma4_text, sliding_window: 9, head_dim: 16, global_head_dim: 32, "
       "attention_k_eq_v: true, num_global_key_value_heads: 1");
-  CHECK(std::vector{gemma4.kv_heads, gemma4.head_dim, gemma4.window_attention.kv_heads,
-                    gemma4.window_attention.head_dim} == std::vector<std::int64_t>{1, 32, 2, 16});
+  CHECK(full_and_window_heads(gemma4) == std::vector<std::int64_t>{1, 32, 2, 16});
 
   CHECK(small_model("model_type: qwen3_next, linear_num_key_heads: 2, linear_num_value_heads: 4, "
                     "linear_key_head_dim: 8, linear_value_head_dim: 8, linear_conv_kernel_dim: 4")
-            .linear_attention.layers == 6);
+            .layers_of_kind("linear_attention") == 6);
 }
 
 TEST_CASE("a nested config takes its types from the outer one, and counts the image encoder") {
@@ -111,16 +112,16 @@ TEST_CASE("a checkpoint's format applies to all but the modules that it lists") 
     return shard_of(model, {.tensor_parallel_size = 1, .quantization = model.quantization});
   };
   const GpuShard fp4 = shard_with("quant_algo: NVFP4, ignore: [lm_head, 'layers.*.self_attn*']");
-  CHECK(fp4.dense_mlp.up.bits_per_weight == 4.5);
-  CHECK(fp4.dense_mlp.up.quantized_arithmetic);
-  CHECK(fp4.full_attention.projections.front().bits_per_weight == 16);
+  CHECK(fp4.mlps.front().up.bits_per_weight == 4.5);
+  CHECK(fp4.mlps.front().up.quantized_arithmetic);
+  CHECK(fp4.mixers.front().projections.front().bits_per_weight == 16);
   CHECK(fp4.lm_head.format == WeightFormat::unquantized);
 
-  CHECK(shard_with("quant_method: awq, bits: 4").dense_mlp.up.format == WeightFormat::int4);
+  CHECK(shard_with("quant_method: awq, bits: 4").mlps.front().up.format == WeightFormat::int4);
   const GpuShard int8 = shard_with(
       "quant_method: compressed-tensors, config_groups: {a: {weights: {type: int, num_bits: 8}}}");
-  CHECK(int8.dense_mlp.up.format == WeightFormat::int8);
-  CHECK_FALSE(int8.dense_mlp.up.quantized_arithmetic);
+  CHECK(int8.mlps.front().up.format == WeightFormat::int8);
+  CHECK_FALSE(int8.mlps.front().up.quantized_arithmetic);
 }
 
 TEST_CASE("a shape file whose parts disagree is refused") {

@@ -96,8 +96,8 @@ TEST_CASE("a config.json is sized as its architecture says") {
   CHECK(parameter_count(shape_with("tie_word_embeddings: true")) == whole - 64'000);
   CHECK(parameter_count(shape_with("model_type: phi")) == whole - 2 * 6400);
   CHECK(shape_with("model_type: gemma, num_key_value_heads: 1").tied_embeddings);
-  CHECK(shape_with("head_dim: null").head_dim == 16);
-  CHECK(shape_with("head_dim: 128").head_dim == 128);
+  CHECK(shape_with("head_dim: null").default_layer.mixer->head_dim == 16);
+  CHECK(shape_with("head_dim: 128").default_layer.mixer->head_dim == 128);
   CHECK(shape_with("").dtype == "float16");
   CHECK(shape_with("torch_dtype: null, dtype: bfloat16").dtype == "bfloat16");
 }
@@ -131,8 +131,8 @@ TEST_CASE("a feature that is not modelled is refused by name") {
       {"quantization_config: {quant_method: bitsandbytes}", "'bitsandbytes'"},
       {"quantization_config: {quant_method: gptq, bits: 3}", "'gptq'"},
       {"quantization_config: {quant_method: awq, bits: NaN}", "'awq'"},
-      {"quantization_config: {quant_method: fp8, ignored_layers: [layers.0.mlp]}", "some layers"},
-      {"quantization_config: {quant_method: fp8, ignore: ['re:.*self_attn.o_proj']}", "matrices"},
+      {"quantization_config: {quant_method: fp8, ignored_layers: [layers.0.mlp.up_proj]}",
+       "only some modules that an engine joins"},
       {"model_type: falcon", "'falcon' is an unknown architecture"},
       {"num_hidden_layers: null", "num_hidden_layers is missing"},
       {"num_attention_heads: 0", "num_attention_heads cannot be '0'"},
@@ -144,9 +144,13 @@ TEST_CASE("a feature that is not modelled is refused by name") {
 }
 
 TEST_CASE("a window that is off or spans the context is full attention") {
-  CHECK(shape_with("sliding_window: 64, use_sliding_window: false").full_attention_layers() == 2);
-  CHECK(shape_with("sliding_window: 4096").full_attention_layers() == 2);
-  CHECK(shape_with("layer_types: [full_attention, full_attention]").full_attention_layers() == 2);
+  CHECK(
+      shape_with("sliding_window: 64, use_sliding_window: false").layers_keeping(Retention::full) ==
+      2);
+  CHECK(shape_with("sliding_window: 4096").layers_keeping(Retention::full) == 2);
+  CHECK(
+      shape_with("layer_types: [full_attention, full_attention]").layers_keeping(Retention::full) ==
+      2);
 }
 
 TEST_CASE("FP8 is found in the config or beside it") {

@@ -6,6 +6,7 @@
 #include "spec/engine/engine_settings.hpp"
 #include "tests/support/deployment.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/shapes.hpp"
 
 namespace orrery::test {
 
@@ -19,9 +20,12 @@ struct ShippedPool {
   ShippedPool(const std::string& model_name, const std::string& pool,
               const std::string& machine_name = "h100-sxm")
       : machine(read_machine_spec(shipped_machine(machine_name))),
-        model(read_model_shape(shipped_file("models/" + model_name))) {
+        shape(shipped_file("models/" + model_name)),
+        model(read_model_shape(shape)) {
     resolve(pool);
   }
+
+  void reshape(const std::string& keys) { model = reshaped(shape, keys); }
 
   void resolve(const std::string& pool) {
     Problems problems;
@@ -32,6 +36,7 @@ struct ShippedPool {
   }
 
   MachineSpec machine;
+  Node shape;
   ModelShape model;
   EngineSettings settings;
   Problems warnings;

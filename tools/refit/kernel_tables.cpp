@@ -46,8 +46,8 @@ class TableBuilder {
     });
   }
 
-  void add_decode(const std::string& kind, double measured_s, const AttentionLayers& layer,
-                  bool fp8, std::int64_t requests, std::int64_t context) {
+  void add_decode(const std::string& kind, double measured_s, const MixerLayers& layer, bool fp8,
+                  std::int64_t requests, std::int64_t context) {
     range_.max_requests = std::max(range_.max_requests, requests);
     range_.max_context_tokens = std::max(range_.max_context_tokens, context);
     add(kind, measured_s, [=](const KernelLaws& laws) {
@@ -57,7 +57,7 @@ class TableBuilder {
     });
   }
 
-  void add_prefill(double measured_s, const AttentionLayers& layer, bool fp8, std::int64_t requests,
+  void add_prefill(double measured_s, const MixerLayers& layer, bool fp8, std::int64_t requests,
                    PrefillChunk chunk) {
     add("prefill attention", measured_s, [=](const KernelLaws& laws) {
       return laws.attention_floor_s(layer) +
@@ -161,8 +161,8 @@ void read_attention(const std::string& path, bool is_decode, TableBuilder& build
     const std::int64_t head_dim = table.count("head_dim");
     const std::int64_t context = table.count("isl") + table.count("step");
     const bool fp8 = table.text("kv_cache_dtype") == "fp8";
-    AttentionLayers layer{1, table.count("num_heads"), table.count("num_key_value_heads"), head_dim,
-                          head_dim};
+    MixerLayers layer{1, table.count("num_heads"), table.count("num_key_value_heads"), head_dim,
+                      head_dim};
     layer.kv_bytes_per_token = layer.kv_heads * head_dim * (fp8 ? 2 : 4);
     // Today's models have groups of 4 to 16 heads, and a GPU's share of at most 8 groups.
     if ((windows && table.count("window_size") != 0) || layer.heads < 4 * layer.kv_heads ||
@@ -185,7 +185,7 @@ void read_latent_attention(const std::string& path, TableBuilder& builder) {
     const std::int64_t requests = table.count("batch_size");
     const std::int64_t context = table.count("isl") + table.count("step");
     // DeepSeek-V3's sizes. Launches from Python hide the kernel unless it has much to read.
-    AttentionLayers layer{1, table.count("num_heads"), 1, 192, 128, 576, 512};
+    MixerLayers layer{1, table.count("num_heads"), 1, 192, 128, 576, 512};
     layer.kv_bytes_per_token = layer.latent_key_dim * (fp8 ? 1 : 2);
     if (layer.heads <= 32 && requests <= max_requests && requests * context >= 1'000'000) {
       builder.add_decode("latent attention", latency_s(table), layer, fp8, requests, context);
@@ -207,10 +207,10 @@ void read_all_reduces(const std::string& path, TableBuilder& builder) {
 }
 
 void read_layer_operations(const std::string& path, const GpuShard& shard, TableBuilder& builder) {
-  const MlpLayers& mlp = shard.dense_mlp;
+  const MlpLayers& mlp = shard.mlps.at(0);
   const std::map<std::string_view, Matrix> products{
-      {"qkv_proj", shard.full_attention.projections.front()},
-      {"o_proj", shard.full_attention.projections.back()},
+      {"qkv_proj", shard.mixers.front().projections.front()},
+      {"o_proj", shard.mixers.front().projections.back()},
       {"gate_up_proj", mlp.up},
       {"down_proj", mlp.down}};
   const std::map<std::string_view, std::int64_t> elements{
@@ -253,10 +253,10 @@ KernelTables read_llmservingsim(const std::string& folder, const GpuShard& shard
     const std::int64_t requests = table.count("n_decode");
     const std::int64_t context = table.count("kv_decode");
     if (chunk.new_tokens == 0 && requests > 0 && context >= 256) {
-      builder.add_decode("decode attention", measured_s, shard.full_attention, false, requests,
+      builder.add_decode("decode attention", measured_s, shard.mixers.front(), false, requests,
                          context);
     } else if (requests == 0 && chunk.new_tokens >= 256) {
-      builder.add_prefill(measured_s, shard.full_attention, false, 1, chunk);
+      builder.add_prefill(measured_s, shard.mixers.front(), false, 1, chunk);
     }
   }
   return builder.finish();

@@ -17,7 +17,7 @@ std::optional<std::string> sure_failure(const Demand& demand, const Deployment& 
   }
   const std::int64_t tokens = demand.input_tokens + demand.output_tokens;
   const bool keeps_every_token =
-      deployment.model.full_attention_layers() == deployment.model.layers;
+      deployment.model.layers_keeping(Retention::full) == deployment.model.layers;
   std::int64_t longest = 0;
   std::int64_t kv_tokens = 0;
   for (const Pool& pool : deployment.pools) {

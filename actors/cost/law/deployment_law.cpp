@@ -39,12 +39,15 @@ class LawBuilder {
   void add_pass() {
     // Two norms in a layer, each of which reads and writes a token and its residual.
     add_elementwise(4 * real(model_.hidden_size), 2 * real(model_.layers));
-    add_attention(shard_.full_attention, law_.full_prefill);
-    add_attention(shard_.window_attention, law_.window_prefill);
-    add_linear_attention(shard_.linear_attention);
-    add_mlp(shard_.dense_mlp);
-    add_mlp(shard_.shared_experts);
-    add_experts(shard_.experts);
+    for (const MixerLayers& mixer : shard_.mixers) {
+      add_mixer(mixer);
+    }
+    for (const MlpLayers& mlp : shard_.mlps) {
+      add_mlp(mlp);
+    }
+    for (const ExpertLayers& experts : shard_.experts) {
+      add_experts(experts);
+    }
     add_all_reduces();
     add_head();
   }
@@ -86,63 +89,31 @@ class LawBuilder {
     casts_ += kernels_.casts_input(matrix) ? repeats : 0;
   }
 
-  void add_projections(const AttentionLayers& attention) {
-    const double layers = real(attention.layers);
-    for (const Matrix& matrix : attention.projections) {
+  void add_mixer(const MixerLayers& mixer) {
+    const double layers = real(mixer.layers);
+    for (const Matrix& matrix : mixer.projections) {
       add_product(law_.attention_projection, matrix, layers);
     }
-    // The rotary embedding or, in a linear layer, the convolution.
-    add_elementwise(2 * real(attention.heads + attention.kv_heads) * real(attention.key_dim),
-                    layers);
-    law_.prefill_floor_s += layers * kernels_.attention_floor_s(attention);
+    const MixerKernels one = kernels_.mixer(mixer, shard_.kv_element_bytes, 1 + law_.draft_tokens);
+    for (const double elements : one.elementwise_elements) {
+      add_elementwise(elements, layers);
+    }
+    law_.prefill_floor_s += layers * one.prefill_floor_s;
+    (one.prefill.window_tokens > 0 ? law_.window_prefill : law_.full_prefill)
+        .add(one.prefill, layers);
+    law_.attention_decode.add(one.decode, layers);
     launches_ += layers;
   }
 
-  void add_attention(const AttentionLayers& attention, ChunkAttention& prefill) {
-    if (attention.layers == 0) {
-      return;
-    }
-    const double layers = real(attention.layers);
-    const bool fp8_cache = shard_.kv_element_bytes == 1;
-    add_projections(attention);
-    // The write to the cache reads activations, and writes elements that may be smaller.
-    const double kv_bytes = real(attention.kv_bytes_per_token);
-    add_elementwise(
-        kv_bytes / real(shard_.kv_element_bytes) + kv_bytes / KernelLaws::activation_bytes, layers);
-    const ChunkAttention one = kernels_.prefill_attention(attention, fp8_cache);
-    prefill = {one.window_tokens, layers * one.memory_s_per_token, layers * one.compute_s_per_pair,
-               layers * one.s_per_new_token, layers * one.s_per_cached_token};
-    law_.attention_decode.add(
-        kernels_.decode_attention(attention, fp8_cache, 1 + law_.draft_tokens), layers);
-  }
-
-  void add_linear_attention(const AttentionLayers& attention) {
-    if (attention.layers == 0) {
-      return;
-    }
-    const double layers = real(attention.layers);
-    add_projections(attention);
-    // The gated norm of the output.
-    add_elementwise(3 * real(attention.heads) * real(attention.value_dim), layers);
-    law_.full_prefill.s_per_new_token += layers * kernels_.linear_prefill_s_per_token(attention);
-    law_.attention_decode.by_request.add(kernels_.linear_decode(attention), layers);
-  }
-
   void add_mlp(const MlpLayers& mlp) {
-    if (mlp.layers == 0) {
-      return;
-    }
     add_product(law_.mlp, mlp.up, real(mlp.layers));
     add_product(law_.mlp, mlp.down, real(mlp.layers));
     add_elementwise(real(mlp.up.outputs) + real(mlp.down.inputs), real(mlp.layers));
   }
 
   void add_experts(const ExpertLayers& experts) {
-    if (experts.layers == 0) {
-      return;
-    }
     const double layers = real(experts.layers);
-    law_.experts = kernels_.experts(experts);
+    law_.experts.add(kernels_.experts(experts));
     // A router is so narrow that reading the tokens takes longer than the arithmetic.
     // Each rank routes only its own.
     const std::int64_t ranks = settings_.data_parallel_size;
@@ -154,7 +125,8 @@ class LawBuilder {
     launches_ += layers * (KernelLaws::kernels_for_experts + 1);
     if (ranks > 1) {
       law_.other_ranks = ranks - 1;
-      law_.all_to_all = kernels_.exchange(experts, ranks, settings_.tensor_parallel_size);
+      law_.all_to_all.add(
+          kernels_.exchange(experts, ranks, remote_peer_share(machine_, settings_)));
       launches_ += 2 * layers;
     }
   }
@@ -163,13 +135,22 @@ class LawBuilder {
     if (settings_.tensor_parallel_size == 1) {
       return;
     }
-    const double repeats = 2 * real(model_.layers);
-    const bool quantized = shard_.experts.layers == 0 && kernels_.casts_input(shard_.dense_mlp.up);
-    const AllReduceLaw one =
-        kernels_.all_reduce(settings_.tensor_parallel_size, model_.hidden_size, quantized);
-    law_.all_reduce.direct.add(one.direct, repeats);
-    law_.all_reduce.ring.add(one.ring, repeats);
-    launches_ += repeats;
+    // Only the layers of a dense model that compute in a quantised format send fewer bytes.
+    std::int64_t quantized_layers = 0;
+    for (const MlpLayers& mlp : shard_.mlps) {
+      quantized_layers += shard_.experts.empty() && kernels_.casts_input(mlp.up) ? mlp.layers : 0;
+    }
+    for (const bool is_quantized : {false, true}) {
+      const std::int64_t layers =
+          is_quantized ? quantized_layers : model_.layers - quantized_layers;
+      if (layers > 0) {
+        const AllReduceLaw one =
+            kernels_.all_reduce(settings_.tensor_parallel_size, model_.hidden_size, is_quantized);
+        law_.all_reduce.direct.add(one.direct, 2 * real(layers));
+        law_.all_reduce.ring.add(one.ring, 2 * real(layers));
+        launches_ += 2 * real(layers);
+      }
+    }
   }
 
   void add_head() {
@@ -188,21 +169,20 @@ class LawBuilder {
     law_.front_end = {host.front_end_s_per_request, host.front_end_s_per_token};
   }
 
-  /// vLLM also captures steps with prompt chunks. The prefill-first engines capture only decodes.
   void set_graphs() {
     constexpr std::int64_t largest_default = 512;
-    const bool is_vllm = settings_.engine != "sglang" && settings_.engine != "atom";
-    const std::int64_t seats = std::min(settings_.max_num_seqs, largest_default);
-    const std::int64_t seat_tokens = seats * (1 + law_.draft_tokens);
+    const bool holds_prefills = settings_.worker_rules.graphs_hold_prefills;
+    const std::int64_t requests = std::min(settings_.max_num_seqs, largest_default);
+    const std::int64_t decode_tokens = requests * (1 + law_.draft_tokens);
     law_.max_decode_graph_tokens =
-        std::min(is_vllm ? std::min(2 * seat_tokens, largest_default) : seat_tokens,
+        std::min(holds_prefills ? std::min(2 * decode_tokens, largest_default) : decode_tokens,
                  settings_.max_num_batched_tokens);
-    law_.max_prefill_graph_tokens = is_vllm ? law_.max_decode_graph_tokens : 0;
+    law_.max_prefill_graph_tokens = holds_prefills ? law_.max_decode_graph_tokens : 0;
   }
 
   /// No measured run has linear attention, a wider layout, or a group of GPUs that spans nodes.
   void set_range() {
-    if (shard_.linear_attention.layers == 0 && wider_layout_key(settings_).empty() &&
+    if (!model_.keeps_state() && wider_layout_key(settings_).empty() &&
         settings_.tensor_parallel_size <= machine_.device.count_per_node) {
       law_.range = {static_cast<std::int64_t>(coefficients_.max_step_tokens),
                     static_cast<std::int64_t>(coefficients_.max_requests),

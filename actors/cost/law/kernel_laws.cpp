@@ -12,7 +12,7 @@ double as_real(std::int64_t count) {
   return static_cast<double>(count);
 }
 
-bool is_latent(const AttentionLayers& layer) {
+bool is_latent(const MixerLayers& layer) {
   return layer.latent_key_dim > 0;
 }
 
@@ -108,9 +108,6 @@ Line KernelLaws::elementwise(double bytes_per_token) const {
 }
 
 ExpertsLaw KernelLaws::experts(const ExpertLayers& layers) const {
-  if (layers.layers == 0) {
-    return {};
-  }
   double memory_ratio = law_.experts_memory_ratio;
   double compute_ratio = law_.experts_compute_ratio;
   double routing_ratio = 1;
@@ -158,11 +155,11 @@ double KernelLaws::attention_flops_per_s(bool fp8_cache) const {
          (fp8_cache ? law_.attention_fp8_compute_ratio : 1);
 }
 
-double KernelLaws::attention_floor_s(const AttentionLayers& layer) const {
+double KernelLaws::attention_floor_s(const MixerLayers& layer) const {
   return launch_s_ + (is_latent(layer) ? law_.latent_floor_s : law_.attention_floor_s);
 }
 
-ChunkAttention KernelLaws::prefill_attention(const AttentionLayers& layer, bool fp8_cache) const {
+ChunkAttention KernelLaws::prefill_attention(const MixerLayers& layer, bool fp8_cache) const {
   const double heads = as_real(layer.heads);
   const double columns = as_real(layer.key_dim + layer.value_dim);
   // MLA expands its latents to activations first, those of cached tokens too.
@@ -175,7 +172,7 @@ ChunkAttention KernelLaws::prefill_attention(const AttentionLayers& layer, bool 
           .s_per_cached_token = expansion_flops / flops_per_s({})};
 }
 
-DecodeAttention KernelLaws::decode_attention(const AttentionLayers& layer, bool fp8_cache,
+DecodeAttention KernelLaws::decode_attention(const MixerLayers& layer, bool fp8_cache,
                                              std::int64_t queries) const {
   const bool latent = is_latent(layer);
   const double ratio =
@@ -196,7 +193,7 @@ DecodeAttention KernelLaws::decode_attention(const AttentionLayers& layer, bool 
               latent ? law_.latent_s_per_context_token : law_.attention_s_per_context_token};
 }
 
-double KernelLaws::linear_prefill_s_per_token(const AttentionLayers& layer) const {
+double KernelLaws::linear_prefill_s_per_token(const MixerLayers& layer) const {
   // The chunked delta rule is several kernels, which between them pass over a token this often.
   constexpr double passes = 8;
   const double heads = as_real(layer.heads);
@@ -205,8 +202,26 @@ double KernelLaws::linear_prefill_s_per_token(const AttentionLayers& layer) cons
   return flops / attention_flops_per_s(false) + elementwise(bytes).each_s;
 }
 
-Line KernelLaws::linear_decode(const AttentionLayers& layer) const {
-  return {attention_floor_s(layer), elementwise(2 * as_real(layer.state_bytes)).each_s};
+MixerKernels KernelLaws::mixer(const MixerLayers& layer, std::int64_t kv_element_bytes,
+                               std::int64_t queries) const {
+  const double floor_s = attention_floor_s(layer);
+  // The rotary embedding or, in a linear layer, the convolution.
+  const double before = 2 * as_real(layer.heads + layer.kv_heads) * as_real(layer.key_dim);
+  if (layer.retention == Retention::state) {
+    const double gated_norm = 3 * as_real(layer.heads) * as_real(layer.value_dim);
+    return {{before, gated_norm},
+            floor_s,
+            {.s_per_new_token = linear_prefill_s_per_token(layer)},
+            {.by_request = {floor_s, elementwise(2 * as_real(layer.state_bytes)).each_s}}};
+  }
+  // The write to the cache reads activations, and writes elements that may be smaller.
+  const double kv_bytes = as_real(layer.kv_bytes_per_token);
+  const double cache_write = kv_bytes / as_real(kv_element_bytes) + kv_bytes / activation_bytes;
+  const bool fp8_cache = kv_element_bytes == 1;
+  return {{before, cache_write},
+          floor_s,
+          prefill_attention(layer, fp8_cache),
+          decode_attention(layer, fp8_cache, queries)};
 }
 
 AllReduceLaw KernelLaws::all_reduce(std::int64_t width, std::int64_t elements,
@@ -225,12 +240,7 @@ AllReduceLaw KernelLaws::all_reduce(std::int64_t width, std::int64_t elements,
 }
 
 ExchangeLaw KernelLaws::exchange(const ExpertLayers& layers, std::int64_t ranks,
-                                 std::int64_t rank_width) const {
-  const std::int64_t gpus = ranks * rank_width;
-  const std::int64_t per_node = machine_.device.count_per_node;
-  const double far_share =
-      as_real(std::max<std::int64_t>(0, gpus - std::max(per_node, rank_width))) /
-      as_real(gpus - rank_width);
+                                 double far_share) const {
   const Line near = link_law(machine_.intra_node);
   const Line far = far_share > 0 ? link_law(machine_.inter_node) : Line{};
   const double ways = 2 * as_real(layers.layers);

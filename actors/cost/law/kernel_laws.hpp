@@ -7,6 +7,15 @@
 
 namespace orrery {
 
+/// What a mixer runs between its projections, in one layer.
+struct MixerKernels {
+  /// For each kernel that only moves data: the activations that it moves for a token.
+  std::vector<double> elementwise_elements;
+  double prefill_floor_s = 0;
+  ChunkAttention prefill;
+  DecodeAttention decode;
+};
+
 /// The time of each kind of kernel on one GPU, for one layer. Kernel tables are fitted with these,
 /// and a step law is their sum. Activations take two bytes.
 class KernelLaws {
@@ -24,20 +33,20 @@ class KernelLaws {
   /// Without the router's product. All of `layers.layers` layers.
   ExpertsLaw experts(const ExpertLayers& layers) const;
 
-  double attention_floor_s(const AttentionLayers& layer) const;
-  ChunkAttention prefill_attention(const AttentionLayers& layer, bool fp8_cache) const;
+  /// A decoding request computes `queries` tokens.
+  MixerKernels mixer(const MixerLayers& layer, std::int64_t kv_element_bytes,
+                     std::int64_t queries) const;
+  double attention_floor_s(const MixerLayers& layer) const;
+  ChunkAttention prefill_attention(const MixerLayers& layer, bool fp8_cache) const;
   /// A request's `queries` tokens share one reading of its context.
-  DecodeAttention decode_attention(const AttentionLayers& layer, bool fp8_cache,
+  DecodeAttention decode_attention(const MixerLayers& layer, bool fp8_cache,
                                    std::int64_t queries = 1) const;
-  /// Linear attention: by new token of a prompt, and by decoding request.
-  double linear_prefill_s_per_token(const AttentionLayers& layer) const;
-  Line linear_decode(const AttentionLayers& layer) const;
 
   /// By token of `elements` activations, among two or more GPUs.
   AllReduceLaw all_reduce(std::int64_t width, std::int64_t elements, bool quantized) const;
-  /// There and back, among two or more ranks of `rank_width` GPUs. All of `layers.layers` layers.
-  ExchangeLaw exchange(const ExpertLayers& layers, std::int64_t ranks,
-                       std::int64_t rank_width) const;
+  /// There and back, among two or more ranks, with a share of their GPUs in other nodes.
+  /// All of `layers.layers` layers.
+  ExchangeLaw exchange(const ExpertLayers& layers, std::int64_t ranks, double far_share) const;
 
   static constexpr double activation_bytes = 2;
   /// Choosing, sorting by expert, two products, the activation and the weighted sum.
@@ -48,6 +57,7 @@ class KernelLaws {
   double read_bytes_per_s(double ratio) const;
   double flops_per_s(const Matrix& matrix) const;
   double attention_flops_per_s(bool fp8_cache) const;
+  double linear_prefill_s_per_token(const MixerLayers& layer) const;
 
   const MachineSpec& machine_;
   const LawCoefficients& law_;

@@ -3,13 +3,27 @@
 namespace orrery {
 namespace {
 
-/// Each GPU of a stage sends to its peer in the next, so a hop is as slow as its slowest pair.
+/// The number of the first of a rank's GPUs in a stage. GPUs fill nodes in the order of these
+/// numbers.
+std::int64_t first_gpu(std::int64_t rank, std::int64_t stage, const EngineSettings& settings) {
+  return settings.tensor_parallel_size * (settings.worker_rules.places_ranks_within_stages
+                                              ? stage * settings.data_parallel_size + rank
+                                              : rank * settings.pipeline_parallel_size + stage);
+}
+
+/// Each GPU sends to its peer in the next stage. Ranks keep in step, so a hop is as slow as the
+/// slowest pair of any rank.
 const MachineSpec::Link& link_after(std::int64_t stage, const MachineSpec& machine,
                                     const EngineSettings& settings) {
-  const std::int64_t first_gpu = stage * settings.tensor_parallel_size;
-  const std::int64_t last_gpu = first_gpu + 2 * settings.tensor_parallel_size - 1;
   const std::int64_t per_node = machine.device.count_per_node;
-  return first_gpu / per_node == last_gpu / per_node ? machine.intra_node : machine.inter_node;
+  for (std::int64_t rank = 0; rank < settings.data_parallel_size; ++rank) {
+    const std::int64_t last_gpu =
+        first_gpu(rank, stage + 1, settings) + settings.tensor_parallel_size - 1;
+    if (first_gpu(rank, stage, settings) / per_node != last_gpu / per_node) {
+      return machine.inter_node;
+    }
+  }
+  return machine.intra_node;
 }
 
 }  // namespace
@@ -17,8 +31,9 @@ const MachineSpec::Link& link_after(std::int64_t stage, const MachineSpec& machi
 std::vector<std::int64_t> stage_layers(const ModelShape& model, const EngineSettings& settings) {
   const std::int64_t stages = settings.pipeline_parallel_size;
   std::vector<std::int64_t> layers(stages, model.layers / stages);
-  for (std::int64_t extra = 0; extra < model.layers % stages; ++extra) {
-    ++layers[stages - 2 - extra];
+  const std::int64_t last = stages - (settings.worker_rules.last_stage_takes_spare_layer ? 1 : 2);
+  for (std::int64_t spare = 0; spare < model.layers % stages; ++spare) {
+    ++layers[last - spare];
   }
   return layers;
 }
@@ -42,6 +57,23 @@ double pipeline_hop_latency_s(const MachineSpec& machine, const EngineSettings& 
     least_s = stage == 0 ? latency_s : std::min(least_s, latency_s);
   }
   return least_s;
+}
+
+double remote_peer_share(const MachineSpec& machine, const EngineSettings& settings) {
+  const std::int64_t width = settings.tensor_parallel_size;
+  const std::int64_t per_node = machine.device.count_per_node;
+  std::int64_t most_remote = 0;
+  for (std::int64_t stage = 0; stage < settings.pipeline_parallel_size; ++stage) {
+    const std::int64_t node_end = (first_gpu(0, stage, settings) / per_node + 1) * per_node;
+    std::int64_t remote = 0;
+    for (std::int64_t rank = 1; rank < settings.data_parallel_size; ++rank) {
+      remote +=
+          std::clamp<std::int64_t>(first_gpu(rank, stage, settings) + width - node_end, 0, width);
+    }
+    most_remote = std::max(most_remote, remote);
+  }
+  return static_cast<double>(most_remote) /
+         static_cast<double>(settings.expert_group_size() - width);
 }
 
 }  // namespace orrery

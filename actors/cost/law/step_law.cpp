@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "base/quotient.hpp"
 
@@ -117,6 +118,27 @@ void DecodeAttention::add(const DecodeAttention& other, double times) {
   s_per_context_token += times * other.s_per_context_token;
   s_per_window_token += times * other.s_per_window_token;
   s_per_mean_context_token += times * other.s_per_mean_context_token;
+}
+
+void ChunkAttention::add(const ChunkAttention& other, double times) {
+  window_tokens = other.window_tokens;
+  memory_s_per_token += times * other.memory_s_per_token;
+  compute_s_per_pair += times * other.compute_s_per_pair;
+  s_per_new_token += times * other.s_per_new_token;
+  s_per_cached_token += times * other.s_per_cached_token;
+}
+
+void ExchangeLaw::add(const ExchangeLaw& other) {
+  latency_s += other.latency_s;
+  s_per_own_token += other.s_per_own_token;
+  s_per_other_token += other.s_per_other_token;
+}
+
+void ExpertsLaw::add(const ExpertsLaw& other) {
+  const ExpertsLaw before = std::exchange(*this, other);
+  routing.add(before.routing, 1);
+  weights_s += before.weights_s;
+  compute_s_per_token += before.compute_s_per_token;
 }
 
 double ExpertsLaw::touched_share(std::int64_t tokens) const {

@@ -60,6 +60,8 @@ struct ExpertsLaw {
   /// The expected share of the experts that at least one token chooses.
   double touched_share(std::int64_t tokens) const;
   double seconds(std::int64_t tokens) const;
+  /// Adds layers whose tokens are routed in the same way.
+  void add(const ExpertsLaw& other);
 };
 
 /// Attention over a prompt chunk, in the layers of one kind.
@@ -74,6 +76,8 @@ struct ChunkAttention {
   double s_per_cached_token = 0;
 
   double seconds(const PrefillChunk& chunk) const;
+  /// Adds layers with the same window.
+  void add(const ChunkAttention& other, double times);
 };
 
 /// Attention for the decoding requests of a step.
@@ -108,6 +112,7 @@ struct ExchangeLaw {
   double seconds(double own_tokens, double other_tokens) const {
     return latency_s + std::max(s_per_own_token * own_tokens, s_per_other_token * other_tokens);
   }
+  void add(const ExchangeLaw& other);
 };
 
 /// The terms that change between consecutive decode steps of one batch, with the rest worked out.

@@ -5,21 +5,15 @@
 #include <vector>
 
 #include "base/quotient.hpp"
+#include "spec/model/retention.hpp"
 
 namespace orrery {
 
 /// Layers that keep the same part of a request's context. A block holds tokens of one group.
 struct KvGroup {
-  enum class Kind : std::uint8_t {
-    /// Keeps every token.
-    full,
-    /// Keeps the last `window_tokens`.
-    window,
-    /// Keeps the tokens since the last multiple of `window_tokens`.
-    chunked,
-    /// Linear attention under prefix caching. A block is the state after the block's last token.
-    state,
-  };
+  /// A group of states is there only under prefix caching. Each of its blocks holds the state after
+  /// the block's last token.
+  using Kind = Retention;
 
   Kind kind = Kind::full;
   std::int64_t block_tokens = 0;

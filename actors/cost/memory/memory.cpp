@@ -15,8 +15,8 @@ std::int64_t scaled(std::int64_t bytes, double factor) {
   return std::llround(static_cast<double>(bytes) * factor);
 }
 
-bool has_mxfp4_experts(const GpuShard& shard, const EngineSettings& settings) {
-  return settings.quantization == "mxfp4" && shard.experts.up.format == WeightFormat::fp4;
+bool is_mxfp4(const ExpertLayers& experts, const EngineSettings& settings) {
+  return settings.quantization == "mxfp4" && experts.up.format == WeightFormat::fp4;
 }
 
 /// The layers that one GPU runs.
@@ -24,23 +24,26 @@ struct StagePart {
   ModelShape model;
   bool is_first = true;
   bool is_last = true;
+  /// Null unless there are drafts and this is the last stage.
+  const Drafter* drafter = nullptr;
 };
 
 /// What loading the model takes: its weights, their padding and the table of rotary angles.
 std::int64_t loaded_bytes(const StagePart& stage, const EngineSettings& settings,
                           const GpuShard& shard) {
   const ModelShape& model = stage.model;
-  const std::int64_t rope_dim = model.latent_attention.rope_dim;
   std::int64_t bytes = shard.weights_bytes + model.max_context_tokens *
-                                                 (rope_dim > 0 ? rope_dim : model.head_dim) *
+                                                 model.default_layer.mixer->rope_dim *
                                                  shard.activation_element_bytes;
   // The first stage has the embedding table and the last the head, tied or not.
   const int tables_in_model = model.tied_embeddings ? 1 : 2;
   const int tables = std::min(tables_in_model, (stage.is_first ? 1 : 0) + (stage.is_last ? 1 : 0));
   bytes -= (tables_in_model - tables) * shard.lm_head.bytes();
-  if (has_mxfp4_experts(shard, settings)) {
+  for (const ExpertLayers& experts : shard.experts) {
+    if (!is_mxfp4(experts, settings)) {
+      continue;
+    }
     // These kernels work in tiles of 128 x 256 weights.
-    const ExpertLayers& experts = shard.experts;
     Matrix padded = experts.down;
     padded.inputs = (padded.inputs + 127) / 128 * 128;
     padded.outputs = (padded.outputs + 255) / 256 * 256;
@@ -53,14 +56,15 @@ std::int64_t loaded_bytes(const StagePart& stage, const EngineSettings& settings
 /// Two buffers that the experts' kernels keep, with a row for each expert of each token.
 std::int64_t expert_workspace_bytes(const EngineSettings& settings, const GpuShard& shard) {
   constexpr std::int64_t most_tokens_at_once = 32'768;
-  if (has_mxfp4_experts(shard, settings)) {
-    return 0;
+  std::int64_t token_elements = 0;
+  for (const ExpertLayers& experts : shard.experts) {
+    const std::int64_t row = std::max(experts.up.inputs, experts.up.outputs) +
+                             std::max(experts.down.inputs, experts.down.outputs);
+    token_elements =
+        std::max(token_elements, is_mxfp4(experts, settings) ? 0 : experts.active * row);
   }
-  const ExpertLayers& experts = shard.experts;
-  const std::int64_t row = std::max(experts.up.inputs, experts.up.outputs) +
-                           std::max(experts.down.inputs, experts.down.outputs);
   const std::int64_t group_tokens = settings.max_num_batched_tokens * settings.data_parallel_size;
-  return std::min(group_tokens, most_tokens_at_once) * experts.active * row *
+  return std::min(group_tokens, most_tokens_at_once) * token_elements *
          shard.activation_element_bytes;
 }
 
@@ -71,10 +75,11 @@ std::int64_t activations_bytes(const StagePart& stage, const EngineSettings& set
   const std::int64_t element_bytes = shard.activation_element_bytes;
   const std::int64_t token_bytes = settings.max_num_batched_tokens * element_bytes;
   // Inside an MLP, its two intermediates are live beside four tensors of the hidden size.
-  const auto intermediates = [](const MlpLayers& mlp) { return mlp.up.outputs + mlp.down.inputs; };
-  const std::int64_t in_layers =
-      token_bytes * (std::max(intermediates(shard.dense_mlp), intermediates(shard.shared_experts)) +
-                     4 * model.hidden_size);
+  std::int64_t intermediates = 0;
+  for (const MlpLayers& mlp : shard.mlps) {
+    intermediates = std::max(intermediates, mlp.up.outputs + mlp.down.inputs);
+  }
+  const std::int64_t in_layers = token_bytes * (intermediates + 4 * model.hidden_size);
   // Logits are gathered on every GPU, so they do not shrink with the width.
   const std::int64_t logits = stage.is_last ? settings.max_num_seqs * model.vocab_size : 0;
   const std::int64_t in_sampler = token_bytes * model.hidden_size + logits * element_bytes +
@@ -97,9 +102,8 @@ std::int64_t collective_reserve_bytes(const MachineSpec& machine, const ModelSha
                                       const EngineSettings& settings) {
   const MachineSpec::WidthTable& table = machine.device.driver_and_collective_reserve_bytes;
   const std::int64_t own_bytes = table.at(settings.tensor_parallel_size);
-  return model.experts.layers == 0
-             ? own_bytes
-             : std::prev(table.upper_bound(settings.expert_group_size()))->second;
+  return !model.has_experts() ? own_bytes
+                              : std::prev(table.upper_bound(settings.expert_group_size()))->second;
 }
 
 /// The terms in bytes.
@@ -107,12 +111,12 @@ MemoryPlan divide_memory(const MachineSpec& machine, const StagePart& stage,
                          const EngineSettings& settings) {
   const ModelShape& model = stage.model;
   const GpuShard shard = shard_of(model, settings);
-  const std::optional<Drafter> drafter = drafter_of(model, settings);
+  const Drafter* drafter = stage.drafter;
   const std::int64_t reserve_bytes = collective_reserve_bytes(machine, model, settings);
   MemoryPlan plan;
   plan.capacity_bytes = machine.device.memory.capacity_bytes;
   plan.budget_bytes = scaled(plan.capacity_bytes, settings.gpu_memory_utilization);
-  plan.draft_weights_bytes = drafter ? drafter->weights_bytes : 0;
+  plan.draft_weights_bytes = drafter != nullptr ? drafter->weights_bytes : 0;
   plan.weights_bytes = loaded_bytes(stage, settings, shard) + plan.draft_weights_bytes;
   plan.cuda_graphs_bytes = cuda_graphs_bytes(model, settings);
   if (settings.reserves.activations_in_budget) {
@@ -125,7 +129,7 @@ MemoryPlan divide_memory(const MachineSpec& machine, const StagePart& stage,
   }
   plan.kv_bytes = plan.budget_bytes - plan.weights_bytes - plan.activations_bytes -
                   plan.driver_and_collective_reserve_bytes - plan.cuda_graphs_bytes;
-  if (drafter) {
+  if (drafter != nullptr) {
     const auto drafted = static_cast<double>(drafter->shard.kv_bytes_per_token);
     plan.draft_kv_bytes =
         scaled(std::max<std::int64_t>(0, plan.kv_bytes),
@@ -137,14 +141,22 @@ MemoryPlan divide_memory(const MachineSpec& machine, const StagePart& stage,
 /// The stage with room for the fewest blocks.
 MemoryPlan tightest_stage(const MachineSpec& machine, const ModelShape& model,
                           const EngineSettings& settings, std::int64_t block_bytes) {
+  const std::optional<Drafter> drafter = drafter_of(model, settings);
+  // The stages divide the model's part of a block by their layers, and the last has the drafter's.
+  const __int128 model_kv_bytes = shard_of(model, settings).kv_bytes_per_token;
+  const __int128 draft_kv_bytes = drafter ? drafter->shard.kv_bytes_per_token : 0;
+  const __int128 all_shares = (model_kv_bytes + draft_kv_bytes) * model.layers;
   std::vector<MemoryPlan> stages;
   std::int64_t first = 0;
   for (const std::int64_t layers : stage_layers(model, settings)) {
-    MemoryPlan plan = divide_memory(
-        machine, {layers_of(model, first, layers), first == 0, first + layers == model.layers},
-        settings);
-    plan.block_bytes = static_cast<std::int64_t>(
-        (__int128{block_bytes} * layers + model.layers - 1) / model.layers);
+    const bool is_last = first + layers == model.layers;
+    MemoryPlan plan = divide_memory(machine,
+                                    {layers_of(model, first, layers), first == 0, is_last,
+                                     is_last && drafter ? &*drafter : nullptr},
+                                    settings);
+    const __int128 share = model_kv_bytes * layers + (is_last ? draft_kv_bytes * model.layers : 0);
+    plan.block_bytes =
+        static_cast<std::int64_t>((block_bytes * share + all_shares - 1) / all_shares);
     if (layers < model.layers) {
       plan.pipeline_stage = std::ssize(stages);
     }

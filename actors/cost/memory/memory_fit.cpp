@@ -33,7 +33,7 @@ std::int64_t blocks_of_a_rank(const MemoryPlan& plan, const EngineSettings& sett
 /// state.
 bool lacks_state_blocks(const MemoryPlan& plan, const ModelShape& model,
                         const EngineSettings& settings) {
-  return settings.kv_rules.needs_state_block_per_seq && model.linear_attention.layers > 0 &&
+  return settings.kv_rules.needs_state_block_per_seq && model.keeps_state() &&
          blocks_of_a_rank(plan, settings) < settings.max_num_seqs;
 }
 

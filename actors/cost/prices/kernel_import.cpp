@@ -20,21 +20,20 @@ class KernelImport : TableImport {
     out_.tables[listed::elementwise].from_law = true;
     out_.tables[listed::sampling].from_law = true;
     std::vector<OperatorCalls> projections;
-    for (const auto* kind :
-         {&shard_.full_attention, &shard_.window_attention, &shard_.linear_attention}) {
-      for (const Matrix& matrix : kind->projections) {
-        projections.push_back(product(kind->layers, matrix));
+    for (const MixerLayers& mixer : shard_.mixers) {
+      for (const Matrix& matrix : mixer.projections) {
+        projections.push_back(product(mixer.layers, matrix));
       }
     }
     const std::vector<double> sizes = sizes_of(TimingKind::kernel_gemm, 0);
     set(listed::attention_projection, summed(projections, sizes));
-    const MlpLayers& dense = shard_.dense_mlp;
-    const MlpLayers& shared = shard_.shared_experts;
-    if (dense.layers + shared.layers > 0) {
-      set(listed::mlp,
-          summed({product(dense.layers, dense.up), product(dense.layers, dense.down),
-                  product(shared.layers, shared.up), product(shared.layers, shared.down)},
-                 sizes));
+    std::vector<OperatorCalls> mlps;
+    for (const MlpLayers& mlp : shard_.mlps) {
+      mlps.push_back(product(mlp.layers, mlp.up));
+      mlps.push_back(product(mlp.layers, mlp.down));
+    }
+    if (!mlps.empty()) {
+      set(listed::mlp, summed(mlps, sizes));
     }
     set(listed::lm_head, summed({product(1, shard_.lm_head)}, sizes));
     import_kernel_experts();
@@ -45,24 +44,32 @@ class KernelImport : TableImport {
 
  private:
   void import_kernel_experts() {
-    const ExpertLayers& experts = shard_.experts;
-    if (experts.layers == 0 || !require(TimingKind::kernel_experts, "moe")) {
+    if (shard_.experts.empty() || !require(TimingKind::kernel_experts, "moe")) {
       return;
     }
+    std::vector<OperatorCalls> calls;
+    for (const ExpertLayers& experts : shard_.experts) {
+      calls.push_back({experts.layers, [table = experts_table(experts)](double size) {
+                         return table.find({size});
+                       }});
+      calls.push_back(product(experts.layers, experts.router));
+    }
+    set(listed::experts, summed(calls, experts_table(shard_.experts.front()).first_axis()));
+  }
+
+  PriceTable experts_table(const ExpertLayers& experts) const {
     PriceTable table;
     for (const std::string& type : type_names(experts.up)) {
       // The mildest of the tables' uneven routings: real routing is never balanced.
       table = table_of_rows(
           1, rows(TimingKind::kernel_experts, type + " power_law_1.01",
-                  {model_.hidden_size, model_.experts.intermediate_size, experts.active,
+                  {model_.hidden_size, model_.experts().intermediate_size, experts.active,
                    experts.count, settings_.tensor_parallel_size, 1}));
       if (!table.empty()) {
         break;
       }
     }
-    set(listed::experts, summed({{experts.layers, [&](double size) { return table.find({size}); }},
-                                 product(experts.layers, experts.router)},
-                                table.first_axis()));
+    return table;
   }
 
   void import_all_reduce() {
@@ -82,7 +89,7 @@ class KernelImport : TableImport {
   }
 
   void import_kernel_attention() {
-    const AttentionLayers& heads = shard_.full_attention;
+    const MixerLayers& heads = shard_.mixers.front();
     const std::string type = shard_.kv_element_bytes == 1 ? "fp8" : settings_.dtype;
     for (const PriceRow& row :
          rows(TimingKind::kernel_attention, type, {heads.heads, heads.kv_heads, heads.key_dim})) {

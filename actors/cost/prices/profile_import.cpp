@@ -11,7 +11,7 @@ namespace orrery {
 namespace {
 
 /// 1 - (1 - k/E)^B of the experts, by repeated products, which have the same bits on every host.
-double experts_touched(const ExpertLayers& experts, double tokens) {
+double experts_touched(const Experts& experts, double tokens) {
   const auto count = static_cast<double>(experts.count);
   const auto active = static_cast<double>(experts.active);
   double untouched = 1;
@@ -34,7 +34,7 @@ class ProfileImport : TableImport {
     throw_if_any(problems_);
     const std::vector<double> tokens = curve(TimingKind::profile_dense, "qkv_proj").first_axis();
     const std::int64_t layers = model_.layers;
-    const std::int64_t mlps = shard_.dense_mlp.layers;
+    const std::int64_t mlps = model_.dense_layers();
     const bool has_head_norms = !curve(TimingKind::profile_dense, "qk_norm").empty();
     // A time is that of one call. A layer norms twice, and its queries and its keys apart.
     set(listed::elementwise,
@@ -80,14 +80,14 @@ class ProfileImport : TableImport {
   }
 
   void import_profiled_experts(const std::vector<double>& tokens) {
-    if (shard_.experts.layers == 0 || !require(TimingKind::profile_experts, "moe.csv")) {
+    if (!model_.has_experts() || !require(TimingKind::profile_experts, "moe.csv")) {
       return;
     }
     const PriceTable table = table_of_rows(2, rows(TimingKind::profile_experts, "", {}));
     const auto price = [&](double size) {
-      return table.find({size, experts_touched(shard_.experts, size)});
+      return table.find({size, experts_touched(model_.experts(), size)});
     };
-    set(listed::experts, summed({{shard_.experts.layers, price}}, tokens));
+    set(listed::experts, summed({{model_.layers - model_.dense_layers(), price}}, tokens));
   }
 
   OperatorCalls layer(std::int64_t count, const std::string& name,
@@ -141,9 +141,10 @@ void check_profile(const Node& meta, const ModelShape& model, const EngineSettin
   const Node widths = nested_value(meta, {"tp_degrees"});
   const std::int64_t width =
       widths.children().empty() ? 0 : as_integer(widths.children().back()).value_or(0);
-  for (const auto& [key, whole] : {std::pair("num_attention_heads", model.attention_heads),
-                                   std::pair("vocab_size", model.vocab_size),
-                                   std::pair("intermediate_size", model.intermediate_size)}) {
+  for (const auto& [key, whole] :
+       {std::pair("num_attention_heads", model.default_layer.mixer->heads),
+        std::pair("vocab_size", model.vocab_size),
+        std::pair("intermediate_size", model.default_layer.mlp.intermediate_size)}) {
     const Node share = nested_value(meta, {"engine_effective", "hf_overrides", key});
     if (width > 0 && whole > 0 && !share.is_null() && as_integer(share) != whole / width) {
       problems.push_back(

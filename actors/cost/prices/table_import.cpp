@@ -85,7 +85,7 @@ void TableImport::set(listed::Index index, const ListedTable& table) {
 }
 
 void TableImport::add_attention(const TimingCounts& counts, double layer_s) {
-  if (shard_.full_attention.layers == model_.layers && model_.latent_attention.kv_rank == 0) {
+  if (model_.layers_of_kind("full_attention") == model_.layers) {
     add_by_kind_of_step(out_.tables, listed::attention_prefill, counts,
                         static_cast<double>(model_.layers) * layer_s);
   }

@@ -47,7 +47,7 @@ void check_pipeline(const EngineSettings& settings, const Fields& pool, const Mo
 
 void check_expert_group(const EngineSettings& settings, const Fields& pool,
                         const ModelShape& model) {
-  const ModelShape::Experts& experts = model.experts;
+  const Experts experts = model.experts();
   const std::int64_t width = settings.expert_group_size();
   if (!settings.enable_expert_parallel) {
     if (settings.data_parallel_size > 1 && !shares_experts(model, settings)) {
@@ -56,7 +56,7 @@ void check_expert_group(const EngineSettings& settings, const Fields& pool,
                               settings.data_parallel_size, width, experts.intermediate_size),
                   "Set enable_expert_parallel, so that each GPU holds whole experts.");
     }
-  } else if (experts.layers == 0) {
+  } else if (!model.has_experts()) {
     pool.refuse("enable_expert_parallel",
                 fmt::format("is set, but {} has no experts", in_quotes(model.name)),
                 "Remove the key.");
@@ -71,7 +71,7 @@ void check_expert_group(const EngineSettings& settings, const Fields& pool,
 
 void check_cpu_tier(const EngineSettings& settings, const Fields& pool, const MachineSpec& machine,
                     const ModelShape& model) {
-  if (model.linear_attention.layers > 0 && !settings.kv_rules.frees_window_blocks_with_connector) {
+  if (model.keeps_state() && !settings.kv_rules.frees_window_blocks_with_connector) {
     pool.refuse("kv_offloading_size",
                 fmt::format("is set, but {} {} cannot offload a model with linear attention",
                             settings.engine, settings.engine_version),
@@ -143,8 +143,8 @@ std::string wider_layout_key(const EngineSettings& settings) {
 
 bool shares_experts(const ModelShape& model, const EngineSettings& settings) {
   const std::int64_t width = settings.expert_group_size();
-  return settings.enable_expert_parallel ? width <= model.experts.count
-                                         : model.experts.intermediate_size % width == 0;
+  return settings.enable_expert_parallel ? width <= model.experts().count
+                                         : model.experts().intermediate_size % width == 0;
 }
 
 void check_layout(const EngineSettings& settings, const Fields& pool, const MachineSpec& machine,

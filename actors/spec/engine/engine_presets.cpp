@@ -38,6 +38,7 @@ constexpr auto preset_keys = std::to_array<Key>({
      "whether attention ranks divide the default budget"},
     {"block_holds_state", Type::boolean, "whether a block grows to hold a linear layer's state"},
     {.name = "kv_rules", .help = "how the release hands out its KV cache"},
+    {.name = "worker_rules", .help = "how it places its workers, and what they capture"},
     {"api_server_per_rank", Type::boolean, "whether each data-parallel rank gets a front end"},
 });
 
@@ -120,6 +121,8 @@ EnginePreset read_preset(const Node& map, const EnginePreset* previous, Problems
       read_engine_reserves(with_changes(inherited, fields.node("reserves")), problems);
   preset.kv_rules =
       read_kv_rules(with_changes(to_node(preset.kv_rules), fields.node("kv_rules")), problems);
+  preset.worker_rules = read_worker_rules(
+      with_changes(to_node(preset.worker_rules), fields.node("worker_rules")), problems);
   for (const auto& [key, trait] :
        {std::pair("api_server_per_rank", &preset.has_api_server_per_rank),
         {"budget_covers_seqs", &preset.budget_covers_seqs},

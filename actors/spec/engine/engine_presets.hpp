@@ -23,6 +23,7 @@ struct EnginePreset {
   std::vector<LargeGpu> large_gpus;
   EngineReserves reserves;
   KvRules kv_rules;
+  WorkerRules worker_rules;
   /// Whether `api_server_count` is the number of data-parallel ranks, unless it is set.
   bool has_api_server_per_rank = false;
   /// Whether `max_num_batched_tokens` must be at least `max_num_seqs`.

@@ -120,7 +120,7 @@ const EnginePreset& choose_preset(const Fields& pool, const EnginePresets& prese
 
 /// Engines run the ranks of a dense model as separate servers.
 std::int64_t attention_ranks(const EngineSettings& settings, const ModelShape& model) {
-  return model.experts.layers > 0 ? settings.data_parallel_size : 1;
+  return model.has_experts() ? settings.data_parallel_size : 1;
 }
 
 /// SGLang's default leaves room for a step's activations, its decode graphs and its collectives.
@@ -129,6 +129,7 @@ double static_memory_fraction(const EngineSettings& settings, const MachineSpec&
   const double capacity_gib = static_cast<double>(machine.device.memory.capacity_bytes) / 0x1p30;
   const auto ranks = static_cast<double>(attention_ranks(settings, model));
   const double width = static_cast<double>(settings.tensor_parallel_size) * ranks;
+  const auto stages = static_cast<double>(settings.pipeline_parallel_size);
   const bool is_wide = width >= 4;
   const double largest_graph = capacity_gib < 20    ? 8
                                : capacity_gib < 35  ? (is_wide ? 80 : 24)
@@ -142,19 +143,18 @@ double static_memory_fraction(const EngineSettings& settings, const MachineSpec&
   const double padding_mib = ranks > 1 ? ranks * (largest_graph > 300 ? 4.5 : 3) : 0;
   const double graphs_mib =
       settings.role == PoolRole::prefill ? 0 : largest_graph * (2 + padding_mib);
-  const double reserved_gib =
-      std::max((512 + 1.5 * std::max(2048.0, step_tokens) + graphs_mib + 128 * width) / 1024,
-               capacity_gib > 60 ? 10.0 : 0.0);
+  const double reserved_gib = std::max(
+      (512 + 1.5 * std::max(2048.0, step_tokens) + graphs_mib + 128 * width * stages) / 1024,
+      capacity_gib > 60 ? 10.0 : 0.0);
   return std::max(1.0, std::round(1000 * (1 - reserved_gib / capacity_gib))) / 1000;
 }
 
 /// vLLM enlarges blocks, in steps of 16 tokens, until one holds a linear-attention layer's state.
 void fit_state_in_a_block(EngineSettings& settings, const ModelShape& model) {
-  const GpuShard shard = shard_of(model, settings);
-  const std::int64_t step_bytes = 16 * std::max(shard.full_attention.kv_bytes_per_token,
-                                                shard.window_attention.kv_bytes_per_token);
-  const std::int64_t tokens =
-      (shard.linear_attention.state_bytes + step_bytes - 1) / step_bytes * 16;
+  const std::vector<MixerLayers> mixers = shard_of(model, settings).mixers;
+  const auto most = [&](auto bytes) { return std::ranges::max(mixers, {}, bytes).*bytes; };
+  const std::int64_t step_bytes = 16 * most(&MixerLayers::kv_bytes_per_token);
+  const std::int64_t tokens = (most(&MixerLayers::state_bytes) + step_bytes - 1) / step_bytes * 16;
   settings.block_size =
       std::max(settings.block_size, std::min(tokens, static_cast<std::int64_t>(max_context_limit)));
 }
@@ -249,11 +249,12 @@ void check_width(std::int64_t width, const Fields& pool, const MachineSpec& mach
   const std::string remedy = usable.empty() ? "No width in the machine's spec suits this model."
                                             : fmt::format("Use one of: {}.", usable);
   if (!splits_evenly(model, width)) {
-    pool.refuse("tensor_parallel_size",
-                fmt::format("is {}, which does not evenly split {} attention heads, {} KV heads "
-                            "and every MLP",
-                            width, model.attention_heads, model.kv_heads),
-                remedy);
+    pool.refuse(
+        "tensor_parallel_size",
+        fmt::format("is {}, which does not evenly split {} attention heads, {} KV heads "
+                    "and every MLP",
+                    width, model.default_layer.mixer->heads, model.default_layer.mixer->kv_heads),
+        remedy);
   } else if (!table.contains(width)) {
     pool.refuse("tensor_parallel_size",
                 fmt::format("is {}, a width for which machine {} has no "
@@ -291,6 +292,7 @@ EngineSettings resolve_engine_settings(const Fields& pool, const Node& presets,
         std::min(preset.reserves.sampler_bytes_per_logit, 12.0);
   }
   settings.kv_rules = preset.kv_rules;
+  settings.worker_rules = preset.worker_rules;
   if (preset.has_api_server_per_rank && !pool.integer("api_server_count")) {
     settings.api_server_count = settings.data_parallel_size;
   }
@@ -306,7 +308,7 @@ EngineSettings resolve_engine_settings(const Fields& pool, const Node& presets,
   if (preset.block_holds_state && splits_evenly(model, settings.tensor_parallel_size)) {
     fit_state_in_a_block(settings, model);
   }
-  if (model.linear_attention.layers > 0) {
+  if (model.keeps_state()) {
     resolve_state_caching(settings, pool, warnings);
   }
 
@@ -354,6 +356,7 @@ Node to_node(const EngineSettings& settings) {
 Node to_document(const EngineSettings& settings) {
   return to_node(settings)
       .set("reserves", to_node(settings.reserves))
+      .set("worker_rules", to_node(settings.worker_rules))
       .set("kv_rules", to_node(settings.kv_rules));
 }
 
@@ -361,6 +364,7 @@ EngineSettings read_engine_settings(const Node& document) {
   std::vector<Key> keys(pool_keys.begin(), pool_keys.end());
   keys.push_back({.name = "reserves", .help = "the memory that the release sets aside"});
   keys.push_back({.name = "kv_rules", .help = "how the release hands out its KV cache"});
+  keys.push_back({.name = "worker_rules", .help = "how it places its workers"});
   constexpr auto may_be_null = std::to_array<std::string_view>(
       {"quantization", "num_gpu_blocks_override", "role", "speculative", "kv_offloading_size"});
   for (Key& key : keys) {
@@ -375,6 +379,9 @@ EngineSettings read_engine_settings(const Node& document) {
   }
   if (const Node* rules = fields.node("kv_rules")) {
     settings.kv_rules = read_kv_rules(*rules, problems);
+  }
+  if (const Node* rules = fields.node("worker_rules")) {
+    settings.worker_rules = read_worker_rules(*rules, problems);
   }
   throw_if_any(problems);
   return settings;

@@ -7,6 +7,7 @@
 
 #include "base/fields.hpp"
 #include "spec/engine/kv_rules.hpp"
+#include "spec/engine/worker_rules.hpp"
 #include "spec/machine/machine_spec.hpp"
 #include "spec/model/model_shape.hpp"
 
@@ -78,6 +79,7 @@ struct EngineSettings {
   /// The front ends of a replica, each of which tokenizes one request at a time.
   std::int64_t api_server_count = 1;
   KvRules kv_rules;
+  WorkerRules worker_rules;
   /// Whether FlashInfer samples, which needs less memory than the older releases' own sampler.
   bool use_flashinfer_sampler = false;
 

@@ -1,12 +1,13 @@
 #include "spec/engine/kv_rules.hpp"
 
 #include <array>
-#include <vector>
+
+#include "spec/engine/rule_flags.hpp"
 
 namespace orrery {
 namespace {
 
-constexpr auto kv_rule_members = std::to_array<std::pair<std::string_view, bool KvRules::*>>({
+constexpr auto kv_rule_members = std::to_array<RuleFlag<KvRules>>({
     {"frees_window_blocks", &KvRules::frees_window_blocks},
     {"frees_window_blocks_with_connector", &KvRules::frees_window_blocks_with_connector},
     {"frees_chunked_blocks", &KvRules::frees_chunked_blocks},
@@ -25,25 +26,11 @@ constexpr auto kv_rule_members = std::to_array<std::pair<std::string_view, bool 
 }  // namespace
 
 KvRules read_kv_rules(const Node& map, Problems& problems) {
-  std::vector<Key> keys;
-  keys.reserve(kv_rule_members.size());
-  for (const auto& [name, member] : kv_rule_members) {
-    keys.push_back({name, Key::Type::boolean});
-  }
-  const Fields fields(map, keys, "kv_rules", problems);
-  KvRules rules;
-  for (const auto& [name, member] : kv_rule_members) {
-    rules.*member = fields.boolean(name).value_or(rules.*member);
-  }
-  return rules;
+  return read_rule_flags<KvRules>(map, kv_rule_members, "kv_rules", problems);
 }
 
 Node to_node(const KvRules& rules) {
-  Node map = Node::map();
-  for (const auto& [name, member] : kv_rule_members) {
-    map.set(name, rules.*member);
-  }
-  return map;
+  return rule_flags_node<KvRules>(rules, kv_rule_members);
 }
 
 }  // namespace orrery

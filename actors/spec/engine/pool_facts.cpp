@@ -47,20 +47,22 @@ Node facts_of_types(const ModelShape& model, const EngineSettings& settings) {
 
 Node facts_of_model(const ModelShape& model, const Speculation& speculation) {
   const std::int64_t drafts = speculation.num_speculative_tokens;
-  return Node::map({{"model_type", model.model_type},
-                    {"has_experts", model.experts.layers > 0},
-                    {"has_dense_mlp", model.dense_layers() > 0},
-                    {"has_latent_attention", model.latent_attention.kv_rank > 0},
-                    {"has_linear_attention", model.linear_attention.layers > 0},
-                    {"has_window_attention", model.window_attention.layers > 0},
-                    {"has_image_encoder", model.vision_parameters > 0},
-                    {"remote_code", model.remote_code},
-                    {"mtp_layers", model.mtp_layers},
-                    {"draft_method", speculation.method},
-                    {"draft_tokens", drafts},
-                    {"verified_tokens", drafts + 1},
-                    {"drafts_suit_mtp_layers", model.mtp_layers == 0 || drafts < model.mtp_layers ||
-                                                   drafts % model.mtp_layers == 0}});
+  Node facts =
+      Node::map({{"model_type", model.model_type},
+                 {"has_experts", model.has_experts()},
+                 {"has_dense_mlp", model.dense_layers() > 0},
+                 {"has_image_encoder", model.vision_parameters > 0},
+                 {"remote_code", model.remote_code},
+                 {"mtp_layers", model.mtp_layers},
+                 {"draft_method", speculation.method},
+                 {"draft_tokens", drafts},
+                 {"verified_tokens", drafts + 1},
+                 {"drafts_suit_mtp_layers", model.mtp_layers == 0 || drafts < model.mtp_layers ||
+                                                drafts % model.mtp_layers == 0}});
+  for (const MixerKind& kind : mixer_kinds()) {
+    facts.set(fmt::format("has_{}", kind.key.name), model.layers_of_kind(kind.key.name) > 0);
+  }
+  return facts;
 }
 
 Node facts_of_layout(const MachineSpec& machine, const ModelShape& model,
@@ -76,7 +78,7 @@ Node facts_of_layout(const MachineSpec& machine, const ModelShape& model,
   return Node::map(
       {{"spans_nodes", settings.gpus() > machine.device.count_per_node},
        {"expert_group_size", group},
-       {"spare_expert_slots", (group - model.experts.count % group) % group},
+       {"spare_expert_slots", (group - model.experts().count % group) % group},
        {"exchanges_tokens", ranks > 1 && settings.enable_expert_parallel},
        {"cut_part", cut ? cut->part : ""},
        {"cut_scales",

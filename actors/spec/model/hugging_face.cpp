@@ -228,33 +228,47 @@ void apply_rope_scaling(const ConfigSizes& config, Node& shape, Problems& proble
   shape.set("max_context_tokens", Node(std::floor(base * *factor)).locate(rope.where()));
 }
 
-/// How many layers are of a kind, by `layer_types` if the config has them.
-std::int64_t layers_of_kind(const ConfigSizes& config, std::int64_t layers,
-                            ConfigSizes::Names kinds, std::int64_t otherwise) {
-  const std::vector<Node>& listed = config.value({"layer_types"}).children();
-  if (listed.empty()) {
-    return otherwise;
+/// The numbers of the layers that pass a test, as a list.
+template <class Test>
+Node layers_where(const ConfigSizes& config, const Node& shape, const Test& passes) {
+  Node list = Node::list().locate(shape.where());
+  for (std::int64_t layer = 0; layer < std::min(size_in(shape, "layers"), max_layers); ++layer) {
+    if (passes(layer)) {
+      list.append(config.derived(layer));
+    }
   }
-  return std::count_if(
-      listed.begin(), listed.begin() + std::min(layers, std::ssize(listed)),
-      [&](const Node& kind) { return std::ranges::count(kinds, kind.text()) > 0; });
+  return list;
+}
+
+/// The layers of a kind: by `layer_types` if the config has them, or else by a rule.
+template <class Rule>
+Node layers_of_type(const ConfigSizes& config, const Node& shape, ConfigSizes::Names kinds,
+                    const Rule& otherwise) {
+  const std::vector<Node>& types = config.value({"layer_types"}).children();
+  return layers_where(config, shape, [&](std::int64_t layer) {
+    return types.empty()
+               ? otherwise(layer)
+               : layer < std::ssize(types) && std::ranges::count(kinds, types[layer].text()) > 0;
+  });
 }
 
 void add_window_attention(const ConfigSizes& config, Node& shape) {
-  const std::int64_t layers = size_in(shape, "layers");
   const std::int64_t tokens = config.count({"attention_chunk_size", "sliding_window"});
-  // One layer in each period is full; in Qwen's models, the first `max_window_layers` are.
+  // The last layer of each period is full; in Qwen's models, the first `max_window_layers` are.
   const std::int64_t period = config.count({"sliding_window_pattern"});
-  const std::int64_t full = period > 0 ? layers / period : config.count({"max_window_layers"});
+  const std::int64_t first = period > 0 ? 0 : config.count({"max_window_layers"});
   const bool is_on = tokens > 0 && config.flag("use_sliding_window", true);
-  const std::int64_t windowed = layers_of_kind(
-      config, layers, {"sliding_attention", "chunked_attention"}, is_on ? layers - full : 0);
+  const Node windowed = layers_of_type(
+      config, shape, {"sliding_attention", "chunked_attention"}, [&](std::int64_t layer) {
+        return is_on && layer >= first && (period == 0 || (layer + 1) % period != 0);
+      });
   const bool has_own_heads = !config.value({"global_head_dim"}).is_null();
-  if (windowed <= 0 || (tokens >= size_in(shape, "max_context_tokens") && !has_own_heads)) {
+  if (windowed.children().empty() ||
+      (tokens >= size_in(shape, "max_context_tokens") && !has_own_heads)) {
     return;
   }
-  Node window = Node::map({{"layers", config.derived(windowed)},
-                           {"tokens", config.size({"sliding_window", "attention_chunk_size"})}});
+  Node window = Node::map(
+      {{"layers", windowed}, {"tokens", config.size({"sliding_window", "attention_chunk_size"})}});
   if (config.count({"attention_chunk_size"}) > 0) {
     window.set("chunked", true);
   }
@@ -269,13 +283,13 @@ void add_window_attention(const ConfigSizes& config, Node& shape) {
 }
 
 void add_linear_attention(const ConfigSizes& config, Node& shape) {
-  const std::int64_t layers = size_in(shape, "layers");
   const std::int64_t period = config.count({"full_attention_interval"});
-  const std::int64_t linear = layers_of_kind(config, layers, {"linear_attention"},
-                                             period > 0 ? layers - layers / period : 0);
-  if (linear > 0) {
+  const Node linear = layers_of_type(config, shape, {"linear_attention"}, [&](std::int64_t layer) {
+    return period > 0 && (layer + 1) % period != 0;
+  });
+  if (!linear.children().empty()) {
     shape.set("linear_attention",
-              Node::map({{"layers", config.derived(linear)},
+              Node::map({{"layers", linear},
                          {"key_heads", config.size({"linear_num_key_heads"})},
                          {"value_heads", config.size({"linear_num_value_heads"})},
                          {"key_dim", config.size({"linear_key_head_dim"})},
@@ -312,42 +326,39 @@ std::set<std::int64_t> layers_listed(const Node& list) {
   return layers;
 }
 
-std::set<std::int64_t> layers_with_experts(const ConfigSizes& config, std::int64_t layers) {
+Node layers_with_experts(const ConfigSizes& config, const Node& shape) {
   if (const Node& listed = config.value({"moe_layers"}); listed.is_list()) {
-    return layers_listed(listed);
+    const std::set<std::int64_t> sparse = layers_listed(listed);
+    return layers_where(config, shape, [&](std::int64_t layer) { return sparse.contains(layer); });
   }
   // DeepSeek counts its period from the first layer, and the others from the one before it.
   const std::int64_t from_first = std::max<std::int64_t>(1, config.count({"moe_layer_freq"}));
   const std::int64_t period =
       std::max<std::int64_t>(1, config.count({"decoder_sparse_step", "interleave_moe_layer_step"}));
   const std::set<std::int64_t> dense = layers_listed(config.value({"mlp_only_layers"}));
-  std::set<std::int64_t> found;
-  for (std::int64_t layer = config.count({"first_k_dense_replace"});
-       layer < std::min(layers, max_layers); ++layer) {
-    if (layer % from_first == 0 && (layer + 1) % period == 0 && !dense.contains(layer)) {
-      found.insert(layer);
-    }
-  }
-  return found;
+  const std::int64_t first = config.count({"first_k_dense_replace"});
+  return layers_where(config, shape, [&](std::int64_t layer) {
+    return layer >= first && layer % from_first == 0 && (layer + 1) % period == 0 &&
+           !dense.contains(layer);
+  });
 }
 
 void add_mlps(const ConfigSizes& config, Node& shape) {
-  const std::int64_t layers = size_in(shape, "layers");
   const std::int64_t count = config.count({"num_local_experts", "num_experts", "n_routed_experts"});
-  const std::int64_t sparse = count > 0 && config.flag("enable_moe_block", true)
-                                  ? std::ssize(layers_with_experts(config, layers))
-                                  : 0;
-  if (sparse < layers) {
+  const Node sparse = count > 0 && config.flag("enable_moe_block", true)
+                          ? layers_with_experts(config, shape)
+                          : Node::list();
+  if (std::ssize(sparse.children()) < size_in(shape, "layers")) {
     shape.set("intermediate_size", config.value({"intermediate_size_mlp"}).is_null()
                                        ? config.size({"intermediate_size"})
                                        : config.size({"intermediate_size_mlp"}));
   }
-  if (sparse == 0) {
+  if (sparse.children().empty()) {
     return;
   }
   const Node width =
       config.size({"moe_intermediate_size", "expert_intermediate_size", "intermediate_size"});
-  Node experts = Node::map({{"layers", config.derived(sparse)},
+  Node experts = Node::map({{"layers", sparse},
                             {"count", config.derived(count)},
                             {"active", config.size({"num_experts_per_tok", "top_k_experts"})},
                             {"intermediate_size", width}});
@@ -397,17 +408,20 @@ void add_vision(const Node& vision, Node& shape, Problems& problems) {
   }
 }
 
-std::vector<LayerKind> layer_kinds(const ConfigSizes& config, const ModelShape& model) {
-  const std::vector<Node>& types = config.value({"layer_types"}).children();
-  const std::int64_t period = config.count({"full_attention_interval"});
-  const std::set<std::int64_t> sparse = layers_with_experts(config, model.layers);
-  std::vector<LayerKind> kinds(model.layers);
-  for (std::int64_t layer = 0; layer < model.layers; ++layer) {
-    kinds[layer] = {layer < std::ssize(types) ? types[layer].text() == "linear_attention"
-                                              : period > 0 && (layer + 1) % period != 0,
-                    model.experts.layers > 0 && sparse.contains(layer)};
+bool holds_a_list(const Node& node) {
+  return node.is_list() || std::ranges::any_of(node.children(), holds_a_list);
+}
+
+/// Writes each kind's layers as a count. That is all that a shape needs unless it singles layers
+/// out, and stored results know their model by the digest of this shorter form.
+void count_listed_layers(Node& shape) {
+  const std::vector<Node> sections = shape.children();
+  for (Node section : sections) {
+    if (const Node layers = config_value(section, {"layers"}); layers.is_list()) {
+      section.set("layers", Node(layers.children().size()).locate(layers.where()));
+      shape.set(section.key(), section);
+    }
   }
-  return kinds;
 }
 
 /// The shape, but for its name and quantization. Completes `text`. Throws InputError.
@@ -455,13 +469,15 @@ Node shape_from_hugging_face(const Node& config, const Node& quant_config) {
   const Node& stated = config_value(text, {"quantization_config", "compression_config"});
   const Node& beside = config_value(quant_config, {"quantization"});
   if (!stated.is_null() || !beside.is_null()) {
-    add_quantization(beside.is_null() ? stated : beside, layer_kinds({text, problems}, model),
-                     shape, problems);
+    add_quantization(beside.is_null() ? stated : beside, shape, problems);
   } else if (!quant_config.is_null()) {
     problems.push_back({quant_config.where(), "quantization is missing",
                         "Restore the checkpoint's own file, or remove this one."});
   }
   throw_if_any(problems);
+  if (!holds_a_list(config_value(shape, {"unquantized"}))) {
+    count_listed_layers(shape);
+  }
   // The name comes from the content, so that a result never depends on where a file lies.
   return shape.set("name", fmt::format("{}-{:.1f}b", config_value(text, {"model_type"}).text(),
                                        static_cast<double>(parameter_count(model)) / 1e9));

@@ -27,22 +27,15 @@ inline Problem not_modelled(const Node& evidence, const std::string& feature) {
           "(docs/models.md)."};
 }
 
-/// What the names of a layer's modules depend on.
-struct LayerKind {
-  bool is_linear = false;
-  bool has_experts = false;
-};
-
 /// Restates a `per_layer_config` in keys for whole kinds of layer. Throws InputError if it cannot.
 void fold_per_layer_config(Node& text);
 
 /// Adds the keys of a shape file that stand for a `quantization_config`, or for the `quantization`
 /// of an hf_quant_config.json.
-void add_quantization(const Node& quantization, const std::vector<LayerKind>& kinds, Node& shape,
-                      Problems& problems);
+void add_quantization(const Node& quantization, Node& shape, Problems& problems);
 
-/// The shape's `unquantized` map. Throws InputError if only some modules of a part are quantised.
-Node unquantized_parts(const Node& quantization, const ModelShape& model,
-                       const std::vector<LayerKind>& kinds);
+/// The shape's `unquantized` map. Throws InputError if modules that an engine runs as one matrix
+/// differ in format.
+Node unquantized_parts(const Node& quantization, const ModelShape& model);
 
 }  // namespace orrery

@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "base/json.hpp"
 #include "spec/model/hugging_face_config.hpp"
 #include "spec/model/module_list.hpp"
 
@@ -12,56 +13,55 @@ namespace {
 
 using ModuleNames = std::vector<std::string>;
 
-/// What an architecture calls the matrices of a layer. The defaults are Llama's and DeepSeek's.
+/// What an architecture calls the modules of a layer. The defaults are Llama's and DeepSeek's.
 struct LayerNames {
   std::string layers = "model.layers";
-  ModuleNames attention{"self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj",
-                        "self_attn.o_proj"};
-  ModuleNames linear{"linear_attn.in_proj_qkv", "linear_attn.in_proj_z", "linear_attn.out_proj"};
-  ModuleNames matrices{"gate_proj", "up_proj", "down_proj"};
-  std::string mlp = "mlp";
-  std::string experts = "mlp.experts";
-  std::string shared = "mlp.shared_experts";
-};
+  /// What comes before the names of an MLP's modules, by part.
+  std::map<std::string, std::string> parents{{"dense_mlp", "mlp."},
+                                             {"experts", "mlp.experts."},
+                                             {"shared_experts", "mlp.shared_experts."}};
+  /// The modules of a matrix, where they are not the usual ones of its `MatrixName`.
+  std::map<std::string, ModuleNames> renamed;
 
-LayerNames layer_names(const ModelShape& model) {
-  const std::string& type = model.model_type;
-  LayerNames names;
-  if (model.latent_attention.kv_rank > 0) {
-    names.attention = {"self_attn.kv_a_proj_with_mqa", "self_attn.kv_b_proj", "self_attn.o_proj"};
-    for (const std::string& query : model.latent_attention.query_rank > 0
-                                        ? ModuleNames{"q_a_proj", "q_b_proj"}
-                                        : ModuleNames{"q_proj"}) {
-      names.attention.push_back("self_attn." + query);
+  /// Adds the full names of the matrix's modules under `parent`.
+  void add_modules_of(const MatrixName& matrix, const std::string& parent, ModuleNames& to) const {
+    const auto own = renamed.find(matrix.name);
+    for (const std::string& module : own != renamed.end() ? own->second : matrix.modules) {
+      to.push_back(parent + module);
     }
   }
+};
+
+LayerNames layer_names(const std::string& type) {
+  LayerNames names;
   if (type.starts_with("qwen")) {
-    names.shared = "mlp.shared_expert";
+    names.parents["shared_experts"] = "mlp.shared_expert.";
   }
   if (type == "qwen3_next") {
-    names.linear = {"linear_attn.in_proj_qkvz", "linear_attn.out_proj"};
+    names.renamed["in_proj_qkvz"] = {"linear_attn.in_proj_qkvz"};
   } else if (type == "mixtral" || type == "minimax_m2") {
-    names.experts = "block_sparse_moe.experts";
-    names.matrices = {"w1", "w3", "w2"};
+    names.parents["experts"] = "block_sparse_moe.experts.";
+    names.renamed = {{"gate_up_proj", {"w1", "w3"}}, {"down_proj", {"w2"}}};
   } else if (type == "llama4_text") {
-    names.mlp = "feed_forward";
-    names.experts = "feed_forward.experts";
-    names.shared = "feed_forward.shared_expert";
+    names.parents = {{"dense_mlp", "feed_forward."},
+                     {"experts", "feed_forward.experts."},
+                     {"shared_experts", "feed_forward.shared_expert."}};
   } else if (type == "gemma4_text") {
     // Its full layers may have no v_proj.
-    std::erase(names.attention, "self_attn.v_proj");
-    names.experts = "experts";
-    names.shared = "mlp";
+    names.renamed["qkv_proj"] = {"self_attn.q_proj", "self_attn.k_proj"};
+    names.parents["experts"] = "experts.";
+    names.parents["shared_experts"] = "mlp.";
   } else if (type == "phi3") {
-    names.attention = {"self_attn.qkv_proj", "self_attn.o_proj"};
-    names.matrices = {"gate_up_proj", "down_proj"};
+    names.renamed = {{"qkv_proj", {"self_attn.qkv_proj"}}, {"gate_up_proj", {"gate_up_proj"}}};
   } else if (type == "phi") {
-    names.attention.back() = "self_attn.dense";
-    names.matrices = {"fc1", "fc2"};
+    names.renamed = {
+        {"o_proj", {"self_attn.dense"}}, {"gate_up_proj", {"fc1"}}, {"down_proj", {"fc2"}}};
   } else if (type == "gpt_neox") {
     names.layers = "gpt_neox.layers";
-    names.attention = {"attention.query_key_value", "attention.dense"};
-    names.matrices = {"dense_h_to_4h", "dense_4h_to_h"};
+    names.renamed = {{"qkv_proj", {"attention.query_key_value"}},
+                     {"o_proj", {"attention.dense"}},
+                     {"gate_up_proj", {"dense_h_to_4h"}},
+                     {"down_proj", {"dense_4h_to_h"}}};
   }
   return names;
 }
@@ -119,35 +119,62 @@ class ModuleFinder {
   std::vector<std::pair<std::string_view, std::string_view>> joints_;
 };
 
-/// The full name of every matrix that may be quantised, by its key under `unquantized`.
-std::map<std::string, ModuleNames> modules_by_part(const ModelShape& model,
-                                                   const std::vector<LayerKind>& kinds) {
-  const LayerNames names = layer_names(model);
-  std::map<std::string, ModuleNames> parts;
-  for (std::size_t layer = 0; layer < kinds.size(); ++layer) {
-    const auto add = [&](const char* part, const std::string& parent, const ModuleNames& matrices) {
-      for (const std::string& matrix : matrices) {
-        parts[part].push_back(fmt::format("{}.{}.{}{}", names.layers, layer, parent, matrix));
+/// The full names of the modules in one matrix, by layer.
+using ModulesByLayer = std::map<std::int64_t, ModuleNames>;
+
+/// Every matrix that may be quantised, by its part and its name under `unquantized`.
+std::map<std::string, std::map<std::string, ModulesByLayer>> modules_by_part(
+    const ModelShape& model) {
+  LayerNames names = layer_names(model.model_type);
+  std::map<std::string, std::map<std::string, ModulesByLayer>> parts;
+  for (const LayerGroup& group : model.groups) {
+    for (const auto& [part, matrices] : group.matrices_by_part()) {
+      for (const std::int64_t layer : group.layers) {
+        const std::string parent =
+            fmt::format("{}.{}.{}", names.layers, layer, names.parents[part]);
+        for (const MatrixName& matrix : matrices) {
+          names.add_modules_of(matrix, parent, parts[part][matrix.name][layer]);
+        }
+        if (part != "experts") {
+          continue;
+        }
+        // An engine gives a layer's experts the format of the first. One layer in full shows a
+        // pattern that tells them apart.
+        const std::int64_t experts = parts.contains(part) ? 1 : group.mlp.experts.count;
+        for (std::int64_t expert = 0; expert < experts; ++expert) {
+          for (const MatrixName& matrix : Mlp::matrices()) {
+            names.add_modules_of(matrix, fmt::format("{}{}.", parent, expert),
+                                 parts[part][""][layer]);
+          }
+        }
       }
-    };
-    const bool is_linear = kinds[layer].is_linear;
-    add(is_linear ? "linear_attention" : "attention", "",
-        is_linear ? names.linear : names.attention);
-    if (!kinds[layer].has_experts) {
-      add("dense_mlp", names.mlp + ".", names.matrices);
-      continue;
-    }
-    // An engine gives a layer's experts the format of the first. One layer in full shows a pattern
-    // that tells them apart.
-    const std::int64_t experts = parts.contains("experts") ? 1 : model.experts.count;
-    for (std::int64_t expert = 0; expert < experts; ++expert) {
-      add("experts", fmt::format("{}.{}.", names.experts, expert), names.matrices);
-    }
-    if (model.experts.shared_intermediate_size > 0) {
-      add("shared_experts", names.shared + ".", names.matrices);
     }
   }
   return parts;
+}
+
+/// The layers in which a matrix stays unquantised: true for all, false for none, or a list.
+template <class Test>
+Node layers_that_keep(const ModulesByLayer& matrix, const Test& is_kept, const Node& quantization) {
+  Node kept = Node::list();
+  for (const auto& [layer, modules] : matrix) {
+    const bool keeps_first = is_kept(modules.front());
+    if (const auto other =
+            std::ranges::find(modules.begin() + 1, modules.end(), !keeps_first, is_kept);
+        other != modules.end()) {
+      Problem problem =
+          not_modelled(quantization, "quantization of only some modules that an engine joins");
+      problem.cause +=
+          fmt::format(": {} is quantised, but {} is not", keeps_first ? *other : modules.front(),
+                      keeps_first ? modules.front() : *other);
+      throw InputError({problem});
+    }
+    if (keeps_first) {
+      kept.append(layer);
+    }
+  }
+  const std::size_t count = kept.children().size();
+  return count == 0 || count == matrix.size() ? Node(count > 0) : kept;
 }
 
 /// Adds a list's entries, also those of lists within it.
@@ -176,8 +203,7 @@ ModuleList targeted_modules(const Node& quantization) {
 
 }  // namespace
 
-Node unquantized_parts(const Node& quantization, const ModelShape& model,
-                       const std::vector<LayerKind>& kinds) {
+Node unquantized_parts(const Node& quantization, const ModelShape& model) {
   ModuleList ignored(model.quantization_method == "awq" || model.quantization_method == "modelopt");
   for (const char* key :
        {"ignore", "ignored_layers", "exclude", "exclude_modules", "modules_to_not_convert"}) {
@@ -196,22 +222,26 @@ Node unquantized_parts(const Node& quantization, const ModelShape& model,
   const auto is_kept = [&](const std::string& module) {
     return in_ignored.finds(module) || (!targets.empty() && !in_targets.finds(module));
   };
-  const auto parts = modules_by_part(model, kinds);
-  for (const auto& [part, modules] : parts) {
-    const bool keeps_first = is_kept(modules.front());
-    if (const auto other = std::ranges::find(modules, !keeps_first, is_kept);
-        other != modules.end()) {
-      Problem problem = not_modelled(quantization, "quantization of only some layers or matrices");
-      problem.cause +=
-          fmt::format(": {} is quantised, but {} is not", keeps_first ? *other : modules.front(),
-                      keeps_first ? modules.front() : *other);
-      throw InputError({problem});
+  bool quantizes_any = false;
+  for (const auto& [part, matrices] : modules_by_part(model)) {
+    Node by_matrix = Node::map();
+    for (const auto& [name, modules] : matrices) {
+      const Node layers = layers_that_keep(modules, is_kept, quantization);
+      quantizes_any = quantizes_any || as_boolean(layers) != true;
+      if (as_boolean(layers) != false) {
+        by_matrix.set(name, layers);
+      }
     }
-    if (keeps_first) {
-      kept.set(part, true);
+    if (const std::vector<Node>& values = by_matrix.children(); !values.empty()) {
+      const auto is_like_first = [&](const Node& value) {
+        return to_json(value) == to_json(values.front());
+      };
+      const bool is_whole_part =
+          values.size() == matrices.size() && std::ranges::all_of(values, is_like_first);
+      kept.set(part, is_whole_part ? values.front() : by_matrix);
     }
   }
-  if (!targets.empty() && kept.children().size() == parts.size()) {
+  if (!targets.empty() && !quantizes_any) {
     throw InputError({not_modelled(quantization, "quantization that targets no known module")});
   }
   return kept;

@@ -5,17 +5,6 @@
 namespace orrery {
 namespace {
 
-using Scales = ModelShape::Scales;
-
-/// How a checkpoint stores its layers. The format is empty if it is not modelled.
-struct Scheme {
-  std::string format;
-  bool weight_only = false;
-  Scales scales;
-
-  bool operator==(const Scheme&) const = default;
-};
-
 std::int64_t group_size_in(const Node& map, std::int64_t otherwise) {
   const Node& stated = config_value(map, {"group_size", "q_group_size"});
   // A size of -1 stands for a whole row. One that is no number is left for the shape to refuse.
@@ -68,7 +57,7 @@ Scales tensor_scales(const Node& tensor, const std::string& format) {
   return {format.ends_with("fp4") || group_size == 32 ? 8 : 32, group_size};
 }
 
-Scheme scheme_of_group(const Node& group) {
+MatrixFormat scheme_of_group(const Node& group) {
   const Node& weights = config_value(group, {"weights", "weight"});
   const std::string format = tensor_format(weights);
   const Node& inputs = config_value(group, {"input_activations", "input_tensors"});
@@ -79,7 +68,7 @@ Scheme scheme_of_group(const Node& group) {
 }
 
 /// AWQ and GPTQ.
-Scheme integer_scheme(const Node& quantization, const std::string& method) {
+MatrixFormat integer_scheme(const Node& quantization, const std::string& method) {
   const Node& stated = config_value(quantization, {"bits", "w_bit"});
   const std::int64_t bits = stated.is_null() ? 4 : as_integer(stated).value_or(0);
   const std::string format = bits == 4 ? "int4" : bits == 8 ? "int8" : "";
@@ -99,7 +88,8 @@ bool mixes_formats(const Node& quantization) {
                               [](const Node& rule) { return rule.key().starts_with("-:"); });
 }
 
-Scheme scheme_of(const Node& quantization, const std::string& method) {
+/// Its `quantization` is empty if the format is not modelled.
+MatrixFormat scheme_of(const Node& quantization, const std::string& method) {
   if (mixes_formats(quantization)) {
     return {};
   }
@@ -126,9 +116,9 @@ Scheme scheme_of(const Node& quantization, const std::string& method) {
     return scheme_of_group(config_value(quantization, {"global_quant_config"}));
   }
   const std::vector<Node>& groups = config_value(quantization, {"config_groups"}).children();
-  const Scheme first = groups.empty() ? Scheme() : scheme_of_group(groups.front());
+  const MatrixFormat first = groups.empty() ? MatrixFormat() : scheme_of_group(groups.front());
   const auto is_same = [&](const Node& group) { return scheme_of_group(group) == first; };
-  return std::ranges::all_of(groups, is_same) ? first : Scheme();
+  return std::ranges::all_of(groups, is_same) ? first : MatrixFormat();
 }
 
 void add_cache_quantization(const Node& quantization, Node& shape, Problems& problems) {
@@ -143,12 +133,11 @@ void add_cache_quantization(const Node& quantization, Node& shape, Problems& pro
 
 }  // namespace
 
-void add_quantization(const Node& quantization, const std::vector<LayerKind>& kinds, Node& shape,
-                      Problems& problems) {
+void add_quantization(const Node& quantization, Node& shape, Problems& problems) {
   add_cache_quantization(quantization, shape, problems);
   const Node& method = config_value(quantization, {"quant_algo", "quant_method"});
-  const Scheme scheme = scheme_of(quantization, method.text());
-  if (scheme.format.empty()) {
+  const MatrixFormat format = scheme_of(quantization, method.text());
+  if (format.quantization.empty()) {
     problems.push_back(
         not_modelled(quantization,
                      "quantization other than one format of FP8, INT8, FP4 or INT4 throughout, "
@@ -156,14 +145,14 @@ void add_quantization(const Node& quantization, const std::vector<LayerKind>& ki
                          in_quotes(method.text())));
     return;
   }
-  shape.set("quantization", scheme.format);
+  shape.set("quantization", format.quantization);
   if (!method.is_null()) {
     shape.set("quantization_method", method.key() == "quant_algo" ? "modelopt" : method.text());
   }
-  if (scheme.weight_only) {
+  if (format.weight_only) {
     shape.set("weight_only", true);
   }
-  if (const Scales& scales = scheme.scales; scales.bits > 0) {
+  if (const Scales& scales = format.scales; scales.bits > 0) {
     const auto size = [&](std::int64_t value) { return Node(value).locate(quantization.where()); };
     Node map = Node::map({{"bits", scales.bits}});
     if (scales.inputs != 0) {
@@ -172,7 +161,7 @@ void add_quantization(const Node& quantization, const std::vector<LayerKind>& ki
     shape.set("scales", scales.outputs == 1 ? map : map.set("outputs", size(scales.outputs)));
   }
   collect(problems, [&] {
-    if (const Node kept = unquantized_parts(quantization, read_model_shape(shape), kinds);
+    if (const Node kept = unquantized_parts(quantization, read_model_shape(shape));
         !kept.children().empty()) {
       shape.set("unquantized", kept);
     }

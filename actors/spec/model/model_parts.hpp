@@ -6,11 +6,10 @@
 
 namespace orrery {
 
-/// The shape of `count` layers, from layer `first` on. A shape does not list its layers, so kinds
-/// of attention are taken to alternate evenly, and a few dense layers to come before the experts.
+/// The shape of `count` layers, from layer `first` on. They keep their numbers.
 ModelShape layers_of(const ModelShape& model, std::int64_t first, std::int64_t count);
 
-/// One layer that proposes tokens. It shares the model's embedding table and head.
+/// One layer that proposes tokens. It runs on a pipeline's last stage, and shares the model's head.
 struct Drafter {
   ModelShape shape;
   GpuShard shard;

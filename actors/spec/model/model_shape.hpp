@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
+#include <map>
 #include <string>
+#include <vector>
 
 #include "base/fields.hpp"
+#include "spec/model/mixer.hpp"
 
 namespace orrery {
 
@@ -12,76 +14,79 @@ namespace orrery {
 constexpr double max_context_limit = 0x1p27;
 constexpr std::int64_t max_layers = 1024;
 
+/// Quantised weights share a scale in each tile of `inputs` x `outputs`.
+struct Scales {
+  /// Of a scale and its zero point. Zero if the shape does not say, and the format decides.
+  std::int64_t bits = 0;
+  /// Zero for a whole row.
+  std::int64_t inputs = 0;
+  std::int64_t outputs = 1;
+
+  bool operator==(const Scales&) const = default;
+};
+
+/// How a checkpoint stores a matrix.
+struct MatrixFormat {
+  /// fp8, int8, mxfp4, nvfp4 or int4; or else empty, for the model's `dtype`.
+  std::string quantization;
+  /// Whether quantised weights are widened to `dtype` for the arithmetic.
+  bool weight_only = false;
+  Scales scales;
+
+  bool operator==(const MatrixFormat&) const = default;
+};
+
+/// The routed experts of one layer. All zeros in a dense layer.
+struct Experts {
+  std::int64_t count = 0;
+  /// How many of them a token is routed to.
+  std::int64_t active = 0;
+  std::int64_t intermediate_size = 0;
+
+  bool operator==(const Experts&) const = default;
+};
+
+struct Mlp {
+  /// The width that every token passes through: the dense MLP's, or that of all shared experts.
+  std::int64_t intermediate_size = 0;
+  Experts experts;
+
+  bool has_experts() const { return experts.count > 0; }
+  /// The key under `unquantized` for the matrices that every token passes through.
+  std::string_view part() const { return has_experts() ? "shared_experts" : "dense_mlp"; }
+  /// Those of a dense MLP, or of one expert.
+  static std::vector<MatrixName> matrices();
+
+  bool operator==(const Mlp&) const = default;
+};
+
+/// Layers that are alike in all but their place in the model.
+struct LayerGroup {
+  /// Their numbers, from zero, in rising order.
+  std::vector<std::int64_t> layers;
+  std::shared_ptr<const Mixer> mixer;
+  Mlp mlp;
+  /// The matrices that are not in the model's own format. A key is a whole part, such as
+  /// `attention`, or one matrix of it, such as `attention.o_proj`.
+  std::map<std::string, MatrixFormat> formats;
+
+  std::int64_t size() const { return std::ssize(layers); }
+  /// The matrices that may be quantised, by part. Routed experts have one format for all of theirs.
+  std::map<std::string, std::vector<MatrixName>> matrices_by_part() const;
+};
+
 /// The sizes of a decoder-only transformer. `gpu_shard.hpp` divides it among GPUs.
-/// A part that the model lacks is all zeros.
 struct ModelShape {
-  /// Layers that attend to the last `tokens` only. Their heads may differ from the others'.
-  struct WindowAttention {
-    std::int64_t layers = 0;
-    std::int64_t tokens = 0;
-    std::int64_t kv_heads = 0;
-    std::int64_t head_dim = 0;
-    /// Whether a token attends only within its own chunk of `tokens`, as in Llama 4.
-    bool chunked = false;
-  };
-  /// Gated delta-rule layers, which keep a state of fixed size in place of keys and values.
-  struct LinearAttention {
-    std::int64_t layers = 0;
-    std::int64_t key_heads = 0;
-    std::int64_t value_heads = 0;
-    std::int64_t key_dim = 0;
-    std::int64_t value_dim = 0;
-    std::int64_t conv_kernel = 0;
-    /// Whether the state is kept in 32 bits, whatever the type of the activations.
-    bool float32_state = false;
-  };
-  /// Multi-head latent attention (MLA). A query head is `head_dim` + `rope_dim` wide.
-  struct LatentAttention {
-    /// Zero if queries are projected in one step.
-    std::int64_t query_rank = 0;
-    std::int64_t kv_rank = 0;
-    std::int64_t rope_dim = 0;
-    std::int64_t value_dim = 0;
-  };
-  /// Layers whose MLP is a mixture of experts. The other layers have the dense MLP.
-  struct Experts {
-    std::int64_t layers = 0;
-    std::int64_t count = 0;
-    /// How many of them a token is routed to.
-    std::int64_t active = 0;
-    std::int64_t intermediate_size = 0;
-    /// The summed width of the experts that every token passes through.
-    std::int64_t shared_intermediate_size = 0;
-  };
-  /// Parts of the layers that a quantised checkpoint leaves in `dtype`.
-  struct Unquantized {
-    bool attention = false;
-    bool linear_attention = false;
-    bool dense_mlp = false;
-    bool shared_experts = false;
-    bool experts = false;
-  };
-  /// Quantised weights share a scale in each tile of `inputs` x `outputs`.
-  struct Scales {
-    /// Of a scale and its zero point. Zero if the shape does not say, and the format decides.
-    std::int64_t bits = 0;
-    /// Zero for a whole row.
-    std::int64_t inputs = 0;
-    std::int64_t outputs = 1;
-
-    bool operator==(const Scales&) const = default;
-  };
-
   std::string name;
   /// Hugging Face's name for the architecture, or else empty.
   std::string model_type;
+  /// Each of them is in one of the `groups`.
   std::int64_t layers = 0;
+  std::vector<LayerGroup> groups;
+  /// What a layer is unless the shape says more of it. The model may have no such layer, but a
+  /// drafter is built from it. Its MLP has no width if every layer has experts.
+  LayerGroup default_layer;
   std::int64_t hidden_size = 0;
-  std::int64_t attention_heads = 0;
-  std::int64_t kv_heads = 0;
-  std::int64_t head_dim = 0;
-  /// The width of the dense MLP. Zero if every layer has experts.
-  std::int64_t intermediate_size = 0;
   /// A gated MLP has gate, up and down matrices; a plain one has no gate.
   bool gated_mlp = true;
   std::int64_t vocab_size = 0;
@@ -90,22 +95,14 @@ struct ModelShape {
   std::int64_t max_context_tokens = 0;
   /// The checkpoint's type: bfloat16, float16 or float32.
   std::string dtype;
-  /// The format of the checkpoint's layers: fp8, int8, mxfp4, nvfp4 or int4; or else empty.
+  /// These three are the `MatrixFormat` of every matrix for which its group names no other.
   std::string quantization;
-  /// The tool that wrote them, such as awq or modelopt; or else empty.
-  std::string quantization_method;
+  bool weight_only = false;
   Scales scales;
+  /// The tool that quantised the weights, such as awq or modelopt; or else empty.
+  std::string quantization_method;
   /// "fp8" if the checkpoint asks for a quantised KV cache, or else empty.
   std::string kv_cache_quantization;
-  /// Whether quantised weights are widened to `dtype` for the arithmetic.
-  bool weight_only = false;
-  Unquantized unquantized;
-  /// Whether the query matrix also yields a gate for attention's output.
-  bool gated_attention = false;
-  WindowAttention window_attention;
-  LinearAttention linear_attention;
-  LatentAttention latent_attention;
-  Experts experts;
   /// Weights of an image encoder. They take memory, and no time for text.
   std::int64_t vision_parameters = 0;
   /// The checkpoint's own layers for drafting, by multi-token prediction.
@@ -113,10 +110,18 @@ struct ModelShape {
   /// Whether the checkpoint comes with Python code that an engine may have to run.
   bool remote_code = false;
 
-  std::int64_t full_attention_layers() const {
-    return layers - window_attention.layers - linear_attention.layers;
-  }
-  std::int64_t dense_layers() const { return layers - experts.layers; }
+  /// How many layers have a mixer of this `Mixer::kind`, or one that keeps this.
+  std::int64_t layers_of_kind(std::string_view kind) const;
+  std::int64_t layers_keeping(Retention retention) const;
+  bool keeps_state() const { return layers_keeping(Retention::state) > 0; }
+  /// The window of the layers that have one, or else zero.
+  std::int64_t window_tokens() const;
+
+  std::int64_t dense_layers() const;
+  bool has_experts() const { return dense_layers() < layers; }
+  /// The MLP of the layers with experts, or else all zeros.
+  Mlp expert_mlp() const;
+  Experts experts() const { return expert_mlp().experts; }
 };
 
 /// Reads a shape file. Throws InputError with every problem in it.

@@ -18,9 +18,6 @@ class MeteredText : public boost::iterator_adaptor<MeteredText, const char*> {
   MeteredText(const char* place, std::int64_t& steps_left)
       : iterator_adaptor_(place), steps_left_(&steps_left) {}
 
- private:
-  friend class boost::iterator_core_access;
-
   bool equal(const MeteredText& other) const {
     if (steps_left_ != nullptr && --*steps_left_ < 0) {
       throw std::regex_error(std::regex_constants::error_complexity);
@@ -28,6 +25,7 @@ class MeteredText : public boost::iterator_adaptor<MeteredText, const char*> {
     return base() == other.base();
   }
 
+ private:
   std::int64_t* steps_left_ = nullptr;
 };
 
