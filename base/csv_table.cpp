@@ -259,10 +259,9 @@ void CsvTable::read_header(std::string_view line) {
 
 bool CsvTable::next_row() {
   while (const auto line = lines_.next()) {
-    // The fence that opens a block of Markdown has passed for a title.
-    const bool is_fence = *line == "```";
     split_row(*line);
-    if (splitter_->filled_cells > 0 && !is_fence && has_header_shape()) {
+    if (splitter_->filled_cells > 0 &&
+        has_header_shape(row_line_ == lines_.number() ? *line : "")) {
       return true;
     }
   }
@@ -285,12 +284,12 @@ void CsvTable::split_row(std::string_view first_line) {
   }
 }
 
-bool CsvTable::has_header_shape() {
+bool CsvTable::has_header_shape(std::string_view line) {
   const std::size_t cells = splitter_->cells;
   if (cells < named_cells_) {
     add({where(),
-         fmt::format("the row is cut short: it has {} of the header's {} cells", cells,
-                     named_cells_),
+         fmt::format("the row is cut short: {} has {} of the header's {} cells",
+                     line.empty() ? "it" : in_quotes(line), cells, named_cells_),
          "Complete or remove it. If it is the last, the file may be truncated."});
     return false;
   }
@@ -331,7 +330,7 @@ std::optional<std::int64_t> CsvTable::count(std::size_t column, std::int64_t max
     return value;
   }
   if (number->looks_grouped() && !number->is_whole()) {
-    columns_[column].marks = {};  // This fault says it all.
+    columns_[column].marks = {};  // Otherwise the cell would also be reported as ambiguous.
     refuse(column, "has a fraction or a thousands separator", "Write digits only.");
   } else {
     refuse(column, "is not a count", fmt::format("Write a whole number from 0 to {}.", max));

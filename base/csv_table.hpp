@@ -59,7 +59,7 @@ class CsvTable {
  private:
   class Splitter;
 
-  /// How a column uses `.` or `,` in numbers.
+  /// What the cells so far show of whether `.` (or `,`) is the decimal mark of a column.
   struct MarkUse {
     /// Some cell, such as `0,5`, makes sense only if this is the decimal mark.
     bool is_decimal = false;
@@ -77,7 +77,8 @@ class CsvTable {
   void find_header(std::span<const CsvFormat> formats, std::string_view other_remedy);
   void read_header(std::string_view line);
   void split_row(std::string_view first_line);
-  bool has_header_shape();
+  /// `line` is the row, to show in a fault. It is empty for a row of several lines.
+  bool has_header_shape(std::string_view line);
   void note_mark(std::size_t column, const Decimal& number);
   Problem problem_in(std::size_t column, std::string_view cause, std::string remedy) const;
   void add(Problem problem);

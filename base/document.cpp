@@ -18,8 +18,9 @@
 namespace orrery {
 namespace {
 
+constexpr std::ptrdiff_t max_opening_brackets = 250'000;
 constexpr std::string_view no_break_space = "\u00a0";
-/// What a value that an alias stands for would take besides its text, for indentation and marks.
+/// Each value that an alias copies counts as its text and this much indentation and punctuation.
 constexpr std::size_t bytes_around_a_copy = 32;
 
 /// Where text has a no-break space in the place of one that YAML needs, or else npos.
@@ -51,24 +52,16 @@ std::string with_line_feeds(std::string text) {
   return text;
 }
 
-/// Names a habit of other formats that is on the line of a syntax error, or on the one before.
+/// yaml-cpp's messages seldom name the cause, so this shows the line and lists the usual ones.
 std::string syntax_remedy(const std::string& lines, int error_line) {
   std::istringstream stream(lines);
   std::string line;
   for (int number = 0; number <= error_line && std::getline(stream, line); ++number) {
-    const std::size_t start = std::min(line.find_first_not_of(" \t"), line.size());
-    const bool is_near = number + 1 >= error_line;
-    if (line.starts_with("```")) {
-      return "Remove the lines of ```, which belong to Markdown.";
-    }
-    if (is_near && (line.compare(start, 2, "//") == 0 || line.find(" // ") != line.npos)) {
-      return "Remove the comment: JSON has none, and YAML's begin with #.";
-    }
-    if (is_near && line.find('\t') < start && !lines.starts_with('{')) {
-      return "Indent with spaces: there is a tab here.";
-    }
   }
-  return "Check the quotes, commas, brackets and indentation up to here.";
+  return fmt::format(
+      "Check the quotes, commas, brackets and indentation up to {}. Indent with spaces, not tabs; "
+      "begin comments with #, not //; and leave out Markdown's ```.",
+      line.empty() ? "here" : in_quotes(line));
 }
 
 /// Builds a Node from parser events, measuring it as if every alias were written out.
@@ -273,29 +266,19 @@ Node build_tree(const std::string& lines, const std::string& file) {
   return builder.finish();
 }
 
-/// yaml-cpp reads a value in brackets to its end before it reports any of it, and takes 250 bytes
-/// for each bracket. So the text is first tried only up to where it looks far too deep.
-void refuse_deep_brackets(const std::string& lines, const std::string& file) {
-  int depth = 0;
-  const auto too_deep = std::ranges::find_if(lines, [&](char c) {
-    depth = std::max(0, depth + int{c == '[' || c == '{'} - int{c == ']' || c == '}'});
-    return depth > 64 * max_document_depth;
-  });
-  try {
-    if (too_deep != lines.end()) {
-      build_tree({lines.begin(), too_deep + 1}, file);
-    }
-  } catch (const YAML::Exception&) {
-    // The brackets were inside quotes or a comment, and the cut has left something open.
-  }
-}
-
 }  // namespace
 
 Node parse_document(const std::string& text, const std::string& file) {
   const std::string lines = with_line_feeds(text);
+  // yaml-cpp reads a value in brackets to its end before it reports any of it, and takes 250 bytes
+  // for each bracket. The check of depth would come too late for a file that is full of them.
+  if (std::ranges::count(lines, '[') + std::ranges::count(lines, '{') > max_opening_brackets) {
+    throw InputError({file},
+                     fmt::format("nested more than {} deep, or has more than {} opening brackets",
+                                 max_document_depth, max_opening_brackets),
+                     "Check that this is the file that you meant.");
+  }
   try {
-    refuse_deep_brackets(lines, file);
     Node root = build_tree(lines, file);
     return root.is_null() ? root.locate({file}) : root;
   } catch (const std::bad_alloc&) {

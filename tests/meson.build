@@ -6,6 +6,7 @@ test_settings = {
 }
 test_parts = []
 subdir('support')
+subdir('base')
 subdir('spec')
 subdir('cost')
 subdir('clock')

@@ -1,103 +1,32 @@
 #include "jobs/calibrate/measured_runs.hpp"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <cerrno>
 #include <cmath>
-#include <cstring>
-#include <fstream>
 #include <numeric>
-#include <sstream>
+#include <span>
 #include <utility>
 
-#include "base/document.hpp"
+#include "base/json_reader.hpp"
 #include "lp/traffic/traffic_settings.hpp"
 
 namespace orrery {
 namespace {
 
-using ResultJson = nlohmann::json;
-
-constexpr std::size_t max_result_bytes = std::size_t{1} << 30;
-constexpr std::int64_t max_result_objects = 20'000;
 constexpr double max_measured_requests = 1e6;
 constexpr const char* saved_result_remedy =
     "Give a file as 'vllm bench serve --save-result' or SGLang's benchmark wrote it.";
 
-std::string result_text(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text;
-  std::string block(std::size_t{1} << 16, '\0');
-  while (file.read(block.data(), std::ssize(block)) || file.gcount() > 0) {
-    text.append(block, 0, file.gcount());
-    if (text.find('\0', text.size() - file.gcount()) != std::string::npos) {
-      throw InputError({path}, "the file is binary, or UTF-16 text", "Give it as UTF-8 JSON.");
-    }
-    if (text.size() == block.size() && text.find('{') == std::string::npos) {
-      return text;  // This much is enough to say what is wrong with it.
-    }
-    if (text.size() > max_result_bytes) {
-      throw InputError({path}, "larger than 1 GiB",
-                       "Remove 'itls' and 'generated_texts' from it. They are not used.");
-    }
-  }
-  if (!file.eof()) {
-    throw InputError({path}, std::string("cannot be read: ") + std::strerror(errno),
-                     "Check the path.");
-  }
-  return text;
-}
-
-/// Python writes `Infinity` and `NaN`, which JSON lacks. They become numbers of the same length,
-/// which does no harm inside a string. Zero already stands for a figure with no samples.
-std::string with_standard_numbers(std::string text) {
-  for (const auto& [word, number] :
-       {std::pair<std::string_view, std::string_view>("Infinity", "1.0e+308"), {"NaN", "0.0"}}) {
-    for (std::size_t at = text.find(word); at != std::string::npos; at = text.find(word, at)) {
-      text.replace(at, word.size(), number);
-    }
-  }
-  return text;
-}
-
-/// Parses one value, and leaves the stream after it: --append-result writes one after another.
-ResultJson next_result(std::istream& stream, const std::string& path) {
-  using Event = ResultJson::parse_event_t;
-  std::streampos end = -1;
-  std::int64_t objects = 0;
-  ResultJson value = ResultJson::parse(stream, [&](int depth, Event event, ResultJson&) {
-    // With a callback, the parser's time grows with the square of a list's objects.
-    objects += event == Event::object_start ? 1 : 0;
-    if (depth > max_document_depth || objects > max_result_objects) {
-      throw InputError({path},
-                       fmt::format("nested more than {} deep, or has over {} objects in one value",
-                                   max_document_depth, max_result_objects),
-                       saved_result_remedy);
-    }
-    if (depth == 0 && (event == Event::object_end || event == Event::array_end)) {
-      end = stream.tellg();
-      stream.seekg(0, std::ios::end);  // The parser wants nothing to follow.
-    }
-    return true;
-  });
-  if (end >= 0) {
-    stream.clear();
-    stream.seekg(end);
-  }
-  return value;
-}
-
 /// Takes one run from its JSON object, and finds all that is wrong with it.
 class MeasuredRunReader {
  public:
-  MeasuredRunReader(const ResultJson& result, Location where) : result_(result) {
+  MeasuredRunReader(const Node& result, Location where) : result_(result) {
     run_.where = std::move(where);
   }
 
   MeasuredRun read() {
-    if (!result_.contains("completed") && !result_.contains("num_prompts")) {
+    if (!has("completed") && !has("num_prompts")) {
       throw InputError(run_.where, "this is not a benchmark's result: it has no 'completed'",
                        saved_result_remedy);
     }
@@ -117,28 +46,25 @@ class MeasuredRunReader {
   }
 
  private:
-  const ResultJson& value(const std::string& key) const { return result_.at(key); }
-  bool gives(const std::string& key) const {
-    return result_.contains(key) && !value(key).is_null();
-  }
+  const Node& value(const std::string& key) const { return result_.at(key); }
+  bool has(const std::string& key) const { return result_.find(key) != nullptr; }
+  bool gives(const std::string& key) const { return has(key) && !value(key).is_null(); }
 
-  static std::optional<double> number_in(const ResultJson& json) {
-    const std::optional<double> found = json.is_string()   ? as_number(json.get<std::string>())
-                                        : json.is_number() ? std::optional(json.get<double>())
-                                                           : std::nullopt;
+  static std::optional<double> number_in(const Node& json) {
+    const std::optional<double> found = as_number(json);
     return found >= 1e308 ? std::numeric_limits<double>::infinity() : found;
   }
 
   /// Empty unless `object` has text under `key`.
-  static std::string text_in(const ResultJson& object, const char* key) {
-    return object.contains(key) && object[key].is_string() ? object[key].get<std::string>() : "";
+  static std::string text_in(const Node& object, const char* key) {
+    const Node* const found = object.find(key);
+    return found != nullptr && found->kind() == Node::Kind::text ? found->text() : "";
   }
 
   void read_benchmark() {
-    // vLLM's files may have any of SGLang's settings too, as metadata.
+    // `random_range_ratio` alone does not show SGLang: vLLM's --metadata can add any key.
     run_.is_from_sglang =
-        result_.contains("mean_e2e_latency_ms") || result_.contains("server_info") ||
-        result_.contains("sharegpt_output_len") ||
+        has("mean_e2e_latency_ms") || has("server_info") || has("sharegpt_output_len") ||
         (gives("random_range_ratio") && !gives("num_prompts")) ||
         (gives("random_range_ratio") && text_in(result_, "backend").starts_with("sglang"));
     // SGLang saves its ratio even for data sets that do not use it.
@@ -166,7 +92,7 @@ class MeasuredRunReader {
                         number_or("spec_decode_num_drafts", 0) > 0 ||
                         number_or("spec_decode_acceptance_rate", 0) > 0;
     if (gives("server_info") && !text_in(value("server_info"), "model_path").empty()) {
-      const ResultJson& server = value("server_info");
+      const Node& server = value("server_info");
       served.model_id = text_in(server, "model_path");
       served.engine = "sglang";
       served.is_self_reported = true;
@@ -204,8 +130,8 @@ class MeasuredRunReader {
   void refuse_failures() const {
     const double completed = number_or("completed", -1);
     // SGLang saves no count of requests, but its details list the failed ones too.
-    const double listed = gives("errors") && value("errors").is_array()
-                              ? static_cast<double>(value("errors").size())
+    const double listed = gives("errors") && value("errors").is_list()
+                              ? static_cast<double>(value("errors").children().size())
                               : 0;
     const double failed =
         std::max(number_or("failed", 0), number_or("num_prompts", listed) - completed);
@@ -214,9 +140,9 @@ class MeasuredRunReader {
     }
     std::string example;
     if (gives("errors")) {
-      for (const ResultJson& error : value("errors")) {
-        if (example.empty() && error.is_string() && !error.get<std::string>().empty()) {
-          example = ", the first with " + in_quotes(error.get<std::string>());
+      for (const Node& error : value("errors").children()) {
+        if (example.empty() && !error.text().empty()) {
+          example = ", the first with " + in_quotes(error.text());
         }
       }
     }
@@ -237,7 +163,7 @@ class MeasuredRunReader {
     }
     if (gives("max_concurrency")) {
       run_.concurrency = count("max_concurrency", 1, 1e9);
-    } else if (!run_.rate && !result_.contains("max_concurrency")) {
+    } else if (!run_.rate && !has("max_concurrency")) {
       problems_.push_back({run_.where, "'max_concurrency' is missing, and the rate is infinite",
                            "Add it: the run's --max-concurrency, or null if it had none."});
     }
@@ -248,7 +174,7 @@ class MeasuredRunReader {
     if (!gives(key)) {
       return all;
     }
-    for (const ResultJson& item : value(key)) {
+    for (const Node& item : value(key).children()) {
       all.push_back(number_in(item).value_or(-1));
     }
     if (std::ssize(all) != run_.requests ||
@@ -285,49 +211,26 @@ class MeasuredRunReader {
     }
   }
 
-  const ResultJson& result_;
+  const Node& result_;
   MeasuredRun run_;
   Problems problems_;
 };
 
-}  // namespace
-
-std::vector<MeasuredRun> read_measured_runs(const std::string& path) {
-  return parse_measured_runs(result_text(path), path);
-}
-
-std::vector<MeasuredRun> parse_measured_runs(std::string json, const std::string& path) {
-  std::istringstream stream(with_standard_numbers(std::move(json)));
-  const std::string_view text = stream.view();
-  std::size_t counted_bytes = 0;
-  Location counted{path, 1};
-  // It is asked in the order of the file.
-  const auto line_at = [&](std::size_t byte) {
-    byte = std::clamp(byte, counted_bytes, text.size());
-    counted.line += static_cast<int>(
-        std::count(text.begin() + std::exchange(counted_bytes, byte), text.begin() + byte, '\n'));
-    return counted;
-  };
+/// The runs that `feed` finds, as it passes a file or a text through the reader.
+std::vector<MeasuredRun> runs_from(const std::string& path,
+                                   const std::function<void(const JsonReader&)>& feed) {
   std::vector<MeasuredRun> runs;
-  while (!(stream >> std::ws).eof()) {
-    const auto start = static_cast<std::size_t>(stream.tellg());
-    ResultJson value;
-    try {
-      value = next_result(stream, path);
-    } catch (const ResultJson::parse_error& error) {
-      const std::size_t byte = start + error.byte;
-      throw InputError(line_at(byte - 1),
-                       byte > text.size() ? "the JSON is cut short"
-                                          : fmt::format("not valid JSON at byte {}", byte),
-                       saved_result_remedy);
-    } catch (const ResultJson::out_of_range&) {
-      throw InputError(line_at(start), "a number is too large", saved_result_remedy);
+  const auto is_used = [](const std::string& key) {
+    return key != "itls" && key != "ttfts" && key != "generated_texts";
+  };
+  const auto add_runs = [&](const Node& value) {
+    for (const Node& result :
+         value.is_list() ? std::span(value.children()) : std::span(&value, 1)) {
+      runs.push_back(MeasuredRunReader(result, value.where()).read());
     }
-    for (std::size_t index = 0; index < (value.is_array() ? value.size() : 1); ++index) {
-      runs.push_back(
-          MeasuredRunReader(value.is_array() ? value[index] : value, line_at(start)).read());
-    }
-  }
+  };
+  feed({is_used, add_runs, saved_result_remedy,
+        "Remove 'itls' and 'generated_texts' from it. They are not used."});
   if (runs.empty()) {
     throw InputError({path}, "the file is empty", saved_result_remedy);
   }
@@ -335,6 +238,16 @@ std::vector<MeasuredRun> parse_measured_runs(std::string json, const std::string
     runs[index].name = runs.size() == 1 ? path : fmt::format("{}, run {}", path, index + 1);
   }
   return runs;
+}
+
+}  // namespace
+
+std::vector<MeasuredRun> read_measured_runs(const std::string& path) {
+  return runs_from(path, [&](const JsonReader& reader) { reader.read(path); });
+}
+
+std::vector<MeasuredRun> parse_measured_runs(std::string json, const std::string& path) {
+  return runs_from(path, [&](const JsonReader& reader) { reader.parse(std::move(json), path); });
 }
 
 }  // namespace orrery

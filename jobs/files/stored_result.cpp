@@ -1,7 +1,6 @@
 #include "jobs/files/stored_result.hpp"
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 #include <xxhash.h>
 
 #include <algorithm>
@@ -9,7 +8,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "base/document.hpp"
+#include "base/json_reader.hpp"
 #include "jobs/report/plan_text.hpp"
 
 namespace orrery {
@@ -26,7 +25,6 @@ bool is_plain_file(const std::string& path) {
 /// The keys that tell Orrery's summary.json or plan.json from another program's, and what else is
 /// needed of it. Null if the file is not Orrery's.
 Node head_of(const std::string& path, ResultKind kind) {
-  using Json = nlohmann::json;
   if (!is_plain_file(path)) {
     return {};
   }
@@ -34,19 +32,19 @@ Node head_of(const std::string& path, ResultKind kind) {
       kind == ResultKind::run
           ? std::vector<std::string>{"schema_version", "complete", "completed", "engine_steps"}
           : std::vector<std::string>{"schema_version", "complete", "ranked_by", "winner"};
-  // The candidates of a large plan are more than a Node may hold.
-  const auto is_needed = [&](int depth, Json::parse_event_t event, const Json& key) {
-    return depth < max_document_depth &&
-           (depth != 1 || event != Json::parse_event_t::key || key == "orrery_version" ||
-            std::ranges::count(marks, key.get<std::string>()) > 0);
+  // The rest is skipped, because the candidates of a large plan would take much memory.
+  const auto is_needed = [&](const std::string& key) {
+    return key == "orrery_version" || std::ranges::count(marks, key) > 0;
   };
-  const Json json = Json::parse(std::ifstream(path), is_needed, false);
   Node head;
-  if (std::ranges::all_of(marks, [&](const std::string& key) { return json.contains(key); })) {
-    Problems of_another_program;
-    collect(of_another_program, [&] { head = parse_document(json.dump(), path); });
-  }
-  return head;
+  int values = 0;
+  const JsonReader reader{is_needed,
+                          [&](const Node& value) { head = ++values == 1 ? value : Node(); }};
+  Problems of_another_program;
+  const auto has = [&](const std::string& key) { return head.find(key) != nullptr; };
+  return collect(of_another_program, [&] { reader.read(path); }) && std::ranges::all_of(marks, has)
+             ? head
+             : Node();
 }
 
 }  // namespace

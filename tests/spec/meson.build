@@ -1,7 +1,5 @@
 test_parts += static_library('spec-tests',
   'checkpoint_test.cpp',
-  'csv_table_test.cpp',
-  'document_test.cpp',
   'engine_settings_test.cpp',
   'model_shape_test.cpp',
   'registry_test.cpp',

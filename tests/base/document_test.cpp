@@ -70,10 +70,10 @@ TEST_CASE("an ambiguous or oversized document is refused with its line") {
   CHECK_CONTAINS(refusal_of([] { read_document("/"); }), "Is a directory");
 }
 
-TEST_CASE("a syntax error names the habit behind it") {
+TEST_CASE("a syntax error shows its line, and names the usual causes") {
   CHECK_CONTAINS(parse_refusal("```yaml\na: 1\n```\n"), "Markdown");
-  CHECK_CONTAINS(parse_refusal("{\n  // a note\n  \"a\": 1\n}"), "Remove the comment");
-  CHECK_CONTAINS(parse_refusal("a:\n\tb: 1\n"), "there is a tab here");
+  CHECK_CONTAINS(parse_refusal("{\n  // a note\n  \"a\": 1\n}"), "begin comments with #, not //");
+  CHECK_CONTAINS(parse_refusal("a:\n\tb: 1\n"), "b: 1'. Indent with spaces, not tabs");
   CHECK_CONTAINS(parse_refusal("{\n\t\"a\": 1\n\t\"b\": 2\n}"), "Check the quotes, commas");
   Problems problems;
   const Fields fields(parse_document("{name: a, rate:1}", "f"), sample_keys, "", problems);
@@ -84,6 +84,7 @@ TEST_CASE("brackets in quotes and comments do not count as nesting") {
   const std::string brackets(5000, '[');
   CHECK(parse_document("a: '" + brackets + "'\nb: 1", "f").at("a").text() == brackets);
   CHECK(parse_document("{a: 1, # " + brackets + "\n b: 2}", "f").at("b").text() == "2");
+  CHECK_CONTAINS(parse_refusal("a: " + std::string(250'001, '[')), "250000 opening brackets");
 }
 
 TEST_CASE("scalars are read as people type them") {

@@ -66,7 +66,6 @@ TEST_CASE("a table reads the same however it was saved") {
 }
 
 TEST_CASE("lines are counted through titles, blank rows and quoted line breaks") {
-  CHECK(read("```csv\nm,latency\n1,2\n```\n") == "3:1:2000 ");
   CHECK(read("\"Run 4, GPU 0\n\nnote,m,latency\n\"a\r\n\"\"b\",1,2\n  \n,,\nc,3,4") ==
         "4:1:2000 8:3:4000 ");
 }
@@ -101,6 +100,7 @@ TEST_CASE("a file that is not such a table is refused with the cause") {
       {"m,latency,batch_size\n", "has 'batch_size' twice"},
       {"m,latency,tokens,step_ms\n", "both kernels and steps"},
       {"m,latency\n1,2\n3", "t.csv:3: the row is cut short"},
+      {"```csv\nm,latency\n1,2\n```\n", "t.csv:4: the row is cut short: '```' has 1 of"},
       {"m,latency,note\n1,2,a\n3,4", "t.csv:3: the row is cut short"},
       {"m,latency\n1,0,5\n", "t.csv:2: the row has 3 cells, but the header has 2"},
       {"m,latency\n1,2\n3,\"4\n5,6\n", "t.csv:3: a quote in this row is not closed"},
