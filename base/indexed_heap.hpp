@@ -7,7 +7,7 @@
 
 namespace orrery {
 
-/// A min-heap of small numbers, in which any item's key can be changed or removed.
+/// A min-heap whose items are small indices, so that any item can be given a new key or removed.
 template <class Key>
 class IndexedHeap {
  public:
@@ -20,7 +20,7 @@ class IndexedHeap {
   std::size_t size() const { return entries_.size(); }
   const Entry& top() const { return entries_.front(); }
 
-  /// The second least is among these.
+  /// The children of the top. The entry with the second least key is among them.
   std::span<const Entry> runners_up() const {
     return std::span(entries_)
         .first(std::min<std::size_t>(size(), 1 + fan_out))
@@ -64,7 +64,7 @@ class IndexedHeap {
  private:
   static constexpr std::uint32_t absent = ~std::uint32_t{0};
 
-  /// A cache line of children, which halves the depth.
+  /// Four children fit in a cache line, and make the heap half as deep as two would.
   static constexpr std::uint32_t fan_out = 4;
 
   std::uint32_t least_child(std::uint32_t parent) const {
@@ -72,7 +72,7 @@ class IndexedHeap {
     const auto child = [&](std::uint32_t number) {
       return std::min(fan_out * parent + number, last);
     };
-    // With no branch on the keys, which could not be predicted.
+    // Arithmetic picks the lesser child, because a branch on the keys is often mispredicted.
     const auto lesser = [&](std::uint32_t a, std::uint32_t b) {
       return a + (b - a) * static_cast<std::uint32_t>(entries_[b].key < entries_[a].key);
     };

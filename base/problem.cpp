@@ -75,7 +75,8 @@ std::string in_quotes(std::string_view text) {
 std::string suggest(std::string_view unknown, const std::vector<std::string>& known) {
   unknown = unknown.substr(0, longest_quote);
   const std::string* nearest = nullptr;
-  // In half edits: a name that the word begins beats one that is two edits away, but not one.
+  // Distances are in half edits, so that a name which starts with the word can rank between
+  // names that are one edit away and names that are two.
   std::size_t least = 2 * std::max<std::size_t>(2, unknown.size() / 3) + 1;
   for (const std::string& name : known) {
     const bool abbreviates = unknown.size() >= 3 && name.starts_with(unknown);

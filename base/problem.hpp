@@ -25,7 +25,7 @@ struct Problem {
 
 using Problems = std::vector<Problem>;
 
-/// An InputError keeps no more, so a reader that has passed this may stop looking.
+/// The most problems that an InputError reports. A reader that has found more may stop.
 constexpr std::size_t most_problems = 200;
 
 /// "file:line: cause", then the remedy on an indented line.

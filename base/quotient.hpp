@@ -5,8 +5,8 @@
 
 namespace orrery {
 
-/// `dividend` / `divisor`, which is positive. Many processors take as long over a 64-bit division
-/// as over the rest of a step, so it is avoided where it can be.
+/// `dividend` / `divisor`, which is positive. On many processors a 64-bit division takes as long as
+/// the rest of a simulated step, so this uses a shift or a 32-bit division where it can.
 inline std::int64_t quotient(std::int64_t dividend, std::int64_t divisor) {
   if (((dividend | divisor) >> 32) != 0) {
     return dividend / divisor;
@@ -17,7 +17,7 @@ inline std::int64_t quotient(std::int64_t dividend, std::int64_t divisor) {
              : static_cast<std::uint32_t>(dividend) / small_divisor;
 }
 
-/// What `quotient` leaves over.
+/// `dividend` % `divisor`, as fast as `quotient`.
 inline std::int64_t leftover(std::int64_t dividend, std::int64_t divisor) {
   return dividend - quotient(dividend, divisor) * divisor;
 }

@@ -11,7 +11,14 @@ struct CostRefusal {
 }
 
 struct CostProvenance {
-  species @0 :UInt8;
+  enum Species {
+    analytical @0;
+    measured @1;
+    fitted @2;
+    interpolated @3;
+    extrapolated @4;
+  }
+  species @0 :Species;
   detail @1 :Text;
   source @2 :Text;
   refusals @3 :List(CostRefusal);
@@ -27,14 +34,97 @@ struct StepCost {
 }
 
 struct ListedTable {
-  keys @0 :List(Int64);  # four for each row
-  seconds @1 :List(Float64);
-  isInterpolated @2 :Bool;
-  fromLaw @3 :Bool;
+  struct Row {
+    keys @0 :List(Int64);
+    seconds @1 :Float64;
+  }
+  rows @0 :List(Row);
+  isInterpolated @1 :Bool;
+  fromLaw @2 :Bool;
+}
+
+# The coefficients that price a step. actors/cost/law/step_law.hpp says what each means.
+struct StepLaw {
+  struct Line {
+    fixedS @0 :Float64;
+    eachS @1 :Float64;
+  }
+  struct Roofline {
+    floorS @0 :Float64;
+    weightsS @1 :Float64;
+    memorySPerRow @2 :Float64;
+    computeSPerRow @3 :Float64;
+    serialShare @4 :Float64;
+  }
+  struct ExpertsLaw {
+    routing @0 :Line;
+    weightsS @1 :Float64;
+    computeSPerToken @2 :Float64;
+    serialShare @3 :Float64;
+    chances @4 :List(Float64);
+    lead @5 :Float64;
+    held @6 :Float64;
+    choicesPerToken @7 :Float64;
+    popularityVariance @8 :Float64;
+  }
+  struct ChunkAttention {
+    windowTokens @0 :Float64;
+    memorySPerToken @1 :Float64;
+    computeSPerPair @2 :Float64;
+    sPerNewToken @3 :Float64;
+    sPerCachedToken @4 :Float64;
+  }
+  struct DecodeAttention {
+    byRequest @0 :Line;
+    sPerContextToken @1 :Float64;
+    sPerWindowToken @2 :Float64;
+    sPerMeanContextToken @3 :Float64;
+  }
+  struct AllReduceLaw {
+    direct @0 :Line;
+    ring @1 :Line;
+  }
+  struct ExchangeLaw {
+    latencyS @0 :Float64;
+    sPerOwnToken @1 :Float64;
+    sPerOtherToken @2 :Float64;
+  }
+  struct StepRange {
+    maxStepTokens @0 :Int64;
+    maxRequests @1 :Int64;
+    maxContextTokens @2 :Int64;
+  }
+  struct PassLaw {
+    elementwise @0 :Line;
+    attentionProjection @1 :Roofline;
+    mlp @2 :Roofline;
+    experts @3 :ExpertsLaw;
+    allReduce @4 :AllReduceLaw;
+    allToAll @5 :ExchangeLaw;
+    lmHead @6 :Roofline;
+    sampling @7 :Line;
+    prefillFloorS @8 :Float64;
+    fullPrefill @9 :ChunkAttention;
+    windowPrefill @10 :ChunkAttention;
+    attentionDecode @11 :DecodeAttention;
+  }
+  model @0 :PassLaw;
+  drafter @1 :PassLaw;
+  draftTokens @2 :Int64;
+  otherRanks @3 :Int64;
+  pipelineSend @4 :Line;
+  sPerLoadedToken @5 :Float64;
+  exposedHost @6 :Line;
+  overlappedHost @7 :Line;
+  eagerLaunchS @8 :Float64;
+  frontEnd @9 :Line;
+  maxDecodeGraphTokens @10 :Int64;
+  maxPrefillGraphTokens @11 :Int64;
+  range @12 :StepRange;
 }
 
 struct PricePlan {
-  law @0 :List(UInt64);  # StepLawWords
+  law @0 :StepLaw;
   paths @1 :List(CostProvenance);
   usualRequests @2 :Int64;
   list @3 :List(ListedTable);  # absent if no price list answers

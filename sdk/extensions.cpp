@@ -80,9 +80,6 @@ class OwnBackend : public Backend {
         source_(std::move(source)),
         deployment_(std::move(deployment)) {}
 
-  Tier tier() const override { return Tier::step; }
-  std::string description() const override { return "a program's own code"; }
-
   Answer price(const BatchView& view) const override {
     sdk::Batch batch{view.decode_requests, view.decode_context_tokens};
     for (const PrefillChunk& chunk : view.prefills) {

@@ -57,7 +57,7 @@ void CostMix::add(const CostTally& tally, std::span<const Provenance> paths) {
     steps += path_steps;
     total_ns += path_ns;
     ns_by_species[static_cast<std::size_t>(path.species())] += path_ns;
-    // Below a user's source, a step takes a path only if that source has declined it.
+    // With a user's source, a step reaches the built-in ones only if that source declined it.
     if (path.refused() || !tally.own.refusals.empty()) {
       refused_steps += path_steps;
       refused_ns += path_ns;

@@ -11,10 +11,12 @@
 
 namespace orrery {
 
-/// A run is not admissible if more than this share of its step time was priced below a refusal.
+/// A run is not admissible if fallback sources priced more than this share of its step time.
+/// A source is a fallback for a step if one before it on the ladder declined that step.
 constexpr double max_refused_second_fraction = 0.05;
 
-/// How the steps of a run were priced. Times are doubles, which a whole cluster cannot overflow.
+/// How the steps of a run were priced. Times are doubles, because the sum over a large cluster
+/// could overflow 64-bit nanoseconds.
 struct CostMix {
   std::int64_t steps = 0;
   std::int64_t refused_steps = 0;

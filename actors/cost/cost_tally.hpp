@@ -8,7 +8,8 @@
 
 namespace orrery {
 
-/// The most ways through the ladder that one plan tells apart.
+/// The most paths in one plan. A path is the source that priced a step, with the refusals of the
+/// sources before it on the ladder.
 constexpr std::size_t max_ladder_paths = 30;
 
 /// A refusal, and how many steps met it.
@@ -19,9 +20,9 @@ struct RefusalCount {
   bool operator==(const RefusalCount&) const = default;
 };
 
-/// What a user's own source made of an engine's steps.
+/// The steps of an engine that a user's own cost source priced or declined.
 struct OwnTally {
-  /// Those that it priced. They take none of the plan's paths.
+  /// The steps that it priced. They are not counted in `steps_by_path`.
   std::int64_t steps = 0;
   std::array<std::int64_t, species_names.size()> ns_by_species{};
   /// Why it declined the others, earliest first.
@@ -38,7 +39,8 @@ struct CostTally {
   /// counts once: under the law's, if that priced any of it.
   std::array<std::int64_t, max_ladder_paths> steps_by_path{};
   std::array<std::int64_t, max_ladder_paths> ns_by_path{};
-  /// The path of the first refused step under a price list, where refusals differ; or else -1.
+  /// The path of the first step that a price list declined, or -1. It is kept because a list
+  /// declines different steps for different reasons, and the first is reported.
   std::int8_t first_refused_path = -1;
   OwnTally own;
 

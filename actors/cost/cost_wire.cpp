@@ -1,10 +1,9 @@
 #include "cost/cost_wire.hpp"
 
-#include <algorithm>
-#include <bit>
 #include <stdexcept>
 
 #include "cost/prices/list_prices.hpp"
+#include "cost/step_law_wire.hpp"
 #include "schema/wire.hpp"
 
 namespace orrery {
@@ -51,7 +50,7 @@ std::vector<RefusalCount> read(capnp::List<wire::CostMix::RefusalCount>::Reader 
 }
 
 void write(const Provenance& provenance, wire::CostProvenance::Builder out) {
-  out.setSpecies(static_cast<std::uint8_t>(provenance.species()));
+  out.setSpecies(static_cast<wire::CostProvenance::Species>(provenance.species()));
   out.setDetail(provenance.detail());
   out.setSource(provenance.source());
   auto refusals = out.initRefusals(list_size(provenance.refusals()));
@@ -70,13 +69,10 @@ Provenance read(wire::CostProvenance::Reader in) {
 }
 
 void write(const ListedTable& table, wire::ListedTable::Builder out) {
-  auto keys = out.initKeys(list_size(table.rows) * unsigned{max_price_keys});
-  auto seconds = out.initSeconds(list_size(table.rows));
-  for (unsigned i = 0; i < keys.size(); ++i) {
-    keys.set(i, table.rows[i / max_price_keys].keys[i % max_price_keys]);
-  }
-  for (unsigned i = 0; i < seconds.size(); ++i) {
-    seconds.set(i, table.rows[i].seconds);
+  auto rows = out.initRows(list_size(table.rows));
+  for (unsigned i = 0; i < rows.size(); ++i) {
+    rows[i].setKeys(as_list(table.rows[i].keys));
+    rows[i].setSeconds(table.rows[i].seconds);
   }
   out.setIsInterpolated(table.is_interpolated);
   out.setFromLaw(table.from_law);
@@ -84,13 +80,9 @@ void write(const ListedTable& table, wire::ListedTable::Builder out) {
 
 ListedTable read(wire::ListedTable::Reader in) {
   ListedTable table{{}, in.getIsInterpolated(), in.getFromLaw()};
-  for (const double seconds : in.getSeconds()) {
-    table.rows.push_back({.seconds = seconds});
-  }
-  std::size_t index = 0;
-  for (const std::int64_t key : in.getKeys()) {
-    table.rows.at(index / max_price_keys).keys[index % max_price_keys] = key;
-    ++index;
+  for (const auto row : in.getRows()) {
+    table.rows.push_back({.seconds = row.getSeconds()});
+    read_list(row.getKeys(), table.rows.back().keys);
   }
   return table;
 }
@@ -101,22 +93,6 @@ std::shared_ptr<const ListPrices> read(capnp::List<wire::ListedTable>::Reader in
     tables.at(i) = read(in[i]);
   }
   return std::make_shared<const ListPrices>(std::move(tables));
-}
-
-/// Pricing relies on this, and a plan prices as it is built.
-StepLaw checked_law(const StepLawWords& words) {
-  const StepLaw law = from_words(words);
-  const auto is_negative = [](std::uint64_t word) {
-    return word > std::bit_cast<std::uint64_t>(-0.0);
-  };
-  const auto is_above_one = [](double chance) { return chance > 1; };
-  if (std::ranges::any_of(words, is_negative) ||
-      std::ranges::any_of(law.experts.chances, is_above_one) ||
-      std::ranges::any_of(law.drafter.experts.chances, is_above_one) ||
-      std::max<std::uint64_t>(law.draft_tokens, law.other_ranks) > 1024) {
-    throw std::invalid_argument("a coefficient of a plan's law is out of range");
-  }
-  return law;
 }
 
 }  // namespace
@@ -161,8 +137,7 @@ StepCost from_wire(wire::StepCost::Reader in) {
 }
 
 void to_wire(const PricePlan& plan, wire::PricePlan::Builder out) {
-  const StepLawWords law = to_words(plan.law());
-  out.setLaw(as_list(law));
+  to_wire(plan.law(), out.initLaw());
   auto paths = out.initPaths(list_size(plan.paths()));
   for (unsigned i = 0; i < paths.size(); ++i) {
     write(plan.paths()[i], paths[i]);
@@ -177,13 +152,11 @@ void to_wire(const PricePlan& plan, wire::PricePlan::Builder out) {
 }
 
 PricePlan from_wire(wire::PricePlan::Reader in) {
-  StepLawWords law{};
-  read_list(in.getLaw(), law);
   std::vector<Provenance> paths;
   for (const auto path : in.getPaths()) {
     paths.push_back(read(path));
   }
-  return {checked_law(law), std::move(paths), in.getUsualRequests(),
+  return {from_wire(in.getLaw()), std::move(paths), in.getUsualRequests(),
           in.hasList() ? read(in.getList()) : nullptr};
 }
 

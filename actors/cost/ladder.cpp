@@ -8,7 +8,7 @@
 namespace orrery {
 namespace {
 
-StepCost stamped(const StepCost& cost, const std::string& source, const Refusals& above) {
+StepCost with_source(const StepCost& cost, const std::string& source, const Refusals& above) {
   std::vector<CostTerm> terms = cost.terms();
   for (CostTerm& part : terms) {
     const Provenance& own = part.provenance;
@@ -40,32 +40,16 @@ void Ladder::add(std::string name, std::shared_ptr<const Backend> backend) {
   sources_.push_back({std::move(name), std::move(backend)});
 }
 
-Tier Ladder::tier() const {
-  Tier highest = Tier::analytic;
-  for (const Source& source : sources_) {
-    highest = std::max(highest, source.backend->tier());
-  }
-  return highest;
-}
-
-std::string Ladder::description() const {
-  std::string text;
-  for (const Source& source : sources_) {
-    text +=
-        (text.empty() ? "" : ", then ") + source.name + " (" + source.backend->description() + ")";
-  }
-  return text.empty() ? "no sources" : text;
-}
-
 Answer Ladder::price(const BatchView& batch) const {
   Refusals refusals;
   for (const Source& source : sources_) {
     const Answer answer = source.backend->price(batch);
     if (const auto* cost = std::get_if<StepCost>(&answer)) {
-      // Work that a source above could not price must not pass as free.
+      // A fallback source may not price work at zero: that would hide the step that the first
+      // source declined.
       const CostTerm* free_term = refusals.empty() ? nullptr : first_free_term(*cost);
       if (free_term == nullptr) {
-        return stamped(*cost, source.name, refusals);
+        return with_source(*cost, source.name, refusals);
       }
       refusals.emplace_back(source.name, "priced " + free_term->name + " at zero");
     } else if (const auto& decline = std::get<Decline>(answer); decline.refusals.empty()) {

@@ -8,16 +8,14 @@
 
 namespace orrery {
 
-/// Asks its sources in order and takes the first answer. A source may itself be a ladder.
+/// Cost sources in order of preference. It asks each in turn and takes the first answer.
+/// A source may itself be a ladder.
 class Ladder : public Backend {
  public:
   /// Adds a source below the others. Throws std::invalid_argument for a blank or repeated name.
   void add(std::string name, std::shared_ptr<const Backend> backend);
 
-  /// The highest tier among the sources.
-  Tier tier() const override;
-  std::string description() const override;
-  /// The first answer, stamped with its source and the refusals above it; or else every refusal.
+  /// The first answer, marked with its source and the earlier refusals; or else every refusal.
   Answer price(const BatchView& batch) const override;
 
   /// The first answer. If there is none, throws an InputError that lists every refusal.

@@ -24,4 +24,5 @@ parts += static_library('cost',
   'resolver.cpp',
   'resolver_actor.cpp',
   'step_cost.cpp',
+  'step_law_wire.cpp',
   kwargs: part_settings)

@@ -40,7 +40,7 @@ void grow_contexts(BatchView& batch) {
   add_saturating(batch.decode_window_tokens, batch.decode_requests_in_window);
 }
 
-/// Folds terms in order, and gives each the whole nanoseconds by which it moves the rounded sum.
+/// Sums terms in order, and gives each the whole nanoseconds by which it moves the rounded sum.
 /// The shares therefore add up to the rounded total.
 struct Fold {
   double sum_s = 0;
@@ -54,7 +54,7 @@ struct Fold {
   }
 };
 
-/// A reason that quotes the batch would otherwise make a list as long as the run.
+/// A user's source may give another reason for every step, so only this many are kept.
 constexpr std::size_t most_own_reasons = 32;
 
 void count_decline(const std::string& source, const std::string& reason, OwnTally& tally) {
@@ -209,17 +209,17 @@ void PricePlan::price_decode_run(const BatchView& first_step, std::size_t steps,
   if (requests <= 0 || !first_step.prefills.empty()) {
     throw std::logic_error("a decode run needs decode requests and no prefills");
   }
-  if (run.durations_ns_.size() < steps) {
-    run.durations_ns_.resize(steps);
-    run.device_ns_.resize(steps);
+  if (run.duration_buffer_ns.size() < steps) {
+    run.duration_buffer_ns.resize(steps);
+    run.device_buffer_ns.resize(steps);
   }
-  run.first_step_ = first_step;
-  run.steps_ = steps;
+  run.first_step = first_step;
+  run.steps = steps;
   if (prices_steps_whole(first_step)) {
     BatchView batch = first_step;
     CostTally not_yet_taken;
     for (std::size_t step = 0; step < steps; ++step, grow_contexts(batch)) {
-      run.durations_ns_[step] = price_ns(batch, not_yet_taken);
+      run.duration_buffer_ns[step] = price_ns(batch, not_yet_taken);
     }
     return;
   }
@@ -232,8 +232,8 @@ void PricePlan::price_decode_run(const BatchView& first_step, std::size_t steps,
   std::int64_t window_tokens = first_step.decode_window_tokens;
   for (std::size_t step = 0; step < steps; ++step) {
     const double device_s = before_attention_s + rest.attention_s(context_tokens, window_tokens);
-    run.device_ns_[step] = rounded_ns(device_s);
-    run.durations_ns_[step] = step_duration_ns(device_s + rest.host_s(device_s));
+    run.device_buffer_ns[step] = rounded_ns(device_s);
+    run.duration_buffer_ns[step] = step_duration_ns(device_s + rest.host_s(device_s));
     add_saturating(context_tokens, requests);
     add_saturating(window_tokens, first_step.decode_requests_in_window);
   }
@@ -241,13 +241,13 @@ void PricePlan::price_decode_run(const BatchView& first_step, std::size_t steps,
 
 void PricePlan::tally_decode_run(const DecodeRun& run, std::size_t first_steps,
                                  CostTally& tally) const {
-  if (first_steps > run.steps_) {
+  if (first_steps > run.steps) {
     throw std::logic_error("more steps were tallied than the decode run has");
   }
-  if (first_steps == 0 || prices_steps_whole(run.first_step_)) {
-    BatchView batch = run.first_step_;
+  if (first_steps == 0 || prices_steps_whole(run.first_step)) {
+    BatchView batch = run.first_step;
     for (std::size_t step = 0; step < first_steps; ++step, grow_contexts(batch)) {
-      if (price_ns(batch, tally) != run.durations_ns_[step]) {
+      if (price_ns(batch, tally) != run.duration_buffer_ns[step]) {
         throw InputError(
             {}, "the cost source " + in_quotes(own_.name) + " gave two prices for one batch",
             "Make its answer follow from its arguments alone.");
@@ -255,18 +255,18 @@ void PricePlan::tally_decode_run(const DecodeRun& run, std::size_t first_steps,
     }
     return;
   }
-  const std::int64_t requests = run.first_step_.decode_requests;
+  const std::int64_t requests = run.first_step.decode_requests;
   DecodeBatch spare;
   const DecodeBatch& batch = decode_batch(requests, spare);
   for (std::size_t index = 0; index < batch.ns_by_term.size(); ++index) {
     add_saturating(tally.ns_by_term[index], times_saturating(batch.ns_by_term[index], first_steps));
   }
-  // Wide sums cannot overflow, which keeps checks out of the loop.
+  // 128-bit sums cannot overflow, which keeps checks out of the loop.
   __int128 device_ns = 0;
   __int128 total_ns = 0;
   for (std::size_t step = 0; step < first_steps; ++step) {
-    device_ns += run.device_ns_[step];
-    total_ns += run.durations_ns_[step];
+    device_ns += run.device_buffer_ns[step];
+    total_ns += run.duration_buffer_ns[step];
   }
   const auto add = [](std::int64_t& sum_ns, __int128 more_ns) {
     add_saturating(sum_ns, static_cast<std::int64_t>(std::min<__int128>(more_ns, longest_ns)));
@@ -274,10 +274,10 @@ void PricePlan::tally_decode_run(const DecodeRun& run, std::size_t first_steps,
   add(tally.ns_by_term[term::attention_decode], device_ns - __int128{batch.sum_ns} * first_steps);
   add(tally.ns_by_term[term::host], total_ns - device_ns);
   const std::size_t covered = std::min<std::size_t>(
-      first_steps, law_.range.covered_steps(requests, run.first_step_.decode_context_tokens));
+      first_steps, law_.range.covered_steps(requests, run.first_step.decode_context_tokens));
   __int128 outside_ns = 0;
   for (std::size_t step = covered; step < first_steps; ++step) {
-    outside_ns += run.durations_ns_[step];
+    outside_ns += run.duration_buffer_ns[step];
   }
   add(tally.ns_by_path[law_path], total_ns - outside_ns);
   tally.steps_by_path[law_path] += static_cast<std::int64_t>(covered);

@@ -18,36 +18,35 @@ namespace orrery {
 class ListPrices;
 
 /// The prices of consecutive decode-only steps of one batch. An engine keeps one and reuses it.
-class DecodeRun {
- public:
-  std::span<const std::int64_t> durations_ns() const { return {durations_ns_.data(), steps_}; }
-  /// Each without its host term.
-  std::span<const std::int64_t> device_ns() const { return {device_ns_.data(), steps_}; }
+struct DecodeRun {
+  BatchView first_step;
+  std::size_t steps = 0;
+  /// These only grow, so that pricing allocates nothing. The first `steps` entries are valid.
+  std::vector<std::int64_t> duration_buffer_ns;
+  std::vector<std::int64_t> device_buffer_ns;
 
- private:
-  friend class PricePlan;
-
-  BatchView first_step_;
-  std::size_t steps_ = 0;
-  std::vector<std::int64_t> durations_ns_;
-  std::vector<std::int64_t> device_ns_;
+  std::span<const std::int64_t> durations_ns() const { return {duration_buffer_ns.data(), steps}; }
+  /// The GPU's part of each step, without the host's.
+  std::span<const std::int64_t> device_ns() const { return {device_buffer_ns.data(), steps}; }
 };
 
 /// The ladder, compiled for one deployment. It never changes, so threads may share it, and it
 /// prices with no allocation, string or virtual call, unless a user's own source stands above it.
 class PricePlan {
  public:
-  /// `paths` are how the ladder reaches `law`: one for every step, or one for the steps within its
-  /// range and one for the others. Decode batches of up to `usual_requests` are fastest.
-  /// With a `list`, there follow the paths of its exact and its interpolated terms, and then the
-  /// law's again below the refusal for each of its tables.
+  /// `paths` are the provenances that a step can get, in this order:
+  /// - the law's: one for every step, or one for steps within its range and one for the others;
+  /// - with a `list`: that of its exact terms, that of its interpolated terms, and then, for each
+  /// of
+  ///   its tables, the law's again as the fallback for a step that this table cannot price.
+  /// The costs of decode batches of up to `usual_requests` are worked out in advance.
   PricePlan(const StepLaw& law, std::vector<Provenance> paths, std::int64_t usual_requests,
             std::shared_ptr<const ListPrices> list = nullptr);
 
-  /// This plan, for the steps that `own` declines.
+  /// A plan that asks `own` first, and falls back on this one for the steps that it declines.
   PricePlan below(OwnSource own) &&;
 
-  /// The duration of the explained `StepCost`. Adds the step to the tally.
+  /// The step's duration, the same as the ladder's `StepCost` gives. Adds the step to the tally.
   std::int64_t price_ns(const BatchView& batch, CostTally& tally) const;
 
   /// Prices `steps` steps, each with one more token of every context than the one before,
@@ -80,12 +79,12 @@ class PricePlan {
 
   std::int64_t price_own_ns(const BatchView& batch, CostTally& tally) const;
   std::int64_t price_built_in_ns(const BatchView& batch, CostTally& tally) const;
-  /// Whether a run that starts so has terms that the table of decode batches cannot hold.
+  /// Whether each step of this decode run must be priced in full, without `decode_batches_`.
   bool prices_steps_whole(const BatchView& first_step) const {
     return list_ || own_.backend || law_.draft_tokens > 0 || first_step.group_tokens > 0 ||
            first_step.loaded_tokens > 0;
   }
-  /// Without a price list, steps share their sums. With one, each is priced whole.
+  /// Prices one step from the price list, or from the law where the list has a gap.
   std::int64_t price_listed_ns(const BatchView& batch, CostTally& tally) const;
   DecodeBatch work_out_decode_batch(std::int64_t requests) const;
   /// The batch from the table, or else worked out into `spare`.

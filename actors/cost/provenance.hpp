@@ -39,7 +39,7 @@ using Refusals = std::vector<Refusal>;
 /// Where a number came from. It has no default, so nothing can be priced without one.
 class Provenance {
  public:
-  /// The source and the refusals are the ladder's to give; a backend leaves them out.
+  /// A backend leaves out the source and the refusals, which the ladder fills in.
   Provenance(Species species, std::string detail, std::string source = {}, Refusals refusals = {});
 
   Species species() const { return species_; }

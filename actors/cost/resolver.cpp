@@ -40,8 +40,9 @@ void check_batch(const BatchView& batch, const StepLaw& law) {
 
 constexpr const char* list_source = "price_list";
 
-/// The key of a pool that a source which knows only the plain batch would overlook; or else empty.
-std::string overlooked_key(const EngineSettings& settings, bool prices_whole_steps) {
+/// A setting of the pool that changes step times, but of which a price list or a user's source
+/// knows nothing, such as data parallelism. Empty if there is none.
+std::string unpriced_setting(const EngineSettings& settings, bool prices_whole_steps) {
   const std::string key = wider_layout_key(settings);
   return key.empty() && prices_whole_steps && settings.kv_offloading_size ? "kv_offloading_size"
                                                                           : key;
@@ -98,7 +99,7 @@ CostResolver::CostResolver(const MachineSpec& machine, const ModelShape& model,
   const auto laws = std::make_shared<Ladder>();
   add_laws(*laws, fitted, analytic);
 
-  // Whichever law answers one step with every term answers all steps.
+  // A law prices either every step or none, so one step that has every term shows which is used.
   const PrefillChunk chunk{settings.max_num_batched_tokens, settings.max_model_len};
   const BatchView sample{1, settings.max_model_len, {&chunk, 1}};
   const StepLaw& law =
@@ -106,7 +107,7 @@ CostResolver::CostResolver(const MachineSpec& machine, const ModelShape& model,
   std::shared_ptr<const ListPrices> prices;
   std::optional<std::string> mismatch;
   if (own.backend) {
-    if (const std::string key = overlooked_key(settings, true); !key.empty()) {
+    if (const std::string key = unpriced_setting(settings, true); !key.empty()) {
       throw InputError({}, "the cost source " + in_quotes(own.name) + " cannot be told of " + key,
                        "Remove cost_source, or " + key + ".");
     }
@@ -115,14 +116,14 @@ CostResolver::CostResolver(const MachineSpec& machine, const ModelShape& model,
   if (list != nullptr) {
     prices = std::make_shared<const ListPrices>(list->tables);
     mismatch = difference(list->subject, subject_of(machine, model, settings));
-    if (const std::string key = overlooked_key(settings, prices->holds_whole_steps());
+    if (const std::string key = unpriced_setting(settings, prices->holds_whole_steps());
         !mismatch && !key.empty()) {
       mismatch = "it was measured without " + key;
     }
     ladder_.add(list_source, std::make_unique<PriceListSource>(prices, mismatch, laws, law));
   }
   add_laws(ladder_, fitted, analytic);
-  if (!own.backend) {  // A user's code is not shown a batch that no engine forms.
+  if (!own.backend) {  // No engine would form the sample, so a user's code must not see it.
     ladder_.require_price(sample);
   }
 

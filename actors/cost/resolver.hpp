@@ -19,7 +19,7 @@ class CostResolver {
   CostResolver(const MachineSpec& machine, const ModelShape& model, const EngineSettings& settings,
                const PriceList* list = nullptr, const OwnSource& own = {});
 
-  /// Without the user's own source, which each process puts above it.
+  /// It lacks the user's own source, which cannot be sent. Each process adds that for itself.
   const std::shared_ptr<const PricePlan>& plan() const { return plan_; }
   /// Throws InputError for a batch that no engine could form.
   StepCost price(const BatchView& batch) const;

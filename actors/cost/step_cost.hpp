@@ -17,7 +17,7 @@ inline std::int64_t rounded_ns(double seconds) {
                              : std::numeric_limits<std::int64_t>::max();
 }
 
-/// The duration of a step whose terms add up to `total_s`. Every step moves the clock.
+/// The duration of a step whose terms add up to `total_s`. It is never zero, so time advances.
 inline std::int64_t step_duration_ns(double total_s) {
   return std::max<std::int64_t>(1, rounded_ns(total_s));
 }
@@ -35,11 +35,11 @@ struct CostTerm {
 class StepCost {
  public:
   /// Throws std::invalid_argument for an empty list, a blank or repeated name, a negative or
-  /// non-finite time, or a term priced at zero below a refusal.
+  /// non-finite time, or a term that a fallback source priced at zero.
   explicit StepCost(std::vector<CostTerm> terms);
 
   const std::vector<CostTerm>& terms() const { return terms_; }
-  /// The left fold of the terms, in order.
+  /// The sum of the terms, added in order so that it rounds the same way everywhere.
   double total_s() const;
   std::int64_t duration_ns() const { return step_duration_ns(total_s()); }
 

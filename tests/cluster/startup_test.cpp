@@ -3,6 +3,7 @@
 #include "jobs/plan/default_space.hpp"
 #include "jobs/plan/serve_command.hpp"
 #include "spec/engine/pool_facts.hpp"
+#include "tests/support/registry.hpp"
 #include "tests/support/shipped_pool.hpp"
 
 namespace orrery::test {
@@ -214,10 +215,13 @@ TEST_CASE("what a release or a GPU lacks is refused, and its nearest neighbour i
 TEST_CASE("a spec that states no vendor or architecture goes by its name, and by no GPU's rules") {
   StartingPool pool("llama-3.1-8b", "b200", "quantization: int8");
   MachineSpec& machine = pool.pool.machine;
-  machine.name = "my-mi300x";
   CHECK(pool_facts(machine, pool.model, pool.pool.settings).at("vendor").text() == "nvidia");
-  machine.device.vendor.clear();
-  machine.device.compute_capability.reset();
+  Node document = DirectRegistry().load(SpecKind::machine, "b200").document;
+  Node device = document.at("device");
+  document.set("name", "my-MI300X");
+  CHECK(read_machine_spec(document).device.vendor == "nvidia");
+  machine =
+      read_machine_spec(document.set("device", device.erase("vendor").erase("compute_capability")));
   CHECK(pool_facts(machine, pool.model, pool.pool.settings).at("vendor").text() == "amd");
   CHECK(StartupRules(pool.pool.engine_document).allow(machine, pool.model, pool.pool.settings));
 }

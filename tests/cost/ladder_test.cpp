@@ -28,11 +28,9 @@ StepCost cost_of(std::initializer_list<std::pair<const char*, double>> parts) {
 /// Gives one answer to every batch, and counts how often it was asked.
 class Scripted : public Backend {
  public:
-  explicit Scripted(Answer answer, int* asked = nullptr, Tier tier = Tier::analytic)
-      : answer_(std::move(answer)), asked_(asked), tier_(tier) {}
+  explicit Scripted(Answer answer, int* asked = nullptr)
+      : answer_(std::move(answer)), asked_(asked) {}
 
-  Tier tier() const override { return tier_; }
-  std::string description() const override { return "a script"; }
   Answer price(const BatchView& /*batch*/) const override {
     if (asked_ != nullptr) {
       ++*asked_;
@@ -43,7 +41,6 @@ class Scripted : public Backend {
  private:
   Answer answer_;
   int* asked_;
-  Tier tier_;
 };
 
 void script(Ladder& ladder, const char* name, Answer answer) {
@@ -127,14 +124,6 @@ TEST_CASE("the ladder takes the first answer and stamps every term") {
   CHECK(way_through(*ladder_of({{"law", cost_of({{"mlp", 1}})}})) ==
         "analytical (roofline) via law");
   CHECK(describe(Provenance(Species::extrapolated, "")) == "extrapolated");
-}
-
-TEST_CASE("a ladder describes its sources, and has the highest of their tiers") {
-  const auto ladder = ladder_of({{"law", Decline{"no"}}});
-  CHECK(ladder->tier() == Tier::analytic);
-  ladder->add("list", std::make_unique<Scripted>(Decline{"no"}, nullptr, Tier::op));
-  CHECK(ladder->tier() == Tier::op);
-  CHECK(ladder->description() == "law (a script), then list (a script)");
 }
 
 TEST_CASE("a source may be a ladder") {

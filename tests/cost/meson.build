@@ -7,4 +7,5 @@ test_parts += static_library('cost-tests',
   'pricing_test.cpp',
   'stages_test.cpp',
   'wide_layers_test.cpp',
+  'step_law_wire_test.cpp',
   kwargs: test_settings)

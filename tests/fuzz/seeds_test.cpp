@@ -1,7 +1,5 @@
 #include <doctest/doctest.h>
 
-#include <bit>
-
 #include "base/invariant.hpp"
 #include "clock/clock_wire.hpp"
 #include "cost/cost_wire.hpp"
@@ -27,7 +25,7 @@ TEST_CASE("a plan whose law would give negative times is refused as it is decode
   const auto decode_with = [&](double first_coefficient) {
     const Frame frame = encode<wire::PricePlan>([&](wire::PricePlan::Builder out) {
       to_wire(*plan, out);
-      out.getLaw().set(0, std::bit_cast<std::uint64_t>(first_coefficient));
+      out.getLaw().getModel().getElementwise().setFixedS(first_coefficient);
     });
     return from_wire(Decoded<wire::PricePlan>(frame).root()).law().elementwise.fixed_s;
   };

@@ -72,7 +72,7 @@ MachineSpec starting_point(const MachineFit& fit, MachineSpec machine,
       }
     }
   }
-  if (fit.is_amd()) {
+  if (machine.device.vendor == "amd") {
     // Each pair of GPUs has one of the seven links, and large messages are sent as INT4.
     machine.fitted_law->pair_bandwidth_ratio = 1.0 / 7;
     machine.fitted_law->quantized_bytes_ratio = 0.5;

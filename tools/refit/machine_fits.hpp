@@ -36,7 +36,7 @@ struct MachineFit {
   std::vector<std::string_view> serving_paths;
   std::size_t runs = 0;
 
-  bool is_amd() const { return data.name.starts_with("mi"); }
+  bool is_amd() const { return kernels.device.vendor == "amd"; }
 };
 
 /// Fits every machine that has measurements on its kernel tables. No shipped timing is used.

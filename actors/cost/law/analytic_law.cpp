@@ -7,11 +7,7 @@ namespace orrery {
 AnalyticLaw::AnalyticLaw(const MachineSpec& machine, const ModelShape& model,
                          const EngineSettings& settings)
     : law_(deployment_law(machine, LawCoefficients{}, model, settings)),
-      decline_reason_(lawless_reason(settings)) {}
-
-std::string AnalyticLaw::description() const {
-  return "rooflines from the machine's spec and the model's shape";
-}
+      decline_reason_(unsupported_dtype_reason(settings)) {}
 
 Answer AnalyticLaw::price(const BatchView& batch) const {
   if (!decline_reason_.empty()) {

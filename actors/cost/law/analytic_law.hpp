@@ -11,8 +11,6 @@ class AnalyticLaw : public Backend {
  public:
   AnalyticLaw(const MachineSpec& machine, const ModelShape& model, const EngineSettings& settings);
 
-  Tier tier() const override { return Tier::analytic; }
-  std::string description() const override;
   Answer price(const BatchView& batch) const override;
 
   const StepLaw& law() const { return law_; }

@@ -226,7 +226,7 @@ Answer explain_step(const StepLaw& law, const BatchView& batch, const Provenance
   return StepCost(std::move(terms));
 }
 
-std::string lawless_reason(const EngineSettings& settings) {
+std::string unsupported_dtype_reason(const EngineSettings& settings) {
   return settings.dtype == "float32"
              ? "a machine spec has no float32 rate, so dtype must be bfloat16 or float16"
              : "";

@@ -15,6 +15,6 @@ StepLaw deployment_law(const MachineSpec& machine, const LawCoefficients& coeffi
 Answer explain_step(const StepLaw& law, const BatchView& batch, const Provenance& provenance);
 
 /// Why no law can price this deployment; or else empty.
-std::string lawless_reason(const EngineSettings& settings);
+std::string unsupported_dtype_reason(const EngineSettings& settings);
 
 }  // namespace orrery

@@ -9,12 +9,8 @@ FittedLaw::FittedLaw(const MachineSpec& machine, const ModelShape& model,
     : decline_reason_("no law is fitted for " + machine.name) {
   if (machine.fitted_law) {
     law_ = deployment_law(machine, *machine.fitted_law, model, settings);
-    decline_reason_ = lawless_reason(settings);
+    decline_reason_ = unsupported_dtype_reason(settings);
   }
-}
-
-std::string FittedLaw::description() const {
-  return decline_reason_.empty() ? "kernel and host times fitted to measurements" : decline_reason_;
 }
 
 Provenance FittedLaw::within_range() {

@@ -12,8 +12,6 @@ class FittedLaw : public Backend {
  public:
   FittedLaw(const MachineSpec& machine, const ModelShape& model, const EngineSettings& settings);
 
-  Tier tier() const override { return Tier::step; }
-  std::string description() const override;
   Answer price(const BatchView& batch) const override;
 
   /// All zeros if it declines every step.

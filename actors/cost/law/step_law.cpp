@@ -273,8 +273,4 @@ StepLawWords to_words(const StepLaw& law) {
   return std::bit_cast<StepLawWords>(law);
 }
 
-StepLaw from_words(const StepLawWords& words) {
-  return std::bit_cast<StepLaw>(words);
-}
-
 }  // namespace orrery

@@ -180,7 +180,6 @@ struct PassLaw {
 };
 
 /// The coefficients that price the steps of one deployment, however they were obtained.
-/// It holds only 64-bit numbers, so it crosses a mailbox as `StepLawWords`.
 struct StepLaw : PassLaw {
   PassLaw drafter;
   /// A decoding request verifies this many tokens beside its own, and the drafter has a pass for
@@ -212,9 +211,9 @@ struct StepLaw : PassLaw {
   std::int64_t padded_tokens(const BatchView& batch) const;
 };
 
+/// The bits of a law, with which a fit tells whether two laws are the same.
 using StepLawWords = std::array<std::uint64_t, sizeof(StepLaw) / sizeof(std::uint64_t)>;
 
 StepLawWords to_words(const StepLaw& law);
-StepLaw from_words(const StepLawWords& words);
 
 }  // namespace orrery

@@ -23,7 +23,8 @@ bool has_context(KeyedBy keyed_by) {
   return keyed_by == KeyedBy::decodes || keyed_by == KeyedBy::decodes_and_prefill;
 }
 
-/// Contexts are compared by their mean, so that batches of other sizes are of like requests.
+/// Tables are looked up by mean context, so that interpolating between two batch sizes compares
+/// requests of the same length.
 PriceTable lookup_of(const ListedTable& table, KeyedBy keyed_by) {
   const std::size_t axes = key_columns(keyed_by).size();
   std::vector<PriceTable::Point> points;

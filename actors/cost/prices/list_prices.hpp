@@ -19,7 +19,7 @@ struct ListedStep {
 };
 
 /// A price list's tables, ready to price steps with no allocation, string or virtual call.
-/// The explained cost and the plan both come from here, so they have the same bits.
+/// The ladder and the plan both price through this, so they agree to the last bit.
 class ListPrices {
  public:
   explicit ListPrices(ListedTables tables);

@@ -10,10 +10,6 @@ PriceListSource::PriceListSource(std::shared_ptr<const ListPrices> prices,
       laws_(std::move(laws)),
       law_(law) {}
 
-std::string PriceListSource::description() const {
-  return prices_->holds_whole_steps() ? "timed steps" : "timed operators";
-}
-
 Provenance PriceListSource::exact() {
   return {Species::measured, "", "exact"};
 }

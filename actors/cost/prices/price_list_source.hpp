@@ -8,7 +8,7 @@
 namespace orrery {
 
 /// A price list as a source on the ladder. Its terms are named `exact` or `interpolated`, and
-/// those that it leaves to a law are named after that law. Missing the exact key is no refusal.
+/// those that it leaves to a law are named after that law. To interpolate is not to decline.
 class PriceListSource : public Backend {
  public:
   /// `laws` is the rest of the ladder, and `law` the one that answers there. With a `mismatch`
@@ -16,11 +16,9 @@ class PriceListSource : public Backend {
   PriceListSource(std::shared_ptr<const ListPrices> prices, std::optional<std::string> mismatch,
                   std::shared_ptr<const Ladder> laws, const StepLaw& law);
 
-  Tier tier() const override { return prices_->holds_whole_steps() ? Tier::step : Tier::op; }
-  std::string description() const override;
   Answer price(const BatchView& batch) const override;
 
-  /// What it says of a term, before the ladder has stamped it.
+  /// The provenance of its terms, before the ladder adds the source and the refusals.
   static Provenance exact();
   static Provenance interpolated();
 

@@ -36,7 +36,7 @@ class ProfileImport : TableImport {
     const std::int64_t layers = model_.layers;
     const std::int64_t mlps = model_.dense_layers();
     const bool has_head_norms = !curve(TimingKind::profile_dense, "qk_norm").empty();
-    // A time is that of one call. A layer norms twice, and its queries and its keys apart.
+    // Each time is for one call. A layer has two norms, and separate ones for queries and keys.
     set(listed::elementwise,
         summed({layer(1, "embedding"), layer(2 * layers, "layernorm"), layer(layers, "rotary_emb"),
                 layer(has_head_norms ? 2 * layers : 0, "qk_norm"), layer(mlps, "act_fn"),

@@ -43,7 +43,7 @@ class TableImport {
   bool require(TimingKind kind, std::string_view file);
   /// Keeps a table that has rows, or else leaves its operator to the law.
   void set(listed::Index index, const ListedTable& table);
-  /// The tables are keyed by whole contexts, which say too little of other kinds of attention.
+  /// Only for full attention: the tables are keyed by whole contexts, not by windows.
   void add_attention(const TimingCounts& counts, double layer_s);
   void finish_attention();
 

@@ -130,7 +130,7 @@ std::optional<Timing> read_timing(CsvTable& table, const TimingLayout& layout) {
   Timing timing{layout.kind};
   std::size_t column = 0;
   for (; column < layout.labels.size(); ++column) {
-    // Rows of other types are passed over, so a spoilt name would silently lose its row.
+    // The import skips rows of other data types, so a damaged type name would silently lose a row.
     if (layout.kind >= TimingKind::kernel_gemm && !is_plain_name(table.text(column))) {
       table.refuse(column, "is not a plain name", "Write it as the table does, such as fp8_block.");
     }

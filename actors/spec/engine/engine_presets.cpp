@@ -198,12 +198,7 @@ Node to_node(const EngineReserves& reserves) {
 }
 
 bool runs_rocm(const MachineSpec& machine) {
-  if (!machine.device.vendor.empty()) {
-    return machine.device.vendor == "amd";
-  }
-  return std::ranges::any_of(std::array{"mi2", "mi3", "mi4"}, [&](const char* family) {
-    return contains_in_any_case(machine.name, family);
-  });
+  return machine.device.vendor == "amd";
 }
 
 std::optional<std::int64_t> release_number(std::string_view version) {

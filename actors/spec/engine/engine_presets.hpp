@@ -52,7 +52,7 @@ EnginePresets read_engine_presets(const Node& document);
 EngineReserves read_engine_reserves(const Node& map, Problems& problems);
 Node to_node(const EngineReserves& reserves);
 
-/// Whether the GPU is AMD's. A spec that states no vendor goes by its name, such as `mi300x`.
+/// Whether the GPU is AMD's.
 bool runs_rocm(const MachineSpec& machine);
 
 /// Orders versions such as `0.19`, `0.19.1` and `v0.19.0rc1` by their first two numbers.

@@ -35,7 +35,8 @@ struct Supplier {
   std::set<std::string> paths;
 };
 
-/// What is kept aside of a transfer, to be checked against the machine.
+/// A fragment whose constants were carried over from another machine. Its pins are kept apart
+/// from the merged values, so that they can be checked against the machine's own.
 struct StatedTransfer {
   std::string file;
   Location where;

@@ -174,7 +174,7 @@ class FragmentReader {
     }
     for (const std::string& listed : texts_in(flat_.find("provenance.overrides"))) {
       for (auto& [path, value] : fragment_.values) {
-        // To override all of `device` is not to claim another software stack.
+        // Overriding all of `device` does not override the software versions that it is pinned to.
         value.overrides |= (is_within(path, listed) || is_within(path, normal_key(listed))) &&
                            is_within(path, pins_path) == is_within(normal_key(listed), pins_path);
       }

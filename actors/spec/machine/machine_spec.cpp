@@ -1,8 +1,21 @@
 #include "spec/machine/machine_spec.hpp"
 
+#include <algorithm>
+#include <cctype>
+
 #include "spec/machine/validate.hpp"
 
 namespace orrery {
+namespace {
+
+/// Specs that were stored before `device.vendor` existed name an AMD GPU as `mi300x` does.
+std::string vendor_implied_by(std::string name) {
+  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
+  const auto is_named = [&](const char* family) { return name.find(family) != std::string::npos; };
+  return is_named("mi2") || is_named("mi3") || is_named("mi4") ? "amd" : "";
+}
+
+}  // namespace
 
 MachineSpec read_machine_spec(const Node& document) {
   SpecRefusals refusals;
@@ -17,6 +30,9 @@ MachineSpec read_machine_spec(const Node& document) {
     if (const Node value = value_of(machine, field); !value.is_null() && field.store != nullptr) {
       field.store(spec, value);
     }
+  }
+  if (spec.device.vendor.empty()) {
+    spec.device.vendor = vendor_implied_by(spec.name);
   }
   for (const LawField& field : law_fields()) {
     if (const auto value = as_number(value_of(machine, *find_machine_field(field.key.name)))) {

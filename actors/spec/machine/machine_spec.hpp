@@ -39,7 +39,7 @@ struct MachineSpec {
   /// A value for each tensor-parallel width. Other widths have none.
   using WidthTable = std::map<std::int64_t, std::int64_t>;
   struct Device {
-    /// nvidia or amd. Empty if the spec does not say.
+    /// nvidia or amd. Empty if the spec does not say, and its name is not that of an AMD GPU.
     std::string vendor;
     /// As CUDA or ROCm reports it, such as 9.0 for Hopper. Absent if the spec does not say.
     std::optional<double> compute_capability;

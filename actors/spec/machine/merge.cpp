@@ -118,7 +118,8 @@ void merge_values(const std::vector<Fragment>& fragments, Fragment& merged,
       if (!won.overrides && !agree(won, value)) {
         refusals.push_back(disagreement(*winners.at(path), fragment, path));
       }
-      // An override is spent once it has met a plain value. Until then a saved merge keeps it.
+      // Once an override has replaced a plain value, it is a plain value itself. Until then it
+      // stays an override, also in a saved merge.
       merged.values.at(path).overrides &= value.overrides;
     }
   }

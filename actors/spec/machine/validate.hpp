@@ -4,7 +4,7 @@
 
 namespace orrery {
 
-/// What is known of the deployment. A check whose input is empty is not asked.
+/// What is known of the deployment. A check is skipped if its input is empty.
 struct SpecUse {
   std::vector<std::int64_t> widths;
   Pins stack;
