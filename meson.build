@@ -31,11 +31,12 @@ build_info = configure_file(input: 'cli/build_info.cpp.in', output: 'build_info.
   'source_folder': meson.project_source_root(),
   'build_folder': meson.project_build_root(),
   'installed_bin': get_option('prefix') / get_option('bindir'),
-  'installed_lib': get_option('prefix') / get_option('libdir'),
-  'installed_configs': get_option('prefix') / data_folder / 'configs',
+  'installed_data': get_option('prefix') / data_folder,
 })
 source_digest = custom_target('source-digest', output: 'source_digest.cpp', depfile: 'source_digest.d',
   command: [find_program('scripts/digest-sources'), meson.project_source_root(), '@OUTPUT@', '@DEPFILE@'])
+shipped_files = custom_target('shipped-files', output: 'shipped_files.cpp', depfile: 'shipped_files.d',
+  command: [find_program('scripts/embed-configs'), meson.project_source_root(), '@OUTPUT@', '@DEPFILE@'])
 
 subdir('schema')
 headers = declare_dependency(
@@ -53,7 +54,7 @@ always_run = part_settings + {
   'override_options': get_option('optimization') == '2' ? ['optimization=3'] : []}
 parts = [
   static_library('schema', schema_sources, kwargs: part_settings),
-  static_library('build-info', build_info, source_digest),
+  static_library('build-info', build_info, source_digest, shipped_files, include_directories: 'actors'),
 ]
 subdir('base')
 subdir('actors')
@@ -64,6 +65,7 @@ public_headers = declare_dependency(include_directories: include_directories('in
 subdir('cli')
 subdir('sdk')
 orrery = executable('orrery', 'cli/orrery.cpp', dependencies: sdk, install: true)
+# The program has its own copy of the configs. These are for people to read.
 install_subdir('configs', install_dir: data_folder)
 install_subdir('topologies', install_dir: data_folder)
 install_data('tools/gdb/orrery.py', install_dir: data_folder / 'gdb')

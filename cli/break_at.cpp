@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "cli/configs_folder.hpp"
+#include "build_info.hpp"
 #include "cli/console.hpp"
 #include "cli/topology_arguments.hpp"
 
@@ -38,10 +38,19 @@ void stop_in_debugger(const std::string& place) {
   std::signal(SIGTRAP, handler);
 }
 
-/// It lies beside the configs, in an installation as in the source.
+/// In this program's prefix, which may have been moved; else where it was built or installed.
 std::string gdb_script() {
-  const auto folder = std::filesystem::path(configs_folder()).parent_path().lexically_normal();
-  return folder / (std::filesystem::exists(folder / "gdb") ? "gdb" : "tools/gdb") / "orrery.py";
+  namespace fs = std::filesystem;
+  std::error_code unknown;
+  const fs::path installed = fs::path(build_info::installed_data) / "gdb/orrery.py";
+  for (const fs::path& path : {fs::read_symlink("/proc/self/exe", unknown).parent_path() /
+                                   installed.lexically_relative(build_info::installed_bin),
+                               fs::path(build_info::source_folder) / "tools/gdb/orrery.py"}) {
+    if (fs::exists(path, unknown)) {
+      return path.lexically_normal();
+    }
+  }
+  return installed;
 }
 
 LpId local_lp_named(const std::string& name, const Membership& membership) {

@@ -4,7 +4,6 @@
 
 #include "base/document.hpp"
 #include "base/json.hpp"
-#include "cli/configs_folder.hpp"
 #include "cli/console.hpp"
 #include "cli/replay.hpp"
 #include "cli/topology_arguments.hpp"
@@ -15,7 +14,7 @@
 namespace orrery {
 namespace {
 
-/// A `model` or `machine` may be a file, a folder of files, a name that ships, or a list of those.
+/// A `model` or `machine` may be a file, a folder of files, or a list of those.
 void refuse_to_overwrite_spec(const Node& reference, const std::string& output) {
   namespace fs = std::filesystem;
   if (reference.is_list()) {
@@ -26,13 +25,11 @@ void refuse_to_overwrite_spec(const Node& reference, const std::string& output) 
   if (!reference.is_scalar()) {
     return;
   }
-  for (const fs::path& path : {fs::path(base_folder_of(reference)) / reference.text(),
-                               fs::path(configs_folder()) / "machines" / reference.text()}) {
-    refuse_to_overwrite(path, output);
-    std::error_code not_a_folder;
-    for (const auto& entry : fs::directory_iterator(path, not_a_folder)) {
-      refuse_to_overwrite(entry.path(), output);
-    }
+  const fs::path path = fs::path(base_folder_of(reference)) / reference.text();
+  refuse_to_overwrite(path, output);
+  std::error_code not_a_folder;
+  for (const auto& entry : fs::directory_iterator(path, not_a_folder)) {
+    refuse_to_overwrite(entry.path(), output);
   }
 }
 

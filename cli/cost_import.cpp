@@ -5,7 +5,6 @@
 
 #include "base/document.hpp"
 #include "base/unpacked_file.hpp"
-#include "cli/configs_folder.hpp"
 #include "cli/console.hpp"
 #include "cli/cost.hpp"
 #include "cli/topology_arguments.hpp"
@@ -154,8 +153,7 @@ std::string imported_text(const ListedTables& tables) {
 }
 
 ExitStatus import_prices(const Arguments& arguments) {
-  const Cluster cluster(topology_from(arguments),
-                        {.configs_folder = configs_folder(), .extensions = *arguments.extensions});
+  const Cluster cluster(topology_from(arguments), {.extensions = *arguments.extensions});
   const ModelShape& model = cluster.deployment().model;
   const Pool& pool = cluster.deployment().pools.front();
   const std::string path = *arguments.value("--output");

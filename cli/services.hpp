@@ -1,6 +1,5 @@
 #pragma once
 
-#include "cli/configs_folder.hpp"
 #include "cli/topology_arguments.hpp"
 #include "clock/addresses.hpp"
 #include "host/thread_room.hpp"
@@ -11,7 +10,7 @@ namespace orrery {
 /// The spec registry, for a command that has no topology.
 class Services {
  public:
-  Services() { host_.spawn(registry_address, 0, make_registry_actor(configs_folder())); }
+  Services() { host_.spawn(registry_address, 0, make_registry_actor()); }
 
   Ask registry() { return host_.ask(registry_address); }
 

@@ -6,7 +6,6 @@
 #include <filesystem>
 
 #include "base/document.hpp"
-#include "cli/configs_folder.hpp"
 #include "cluster/topology/overrides.hpp"
 #include "jobs/files/shared_paths.hpp"
 
@@ -143,8 +142,7 @@ Node topology_from(const Arguments& arguments) {
 
 ClusterOptions cluster_options_from(const Arguments& arguments) {
   std::error_code unknown;
-  return {.configs_folder = configs_folder(),
-          .threads = threads_from(arguments),
+  return {.threads = threads_from(arguments),
           .nodes = count_from(arguments, "--nodes", 0, max_hosts - 1).value_or(0),
           .control_file = arguments.value("--control"),
           .extensions = *arguments.extensions,

@@ -41,7 +41,6 @@ ClusterState::ClusterState(const Node& document, ClusterOptions given)
       cores(options.binds_workers ? options.threads.value_or(useful_workers(topology)) : 0,
             topology.hosts.all[0].cores),
       worker_count(workers_on(cores, options.threads, topology.hosts.all[0].cores)),
-      services(options.configs_folder),
       deployment(resolve_deployment(topology, services, problems, warnings)),
       roster(topology, deployment) {
   book.publish(roster.membership());

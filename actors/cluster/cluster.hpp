@@ -9,7 +9,6 @@
 namespace orrery {
 
 struct ClusterOptions {
-  std::string configs_folder;
   /// In each process. Without it, as many as suit the topology on the cores that are free.
   std::optional<std::size_t> threads;
   /// More local processes, to spread the engines over.

@@ -16,8 +16,8 @@ struct ServiceReply : Post {
 
 }  // namespace
 
-ServiceActors::ServiceActors(const std::string& configs_folder) {
-  add(registry_address, make_registry_actor(configs_folder));
+ServiceActors::ServiceActors() {
+  add(registry_address, make_registry_actor());
 }
 
 void ServiceActors::add(Address address, std::unique_ptr<Actor> service) {

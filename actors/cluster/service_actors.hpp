@@ -13,7 +13,7 @@ namespace orrery {
 class ServiceActors {
  public:
   /// Starts with the registry alone.
-  explicit ServiceActors(const std::string& configs_folder);
+  ServiceActors();
 
   void add(Address address, std::unique_ptr<Actor> service);
   /// The result must not outlive this object.

@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/document.hpp"
 #include "base/json.hpp"
@@ -13,6 +14,7 @@
 #include "spec/model/gpu_shard.hpp"
 #include "spec/model/hugging_face.hpp"
 #include "spec/price_list.hpp"
+#include "spec/shipped_files.hpp"
 
 namespace orrery {
 namespace {
@@ -83,7 +85,7 @@ Fragment refusing_illegible(SpecRefusals& refusals, const Read& read) {
   }
 }
 
-/// A machine that is one transfer and nothing else is still a transfer, and keeps its pins.
+/// Reading a transfer sets its pins aside. If it is the whole machine, they must be put back.
 void restore_pins(Fragment& machine) {
   for (const auto& [component, version] : machine.transfers.front().pins) {
     machine.values[fmt::format("{}.{}", pins_path, component)] = {find_machine_field(pins_path),
@@ -91,10 +93,122 @@ void restore_pins(Fragment& machine) {
   }
 }
 
-}  // namespace
+std::string shipped_folder(SpecKind kind) {
+  return fmt::format("configs/{}s", noun_for(kind));
+}
 
-SpecRegistry::SpecRegistry(const SpecFiles& files, std::string configs_folder)
-    : files_(&files), configs_folder_(std::move(configs_folder)) {}
+/// The files that are compiled into the library.
+class ShippedSpecFiles : public SpecFiles {
+ public:
+  bool exists(const std::string& path) const override {
+    return std::ranges::count(shipped_files(), path, &ShippedFile::path) > 0 || is_folder(path);
+  }
+  bool is_folder(const std::string& path) const override { return !yaml_names(path).empty(); }
+  /// Also has the names of the folders in `folder`, because a machine ships as a folder.
+  std::vector<std::string> yaml_names(const std::string& folder) const override {
+    const std::string prefix = folder + "/";
+    std::set<std::string> names;
+    for (const ShippedFile& file : shipped_files()) {
+      if (file.path.starts_with(prefix)) {
+        const std::string_view rest = file.path.substr(prefix.size());
+        names.emplace(rest.substr(0, std::min(rest.find('/'), rest.rfind(".yaml"))));
+      }
+    }
+    return {names.begin(), names.end()};
+  }
+  Node read(const std::string& path, const Location& named_at) const override {
+    const auto files = shipped_files();
+    const auto file = std::ranges::find(files, path, &ShippedFile::path);
+    if (file == files.end()) {
+      throw InputError(named_at, in_quotes(path) + " does not ship", "See 'orrery list'.");
+    }
+    return parse_document(std::string(file->text), path);
+  }
+};
+
+const ShippedSpecFiles shipped_spec_files;
+
+struct SpecPath {
+  const SpecFiles& files;
+  std::string path;
+};
+
+Fragment read_folder(const SpecFiles& files, const std::string& path, const Node& reference,
+                     SpecRefusals& refusals) {
+  std::vector<Fragment> parts;
+  for (const std::string& name : files.yaml_names(path)) {
+    parts.push_back(refusing_illegible(refusals, [&] {
+      return read_fragment(files.read(join_path(path, name + ".yaml"), reference.where()),
+                           join_path(reference.text(), name + ".yaml"), refusals);
+    }));
+  }
+  if (parts.empty()) {
+    throw InputError(reference.where(), "the folder " + in_quotes(path) + " has no .yaml file",
+                     "Give a folder of fragments, or the files themselves.");
+  }
+  // Among fragments that override, a machine's own measurements come last and win.
+  std::ranges::stable_sort(parts, {}, [](const Fragment& part) { return part.transfers.empty(); });
+  Fragment machine = merge_fragments(parts, refusals);
+  machine.file = reference.text();
+  // A fragment in a folder overrides only others in that folder, not those listed beside it.
+  for (auto& [each, value] : machine.values) {
+    value.overrides = false;
+  }
+  return machine;
+}
+
+/// A shipped name comes before a file of the same name.
+SpecPath locate_spec(const SpecFiles& files, SpecKind kind, const Node& reference,
+                     const std::string& base_folder) {
+  const std::string& name = reference.text();
+  if (name.empty()) {
+    throw InputError(reference.where(), fmt::format("no {} is named", noun_for(kind)),
+                     "Give one name from 'orrery list', or the path of one file.");
+  }
+  const std::vector<std::string> shipped = shipped_spec_files.yaml_names(shipped_folder(kind));
+  if (std::ranges::count(shipped, name) > 0) {
+    return {shipped_spec_files,
+            join_path(shipped_folder(kind), kind == SpecKind::machine ? name : name + ".yaml")};
+  }
+  std::string path = join_path(base_folder, name);
+  if (files.exists(path)) {
+    return {files, path};
+  }
+  // The last part of a Hugging Face id is often close to a shipped name.
+  const std::string typed = name.substr(name.rfind('/') + 1);
+  // 'h100' is two letters from 'b200', but it means 'h100-sxm'.
+  const auto longer = std::ranges::find_if(
+      shipped, [&](const std::string& each) { return each.starts_with(typed + "-"); });
+  const std::string nearest =
+      suggest(typed, longer != shipped.end() ? std::vector{*longer} : shipped);
+  throw InputError(reference.where(),
+                   fmt::format("unknown {} {}: none ships by that name, and there is no file {}",
+                               noun_for(kind), in_quotes(name), in_quotes(path)),
+                   fmt::format("{} Or give the path of {}.", nearest,
+                               kind == SpecKind::model ? "a config.json" : "a file of your own"));
+}
+
+Node read_model(const SpecFiles& files, std::string path, const Location& named_at) {
+  if (files.is_folder(path)) {
+    path = join_path(path, "config.json");
+  }
+  Node document = files.read(path, named_at);
+  if (!is_hugging_face_config(document)) {
+    return document;
+  }
+  // A checkpoint's folder has the plain name; a folder of many configs has NAME.hf_quant_config.
+  const std::string stem = path.substr(0, path.rfind('.') + 1);
+  const std::string folder = path.substr(0, path.rfind('/') + 1);
+  for (const std::string& prefix : {stem, folder}) {
+    if (const std::string beside = prefix + "hf_quant_config.json";
+        prefix.size() >= folder.size() && files.exists(beside)) {
+      return shape_from_hugging_face(document, files.read(beside, named_at));
+    }
+  }
+  return shape_from_hugging_face(document, {});
+}
+
+}  // namespace
 
 LoadedSpec SpecRegistry::load(SpecKind kind, const Node& reference,
                               const std::string& base_folder) {
@@ -115,19 +229,10 @@ const Node& SpecRegistry::fetch(const std::string& digest) const {
 
 std::vector<ShippedSpec> SpecRegistry::list(SpecKind kind) const {
   std::vector<ShippedSpec> specs;
-  for (const std::string& name : shipped_names(kind)) {
+  for (const std::string& name : shipped_spec_files.yaml_names(shipped_folder(kind))) {
     specs.push_back({name, check_and_summarise(kind, find(kind, name, ""))});
   }
   return specs;
-}
-
-std::string SpecRegistry::folder_of(SpecKind kind) const {
-  return join_path(configs_folder_, fmt::format("{}s", noun_for(kind)));
-}
-
-std::vector<std::string> SpecRegistry::shipped_names(SpecKind kind) const {
-  return kind == SpecKind::machine ? files_->folder_names(folder_of(kind))
-                                   : files_->yaml_names(folder_of(kind));
 }
 
 Node SpecRegistry::find(SpecKind kind, const Node& reference,
@@ -142,11 +247,11 @@ Node SpecRegistry::find(SpecKind kind, const Node& reference,
     if (reference.text().empty()) {
       throw InputError(reference.where(), "price_list is not a path", "Give the path of one file.");
     }
-    return files_->read(join_path(base_folder, reference.text()), reference.where());
+    return user_files_->read(join_path(base_folder, reference.text()), reference.where());
   }
-  const std::string path = path_of(kind, reference, base_folder);
-  return kind == SpecKind::model ? read_model(path, reference.where())
-                                 : files_->read(path, reference.where());
+  const auto [files, path] = locate_spec(*user_files_, kind, reference, base_folder);
+  return kind == SpecKind::model ? read_model(files, path, reference.where())
+                                 : files.read(path, reference.where());
 }
 
 Node SpecRegistry::find_machine(const Node& reference, const std::string& base_folder) const {
@@ -183,87 +288,13 @@ std::vector<Fragment> SpecRegistry::read_parts(const Node& reference,
       if (item.is_map()) {
         return read_fragment(item, fmt::format("inline fragment {}", parts.size() + 1), refusals);
       }
-      const std::string path = path_of(SpecKind::machine, item, base_folder);
-      return files_->is_folder(path)
-                 ? read_folder(path, item, refusals)
-                 : read_fragment(files_->read(path, item.where()), item.text(), refusals);
+      const auto [files, path] = locate_spec(*user_files_, SpecKind::machine, item, base_folder);
+      return files.is_folder(path)
+                 ? read_folder(files, path, item, refusals)
+                 : read_fragment(files.read(path, item.where()), item.text(), refusals);
     }));
   }
   return parts;
-}
-
-Fragment SpecRegistry::read_folder(const std::string& path, const Node& reference,
-                                   SpecRefusals& refusals) const {
-  std::vector<Fragment> parts;
-  for (const std::string& name : files_->yaml_names(path)) {
-    parts.push_back(refusing_illegible(refusals, [&] {
-      return read_fragment(files_->read(join_path(path, name + ".yaml"), reference.where()),
-                           join_path(reference.text(), name + ".yaml"), refusals);
-    }));
-  }
-  if (parts.empty()) {
-    throw InputError(reference.where(), "the folder " + in_quotes(path) + " has no .yaml file",
-                     "Give a folder of fragments, or the files themselves.");
-  }
-  // Among fragments that override, a machine's own measurements come last and win.
-  std::ranges::stable_sort(parts, {}, [](const Fragment& part) { return part.transfers.empty(); });
-  Fragment machine = merge_fragments(parts, refusals);
-  machine.file = reference.text();
-  // A folder's overrides are among its own fragments.
-  for (auto& [each, value] : machine.values) {
-    value.overrides = false;
-  }
-  return machine;
-}
-
-std::string SpecRegistry::path_of(SpecKind kind, const Node& reference,
-                                  const std::string& base_folder) const {
-  const std::string& name = reference.text();
-  if (name.empty()) {
-    throw InputError(reference.where(), fmt::format("no {} is named", noun_for(kind)),
-                     "Give one name from 'orrery list', or the path of one file.");
-  }
-  const std::vector<std::string> shipped = shipped_names(kind);
-  if (std::ranges::count(shipped, name) > 0) {
-    return join_path(folder_of(kind), kind == SpecKind::machine ? name : name + ".yaml");
-  }
-  std::string path = join_path(base_folder, name);
-  if (files_->exists(path)) {
-    return path;
-  }
-  // The last part of a Hugging Face id is often close to a shipped name.
-  const std::string typed = name.substr(name.rfind('/') + 1);
-  // 'h100' is two letters from 'b200', but it means 'h100-sxm'.
-  const auto longer = std::ranges::find_if(
-      shipped, [&](const std::string& each) { return each.starts_with(typed + "-"); });
-  const std::string nearest =
-      shipped.empty() ? fmt::format("Nothing ships in {}.", in_quotes(folder_of(kind)))
-                      : suggest(typed, longer != shipped.end() ? std::vector{*longer} : shipped);
-  throw InputError(reference.where(),
-                   fmt::format("unknown {} {}: none ships by that name, and there is no file {}",
-                               noun_for(kind), in_quotes(name), in_quotes(path)),
-                   fmt::format("{} Or give the path of {}.", nearest,
-                               kind == SpecKind::model ? "a config.json" : "a file of your own"));
-}
-
-Node SpecRegistry::read_model(std::string path, const Location& named_at) const {
-  if (files_->is_folder(path)) {
-    path = join_path(path, "config.json");
-  }
-  Node document = files_->read(path, named_at);
-  if (!is_hugging_face_config(document)) {
-    return document;
-  }
-  // A checkpoint's folder has the plain name; a folder of many configs has NAME.hf_quant_config.
-  const std::string stem = path.substr(0, path.rfind('.') + 1);
-  const std::string folder = path.substr(0, path.rfind('/') + 1);
-  for (const std::string& prefix : {stem, folder}) {
-    if (const std::string beside = prefix + "hf_quant_config.json";
-        prefix.size() >= folder.size() && files_->exists(beside)) {
-      return shape_from_hugging_face(document, files_->read(beside, named_at));
-    }
-  }
-  return shape_from_hugging_face(document, {});
 }
 
 }  // namespace orrery

@@ -24,7 +24,7 @@ struct ShippedSpec {
   std::string summary;
 };
 
-/// The files that the registry may read.
+/// A tree of files that the registry may read: the user's, or those that ship.
 class SpecFiles {
  public:
   virtual ~SpecFiles() = default;
@@ -32,8 +32,6 @@ class SpecFiles {
   virtual bool is_folder(const std::string& path) const = 0;
   /// The names of the `.yaml` files in a folder, without that ending, sorted.
   virtual std::vector<std::string> yaml_names(const std::string& folder) const = 0;
-  /// The names of the folders in a folder, sorted.
-  virtual std::vector<std::string> folder_names(const std::string& folder) const = 0;
   /// Throws InputError.
   virtual Node read(const std::string& path, const Location& named_at) const = 0;
 };
@@ -41,7 +39,7 @@ class SpecFiles {
 /// Finds, checks and keeps machine specs, model shapes, engine presets and price lists.
 class SpecRegistry {
  public:
-  SpecRegistry(const SpecFiles& files, std::string configs_folder);
+  explicit SpecRegistry(const SpecFiles& user_files) : user_files_(&user_files) {}
 
   /// `reference` is a shipped name, a path from `base_folder`, or the document itself. A model's
   /// path may also be a Hugging Face config.json or its folder. A machine may also be a folder or a
@@ -55,19 +53,12 @@ class SpecRegistry {
                   std::vector<SpecRefusal>& refusals) const;
 
  private:
-  std::vector<std::string> shipped_names(SpecKind kind) const;
-  std::string path_of(SpecKind kind, const Node& reference, const std::string& base_folder) const;
+  Node find(SpecKind kind, const Node& reference, const std::string& base_folder) const;
   Node find_machine(const Node& reference, const std::string& base_folder) const;
   std::vector<Fragment> read_parts(const Node& reference, const std::string& base_folder,
                                    std::vector<SpecRefusal>& refusals) const;
-  Fragment read_folder(const std::string& path, const Node& reference,
-                       std::vector<SpecRefusal>& refusals) const;
-  std::string folder_of(SpecKind kind) const;
-  Node find(SpecKind kind, const Node& reference, const std::string& base_folder) const;
-  Node read_model(std::string path, const Location& named_at) const;
 
-  const SpecFiles* files_;
-  std::string configs_folder_;
+  const SpecFiles* user_files_;
   std::map<std::string, Node> by_digest_;
 };
 

@@ -34,28 +34,19 @@ class DiskFiles : public SpecFiles {
     return std::filesystem::is_directory(path, error);
   }
   std::vector<std::string> yaml_names(const std::string& folder) const override {
-    return names_in(folder, false);
-  }
-  std::vector<std::string> folder_names(const std::string& folder) const override {
-    return names_in(folder, true);
-  }
-  Node read(const std::string& path, const Location& named_at) const override {
-    return read_document(path, named_at);
-  }
-
- private:
-  static std::vector<std::string> names_in(const std::string& folder, bool of_folders) {
     std::vector<std::string> names;
     std::error_code error;
     for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
       const std::filesystem::path name = entry.path().filename();
-      if (!name.native().starts_with('.') &&
-          (of_folders ? entry.is_directory(error) : name.extension() == ".yaml")) {
-        names.push_back(of_folders ? name : name.stem());
+      if (!name.native().starts_with('.') && name.extension() == ".yaml") {
+        names.push_back(name.stem());
       }
     }
     std::ranges::sort(names);
     return names;
+  }
+  Node read(const std::string& path, const Location& named_at) const override {
+    return read_document(path, named_at);
   }
 };
 
@@ -128,9 +119,6 @@ Frame reply_with(const Problems& problems) {
 
 class RegistryActor : public Actor {
  public:
-  explicit RegistryActor(std::string configs_folder)
-      : registry_(files_, std::move(configs_folder)) {}
-
   void receive(Address from, FrameView frame, Post& post) override {
     Frame reply;
     // The sender is waiting, so every failure must become a reply.
@@ -211,7 +199,7 @@ class RegistryActor : public Actor {
   }
 
   DiskFiles files_;
-  SpecRegistry registry_;
+  SpecRegistry registry_{files_};
 };
 
 RegistryReply::Reader unless_refused(RegistryReply::Reader reply) {
@@ -243,8 +231,8 @@ Node ask_about(const Ask& ask, const Node& fragments,
 
 }  // namespace
 
-std::unique_ptr<Actor> make_registry_actor(std::string configs_folder) {
-  return std::make_unique<RegistryActor>(std::move(configs_folder));
+std::unique_ptr<Actor> make_registry_actor() {
+  return std::make_unique<RegistryActor>();
 }
 
 LoadedSpec load_spec(const Ask& ask, SpecKind kind, const Node& reference,

@@ -9,8 +9,8 @@
 
 namespace orrery {
 
-/// The spec registry. `configs_folder` holds machines/, models/ and engines/.
-std::unique_ptr<Actor> make_registry_actor(std::string configs_folder);
+/// The spec registry, which reads users' files from this host's disk.
+std::unique_ptr<Actor> make_registry_actor();
 
 /// `SpecRegistry::load`, through the actor. Throws InputError.
 LoadedSpec load_spec(const Ask& ask, SpecKind kind, const Node& reference,

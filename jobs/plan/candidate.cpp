@@ -30,7 +30,7 @@ void add_new_problems(Problems& known, const Problems& more) {
 class CandidateReader {
  public:
   CandidateReader(const ClusterOptions& options, const PlanGoal& goal)
-      : options_(options), goal_(goal), services_(options.configs_folder) {}
+      : options_(options), goal_(goal) {}
 
   std::vector<Dimension> default_space_of(const Node& written) {
     Problems problems;

@@ -29,8 +29,6 @@ class CopiedFiles {
     std::filesystem::remove_all(folder_, ignored);
   }
 
-  const std::string& folder() const { return folder_; }
-
   std::string path_of(const std::filesystem::path& name) const {
     if (name.is_absolute() || std::count(name.begin(), name.end(), "..") > 0) {
       throw InputError({}, "the first host names a file outside this node's folder", "");
@@ -77,10 +75,9 @@ void work_for_plan(Guest& guest, const Node& order, const ServeOptions& options)
   const auto send = [&](const Control& message) {
     guest.host().send(driver_address, encode_control(message));
   };
-  WorkerPool workers({.configs_folder = files.folder(),
-                      .threads = options.threads ? options.threads : asked_for,
-                      .extensions = options.extensions},
-                     cores, [&](const SearchResult& result) { send(to_message(result)); });
+  WorkerPool workers(
+      {.threads = options.threads ? options.threads : asked_for, .extensions = options.extensions},
+      cores, [&](const SearchResult& result) { send(to_message(result)); });
   send({Control::Kind::ready, Node::map({{"workers", workers.size()}})});
   while (const std::optional<Control> message = guest.next_message()) {
     if (message->kind == Control::Kind::goodbye) {

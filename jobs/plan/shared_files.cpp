@@ -5,8 +5,7 @@
 
 namespace orrery {
 
-SharedFiles::SharedFiles(const std::string& configs_folder, const std::set<std::string>& traces) {
-  add_folder(configs_folder + "/engines", "engines", ".yaml");
+SharedFiles::SharedFiles(const std::set<std::string>& traces) {
   for (const std::string& trace : traces) {
     const std::string name = "trace-" + std::to_string(trace_names_.children().size());
     trace_names_.set(trace, name);

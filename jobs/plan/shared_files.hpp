@@ -8,11 +8,11 @@
 
 namespace orrery {
 
-/// The files that a plan's nodes copy from the first host: the engine presets and the traces.
+/// The files that a plan's nodes copy from the first host, which are its traces.
 class SharedFiles {
  public:
   SharedFiles() = default;
-  SharedFiles(const std::string& configs_folder, const std::set<std::string>& traces);
+  explicit SharedFiles(const std::set<std::string>& traces);
 
   /// `files` lists their names on a node, and `traces` gives each trace's name by its path here.
   Node listing() const { return Node::map({{"files", names_}, {"traces", trace_names_}}); }

@@ -15,10 +15,7 @@ std::size_t usable_cpu_count() {
 }
 
 ClusterOptions for_one_thread(const ClusterOptions& options) {
-  return {.configs_folder = options.configs_folder,
-          .threads = 1,
-          .extensions = options.extensions,
-          .binds_workers = false};
+  return {.threads = 1, .extensions = options.extensions, .binds_workers = false};
 }
 
 Control to_message(const SearchResult& result) {

@@ -263,6 +263,7 @@ TEST_CASE("an invalid answer from a user's cost source is an error") {
 }
 
 /// Installs Orrery, moves it to `folder`/moved, and compiles the examples there against it alone.
+/// Then removes its copy of the configs, which no program may need.
 void install_with_examples(const ScratchFolder& folder) {
   const Finished built = Process({"sh", "-ec", R"sh(
       meson install -C "$0" --no-rebuild --quiet --destdir "$PWD/stage"
@@ -272,8 +273,7 @@ void install_with_examples(const ScratchFolder& folder) {
       c++ -std=c++20 -Wall -Wextra -Werror moved/share/orrery/examples/hosted_api.cpp $flags -o hosted-api &
       c++ -std=c++20 -Wall -Wextra -Werror moved/share/orrery/examples/my_orrery.cpp $flags -o my-orrery
       wait $!
-      cd moved/share/orrery/configs/models
-      cp llama-3.1-8b.yaml only-installed.yaml)sh",
+      rm -r moved/share/orrery/configs)sh",
                                   build_info::build_folder},
                                  folder.path())
                              .wait();
@@ -289,7 +289,7 @@ TEST_CASE("the examples build against an installed Orrery that has been moved, a
   install_with_examples(folder);
   const std::string mine = folder.path("my-orrery");
   for (const std::string& program : {folder.path("moved/bin/orrery"), mine}) {
-    CHECK_CONTAINS(Process({program, "list"}).wait().out, "only-installed");
+    CHECK_CONTAINS(Process({program, "list"}).wait().out, "llama-3.1-8b");
     CHECK(Process({program, "check", folder.path("moved/share/orrery/topologies/llama-70b.yaml")})
               .wait()
               .status == 0);

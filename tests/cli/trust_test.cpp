@@ -129,7 +129,7 @@ TEST_CASE("a run turns away every command of another build of its own version") 
   CHECK(run.table().at("paused").text() == "true");
 }
 
-TEST_CASE("the build's digest follows the schema and the sources, and nothing else") {
+TEST_CASE("the build's digest follows the schema, sources and configs, and nothing else") {
   const ScratchFolder folder;
   const auto digest_of = [&](const std::string& root) {
     const Finished made =
@@ -137,9 +137,16 @@ TEST_CASE("the build's digest follows the schema and the sources, and nothing el
     REQUIRE_MESSAGE(made.status == 0, made.err);
     return folder.read("out");
   };
-  const std::vector<std::string> sources{
-      "meson.build", "actors/lp/a.cpp",           "cli/b.hpp",  "include/c.hpp", "schema/d.capnp",
-      "sdk/e.cpp",   "subprojects/f/meson.build", "base/g.cpp", "jobs/h.cpp"};
+  const std::vector<std::string> sources{"meson.build",
+                                         "actors/lp/a.cpp",
+                                         "cli/b.hpp",
+                                         "include/c.hpp",
+                                         "schema/d.capnp",
+                                         "sdk/e.cpp",
+                                         "subprojects/f/meson.build",
+                                         "base/g.cpp",
+                                         "jobs/h.cpp",
+                                         "configs/models/i.yaml"};
   for (const std::string& name : sources) {
     folder.write("one/" + name, name);
     folder.write("the other/" + name, name);

@@ -26,10 +26,7 @@ Node embedded_topology(int seed) {
 }
 
 ClusterOptions options_with_nodes(std::size_t nodes) {
-  return {.configs_folder = source_path("configs"),
-          .threads = 1,
-          .nodes = nodes,
-          .node_program = orrery_command({})[0]};
+  return {.threads = 1, .nodes = nodes, .node_program = orrery_command({})[0]};
 }
 
 std::string summary_of_run(int seed, const ClusterOptions& options, const RunOptions& run = {}) {

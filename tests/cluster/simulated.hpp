@@ -32,7 +32,7 @@ struct Simulated {
 
 inline Simulated simulate(const std::string& yaml, std::size_t threads = 1,
                           bool uses_leases = true) {
-  Cluster cluster(parse_document(yaml, "t.yaml"), {source_path("configs"), threads});
+  Cluster cluster(parse_document(yaml, "t.yaml"), {.threads = threads});
   Simulated run{.deployment = cluster.deployment()};
   const RunResult result = cluster.run(
       {uses_leases, {[&](const RequestRecord& record) { run.records.push_back(record); }}});

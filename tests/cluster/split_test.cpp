@@ -119,7 +119,7 @@ TEST_CASE("a decode replica counts its own hits, which the summary leaves out") 
                                "traffic: {requests: 3, concurrency: 1, prefix_tokens: 800, "
                                "input_tokens: 160, output_tokens: 2}\n" +
                                split_pools("enable_prefix_caching: false", "");
-  Cluster cluster(parse_document(topology, "t.yaml"), {source_path("configs"), 1});
+  Cluster cluster(parse_document(topology, "t.yaml"), {.threads = 1});
   const RunResult result = cluster.run({.lps = {.on_scrape = [](const Scrape& /*scrape*/) {}}});
   REQUIRE(result.last_scrape.targets.size() == 2);
   for (const Scrape::Target& target : result.last_scrape.targets) {

@@ -12,7 +12,7 @@ namespace orrery::test {
 namespace {
 
 Cluster cluster_to_fit(const std::string& yaml) {
-  return {parse_document(yaml, "case.yaml"), {source_path("configs"), 1}};
+  return {parse_document(yaml, "case.yaml"), {.threads = 1}};
 }
 
 BenchmarkCase case_of(const Cluster& cluster) {

@@ -3,4 +3,5 @@ test_parts += static_library('spec-tests',
   'engine_settings_test.cpp',
   'model_shape_test.cpp',
   'registry_test.cpp',
+  'shipped_files_test.cpp',
   kwargs: test_settings)

@@ -30,7 +30,7 @@ class DirectRegistry : public Post {
 
  private:
   static constexpr Address client = 7;
-  std::unique_ptr<Actor> actor_ = make_registry_actor(source_path("configs"));
+  std::unique_ptr<Actor> actor_ = make_registry_actor();
   Frame reply_;
 };
 

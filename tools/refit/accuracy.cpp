@@ -198,7 +198,7 @@ bool report_shipped(const Folders& folders, std::span<const ServingRun> runs, bo
     all.push_back(
         {&run, run.topology.is_null()
                    ? simulate(run.benchmark, shipped_deployment(folders, run.machine).machine)
-                   : run_on_cluster(folders, run)});
+                   : run_on_cluster(run)});
   }
   if (lists_runs) {
     print_each_run("The shipped constants", all);

@@ -110,8 +110,9 @@ std::vector<Demand> logged_demands(const std::string& path) {
   return demands;
 }
 
-ClusterOptions on_one_thread(const Folders& folders) {
-  return {folders.configs, 1};
+/// The machine's folder. Its bare name would give the constants that this program was built with.
+std::string machine_folder(const Folders& folders, const std::string& machine) {
+  return folders.configs + "/machines/" + machine;
 }
 
 ServingRun read_run(const Folders& folders, DataTable& row) {
@@ -126,10 +127,10 @@ ServingRun read_run(const Folders& folders, DataTable& row) {
                  .input_tokens = std::llround(row.number("input_len").value_or(0)),
                  .states_requests = row.count("num_requests") > 0};
   run.topology = Node::map({{"model", config.string()},
-                            {"machine", run.machine},
+                            {"machine", machine_folder(folders, run.machine)},
                             {"traffic", traffic_of(row)},
                             {"engines", Node::map({{"main", pool_of(row)}})}});
-  const Cluster cluster(run.topology, on_one_thread(folders));
+  const Cluster cluster(run.topology, {.threads = 1});
   cluster.check_runnable();
   run.benchmark = benchmark_case(cluster.topology(), cluster.deployment());
   run.benchmark.measured = measured_in(row);
@@ -154,13 +155,14 @@ std::vector<ServingRun> read_serving_runs(const Folders& folders) {
 
 Deployment shipped_deployment(const Folders& folders, const std::string& machine) {
   const Node pools = Node::map({{"main", Node::map({{"max_model_len", 1024}})}});
-  const Node topology =
-      Node::map({{"model", "llama-3.1-8b"}, {"machine", machine}, {"engines", pools}});
-  return Cluster(topology, on_one_thread(folders)).deployment();
+  const Node topology = Node::map({{"model", "llama-3.1-8b"},
+                                   {"machine", machine_folder(folders, machine)},
+                                   {"engines", pools}});
+  return Cluster(topology, {.threads = 1}).deployment();
 }
 
-Figures run_on_cluster(const Folders& folders, const ServingRun& run) {
-  Cluster cluster(run.topology, on_one_thread(folders));
+Figures run_on_cluster(const ServingRun& run) {
+  Cluster cluster(run.topology, {.threads = 1});
   const Node summary = make_summary(cluster.topology(), cluster.deployment(), cluster.run({}));
   Figures figures;
   for (std::size_t index = 0; index < figure::count; ++index) {

@@ -36,6 +36,6 @@ std::vector<ServingRun> read_serving_runs(const Folders& folders);
 Deployment shipped_deployment(const Folders& folders, const std::string& machine);
 
 /// What the cluster of actors gives for the run, with the constants that ship.
-Figures run_on_cluster(const Folders& folders, const ServingRun& run);
+Figures run_on_cluster(const ServingRun& run);
 
 }  // namespace orrery::refit
