@@ -92,6 +92,8 @@ struct Membership {
     members @1 :List(Text);
     joinsAt @2 :Int64;
     leavesAt @3 :Int64;
+    # An earlier class, or else this one.
+    partOf @4 :UInt32;
   }
   struct Channel {
     from @0 :UInt32;

@@ -21,6 +21,23 @@ struct Slice {
   requests @4 :UInt64;
 }
 
+struct Histogram {
+  counts @0 :List(Int64);
+  sum @1 :Float64;
+}
+
+struct Sample {
+  at @0 :Int64;
+  running @1 :Int64;
+  waiting @2 :Int64;
+  usedBlocks @3 :Int64;
+  usableBlocks @4 :Int64;
+  # In the order of EngineTotals::fields.
+  totals @5 :List(Int64);
+  # Left out if all are empty.
+  histograms @6 :List(Histogram);
+}
+
 struct Handoff {
   request @0 :Message;
   soFar @1 :Message;
@@ -34,7 +51,10 @@ struct Message {
   channel @2 :UInt32;
   daemon @3 :Bool;
   union {
-    departures @4 :Int64;
+    departures :group {
+      count @4 :Int64;
+      holdsKv @41 :Bool;
+    }
     request :group {
       id @5 :UInt64;
       sentAt @6 :Int64;
@@ -43,6 +63,7 @@ struct Message {
       conversation @23 :UInt64;
       content @24 :List(Stretch);
       capWait @38 :Int64;
+      retries @40 :UInt32;
     }
     ending :group {
       id @9 :UInt64;
@@ -68,7 +89,7 @@ struct Message {
     handoff @26 :Handoff;
     transfer :group {
       phase @27 :UInt8;
-      requestId @28 :UInt64;
+      attempt @28 :UInt64;
       tokens @29 :Int64;
       startedAt @30 :Int64;
     }
@@ -77,8 +98,7 @@ struct Message {
       inHead @32 :Int64;
       perHop @33 :Int64;
     }
-    # Its 64-bit numbers, in order.
-    sample @34 :List(UInt64);
+    sample @34 :Sample;
     slices @35 :List(Slice);
     # In place of a payload, and only at the root of a frame.
     several @37 :List(Message);
@@ -115,7 +135,7 @@ struct Report {
       totals @4 :List(Int64);
       itl @5 :Distribution;
       cost @6 :CostTally;
-      sample @17 :List(UInt64);
+      sample @17 :Sample;
     }
     results :group {
       countByOutcome @7 :List(Int64);

@@ -127,6 +127,7 @@ void to_wire(const Membership& membership, wire::Membership::Builder out) {
     classes[id].setName(lp_class.name);
     classes[id].setJoinsAt(lp_class.joins_at.value_or(Time::infinity()).ns());
     classes[id].setLeavesAt(lp_class.leaves_at.value_or(Time::infinity()).ns());
+    classes[id].setPartOf(lp_class.part_of.value_or(id));
     auto members = classes[id].initMembers(list_size(lp_class.members));
     for (unsigned member = 0; member < members.size(); ++member) {
       members.set(member, lp_class.members[member]);
@@ -155,6 +156,9 @@ Membership from_wire(wire::Membership::Reader in) {
                        {},
                        if_finite(lp_class.getJoinsAt()),
                        if_finite(lp_class.getLeavesAt())});
+    if (lp_class.getPartOf() + 1 < classes.size()) {
+      classes.back().part_of = lp_class.getPartOf();
+    }
     for (const auto member : lp_class.getMembers()) {
       classes.back().members.push_back(to_string(member));
     }

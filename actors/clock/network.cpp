@@ -66,6 +66,23 @@ const std::string& Network::name(LpId lp) const {
   return classes_[class_of(lp)].members[lp - first_of(class_of(lp))];
 }
 
+std::vector<LpId> Network::whole_and_parts(LpId lp) const {
+  const ClassId own = class_of(lp);
+  const ClassId wholes = classes_[own].part_of.value_or(own);
+  const auto share = [&](ClassId lp_class) {
+    return static_cast<LpId>(classes_[lp_class].members.size() /
+                             classes_.at(wholes).members.size());
+  };
+  const LpId member = (lp - first_of(own)) / share(own);
+  std::vector<LpId> lps{first_of(wholes) + member};
+  for (ClassId parts = 0; parts < classes_.size(); ++parts) {
+    for (LpId part = 0; classes_[parts].part_of == wholes && part < share(parts); ++part) {
+      lps.push_back(first_of(parts) + member * share(parts) + part);
+    }
+  }
+  return lps;
+}
+
 void Network::check_send(const Stamp& stamp, LpId receiver, Time sent_at) const {
   const auto fail = [&](const std::string& how) {
     throw InvariantError(fmt::format("{} sent {}", name(stamp.sender), how));

@@ -25,6 +25,9 @@ struct LpClass {
   std::optional<Time> joins_at;
   /// When members are told to leave.
   std::optional<Time> leaves_at;
+  /// Set if the members are parts of another class's members, each of which has equally many, in
+  /// order. The later stages of a pipeline are parts of its replica.
+  std::optional<ClassId> part_of;
 };
 
 /// NAME-0, NAME-1 and so on.
@@ -60,6 +63,8 @@ class Network {
   /// A class's members have consecutive ids from this one.
   LpId first_of(ClassId lp_class) const { return first_of_[lp_class]; }
   const std::string& name(LpId lp) const;
+  /// The LP that this one is a part of, or else itself, and then all the parts of that.
+  std::vector<LpId> whole_and_parts(LpId lp) const;
   /// The LP's place in the order of names.
   std::uint32_t rank(LpId lp) const { return rank_[lp]; }
   /// The channels that leave a class, in order of declaration, and a channel's place among them.

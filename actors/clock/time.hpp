@@ -48,6 +48,13 @@ class Time {
 /// Ten years. A run that would go on for longer is refused.
 constexpr Time max_simulated_time = Time::from_seconds(10 * 365.25 * 86'400);
 
+/// The end of some work. It is finite even past the limit, so that the run is refused for its
+/// length: an infinite time would look like no work at all.
+constexpr Time after(Time start, Time duration) {
+  const Time past_limit = max_simulated_time + Time::from_ns(1);
+  return start + duration < past_limit ? start + duration : past_limit;
+}
+
 /// Seconds with all nine decimals, or `inf`.
 std::string seconds_text(Time time);
 

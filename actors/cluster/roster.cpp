@@ -26,6 +26,9 @@ Roster::Roster(const Topology& topology, const Deployment& deployment)
       classes_{{"traffic", {"traffic"}}, {"router", {"router"}}, {"results", {"results"}}},
       places_(classes_.size()) {
   connect(traffic_lp, router_lp, channel_kind::request, relay_);
+  can_lose_kv_ = std::ranges::any_of(deployment.pools, [](const Pool& pool) {
+    return pool.settings.role == PoolRole::prefill && !pool.lifecycle.outages.empty();
+  });
   for (const Pool& pool : deployment.pools) {
     add_pool(pool, 0);
   }
@@ -40,7 +43,8 @@ Roster::Roster(const Topology& topology, const Deployment& deployment)
 ClassId Roster::add_pool(const Pool& pool, std::uint32_t host) {
   const ClassId added = add_class(pool.name, pool.replicas, pool.joins_at, host);
   connect_replicas(added, relay_of(pool.machine));
-  connect_lifecycle(added, pool.lifecycle);
+  (*profiles_)[pool.name] = {pool.settings.role == PoolRole::decode, pool.lifecycle};
+  connect_lifecycle(added, pool);
   connect_role(added, pool);
   if (pool.settings.pipeline_parallel_size > 1) {
     add_stages(added, pool, host);
@@ -53,6 +57,7 @@ ClassId Roster::add_pool(const Pool& pool, std::uint32_t host) {
 
 ClassId Roster::add_own_kind(const OwnKind& kind, std::uint32_t host) {
   const ClassId added = add_class(kind.name, kind.count, kind.joins_at, host);
+  profiles_->erase(kind.name);  // An attach that was refused may have left one.
   if (kind.serves_requests) {
     connect_replicas(added, relay_);
   }
@@ -77,23 +82,24 @@ ClassId Roster::add_class(const std::string& name, std::int64_t count, std::opti
 }
 
 void Roster::add_stages(ClassId pool, const Pool& declared, std::uint32_t host) {
-  LpClass stages{declared.name + std::string(stages_suffix), {}, declared.joins_at};
+  LpClass stages{declared.name + std::string(stages_suffix), {}, declared.joins_at, {}, pool};
   for (const std::string& replica : classes_[pool].members) {
     for (std::int64_t stage = 1; stage < declared.settings.pipeline_parallel_size; ++stage) {
       stages.members.push_back(replica + ".stage-" + std::to_string(stage));
     }
   }
   places_.resize(places_.size() + stages.members.size(), host);
+  const auto later = static_cast<ClassId>(classes_.size());
   classes_.push_back(std::move(stages));
   const Time latency =
       std::max(Time::from_ns(1),
                Time::from_seconds(pipeline_hop_latency_s(declared.machine, declared.settings)));
-  connect(pool, pool + 1, channel_kind::stage, latency);
+  connect(pool, later, channel_kind::stage, latency);
   if (declared.settings.pipeline_parallel_size > 2) {
-    connect(pool + 1, pool + 1, channel_kind::stage, latency);
+    connect(later, later, channel_kind::stage, latency);
   }
-  connect(pool + 1, pool, channel_kind::stage, latency);
-  connect(pool + 1, results_lp, channel_kind::slices, relay_of(declared.machine));
+  connect(later, pool, channel_kind::stage, latency);
+  connect(later, results_lp, channel_kind::slices, relay_of(declared.machine));
 }
 
 void Roster::connect_replicas(ClassId pool, Time relay) {
@@ -110,11 +116,12 @@ void Roster::connect_replicas(ClassId pool, Time relay) {
   }
 }
 
-void Roster::connect_lifecycle(ClassId pool, const Lifecycle& lifecycle) {
+void Roster::connect_lifecycle(ClassId pool, const Pool& declared) {
+  const Lifecycle& lifecycle = declared.lifecycle;
   if (lifecycle.autoscale && !policy_reads_load_) {
     connect(pool, router_lp, channel_kind::load, signal_delay_);
   }
-  if (!lifecycle.outages.empty()) {
+  if (!lifecycle.outages.empty() || (can_lose_kv_ && declared.settings.role == PoolRole::decode)) {
     connect(pool, router_lp, channel_kind::retry, signal_delay_);
   }
 }

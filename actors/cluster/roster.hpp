@@ -24,6 +24,8 @@ class Roster {
   std::int64_t lp_count() const { return std::ssize(places_); }
   bool serves_requests(ClassId pool) const;
   Membership membership() const;
+  /// For the router. It follows the pools that this roster and its copies are given later.
+  std::shared_ptr<const PoolProfiles> profiles() const { return profiles_; }
 
   std::vector<Host> hosts;
 
@@ -39,7 +41,7 @@ class Roster {
                     std::uint32_t host);
   void add_stages(ClassId pool, const Pool& declared, std::uint32_t host);
   void connect_replicas(ClassId pool, Time relay);
-  void connect_lifecycle(ClassId pool, const Lifecycle& lifecycle);
+  void connect_lifecycle(ClassId pool, const Pool& declared);
   void connect_role(ClassId pool, const Pool& declared);
   void connect(ClassId from, ClassId to, std::string_view kind, Time lookahead);
 
@@ -47,6 +49,9 @@ class Roster {
   Time signal_delay_;
   bool policy_reads_load_;
   bool is_closed_loop_;
+  /// Whether a prefill replica has an outage, so that decode replicas may have to retry requests.
+  bool can_lose_kv_ = false;
+  std::shared_ptr<PoolProfiles> profiles_ = std::make_shared<PoolProfiles>();
   std::vector<LpClass> classes_;
   std::vector<Channel> channels_;
   std::vector<std::uint32_t> places_;

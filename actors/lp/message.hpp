@@ -10,6 +10,9 @@
 
 namespace orrery {
 
+/// Tells the attempts at one request apart, and those of different requests.
+using AttemptId = std::uint64_t;
+
 /// From the clients, through the router, to an engine.
 struct Request {
   std::uint64_t id = 0;
@@ -23,7 +26,11 @@ struct Request {
   /// How much later the client sent it, for want of a place under the cap on concurrency. It
   /// counts against the SLO. Always 0 in a closed loop, where requests have no times of their own.
   Time cap_wait;
+  /// How often it has been sent again, after a replica lost it.
+  std::uint32_t retries = 0;
 
+  /// No run has 2^40 requests.
+  AttemptId attempt_id() const { return id + (AttemptId{retries} << 40); }
   bool operator==(const Request&) const = default;
 };
 
@@ -70,12 +77,15 @@ struct Transfer {
     asked,
     /// The last byte has left the prefill replica.
     sent,
+    /// The prefill replica was lost, and its outage says what becomes of the request.
+    lost_and_retry,
+    lost_and_fail,
     /// The prefill replica may free its blocks.
     over,
   };
 
   Phase phase = Phase::asked;
-  std::uint64_t request_id = 0;
+  AttemptId attempt = 0;
   std::int64_t tokens = 0;
   /// Once sent: when the first byte reached the decode replica's link.
   Time started_at;
@@ -95,7 +105,12 @@ struct StageWork {
 struct Departures {
   /// Requests that ended since the engine last said so.
   std::int64_t count = 0;
+  /// Whether a prefill replica still keeps KV for some of them, and so cannot be stopped.
+  bool holds_kv = false;
 };
+
+/// What becomes of the requests of a replica that is lost.
+enum class AfterLoss : std::uint8_t { retry, fail };
 
 /// Between a replica and the router.
 enum class Notice : std::uint8_t {
@@ -103,6 +118,8 @@ enum class Notice : std::uint8_t {
   /// The router answers with `released`, after which it sends that replica nothing more.
   leaving,
   released,
+  /// The same, but the notice of an outage is on its way already, unless that has begun.
+  released_before_outage,
   /// It was released, and is now done.
   drained,
   /// These begin an outage, and say what becomes of requests. The replica answers with `lost`.

@@ -18,33 +18,38 @@ void ReplicaLp::start(Context& context) {
 
 void ReplicaLp::on_message(const Message& message, Context& context) {
   if (const auto* request = std::get_if<Request>(&message.payload)) {
-    if (health_ != Health::up) {
-      return turn_away(*request, context);
+    if (accept(*request, context)) {
+      on_request(*request, context);
     }
-    ++outstanding_;
-    on_request(*request, context);
-  } else if (const auto* handoff = std::get_if<Handoff>(&message.payload)) {
-    ++outstanding_;
-    on_handoff(*handoff, context);
   } else if (const auto* notice = std::get_if<Notice>(&message.payload)) {
     on_notice(*notice, context);
   } else {
-    on_other(message, context);
+    throw InvariantError("a replica was sent a message that it does not know");
   }
+}
+
+bool ReplicaLp::accept(const Request& request, Context& context) {
+  if (outage_) {
+    turn_away(request, *outage_, context);
+  } else {
+    ++outstanding_;
+  }
+  return !outage_;
 }
 
 void ReplicaLp::on_notice(Notice notice, Context& context) {
   switch (notice) {
     case Notice::released:
+    case Notice::released_before_outage:
       is_released_ = true;
+      awaits_outage_ = notice == Notice::released_before_outage && !outage_;
       return end_if_drained(context);
     case Notice::crash_and_retry:
-      return crash(Health::lost_retrying, context);
+      return crash(AfterLoss::retry, context);
     case Notice::crash_and_fail:
-      return crash(Health::lost_failing, context);
+      return crash(AfterLoss::fail, context);
     case Notice::repaired:
-      health_ = Health::up;
-      return;
+      return outage_.reset();
     case Notice::restarted:
       if (drop_everything(context).empty()) {
         return;
@@ -55,32 +60,29 @@ void ReplicaLp::on_notice(Notice notice, Context& context) {
   }
 }
 
-void ReplicaLp::crash(Health health, Context& context) {
-  if (std::exchange(health_, health) != Health::up) {
+void ReplicaLp::crash(AfterLoss fate, Context& context) {
+  if (std::exchange(outage_, fate)) {
     return;
   }
-  // The router then forgets this replica's load, so it is told of no departures.
-  context.send(context.link_to(router_lp, channel_kind::retry).value(), Notice::lost);
-  outstanding_ = 0;
-  for (const Request& request : drop_everything(context)) {
-    turn_away(request, context);
+  awaits_outage_ = false;
+  if (!has_drained_) {
+    // The router then forgets this replica's load, so it is told of no departures.
+    context.send(context.link_to(router_lp, channel_kind::retry).value(), Notice::lost);
+    outstanding_ = 0;
+    on_loss(fate, context);
+    for (const Request& request : drop_everything(context)) {
+      turn_away(request, fate, context);
+    }
   }
+  end_if_drained(context);
 }
 
-void ReplicaLp::turn_away(const Request& request, Context& context) {
-  if (health_ == Health::lost_retrying) {
+void ReplicaLp::turn_away(const Request& request, AfterLoss fate, Context& context) {
+  if (fate == AfterLoss::retry) {
     context.send(context.link_to(router_lp, channel_kind::retry).value(), request);
   } else {
     send_ending({request, Outcome::replica_lost}, context);
   }
-}
-
-void ReplicaLp::on_handoff(const Handoff& /*handoff*/, Context& /*context*/) {
-  throw InvariantError("a replica that cannot decode another's prompt was handed one");
-}
-
-void ReplicaLp::on_other(const Message& /*message*/, Context& /*context*/) {
-  throw InvariantError("a replica was sent a message that it does not know");
 }
 
 std::vector<Request> ReplicaLp::drop_everything(Context& /*context*/) {
@@ -95,7 +97,7 @@ void ReplicaLp::end_requests(std::span<const Ending> endings, Context& context) 
   for (const Ending& ending : endings) {
     send_ending(ending, context);
   }
-  part_with(std::ssize(endings), context);
+  report_departures(std::ssize(endings), context);
 }
 
 void ReplicaLp::send_ending(Ending ending, Context& context) {
@@ -107,23 +109,25 @@ void ReplicaLp::send_ending(Ending ending, Context& context) {
   }
 }
 
-void ReplicaLp::part_with(std::int64_t count, Context& context) {
+void ReplicaLp::report_departures(std::int64_t count, Context& context) {
   if (load_watcher_) {
-    context.send(*load_watcher_, Departures{count});
+    context.send(*load_watcher_, Departures{count, holds_kv()});
   }
   outstanding_ -= count;
   end_if_drained(context);
 }
 
 void ReplicaLp::end_if_drained(Context& context) {
-  if (is_released_ && outstanding_ == 0) {
-    on_drained(context);
+  if (!is_released_ || outstanding_ > 0 || !is_settled()) {
+    return;
   }
-}
-
-void ReplicaLp::on_drained(Context& context) {
-  context.send(context.link_to(router_lp, channel_kind::notice).value(), Notice::drained);
-  context.end();
+  if (!std::exchange(has_drained_, true)) {
+    on_drained(context);
+    context.send(context.link_to(router_lp, channel_kind::notice).value(), Notice::drained);
+  }
+  if (!awaits_outage_) {
+    context.end();
+  }
 }
 
 }  // namespace orrery

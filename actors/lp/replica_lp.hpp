@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "lp/runtime/lp.hpp"
 
@@ -13,41 +12,52 @@ namespace orrery {
 class ReplicaLp : public Lp {
  public:
   void start(Context& context) override;
+  /// Takes a request or a notice from the router.
   void on_message(const Message& message, Context& context) override;
   void on_leave(Context& context) override;
 
  protected:
   virtual void on_request(const Request& request, Context& context) = 0;
-  /// The request is outstanding here from now on. Only a decode replica is sent one.
-  virtual void on_handoff(const Handoff& handoff, Context& context);
-  /// Any payload that is not from the router.
-  virtual void on_other(const Message& message, Context& context);
+  /// An outage begins now. `drop_everything` follows.
+  virtual void on_loss(AfterLoss /*fate*/, Context& /*context*/) {}
   /// The replica is lost or restarted now, and its cache is gone. Returns the requests that were
   /// outstanding.
   virtual std::vector<Request> drop_everything(Context& context);
-  /// So many requests are no longer outstanding here, though they have not ended.
-  void part_with(std::int64_t count, Context& context);
+  /// Whether it keeps KV for requests that it has handed on.
+  virtual bool holds_kv() const { return false; }
+  /// Whether no LP but the router has a message for it still to come.
+  virtual bool is_settled() const { return true; }
+  /// The router has released it, and it has nothing left to do.
+  virtual void on_drained(Context& /*context*/) {}
+
+  /// Counts the request as outstanding here, or during an outage turns it away and returns false.
+  bool accept(const Request& request, Context& context);
   /// The requests end now. Times in `endings` are the replica's own.
   void end_requests(std::span<const Ending> endings, Context& context);
-  std::int64_t outstanding() const { return outstanding_; }
+  /// The two halves of that, for a replica whose requests may also leave without ending.
+  void send_ending(Ending ending, Context& context);
+  void report_departures(std::int64_t count, Context& context);
+  /// Sends a request back to the router, or ends it as lost.
+  void turn_away(const Request& request, AfterLoss fate, Context& context);
   void end_if_drained(Context& context);
-  /// The router has released it, and it holds no request.
-  virtual void on_drained(Context& context);
+
+  std::int64_t outstanding() const { return outstanding_; }
+  Link results_link() const { return results_; }
 
  private:
-  enum class Health : std::uint8_t { up, lost_retrying, lost_failing };
-
   void on_notice(Notice notice, Context& context);
-  void crash(Health health, Context& context);
-  void turn_away(const Request& request, Context& context);
-  void send_ending(Ending ending, Context& context);
+  void crash(AfterLoss fate, Context& context);
 
   Link results_;
   std::optional<Link> load_watcher_;
   std::optional<Link> clients_;
   std::int64_t outstanding_ = 0;
+  /// During an outage, what becomes of requests.
+  std::optional<AfterLoss> outage_;
   bool is_released_ = false;
-  Health health_ = Health::up;
+  bool has_drained_ = false;
+  /// No message may reach an LP that has ended, so one that is released waits for such a notice.
+  bool awaits_outage_ = false;
 };
 
 }  // namespace orrery

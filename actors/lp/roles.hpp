@@ -12,7 +12,7 @@ constexpr LpId router_lp = 1;
 constexpr LpId results_lp = 2;
 constexpr ClassId first_pool_class = 3;
 
-/// A pool of pipelines is followed by the class of their later stages, under its name and this.
+/// The class of a pool's later stages has the pool's name and this.
 constexpr std::string_view stages_suffix = ".stages";
 
 namespace channel_kind {
@@ -31,7 +31,7 @@ constexpr std::string_view notice = "notice";
 constexpr std::string_view handoff = "handoff";
 /// Both ways between a prefill pool and a decode pool.
 constexpr std::string_view transfer = "transfer";
-/// From a pool with outages to the router: each loss, and the requests to be tried again.
+/// To the router, from a pool that outages affect: each loss, and the requests to be tried again.
 constexpr std::string_view retry = "retry";
 /// From each stage of a pipeline to the next, and from the last to the first.
 constexpr std::string_view stage = "stage";

@@ -1,5 +1,6 @@
 parts += static_library('spec',
   'document_wire.cpp',
+  'engine/engine_keys.cpp',
   'engine/engine_layout.cpp',
   'engine/engine_presets.cpp',
   'engine/engine_settings.cpp',

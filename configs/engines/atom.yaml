@@ -3,6 +3,7 @@ name: atom
 notes: >-
   The defaults are those of ROCm's ATOM in August 2026. It deducts activations and graphs as vLLM
   does. With no start-up log to read, their sizes are assumed to be those of vLLM 0.21.
+policy: prefill-first
 default_release: "0.1"
 releases:
   - release: "0.1"
@@ -32,6 +33,18 @@ startup_rules:
     key: engine
     warning: is atom, which runs only on AMD's GPUs
     remedy: Use vllm or sglang.
+  - when: {pipeline_parallel_size: {from: 2}, data_parallel_size: {from: 2}, has_experts: true}
+    key: data_parallel_size
+    refusal: is <data_parallel_size>, but ATOM refuses data-parallel attention in a pipeline
+    remedy: Use replicas.
+  - when: {threshold_exceeds_context: true}
+    key: long_prefill_token_threshold
+    refusal: is above max_model_len, which ATOM refuses
+    remedy: Lower it to <max_model_len> or less.
+  - when: {threshold_cuts_blocks: true}
+    key: long_prefill_token_threshold
+    refusal: is below block_size, which ATOM refuses
+    remedy: Raise it to <block_size> or more.
   - when: {draft_method: mtp, mtp_layers: 0}
     key: speculative
     warning: has method mtp, but the model has no MTP layer, so ATOM would not start

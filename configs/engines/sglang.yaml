@@ -3,6 +3,7 @@ name: sglang
 notes: >-
   The defaults are those of SGLang's server. It works out mem-fraction-static from the GPU and the
   chunk size, so gpu_memory_utilization has no default here.
+policy: prefill-first-with-reserve
 default_release: "0.5"
 releases:
   - release: "0.5"
@@ -96,6 +97,18 @@ startup_rules:
     key: kv_offloading_size
     refusal: is set, but a decode server of SGLang has no radix cache to offload
     remedy: Set it for the prefill pool only.
+  - when: {pipeline_parallel_size: {from: 2}, async_scheduling: true}
+    key: async_scheduling
+    refusal: is on, but SGLang has no overlap scheduler in a pipeline
+    remedy: Turn it off.
+  - when: {pipeline_parallel_size: {from: 2}, draft_tokens: {from: 1}}
+    key: speculative
+    refusal: is set, but SGLang refuses drafts in a pipeline
+    remedy: Remove it, or pipeline_parallel_size.
+  - when: {long_prefill_token_threshold: {from: 1}}
+    key: long_prefill_token_threshold
+    refusal: is set, but SGLang has no such option, and cuts only one prompt at a time
+    remedy: Remove it, and lower max_num_batched_tokens for shorter chunks.
   - when: {draft_method: mtp, mtp_layers: 0}
     key: speculative
     warning: has method mtp, but the model has no MTP layer, so SGLang would not start
@@ -119,6 +132,7 @@ options:
       # As priced, each rank has its own head and dense MLPs.
       - flags: --enable-dp-attention --dp-size <data_parallel_size> --enable-dp-lm-head
         first_of: [{when: {has_dense_mlp: true}, flags: --moe-dense-tp-size 1}]
+  - {when: {pipeline_parallel_size: {from: 2}}, flags: --pp-size <pipeline_parallel_size>}
   - {when: {enable_expert_parallel: true}, flags: --ep-size <expert_group_size>}
   - when: {enable_expert_parallel: true, spare_expert_slots: {from: 1}}
     flags: --ep-num-redundant-experts <spare_expert_slots>

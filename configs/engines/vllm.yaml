@@ -3,6 +3,7 @@ name: vllm
 notes: >-
   The defaults are those of `vllm serve`. The reserves are fitted to start-up logs on H100,
   published by the llm-d-planner project (Apache-2.0). A release states only what changed.
+policy: mixed
 default_release: "0.19"
 releases:
   - release: "0.10"
@@ -177,6 +178,18 @@ startup_rules:
     key: async_scheduling
     refusal: is on, but vLLM <engine_version> cannot draft with it
     remedy: Turn it off, or use vLLM 0.12 or later.
+  - when: {pipeline_parallel_size: {from: 2}, async_scheduling: true, engine_version: {below: "0.15"}}
+    key: async_scheduling
+    refusal: is on, but vLLM <engine_version> refuses that in a pipeline
+    remedy: Turn it off, or use vLLM 0.15 or later.
+  - when: {pipeline_parallel_size: {from: 2}, draft_tokens: {from: 1}}
+    key: speculative
+    warning: is set for a pipeline, which vLLM starts only if the drafter's own code supports stages
+    remedy: Try the command before you rely on it.
+  - when: {threshold_cuts_blocks: true, has_linear_attention: true, enable_prefix_caching: true}
+    key: long_prefill_token_threshold
+    refusal: is <long_prefill_token_threshold>, but to cache state vLLM needs a whole block (<block_size>)
+    remedy: Raise it, or turn enable_prefix_caching off.
   - when: {draft_method: mtp, drafts_suit_mtp_layers: false}
     key: speculative
     refusal: drafts <draft_tokens> tokens, but vLLM needs a multiple of the <mtp_layers> MTP layers
@@ -264,6 +277,8 @@ options:
   - {when: {enable_prefix_caching: true}, flags: --enable-prefix-caching}
   - {when: {enable_prefix_caching: false}, flags: --no-enable-prefix-caching}
   - {when: {enable_chunked_prefill: false}, flags: --no-enable-chunked-prefill}
+  - when: {long_prefill_token_threshold: {from: 1}}
+    flags: --long-prefill-token-threshold <long_prefill_token_threshold>
   - {when: {async_scheduling: true}, flags: --async-scheduling}
   - {when: {async_scheduling: false}, flags: --no-async-scheduling}
   - when: {draft_tokens: {from: 1}}

@@ -87,7 +87,7 @@ class DirectRun {
   Engine engine_;
   std::size_t sent_ = 0;
   std::deque<Request> on_the_way_;
-  Engine::News news_;
+  EngineNews news_;
   Distribution ttft_;
   Distribution tpot_;
   std::int64_t output_tokens_ = 0;

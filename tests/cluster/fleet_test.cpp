@@ -221,13 +221,8 @@ TEST_CASE("a fleet that cannot be meant, or is not modelled, is refused by name"
 
   const std::string scales =
       "autoscale: {max_replicas: 3, target_outstanding: 8, startup_delay: 1s}";
-  for (const std::string key :
-       {"role: decode", "pipeline_parallel_size: 2", "joins_at: 1s", "leaves_at: 1s"}) {
-    const std::string name = key.substr(0, key.find(':'));
-    CHECK_CONTAINS(with(fmt::format("e: {{{}, {}}}", key, scales)),
-                   "engines.e.autoscale is not supported together with " + name);
-    CHECK_CONTAINS(with("e: {" + key + "}", "[{replica: e-0, at: 1s}]"), "in a pool with " + name);
-  }
+  CHECK_CONTAINS(with("e: {}, f: {joins_at: 2s}", "[{replica: f-0, at: 1s}]"),
+                 "is before engines.f.joins_at");
   CHECK_CONTAINS(with("e: {replicas: 4, " + scales + "}"), "Start with 1 to 3 replicas");
   CHECK_CONTAINS(with("e: {autoscale: {max_replicas: 2}}"), "startup_delay is missing");
 
@@ -241,25 +236,44 @@ TEST_CASE("a fleet that cannot be meant, or is not modelled, is refused by name"
                  "lost at 2s, before it has returned from its loss at 1s");
 }
 
-TEST_CASE("a pool attached during an outage replays, and one with a lifecycle cannot come or go") {
+TEST_CASE("a pool that scales can be attached during an outage, and the lost one detached") {
   LiveRun run(std::string(small_fleet) +
                   "traffic: {requests: 40, rate: 10}\n"
                   "failures: [{replica: main-0, at: 1s, returns_at: 3s}]",
               {"--pause-at", "2s"});
   REQUIRE(run.reaches_pause());
-  const auto pools = [&](const std::string& keys) {
-    return run.folder().write("pools.yaml", "engines: {b: {" + keys + "}}");
-  };
-  CHECK_CONTAINS(
-      run.tell("attach",
-               {pools("autoscale: {max_replicas: 2, target_outstanding: 1, startup_delay: 1s}")})
-          .err,
-      "autoscale cannot be given to a pool that is attached");
-  Process attached(orrery_command({"attach", run.control(), pools("")}));
-  REQUIRE(eventually([&] { return run.table().at("lps").children().size() == 5; }));
-  CHECK_CONTAINS(run.tell("detach", {"main"}).err, "has autoscale or failures");
+  Process attached(orrery_command(
+      {"attach", run.control(),
+       run.folder().write("pools.yaml",
+                          "engines: {b: {autoscale: {max_replicas: 2, target_outstanding: 1, "
+                          "period: 200ms, startup_delay: 100ms}}}")}));
+  REQUIRE(eventually([&] { return run.table().at("lps").children().size() == 6; }));
+  CHECK(run.tell("detach", {"main"}).status == 0);
   run.tell("resume");
   REQUIRE(run.process().wait().status == 0);
+  CHECK_CONTAINS(run.folder().read("out/requests.csv"), ",b-1,");
+  CHECK(run.result() == result_of(run.folder().read("out/resolved.yaml")));
+}
+
+TEST_CASE("split pools with pipelines can be attached and detached, and the run replays") {
+  LiveRun run(std::string(small_fleet) +
+                  "traffic: {requests: 60, rate: 20}\n"
+                  "engines: {p: {role: prefill, pipeline_parallel_size: 2}, d: {role: decode}}\n"
+                  "failures: [{replica: p-0, at: 1100ms}]",
+              {"--pause-at", "1s"});
+  REQUIRE(run.reaches_pause());
+  Process attached(
+      orrery_command({"attach", run.control(),
+                      run.folder().write("pools.yaml",
+                                         "engines: {p2: {role: prefill}, "
+                                         "d2: {role: decode, pipeline_parallel_size: 2}}")}));
+  REQUIRE(eventually([&] { return run.table().at("lps").children().size() == 9; }));
+  CHECK(run.tell("detach", {"p"}).status == 0);
+  CHECK(run.tell("detach", {"d"}).status == 0);
+  run.tell("resume");
+  REQUIRE(run.process().wait().status == 0);
+  CHECK_CONTAINS(run.folder().read("out/summary.json"), "\"completed\": 60");
+  CHECK_CONTAINS(run.folder().read("out/requests.csv"), ",d2-0,");
   CHECK(run.result() == result_of(run.folder().read("out/resolved.yaml")));
 }
 

@@ -24,32 +24,22 @@ class DrawnTopology {
                         dice_.one_of({"round-robin", "least-outstanding", "random", "power-of-two",
                                       "sticky", "prefix-aware"}),
                         dice_.one_of({"1us", "1ms", "200ms"}));
-    is_split = dice_.one_in(3);
+    is_split = dice_.one_in(2);
+    loses_work = dice_.one_in(2);
     if (is_split) {
       draw_pool("in", "role: prefill");
       draw_pool("out", "role: decode");
-    } else if (dice_.one_in(2)) {
-      draw_pool("main", "");
     } else {
-      loses_work = dice_.one_in(2);
-      draw_pool("main",
-                dice_.one_of({"",
-                              "autoscale: {max_replicas: 4, target_outstanding: 2, period: 100ms, "
-                              "startup_delay: 50ms, scale_down_delay: 100ms}"}),
-                false);
+      draw_pool("main", "");
     }
     if (dice_.one_in(2)) {
       const char* const role = dice_.one_of({"role: prefill, ", "role: decode, "});
       draw_pool(
           "extra",
           fmt::format("{}{}", is_split ? role : "",
-                      dice_.one_of({"machine: h200-sxm", "joins_at: 200ms", "leaves_at: 300ms"})));
+                      dice_.one_of({"machine: h200-sxm", "joins_at: 100ms", "leaves_at: 300ms"})));
     }
-    if (loses_work) {
-      yaml += fmt::format("failures: [{{replica: main-0, at: {}ms, requests: {}{}}}]\n",
-                          dice_.between(1, 400), dice_.one_of({"retry", "fail"}),
-                          dice_.one_of({"", ", returns_at: 450ms"}));
-    }
+    yaml += loses_work ? "failures: [" + failures_ + "]\n" : "";
   }
 
   /// One or two more hosts, which share the LPs at random.
@@ -63,6 +53,8 @@ class DrawnTopology {
         "{{name: c, lps: [{}]}}]\n",
         shares[0], shares[1], shares[2]);
   }
+
+  bool has_windows() const { return model_ == "gpt-oss-20b"; }
 
   std::string yaml;
   bool is_split = false;
@@ -78,11 +70,46 @@ class DrawnTopology {
         dice_.one_of({"", ", turns: {min: 1, max: 4}, think_time: 20ms"}));
   }
 
-  void draw_pool(const std::string& name, const std::string& own_keys,
-                 bool may_have_stages = true) {
+  void draw_outages(const std::string& replica, std::int64_t from_ms) {
+    for (std::int64_t at_ms = from_ms; dice_.one_in(2);) {
+      at_ms += dice_.between(0, 400);
+      failures_ += fmt::format("{{replica: {}, at: {}ms, requests: {}", replica, at_ms,
+                               dice_.one_of({"retry", "retry", "fail"}));
+      if (dice_.one_in(3)) {
+        failures_ += "}, ";
+        return;
+      }
+      failures_ += fmt::format(", returns_at: {}ms}}, ", at_ms += dice_.one_of({1, 50, 200}));
+    }
+  }
+
+  /// Only what the real engine starts with.
+  std::string draw_engine_keys(std::int64_t stages, bool has_cpu_tier) {
+    const std::string engine =
+        dice_.one_of({"vllm", "vllm", "atom", is_split && has_cpu_tier ? "vllm" : "sglang"});
+    const bool is_sglang_pipeline = engine == "sglang" && stages > 1;
+    std::string keys = fmt::format("engine: {}, pipeline_parallel_size: {}, async_scheduling: {}, ",
+                                   engine, stages, !is_sglang_pipeline && dice_.one_in(2));
+    if (engine == "vllm") {
+      keys += fmt::format("engine_version: '{}', ", dice_.one_of({"0.18", "0.19", "0.28"}));
+    }
+    if (!is_sglang_pipeline && dice_.one_in(3)) {
+      keys += "speculative: {num_speculative_tokens: 3, acceptance_length: 2.4}, ";
+    }
+    if (engine != "sglang" && dice_.one_in(3)) {
+      keys += "long_prefill_token_threshold: 48, ";
+    }
+    if ((engine != "atom" || stages == 1) && dice_.one_in(3)) {
+      keys += model_ == "llama-3.1-8b" && stages > 2 ? ""
+              : model_ == "llama-3.1-8b"             ? "data_parallel_size: 2, "
+                                         : "data_parallel_size: 2, enable_expert_parallel: true, ";
+    }
+    return keys;
+  }
+
+  void draw_pool(const std::string& name, const std::string& own_keys) {
     const std::int64_t replicas = dice_.between(1, 3);
-    const std::int64_t stages =
-        may_have_stages && !is_split && dice_.one_in(3) ? dice_.between(2, 3) : 1;
+    const std::int64_t stages = dice_.one_in(3) ? dice_.between(2, 3) : 1;
     const std::int64_t block_size = dice_.one_of({5, 16, 32});
     std::string keys = fmt::format(
         "replicas: {}, tensor_parallel_size: {}, max_model_len: 1500, max_num_seqs: {}, "
@@ -90,18 +117,14 @@ class DrawnTopology {
         replicas, dice_.one_of({1, 2}), dice_.one_of({3, 32}), dice_.one_of({160, 2080}),
         block_size, dice_.one_of({600, 1200, 20000}) / block_size,
         dice_.one_of({"", "enable_prefix_caching: false, ", "kv_offloading_size: 1, "}));
-    if (stages > 1) {
-      keys += fmt::format("pipeline_parallel_size: {}, ", stages);
-    } else {
-      // SGLang starts only with a budget of whole blocks, and with no CPU tier in a decode pool.
-      const bool suits_sglang = !is_split || keys.find("kv_offloading_size") == std::string::npos;
-      keys += dice_.one_of({"", "async_scheduling: false, ", suits_sglang ? "engine: sglang, " : "",
-                            "engine: atom, "});
-      keys += dice_.one_in(3) ? "speculative: {num_speculative_tokens: 3, acceptance_length: 2.4}, "
-                              : "";
-      if (model_ != "llama-3.1-8b") {
-        keys += dice_.one_of({"", "data_parallel_size: 2, enable_expert_parallel: true, "});
-      }
+    keys += draw_engine_keys(stages, keys.find("kv_offloading_size") != std::string::npos);
+    if (dice_.one_in(3)) {
+      keys +=
+          "autoscale: {max_replicas: 4, target_outstanding: 2, period: 100ms, startup_delay: 50ms, "
+          "scale_down_delay: 100ms}, ";
+    }
+    for (std::int64_t replica = 0; replica < replicas; ++replica) {
+      draw_outages(fmt::format("{}-{}", name, replica), name == "extra" ? 100 : 0);
     }
     yaml += fmt::format("  {}: {{{}{}}}\n", name, keys, own_keys);
     for (std::int64_t lp = 0; lp < replicas * stages; ++lp) {
@@ -113,6 +136,7 @@ class DrawnTopology {
   Dice dice_;
   std::string model_;
   std::vector<std::string> lps_;
+  std::string failures_;
 };
 
 void check_conservation(const Simulated& run, const DrawnTopology& drawn) {
@@ -120,8 +144,11 @@ void check_conservation(const Simulated& run, const DrawnTopology& drawn) {
   std::int64_t completed = 0;
   std::int64_t inputs = 0;
   std::int64_t outputs = 0;
+  bool has_stuck = false;
   for (const RequestRecord& record : run.records) {
     ++endings.at(record.ending.request.id);
+    has_stuck =
+        has_stuck || (record.ending.outcome == Outcome::exceeds_kv_cache && drawn.has_windows());
     if (record.ending.outcome == Outcome::completed) {
       ++completed;
       inputs += record.ending.request.input_tokens;
@@ -132,7 +159,10 @@ void check_conservation(const Simulated& run, const DrawnTopology& drawn) {
   }
   REQUIRE(endings == std::vector(soak_requests, 1));
   REQUIRE(std::ranges::is_sorted(run.records, {}, &RequestRecord::ended_at));
-  REQUIRE(run.totals.transfers == (drawn.is_split ? completed : 0));
+  // A request that is lost, or gets stuck, may have had its transfer and some of its tokens.
+  const bool wastes_work = drawn.loses_work || has_stuck;
+  const std::int64_t wasted_transfers = run.totals.transfers - (drawn.is_split ? completed : 0);
+  REQUIRE((wastes_work && drawn.is_split ? wasted_transfers >= 0 : wasted_transfers == 0));
   EngineTotals of_decoders;
   for (const auto& [replica, sample] : run.last_scrape.targets) {
     REQUIRE(sample->counts.running + sample->counts.waiting + sample->counts.used_blocks == 0);
@@ -143,7 +173,7 @@ void check_conservation(const Simulated& run, const DrawnTopology& drawn) {
   const std::int64_t lost_inputs = of_decoders.prompt_tokens - inputs;
   const std::int64_t lost_outputs = of_decoders.generated_tokens - outputs;
   REQUIRE(std::min(lost_inputs, lost_outputs) >= 0);
-  REQUIRE((drawn.loses_work || lost_inputs + lost_outputs == 0));
+  REQUIRE((wastes_work || lost_inputs + lost_outputs == 0));
 }
 
 void check_on_hosts(const Simulated& run, DrawnTopology& drawn) {

@@ -62,6 +62,53 @@ TEST_CASE("a split request is prefilled, routed again, moved over the narrower s
   }
 }
 
+TEST_CASE("a request is retried or fails, and no KV is left, whenever its other half is lost") {
+  const ScratchFolder folder;
+  const std::string pools = trace_topology(folder, "0,16000,30\n") + "metrics: {interval: 1s}\n" +
+                            split_pools("replicas: 2", "replicas: 2");
+  const Simulated whole = simulate(pools);
+  const SplitTimes times(whole);
+  // The last byte leaves about one step before the first token.
+  const std::int64_t first_token_ns = whole.records.at(0).ttft->ns();
+  const std::int64_t sent_ns = first_token_ns - SplitTimes::step(times.decode, 0, {{1, 15999}});
+  const std::int64_t sending_ns = sent_ns - times.on_link(16000, 1) / 2;
+  const std::int64_t queued_ns =
+      sent_ns - times.on_link(16000, 1) - times.decode.plan->front_end_ns(16000) / 2;
+  const auto with_loss = [&](const char* replica, std::int64_t at_ns, const char* requests) {
+    const Simulated run =
+        simulate(pools + fmt::format("failures: [{{replica: {}, at: {}ns, requests: {}}}]", replica,
+                                     at_ns, requests));
+    for (const auto& [lp, sample] : run.last_scrape.targets) {
+      CHECK(sample->counts.used_blocks == 0);
+    }
+    REQUIRE(run.records.size() == 1);
+    return std::pair(run.records[0].ending.outcome, run.number("retries"));
+  };
+  for (const char* const replica : {"p-0", "d-0"}) {
+    for (const std::int64_t at_ns : {queued_ns, sending_ns}) {
+      CHECK(with_loss(replica, at_ns, "retry") == std::pair(Outcome::completed, 1.0));
+      CHECK(with_loss(replica, at_ns, "fail") == std::pair(Outcome::replica_lost, 0.0));
+    }
+  }
+  // Once the KV has moved, only the decode replica matters.
+  CHECK(with_loss("p-0", first_token_ns, "fail") == std::pair(Outcome::completed, 0.0));
+  CHECK(with_loss("d-0", first_token_ns, "retry") == std::pair(Outcome::completed, 1.0));
+}
+
+TEST_CASE("a prefill replica that is scaled down keeps its GPU until its KV has moved") {
+  const ScratchFolder folder;
+  // The decode pool has room for one request at a time, so p-1 holds the second for seconds.
+  const Simulated run = simulate(
+      trace_topology(folder, "0,1000,500\n0.001,1000,1\n") +
+      split_pools("replicas: 2, autoscale: {max_replicas: 2, target_outstanding: 9, period: 100ms, "
+                  "startup_delay: 0s, scale_down_delay: 0s}",
+                  "num_gpu_blocks_override: 100"));
+  const double held_s = run.record_of(0).ended_at.seconds();
+  REQUIRE(held_s > 2);
+  const double hours = as_number(run.summary.at("gpu_hours_by_pool").at("p")).value();
+  CHECK(hours * 3600 - run.number("duration") == doctest::Approx(held_s).epsilon(0.01));
+}
+
 TEST_CASE("transfers queue on the sender's link and on the receiver's") {
   const ScratchFolder folder;
   // Both prompts end at one instant, in one step or on two replicas.

@@ -155,7 +155,8 @@ TEST_CASE("an autoscaler follows the mean load up at once, and down after its de
                          .max_replicas = 6,
                          .target_outstanding = 10,
                          .period = at(10),
-                         .scale_down_delay = at(20)});
+                         .scale_down_delay = at(20)},
+                        Time());
   CHECK(autoscaler.decide(at(10)) == 3);
   CHECK(autoscaler.decide(at(20)) == 2);
   autoscaler.count(80, at(25));

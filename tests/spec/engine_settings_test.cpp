@@ -41,6 +41,7 @@ num_gpu_blocks_override: ~
 kv_offloading_size: ~
 api_server_count: 1
 use_flashinfer_sampler: false
+long_prefill_token_threshold: 0
 )");
   CHECK(to_node(settings).children().size() == engine_keys().size());
   CHECK(settings_for("", "mi300x").max_num_batched_tokens == 8192);
@@ -168,22 +169,31 @@ TEST_CASE("token counts take vLLM's suffixes") {
   }
 }
 
-TEST_CASE("a pipeline is synchronous, and is refused with what it cannot be combined with") {
+TEST_CASE("a pipeline is synchronous by default, and is refused only where the engine refuses it") {
   CHECK_FALSE(settings_for("pipeline_parallel_size: 2").async_scheduling);
   CHECK(settings_for("{pipeline_parallel_size: 32, tensor_parallel_size: 2}").gpus() == 64);
   CHECK_CONTAINS(pool_refusal("pipeline_parallel_size: 33"), "has only 32 layers");
   for (const std::string other :
        {"data_parallel_size: 2", "role: prefill", "async_scheduling: true",
         "speculative: {num_speculative_tokens: 1, acceptance_length: 1}"}) {
-    CHECK_CONTAINS(pool_refusal("pipeline_parallel_size: 2\n" + other),
-                   "not supported together with " + other.substr(0, other.find(':')));
+    CHECK(settings_for("pipeline_parallel_size: 2\n" + other).pipeline_parallel_size == 2);
   }
-  const ShippedPool pool("llama-3.1-8b", "");
-  Problems problems;
-  const Fields fields(Node::map({{"pipeline_parallel_size", 2}}), engine_keys(), "", problems);
-  resolve_engine_settings(fields, shipped_file("engines/sglang"), pool.machine, pool.model,
-                          problems);
-  CHECK_CONTAINS(refusal_of([&] { throw_if_any(problems); }), "together with engine sglang");
+  CHECK_CONTAINS(
+      pool_refusal("{pipeline_parallel_size: 2, async_scheduling: true, engine_version: '0.14'}"),
+      "vLLM 0.14 refuses that in a pipeline");
+  const auto on_sglang = [](const std::string& keys) {
+    const ShippedPool pool("llama-3.1-8b", "");
+    Problems problems;
+    const Fields fields(parse_document("pipeline_parallel_size: 2\n" + keys, "pool.yaml"),
+                        engine_keys(), "", problems);
+    resolve_engine_settings(fields, shipped_file("engines/sglang"), pool.machine, pool.model,
+                            problems);
+    return problems.empty() ? "" : problems[0].cause;
+  };
+  CHECK(on_sglang("role: decode").empty());
+  CHECK_CONTAINS(on_sglang("async_scheduling: true"), "SGLang has no overlap scheduler");
+  CHECK_CONTAINS(on_sglang("speculative: {num_speculative_tokens: 1, acceptance_length: 1}"),
+                 "SGLang refuses drafts");
 }
 
 TEST_CASE("an expert group needs experts, and enough of them") {

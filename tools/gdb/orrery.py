@@ -326,21 +326,17 @@ def sequence_row(sequence: gdb.Value, scheduler: gdb.Value) -> list[object]:
 
 
 def engine_lines(engine: gdb.Value) -> list[str]:
-    lines = [f"steps: {int(engine['report_']['steps'])}, "
-             f"composed up to {time_text(engine['last_end_'])}",
+    executor = owned(engine["executor_"])
+    progress = (f"{deque_size(executor['in_flight_'])} in flight"
+                if kind_of(executor) == "PipelinedExecutor"
+                else f"composed up to {time_text(executor['last_end_'])}")
+    lines = [f"steps: {int(engine['report_']['steps'])}, {progress}",
              f"in the front end: {deque_size(engine['front_end_']['queue_'])}"]
-    ranks = vector_items(engine["ranks_"])
-    for number, rank in enumerate(ranks):
-        lines += [f"rank {number}:"] if len(ranks) > 1 else []
-        lines += scheduler_lines(owned(rank["scheduler"]))
+    schedulers = vector_items(engine["ranks_"]["schedulers_"])
+    for rank, scheduler in enumerate(schedulers):
+        lines += [f"rank {rank}:"] if len(schedulers) > 1 else []
+        lines += scheduler_lines(owned(scheduler))
     return lines
-
-
-def pipeline_lines(pipeline: gdb.Value) -> list[str]:
-    return [f"steps: {int(pipeline['report_']['steps'])}, "
-            f"{deque_size(pipeline['in_flight_'])} in flight",
-            f"in the front end: {deque_size(pipeline['front_end_']['queue_'])}",
-            *scheduler_lines(owned(pipeline["scheduler_"]))]
 
 
 def scheduler_lines(scheduler: gdb.Value) -> list[str]:
@@ -386,10 +382,7 @@ def show_lp(name: str) -> list[str]:
         lp = owned(lp["watched_"])
     gdb.set_convenience_variable("lp", lp.address)
     gdb.set_convenience_variable("runtime", runtime.address)
-    if kind_of(lp) in ("EngineLp", "PrefillLp", "DecodeLp"):
-        own = engine_lines(lp["engine_"])
-    else:
-        own = pipeline_lines(lp["pipeline_"]) if kind_of(lp) == "PipelineLp" else member_lines(lp)
+    own = engine_lines(lp["engine_"]) if kind_of(lp) == "EngineLp" else member_lines(lp)
     return [f"{name}: {kind_of(lp)}, at $lp and $runtime"] + runtime_lines(runtime) + own
 
 

@@ -79,4 +79,6 @@ def draw_case(model: str, seed: int) -> Case:
         "enable_chunked_prefill": is_chunked,
         "async_scheduling": dice.random() < 0.5,
     }
-    return Case(model, engine, draw_requests(dice, longest))
+    requests = draw_requests(dice, longest)
+    engine["long_prefill_token_threshold"] = dice.choice([0, 0, 32, 48])
+    return Case(model, engine, requests)

@@ -35,9 +35,6 @@ Addition check_addition(ClusterState& cluster, const Node& request,
                          "Remove it: the pool joins now, and 'orrery detach' makes it leave.");
       }
     }
-    if (pool.keys.has("autoscale")) {
-      pool.keys.refuse("autoscale", "cannot be given to a pool that is attached", "Remove it.");
-    }
     addition.names.push_back(pool.name);
     lps += pool.lps();
   }
@@ -112,10 +109,6 @@ ClassId check_detachable(const ClusterState& cluster, const std::string& name) {
   }
   std::vector<Pool> afterwards = cluster.deployment.pools;
   for (Pool& other : afterwards) {
-    if (other.name == name && !other.lifecycle.empty()) {
-      throw InputError({}, "pool " + in_quotes(name) + " has autoscale or failures",
-                       "Only a pool with neither can be detached.");
-    }
     other.leaves_at = other.name == name ? Time() : other.leaves_at;
   }
   if (check_roles(afterwards, {})) {

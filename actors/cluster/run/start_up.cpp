@@ -19,13 +19,9 @@ Telemetry telemetry_for(const Topology& topology, const LpOptions& options) {
   return telemetry;
 }
 
-std::unique_ptr<Lp> make_router(const Topology& topology) {
-  std::map<std::string, Lifecycle> lifecycles;
-  for (const PoolTopology& pool : topology.pools) {
-    lifecycles[pool.name] = pool.lifecycle;
-  }
+std::unique_ptr<Lp> make_router(const Topology& topology, const Roster& roster) {
   const auto policy = [&] { return topology.extensions.router_policy(topology.router_policy); };
-  return std::make_unique<RouterLp>(Fleet(policy(), policy(), std::move(lifecycles)));
+  return std::make_unique<RouterLp>(Fleet(policy(), policy(), roster.profiles()));
 }
 
 }  // namespace
@@ -103,7 +99,7 @@ std::vector<PlacedActor> first_host_actors(const ClusterState& cluster, const Ru
                       make_lp_actor(cluster.book, id, topology.seed, std::move(lp))});
   };
   add(traffic_lp, std::make_unique<TrafficLp>(*topology.traffic));
-  add(router_lp, make_router(topology));
+  add(router_lp, make_router(topology, cluster.roster));
   const LpOptions& lps = options.lps;
   const Telemetry telemetry = telemetry_for(topology, lps);
   add(results_lp, std::make_unique<ResultsLp>(

@@ -125,13 +125,8 @@ std::pair<LpId, LpId> lps_named(const Node& selector, const Network& network,
 void place_stages(const Network& network, const std::vector<bool>& is_placed,
                   std::vector<std::uint32_t>& places) {
   for (LpId lp = 0; lp < places.size(); ++lp) {
-    const ClassId lp_class = network.class_of(lp);
-    if (const LpClass& stages = network.classes()[lp_class];
-        !is_placed[lp] && stages.name.ends_with(stages_suffix)) {
-      const std::size_t each =
-          stages.members.size() / network.classes()[lp_class - 1].members.size();
-      places[lp] =
-          places[network.first_of(lp_class - 1) + (lp - network.first_of(lp_class)) / each];
+    if (!is_placed[lp] && network.classes()[network.class_of(lp)].part_of) {
+      places[lp] = places[network.whole_and_parts(lp).front()];
     }
   }
 }

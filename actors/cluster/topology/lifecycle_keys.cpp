@@ -49,20 +49,6 @@ Time time_or(const Fields& fields, std::string_view key, Time otherwise) {
   return Time::from_ns(fields.duration_ns(key).value_or(otherwise.ns()));
 }
 
-/// The key that keeps a pool's replicas from being stopped one at a time, or nothing.
-std::string obstacle_to_stopping(const PoolTopology& pool) {
-  if (pool.keys.text("role").value_or("both") != "both") {
-    return "role";
-  }
-  if (pool.keys.integer("pipeline_parallel_size").value_or(1) > 1) {
-    return "pipeline_parallel_size";
-  }
-  if (pool.joins_at) {
-    return "joins_at";
-  }
-  return pool.leaves_at ? "leaves_at" : "";
-}
-
 std::string replica_name(const std::string& pool, std::int64_t member) {
   return fmt::format("{}-{}", pool, member);
 }
@@ -82,10 +68,9 @@ void add_outage(const Fields& fields, std::vector<PoolTopology>& pools) {
                                      replica_name(example.name, 0),
                                      replica_name(example.name, example.replicas - 1)));
   }
-  if (const std::string key = obstacle_to_stopping(*pool); !key.empty()) {
-    return fields.refuse("replica",
-                         "is in a pool with " + key + ", where failures are not supported",
-                         "Remove the failure, or " + pool->keys.path_of(key) + ".");
+  if (outage.at < pool->joins_at.value_or(Time())) {
+    return fields.refuse("at", "is before " + pool->keys.path_of("joins_at"),
+                         "Count both from the start of the run.");
   }
   if (outage.returns_at <= outage.at) {
     return fields.refuse("returns_at", "is not after 'at'",
@@ -125,9 +110,6 @@ void read_autoscale(PoolTopology& pool, Problems& problems) {
   const Node* section = pool.keys.node("autoscale");
   if (section == nullptr) {
     return;
-  }
-  if (const std::string key = obstacle_to_stopping(pool); !key.empty()) {
-    pool.keys.refuse("autoscale", "is not supported together with " + key, "Remove one of them.");
   }
   const Fields fields(*section, autoscale_table, pool.keys.path_of("autoscale"), problems);
   if (!fields.is_valid()) {

@@ -1,12 +1,155 @@
 #include "lp/engine/engine_lp.hpp"
 
+#include <array>
+#include <utility>
+
 #include "base/invariant.hpp"
+#include "lp/roles.hpp"
 
 namespace orrery {
+namespace {
+
+// In this order, a push sees all that happens at its instant.
+constexpr TimerId connector_timer = 0;
+constexpr TimerId wake_timer = 1;
+constexpr TimerId push_timer = 2;
+
+}  // namespace
 
 EngineLp::EngineLp(std::shared_ptr<const EnginePool> pool)
-    : PoolLp(std::move(pool)),
+    : pool_(std::move(pool)),
+      recorder_(pool_->telemetry.pushes || pool_->telemetry.sends_slices
+                    ? std::make_unique<Recorder>(pool_->telemetry.sends_slices)
+                    : nullptr),
       engine_(pool_->settings, pool_->kv, *pool_->plan, recorder_.get(), pool_->gap_buckets.get()) {
+  if (pool_->settings.role != PoolRole::both) {
+    connector_ = pool_->settings.role == PoolRole::prefill
+                     ? make_kv_sender(*pool_, engine_, connector_timer)
+                     : make_kv_receiver(*pool_, engine_);
+  }
+}
+
+void EngineLp::start(Context& context) {
+  ReplicaLp::start(context);
+  if (pool_->stage_layers.size() > 1) {
+    pipeline_ = std::make_unique<Pipeline>(Pipeline{LinkedStage::of(*pool_, context)});
+  }
+  const Network& network = context.network();
+  const auto spares = pool_->telemetry.first_spares.find(context.own_class().name);
+  is_spare_ = spares != pool_->telemetry.first_spares.end() &&
+              context.self() - network.first_of(network.class_of(context.self())) >= spares->second;
+  if (!is_spare_) {
+    start_pushing_metrics(context);
+  }
+}
+
+void EngineLp::on_message(const Message& message, Context& context) {
+  if (std::exchange(is_spare_, false)) {
+    start_pushing_metrics(context);
+  }
+  // A boundary at this very instant waits for the timer, and so sees all of the instant's messages.
+  catch_up_before(context.now());
+  if (const auto* handoff = std::get_if<Handoff>(&message.payload)) {
+    on_handoff(*handoff, context);
+  } else if (const auto* transfer = std::get_if<Transfer>(&message.payload)) {
+    on_transfer(*transfer, message.stamp.sender, context);
+  } else if (std::holds_alternative<StageWork>(message.payload)) {
+    on_step_back(context);
+  } else {
+    ReplicaLp::on_message(message, context);
+  }
+}
+
+void EngineLp::on_timer(TimerId timer, Context& context) {
+  if (timer == wake_timer) {
+    wake(context);
+  } else if (timer == push_timer) {
+    push_metrics(context);
+  } else {
+    connector_->on_timer(context);
+  }
+}
+
+void EngineLp::on_request(const Request& request, Context& context) {
+  submit({request}, context);
+}
+
+void EngineLp::on_handoff(const Handoff& handoff, Context& context) {
+  connector_->expect(handoff, context);
+  if (accept(handoff.so_far.request, context)) {
+    submit(handoff.so_far, context);
+  } else {
+    connector_->drop(handoff.so_far.request, context);
+  }
+}
+
+void EngineLp::submit(const Ending& so_far, Context& context) {
+  if (const std::optional<Outcome> rejection = engine_.submit(so_far, context.now())) {
+    if (connector_) {
+      connector_->drop(so_far.request, context);
+    }
+    end_requests(std::array{Ending{so_far.request, *rejection}}, context);
+  }
+  rest(context);
+}
+
+void EngineLp::on_transfer(const Transfer& transfer, LpId sender, Context& context) {
+  const bool held_kv = holds_kv();
+  const auto orphan = connector_->on_transfer(transfer, sender, context);
+  if (orphan) {
+    turn_away(orphan->request, orphan->fate, context);
+  }
+  rest(context);
+  if (orphan || held_kv != holds_kv()) {
+    report_departures(orphan ? 1 : 0, context);
+  }
+  end_if_drained(context);
+}
+
+void EngineLp::on_step_back(Context& context) {
+  --pipeline_->steps_out;
+  if (pipeline_->steps_lost > 0) {
+    --pipeline_->steps_lost;
+    return end_if_drained(context);
+  }
+  engine_.on_step_back(context.now());
+  rest(context);
+}
+
+std::vector<Request> EngineLp::drop_everything(Context& context) {
+  std::vector<Request> requests = engine_.abandon();
+  if (connector_) {
+    for (const Request& request : requests) {
+      connector_->drop(request, context);
+    }
+  }
+  if (pipeline_) {
+    pipeline_->steps_lost = pipeline_->steps_out;
+  }
+  if (recorder_) {
+    recorder_->cut_short(context.now());
+  }
+  rest(context);
+  return requests;
+}
+
+void EngineLp::on_loss(AfterLoss fate, Context& context) {
+  if (connector_) {
+    connector_->on_loss(fate, context);
+  }
+}
+
+bool EngineLp::is_settled() const {
+  return (!connector_ || connector_->is_settled()) && (!pipeline_ || pipeline_->steps_out == 0);
+}
+
+void EngineLp::on_drained(Context& context) {
+  // The last transfer may have ended at this instant, and its blocks are yet to be freed.
+  catch_up_before(context.now() + Time::from_ns(1));
+  context.set_timer(push_timer, Time::infinity(), Urgency::daemon);
+  if (pipeline_) {
+    context.send(pipeline_->first.next, Notice::released);
+  }
 }
 
 void EngineLp::catch_up_before(Time time) {
@@ -16,62 +159,66 @@ void EngineLp::catch_up_before(Time time) {
   }
 }
 
-bool EngineLp::submit(const Ending& so_far, Context& context) {
-  // A boundary at this very instant waits for the timer, and so sees all of the instant's arrivals.
-  catch_up_before(context.now());
-  const std::optional<Outcome> rejection = engine_.submit(so_far, context.now());
-  if (rejection) {
-    end_requests(std::array{Ending{so_far.request, *rejection}}, context);
-  }
-  rest(context);
-  return !rejection;
-}
-
-void EngineLp::on_request(const Request& request, Context& context) {
-  submit({request}, context);
-}
-
-std::vector<Request> EngineLp::drop_everything(Context& context) {
-  catch_up_before(context.now());
-  std::vector<Request> requests = engine_.abandon();
-  if (recorder_) {
-    recorder_->cut_short(context.now());
-  }
-  rest(context);
-  return requests;
-}
-
-void EngineLp::on_wake(Context& context) {
+void EngineLp::wake(Context& context) {
   engine_.advance_to(context.now(), news_);
-  if (!news_.empty()) {
-    announce(news_, context);
-    news_.ended.clear();
-    news_.pulls.clear();
+  for (const StageLaunch& launch : news_.launches) {
+    ++pipeline_->steps_out;
+    pipeline_->first.pass(launch.work, launch.on_host, context);
+    if (const Stage& stage = pipeline_->first.stage; recorder_) {
+      recorder_->step(stage.started_at(), stage.free_at(), launch.tokens);
+    }
   }
+  const std::int64_t departures = std::ssize(news_.ended);
+  if (connector_) {
+    connector_->announce(news_, context);
+  }
+  for (const Ending& ending : news_.ended) {
+    send_ending(ending, context);
+  }
+  news_.clear();
   rest(context);
+  if (departures > 0) {
+    report_departures(departures, context);
+  }
 }
 
-void EngineLp::announce(const Engine::News& news, Context& context) {
-  end_requests(news.ended, context);
+void EngineLp::rest(Context& context) {
+  context.set_timer(wake_timer, engine_.quiet_until(), Urgency::essential);
+  if (pool_->telemetry.sends_slices) {
+    if (Slices slices = recorder_->take_slices(context.now()); !slices.empty()) {
+      context.send(results_link(), std::move(slices));
+    }
+  }
+  if (!pool_->aborts_on_refusal) {
+    return;
+  }
+  if (const auto refusal = pool_->plan->first_refusal(engine_.cost())) {
+    throw InputError({"--on-refusal abort"}, "a step was refused by " + *refusal,
+                     "Leave the flag out to let the next source on the ladder price it.");
+  }
 }
 
-EngineSample EngineLp::sample(Time now) {
+void EngineLp::start_pushing_metrics(Context& context) const {
+  if (const auto& pushes = pool_->telemetry.pushes) {
+    context.set_timer(push_timer, pushes->tick_from(context.now()), Urgency::daemon);
+  }
+}
+
+void EngineLp::push_metrics(Context& context) {
+  const Time now = context.now();
   catch_up_before(now + Time::from_ns(1));
-  return engine_.sample(now);
-}
-
-EngineCounts EngineLp::counts(Time now) {
-  catch_up_before(now + Time::from_ns(1));
-  return engine_.counts(now);
+  const Telemetry& telemetry = pool_->telemetry;
+  const EngineSample sample = telemetry.full_pushes.keeps(now, now)
+                                  ? engine_.sample(now)
+                                  : EngineSample{now, engine_.counts(now)};
+  context.send_at(now + context.lookahead(results_link()), results_link(),
+                  std::make_shared<const EngineSample>(sample), Urgency::daemon);
+  context.set_timer(push_timer, telemetry.pushes->tick_after(now), Urgency::daemon);
 }
 
 Inspection EngineLp::inspect(Time settled_until) {
   catch_up_before(settled_until);
   return engine_.inspect();
-}
-
-Report EngineLp::finish() {
-  return engine_.finish();
 }
 
 }  // namespace orrery

@@ -1,43 +1,66 @@
 #pragma once
 
-#include "lp/engine/engine.hpp"
-#include "lp/engine/pool_lp.hpp"
+#include "lp/engine/connectors/kv_connector.hpp"
+#include "lp/engine/stage_lp.hpp"
+#include "lp/replica_lp.hpp"
 
 namespace orrery {
 
-/// An engine as an LP. It wakes for arrivals and when a request could end, not for every step.
-class EngineLp : public PoolLp {
+/// An engine as an LP. It wakes for messages and when the engine could have news, which for most
+/// engines is far less often than they step.
+class EngineLp final : public ReplicaLp {
  public:
   explicit EngineLp(std::shared_ptr<const EnginePool> pool);
 
+  void start(Context& context) override;
+  void on_message(const Message& message, Context& context) override;
+  void on_timer(TimerId timer, Context& context) override;
   Inspection inspect(Time settled_until) override;
-  Report finish() override;
+  Report finish() override { return engine_.finish(); }
   void note(Footprint& footprint) const override {
-    footprint.add<PoolLp>(*this);
-    footprint.add(news_);
+    footprint.add_bytes(this, sizeof *this - sizeof engine_);
     engine_.note(footprint);
   }
 
- protected:
-  /// Passes the boundaries before `time`, at none of which there can be news.
-  void catch_up_before(Time time);
-  /// Returns false, and ends the request, if it can never be served.
-  bool submit(const Ending& so_far, Context& context);
-  /// Sends the news that there is.
-  virtual void announce(const Engine::News& news, Context& context);
-  /// After the engine was given something, or has moved on.
-  void rest(Context& context) { rest_until(engine_.quiet_until(), engine_.cost(), context); }
-
-  Engine engine_;
-
  private:
+  /// The first stage of a pipeline.
+  struct Pipeline {
+    LinkedStage first;
+    /// The steps that are yet to come back, and how many of those the engine has lost.
+    std::int64_t steps_out = 0;
+    std::int64_t steps_lost = 0;
+  };
+
   void on_request(const Request& request, Context& context) override;
   std::vector<Request> drop_everything(Context& context) override;
-  void on_wake(Context& context) override;
-  EngineSample sample(Time now) override;
-  EngineCounts counts(Time now) override;
+  void on_loss(AfterLoss fate, Context& context) override;
+  bool holds_kv() const override { return connector_ && connector_->holds_kv(); }
+  bool is_settled() const override;
+  void on_drained(Context& context) override;
 
-  Engine::News news_;
+  void submit(const Ending& so_far, Context& context);
+  void on_handoff(const Handoff& handoff, Context& context);
+  void on_transfer(const Transfer& transfer, LpId sender, Context& context);
+  void on_step_back(Context& context);
+  /// Passes the engine's boundaries before `time`, at none of which there can be news.
+  void catch_up_before(Time time);
+  void wake(Context& context);
+  /// Ends every handler that gave the engine something, or moved it on.
+  void rest(Context& context);
+  void start_pushing_metrics(Context& context) const;
+  void push_metrics(Context& context);
+
+  std::shared_ptr<const EnginePool> pool_;
+  /// Null unless somebody is watching.
+  std::unique_ptr<Recorder> recorder_;
+  /// Null unless the pool has a role.
+  std::unique_ptr<KvConnector> connector_;
+  /// Null unless the pool has stages.
+  std::unique_ptr<Pipeline> pipeline_;
+  /// Whether it is yet to be started by an autoscaler, and so has no metrics to push.
+  bool is_spare_ = false;
+  EngineNews news_;
+  Engine engine_;
 };
 
 }  // namespace orrery

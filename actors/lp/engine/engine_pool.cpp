@@ -1,7 +1,6 @@
 #include "lp/engine/engine_pool.hpp"
 
-#include "lp/engine/pipeline_lp.hpp"
-#include "lp/engine/split_lp.hpp"
+#include "lp/engine/engine_lp.hpp"
 
 namespace orrery {
 
@@ -14,17 +13,7 @@ std::unique_ptr<Lp> PoolLpMaker::make(std::size_t worker, bool is_later_stage) {
   if (is_later_stage) {
     return std::make_unique<StageLp>(pool);
   }
-  if (pool->settings.pipeline_parallel_size > 1) {
-    return std::make_unique<PipelineLp>(pool);
-  }
-  switch (pool->settings.role) {
-    case PoolRole::prefill:
-      return std::make_unique<PrefillLp>(pool);
-    case PoolRole::decode:
-      return std::make_unique<DecodeLp>(pool);
-    default:
-      return std::make_unique<EngineLp>(pool);
-  }
+  return std::make_unique<EngineLp>(pool);
 }
 
 }  // namespace orrery

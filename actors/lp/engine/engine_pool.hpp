@@ -22,7 +22,8 @@ struct EnginePool {
   std::vector<std::int64_t> stage_layers;
   /// Of each GPU's link to other nodes.
   double link_s_per_byte = 0;
-  /// The buckets of token gaps, for the replicas of one worker. Their own would fill the memory.
+  /// The replicas of one worker share a histogram of token gaps, because one for each would take
+  /// gigabytes in a large fleet.
   std::shared_ptr<Distribution> gap_buckets;
 
   /// How long the KV of that many tokens keeps a replica's links busy.

@@ -10,11 +10,6 @@
 
 namespace orrery {
 
-/// A run that gets past the limit is refused, whereas an infinite time would look like no work.
-inline Time after(Time start, Time duration) {
-  return std::min(start + duration, max_simulated_time + Time::from_ns(1));
-}
-
 /// The queue in front of a replica's scheduler, where each server tokenizes one request at a time.
 class FrontEnd {
  public:

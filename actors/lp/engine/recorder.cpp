@@ -14,11 +14,11 @@ void Recorder::first_token(const Request& request, Time at) {
   observe(histogram::ttft, (at - request.sent_at).seconds());
 }
 
-void Recorder::step(Time start, Time end, std::int64_t prefill_tokens, std::int64_t decode_requests,
-                    std::int64_t accepted_draft_tokens) {
-  observe(histogram::step_tokens,
-          static_cast<double>(prefill_tokens + decode_requests + accepted_draft_tokens));
-  add({Slice::Kind::step, start, end, prefill_tokens, static_cast<std::uint64_t>(decode_requests)});
+void Recorder::step(Time start, Time end, const Ranks::Work& work) {
+  observe(histogram::step_tokens, static_cast<double>(work.prefill_tokens + work.decode_requests +
+                                                      work.accepted_draft_tokens));
+  add({Slice::Kind::step, start, end, work.prefill_tokens,
+       static_cast<std::uint64_t>(work.decode_requests)});
 }
 
 void Recorder::steady_steps(Time start, std::span<const std::int64_t> durations_ns,

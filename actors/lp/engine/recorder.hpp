@@ -1,7 +1,7 @@
 #pragma once
 
 #include "lp/distribution.hpp"
-#include "lp/engine/batch.hpp"
+#include "lp/engine/ranks.hpp"
 #include "lp/telemetry.hpp"
 
 namespace orrery {
@@ -12,8 +12,7 @@ class Recorder {
   explicit Recorder(bool keeps_slices) : keeps_slices_(keeps_slices) {}
 
   void first_token(const Request& request, Time at);
-  void step(Time start, Time end, std::int64_t prefill_tokens, std::int64_t decode_requests,
-            std::int64_t accepted_draft_tokens = 0);
+  void step(Time start, Time end, const Ranks::Work& work);
   /// Steps that only decode, one after the other.
   void steady_steps(Time start, std::span<const std::int64_t> durations_ns, std::int64_t requests);
   /// The request is done here, and is about to be retired.

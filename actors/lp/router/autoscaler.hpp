@@ -9,8 +9,8 @@ namespace orrery {
 /// Says, once in each period, how many replicas a pool should have.
 class Autoscaler {
  public:
-  explicit Autoscaler(const Autoscale& settings)
-      : settings_(settings), wishes_{{Time(), settings.first_replicas}} {}
+  Autoscaler(const Autoscale& settings, Time start)
+      : settings_(settings), wishes_{{start, settings.first_replicas}} {}
 
   const Autoscale& settings() const { return settings_; }
   /// The pool's outstanding requests change by so many.

@@ -6,114 +6,109 @@
 #include "lp/roles.hpp"
 
 namespace orrery {
-namespace {
-
-bool is_decode_pool(ClassId pool, const Network& network) {
-  const auto has_outlet = [&](std::string_view kind) {
-    return std::ranges::any_of(network.outlets(pool),
-                               [&](ChannelId id) { return network.channels()[id].kind == kind; });
-  };
-  return has_outlet(channel_kind::transfer) && !has_outlet(channel_kind::handoff);
-}
-
-}  // namespace
 
 Fleet::Fleet(std::unique_ptr<RouterPolicy> policy, std::unique_ptr<RouterPolicy> decode_policy,
-             std::map<std::string, Lifecycle> lifecycles)
-    : dispatchers_{Dispatcher(std::move(policy)), Dispatcher(std::move(decode_policy))},
-      lifecycles_(std::move(lifecycles)) {}
+             std::shared_ptr<const PoolProfiles> profiles)
+    : sides_{Side{Dispatcher(std::move(policy))}, Side{Dispatcher(std::move(decode_policy))}},
+      profiles_(std::move(profiles)) {}
 
 void Fleet::start(Context& context) {
-  for (Dispatcher& each : dispatchers_) {
-    each.seed(context.random());
+  for (Side& each : sides_) {
+    each.dispatcher.seed(context.random());
   }
   const Network& network = context.network();
   for (const ChannelId id : network.outlets(network.class_of(context.self()))) {
     const Channel& channel = network.channels()[id];
-    if (channel.kind == channel_kind::request && !network.classes()[channel.to].joins_at) {
-      start_pool(channel.to, id, context);
+    const LpClass& pool = network.classes()[channel.to];
+    if (channel.kind == channel_kind::request && !pool.joins_at) {
+      for (LpId member = 0; member < pool.members.size(); ++member) {
+        enrol({id, network.first_of(channel.to) + member}, Time(), context);
+      }
     }
   }
 }
 
-void Fleet::start_pool(ClassId pool, ChannelId requests, Context& context) {
+void Fleet::enrol(Link link, Time since, Context& context) {
+  static const PoolProfile no_profile;
   const Network& network = context.network();
-  const Lifecycle& lifecycle = lifecycles_.at(network.classes()[pool].name);
+  const ClassId pool = network.class_of(link.receiver);
+  const auto found = profiles_->find(network.classes()[pool].name);
+  const PoolProfile& profile = found != profiles_->end() ? found->second : no_profile;
   const LpId first = network.first_of(pool);
-  ScaledPool* scaled = nullptr;
-  if (const auto& autoscale = lifecycle.autoscale) {
-    scaled =
-        &scaled_pools_.emplace(pool, ScaledPool{Autoscaler(*autoscale), first, autoscale->period})
-             .first->second;
-  }
-  const auto size = static_cast<LpId>(network.classes()[pool].members.size());
-  for (LpId member = 0; member < size; ++member) {
-    Replica& replica = enrol({requests, first + member}, network);
-    replica.scaled = scaled;
-    if (scaled == nullptr || member < lifecycle.autoscale->first_replicas) {
-      begin_shift(replica, Time());
-      serve(replica, network);
-    }
-  }
-  for (const Outage& outage : lifecycle.outages) {
-    replicas_[first + outage.member].outages.push_back(outage);
-  }
-  for (Replica& replica : std::span(replicas_).subspan(first, size)) {
-    std::ranges::reverse(replica.outages);
-    deal_next_outage(replica, context);
-  }
-}
+  const std::int64_t member = link.receiver - first;
 
-Fleet::Replica& Fleet::enrol(Link link, const Network& network) {
-  ++remaining_;
   replicas_.resize(network.lp_count());
-  return replicas_[link.receiver] = {link,
-                                     is_decode_pool(network.class_of(link.receiver), network)};
+  Replica& replica = replicas_[link.receiver] = {link, profile.only_decodes};
+  ++side(replica.only_decodes).remaining;
+  const std::optional<Autoscale>& autoscale = profile.lifecycle.autoscale;
+  if (autoscale) {
+    const ScaledPool scaled{Autoscaler(*autoscale, context.now()), first,
+                            context.now() + autoscale->period};
+    replica.scaled = &scaled_pools_.try_emplace(pool, scaled).first->second;
+  }
+  if (!autoscale || member < autoscale->first_replicas) {
+    begin_shift(replica, since);
+    serve(replica, network);
+  }
+  const std::vector<Outage>& outages = profile.lifecycle.outages;
+  replica.outages.assign(
+      std::make_reverse_iterator(std::ranges::upper_bound(outages, member, {}, &Outage::member)),
+      std::make_reverse_iterator(std::ranges::lower_bound(outages, member, {}, &Outage::member)));
+  deal_next_outage(replica, context);
 }
 
 void Fleet::on_notice(Notice notice, const Stamp& stamp, Context& context) {
   const Time delay = context.network().channels()[stamp.channel].lookahead;
   if (notice == Notice::joined) {
-    Replica& joiner =
-        enrol(context.link_to(stamp.sender, channel_kind::request).value(), context.network());
-    begin_shift(joiner, context.now() - delay);
-    return serve(joiner, context.network());
+    return enrol(context.link_to(stamp.sender, channel_kind::request).value(),
+                 context.now() - delay, context);
   }
   Replica& replica = replicas_.at(stamp.sender);
   if (notice == Notice::leaving) {
-    --remaining_;
-    withdraw(replica, State::off);
-    context.send(replica.link, Notice::released);
+    release(replica, context);
   } else if (notice == Notice::drained) {
-    shifts_[replica.shift].until = context.now() - delay;
+    end_shift(replica, context.now() - delay);
   } else {
     on_loss(replica, delay, context.now());
   }
 }
 
-void Fleet::on_departures(LpId lp, std::int64_t count, Time now) {
+void Fleet::release(Replica& replica, Context& context) {
+  Side& own = side(replica.only_decodes);
+  const auto is_it = [&](Link link) { return link.receiver == replica.link.receiver; };
+  own.remaining -= std::erase_if(own.lost_for_good, is_it) > 0 ? 0 : 1;
+  const bool has_outage_due = replica.state != State::lost && !replica.outages.empty();
+  withdraw(replica, State::leaving);
+  context.send(replica.link, has_outage_due ? Notice::released_before_outage : Notice::released);
+}
+
+void Fleet::on_departures(LpId lp, const Departures& departures, Time now) {
   Replica& replica = replicas_.at(lp);
-  if (replica.state == State::serving) {
-    dispatcher(replica.only_decodes).on_departures(replica.number, count);
+  if (departures.count > 0) {
+    if (replica.state == State::serving) {
+      dispatcher(replica.only_decodes).on_departures(replica.number, departures.count);
+    }
+    count_requests(replica, -departures.count, now);
   }
-  count_requests(replica, -count, now);
+  replica.holds_kv = departures.holds_kv;
   stop_if_drained(replica, now);
 }
 
 bool Fleet::send(const Payload& payload, Context& context) {
   const auto* handoff = std::get_if<Handoff>(&payload);
-  if (Dispatcher& chooser = dispatcher(handoff != nullptr); chooser.size() > 0) {
-    Replica& replica = replicas_[chooser.pick(handoff != nullptr ? handoff->so_far.request
-                                                                 : std::get<Request>(payload))];
+  Side& takers = side(handoff != nullptr);
+  if (takers.dispatcher.size() > 0) {
+    Replica& replica = replicas_[takers.dispatcher.pick(
+        handoff != nullptr ? handoff->so_far.request : std::get<Request>(payload))];
     count_requests(replica, 1, context.now());
     context.send(replica.link, payload);
     return true;
   }
-  if (remaining_ > 0 || !last_resort_) {
+  if (takers.remaining > 0 || takers.lost_for_good.empty()) {
     return false;
   }
-  context.send(*last_resort_, Notice::crash_and_fail);
-  context.send(*last_resort_, payload);
+  context.send(takers.lost_for_good.back(), Notice::crash_and_fail);
+  context.send(takers.lost_for_good.back(), payload);
   return true;
 }
 
@@ -148,6 +143,13 @@ void Fleet::advance(Context& context) {
 void Fleet::begin_shift(Replica& replica, Time at) {
   replica.shift = shifts_.size();
   shifts_.push_back({replica.link.receiver, at});
+}
+
+void Fleet::end_shift(const Replica& replica, Time at) {
+  if (replica.shift) {
+    Shift& shift = shifts_[*replica.shift];
+    shift.until = std::min(shift.until, std::max(shift.from, at));
+  }
 }
 
 void Fleet::serve(Replica& replica, const Network& network) {
@@ -195,9 +197,9 @@ void Fleet::resize(const ScaledPool& pool, std::int64_t wanted, Time now) {
 }
 
 void Fleet::stop_if_drained(Replica& replica, Time now) {
-  if (replica.state == State::draining && replica.outstanding == 0) {
+  if (replica.state == State::draining && replica.outstanding == 0 && !replica.holds_kv) {
     replica.state = State::off;
-    shifts_[replica.shift].until = now;
+    end_shift(replica, now);
   }
 }
 
@@ -213,17 +215,20 @@ void Fleet::deal_next_outage(const Replica& replica, Context& context) {
 void Fleet::on_loss(Replica& replica, Time signal_delay, Time now) {
   signal_delay_ = signal_delay;
   if (replica.state != State::off) {
-    Shift& shift = shifts_[replica.shift];
-    shift.until = std::max(shift.from, now - signal_delay);
+    end_shift(replica, now - signal_delay);
   }
+  if (replica.state == State::leaving) {
+    return;
+  }
+  replica.holds_kv = false;
   withdraw(replica, State::lost);
   count_requests(replica, -replica.outstanding, now);
   if (const Time returns_at = replica.outages.back().returns_at; returns_at.is_finite()) {
     ready_at_.put(replica.link.receiver,
                   {std::max(now, returns_at + signal_delay), replica.link.receiver});
   } else {
-    --remaining_;
-    last_resort_ = replica.link;
+    --side(replica.only_decodes).remaining;
+    side(replica.only_decodes).lost_for_good.push_back(replica.link);
   }
 }
 

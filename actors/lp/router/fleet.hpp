@@ -13,24 +13,24 @@ namespace orrery {
 /// It starts and stops those of pools that scale, and deals each outage to its replica.
 class Fleet {
  public:
-  /// `lifecycles` has every pool that is there from the start, by name.
+  /// A pool that has no profile takes requests, and neither scales nor is lost.
   Fleet(std::unique_ptr<RouterPolicy> policy, std::unique_ptr<RouterPolicy> decode_policy,
-        std::map<std::string, Lifecycle> lifecycles);
+        std::shared_ptr<const PoolProfiles> profiles);
 
   void start(Context& context);
   void on_notice(Notice notice, const Stamp& stamp, Context& context);
-  void on_departures(LpId lp, std::int64_t count, Time now);
+  void on_departures(LpId lp, const Departures& departures, Time now);
   /// When `advance` next has something to do.
   Time next_event() const;
   void advance(Context& context);
 
   /// Sends a request or a handoff to a replica, unless it must wait for one.
   bool send(const Payload& payload, Context& context);
-  Dispatcher& dispatcher(bool only_decodes) { return dispatchers_[only_decodes ? 1 : 0]; }
+  Dispatcher& dispatcher(bool only_decodes) { return side(only_decodes).dispatcher; }
   const std::vector<Shift>& shifts() const { return shifts_; }
 
  private:
-  enum class State : std::uint8_t { off, starting, serving, draining, lost };
+  enum class State : std::uint8_t { off, starting, serving, draining, lost, leaving };
 
   struct ScaledPool {
     Autoscaler autoscaler;
@@ -47,15 +47,29 @@ class Fleet {
     std::uint32_t number = 0;
     /// Counted only in a pool that scales.
     std::int64_t outstanding = 0;
-    /// The latest, by index.
-    std::size_t shift = 0;
+    bool holds_kv = false;
+    /// Its latest, by index into `shifts_`.
+    std::optional<std::size_t> shift;
     /// The present or next one is last.
     std::vector<Outage> outages;
   };
 
-  Replica& enrol(Link link, const Network& network);
-  void start_pool(ClassId pool, ChannelId requests, Context& context);
+  /// The replicas that take requests, or those that take handoffs.
+  struct Side {
+    Dispatcher dispatcher;
+    /// Those that have joined, and have neither left nor been lost for good.
+    std::int64_t remaining = 0;
+    /// The last of these fails the requests that nobody remains for.
+    std::vector<Link> lost_for_good;
+  };
+
+  Side& side(bool only_decodes) { return sides_[only_decodes ? 1 : 0]; }
+  /// The replica is in the run from `since` on.
+  void enrol(Link link, Time since, Context& context);
+  void release(Replica& replica, Context& context);
   void begin_shift(Replica& replica, Time at);
+  /// Does nothing if it has ended earlier.
+  void end_shift(const Replica& replica, Time at);
   void serve(Replica& replica, const Network& network);
   /// It gets no more requests, and neither starts nor returns.
   void withdraw(Replica& replica, State next);
@@ -66,20 +80,16 @@ class Fleet {
   void on_loss(Replica& replica, Time signal_delay, Time now);
   void bring_back(Replica& replica, Context& context);
 
-  std::array<Dispatcher, 2> dispatchers_;
-  std::map<std::string, Lifecycle> lifecycles_;
+  std::array<Side, 2> sides_;
+  std::shared_ptr<const PoolProfiles> profiles_;
   std::map<ClassId, ScaledPool> scaled_pools_;
   /// By LP.
   std::vector<Replica> replicas_;
   /// When a replica that is starting or lost will be ready.
   IndexedHeap<std::pair<Time, LpId>> ready_at_;
   std::vector<Shift> shifts_;
-  /// Of the news of a loss or a return.
+  /// How late the router hears of a loss or a return.
   Time signal_delay_;
-  /// Replicas that have joined, and have neither left nor been lost for good.
-  std::int64_t remaining_ = 0;
-  /// One that was lost for good. It fails the requests that nobody remains for.
-  std::optional<Link> last_resort_;
 };
 
 }  // namespace orrery

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "clock/time.hpp"
@@ -36,5 +38,15 @@ struct Lifecycle {
 
   bool empty() const { return !autoscale && outages.empty(); }
 };
+
+/// What the router must know of a pool.
+struct PoolProfile {
+  /// Whether it takes handoffs from prefill replicas, in place of requests.
+  bool only_decodes = false;
+  Lifecycle lifecycle;
+};
+
+/// By name. A pool is added before the run or while it is paused, so never while the router reads.
+using PoolProfiles = std::map<std::string, PoolProfile>;
 
 }  // namespace orrery

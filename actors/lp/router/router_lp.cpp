@@ -20,14 +20,14 @@ void RouterLp::start(Context& context) {
 
 void RouterLp::on_message(const Message& message, Context& context) {
   if (const auto* departures = std::get_if<Departures>(&message.payload)) {
-    return fleet_.on_departures(message.stamp.sender, departures->count, context.now());
+    return fleet_.on_departures(message.stamp.sender, *departures, context.now());
   }
   if (const auto* notice = std::get_if<Notice>(&message.payload)) {
     fleet_.on_notice(*notice, message.stamp, context);
   } else if (message.stamp.sender != traffic_lp &&
              std::holds_alternative<Request>(message.payload)) {
     ++retries_;
-    fleet_.dispatcher(false).held.push_back(message.payload);
+    ++std::get<Request>(fleet_.dispatcher(false).held.emplace_back(message.payload)).retries;
   } else {
     return route(message.payload, context);
   }

@@ -30,6 +30,7 @@ Request read_request(Reader in) {
 
 void write_whole_request(const Request& request, wire::Message::Request::Builder out) {
   write_request(request, out);
+  out.setRetries(request.retries);
   if (!request.content.empty()) {
     auto stretches = out.initContent(list_size(request.content));
     for (unsigned i = 0; i < stretches.size(); ++i) {
@@ -41,6 +42,7 @@ void write_whole_request(const Request& request, wire::Message::Request::Builder
 
 Request read_whole_request(wire::Message::Request::Reader in) {
   Request request = read_request(in);
+  request.retries = in.getRetries();
   if (in.hasContent()) {
     request.content.reserve(in.getContent().size());
     for (const auto stretch : in.getContent()) {
@@ -85,13 +87,13 @@ Handoff read_handoff(wire::Handoff::Reader in) {
 
 void write_transfer(const Transfer& transfer, wire::Message::Transfer::Builder out) {
   out.setPhase(static_cast<std::uint8_t>(transfer.phase));
-  out.setRequestId(transfer.request_id);
+  out.setAttempt(transfer.attempt);
   out.setTokens(transfer.tokens);
   out.setStartedAt(transfer.started_at.ns());
 }
 
 Transfer read_transfer(wire::Message::Transfer::Reader in) {
-  return {static_cast<Transfer::Phase>(in.getPhase()), in.getRequestId(), in.getTokens(),
+  return {static_cast<Transfer::Phase>(in.getPhase()), in.getAttempt(), in.getTokens(),
           Time::from_ns(in.getStartedAt())};
 }
 
@@ -153,11 +155,13 @@ void to_wire(const Send& send, const Payload& payload, wire::Message::Builder ou
   } else if (const auto* work = std::get_if<StageWork>(&payload)) {
     write_stage_work(*work, out.initStageWork());
   } else if (const auto* sample = std::get_if<SampleRef>(&payload)) {
-    write_sample(**sample, out);
+    write_sample(**sample, out.initSample());
   } else if (const auto* slices = std::get_if<Slices>(&payload)) {
     write_slices(*slices, out.initSlices(list_size(*slices)));
   } else {
-    out.setDepartures(std::get<Departures>(payload).count);
+    auto departures = out.initDepartures();
+    departures.setCount(std::get<Departures>(payload).count);
+    departures.setHoldsKv(std::get<Departures>(payload).holds_kv);
   }
 }
 
@@ -176,7 +180,7 @@ std::size_t most_words(const Payload& payload) {
   if (const auto* slices = std::get_if<Slices>(&payload)) {
     return message_words + 1 + slices->size() * capnp::sizeInWords<wire::Slice>();
   }
-  return message_words + (std::holds_alternative<SampleRef>(payload) ? SampleWords().size() : 0);
+  return message_words + (std::holds_alternative<SampleRef>(payload) ? most_sample_words : 0);
 }
 
 bool is_flat(const Payload& payload) {
@@ -211,7 +215,7 @@ void from_wire(wire::Message::Reader in, LpId sender, Message& message) {
   } else if (in.isSlices()) {
     message.payload = read_slices(in.getSlices());
   } else {
-    message.payload = Departures{in.getDepartures()};
+    message.payload = Departures{in.getDepartures().getCount(), in.getDepartures().getHoldsKv()};
   }
 }
 

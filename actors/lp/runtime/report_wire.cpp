@@ -39,27 +39,13 @@ Distribution read_distribution(wire::Distribution::Reader in, Distribution* buck
           buckets};
 }
 
-void write_totals(const EngineTotals& totals, capnp::List<std::int64_t>::Builder out) {
-  for (unsigned i = 0; i < out.size(); ++i) {
-    out.set(i, totals.*EngineTotals::fields.at(i));
-  }
-}
-
-EngineTotals read_totals(capnp::List<std::int64_t>::Reader in) {
-  EngineTotals totals;
-  for (unsigned i = 0; i < in.size(); ++i) {
-    totals.*EngineTotals::fields.at(i) = in[i];
-  }
-  return totals;
-}
-
 void write_engine(const EngineReport& report, wire::Report::Engine::Builder out) {
   out.setSteps(report.steps);
   write_totals(report.totals, out.initTotals(EngineTotals::fields.size()));
   write_distribution(report.itl, out.initItl());
   to_wire(report.cost, out.initCost());
   if (report.sample) {
-    write_sample(*report.sample, out);
+    write_sample(*report.sample, out.initSample());
   }
 }
 

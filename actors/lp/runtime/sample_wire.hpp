@@ -1,33 +1,18 @@
 #pragma once
 
-#include <capnp/list.h>
-
-#include <array>
-#include <bit>
-
 #include "lp/telemetry.hpp"
+#include "schema/lp.capnp.h"
 
 namespace orrery {
 
-using SampleWords = std::array<std::uint64_t, sizeof(EngineSample) / sizeof(std::uint64_t)>;
+constexpr std::size_t most_sample_words =
+    capnp::sizeInWords<wire::Sample>() + EngineTotals::fields.size() + 1 +
+    histogram::count * (capnp::sizeInWords<wire::Histogram>() + Histogram().counts.size());
 
-/// Leaves out the zeros at its end.
-template <class Builder>
-void write_sample(const EngineSample& sample, Builder out) {
-  const auto words = std::bit_cast<SampleWords>(sample);
-  std::size_t count = words.size();
-  while (count > 1 && words[count - 1] == 0) {
-    --count;
-  }
-  out.setSample(kj::arrayPtr(words.data(), count));
-}
+void write_totals(const EngineTotals& totals, capnp::List<std::int64_t>::Builder out);
+EngineTotals read_totals(capnp::List<std::int64_t>::Reader in);
 
-inline SampleRef read_sample(capnp::List<std::uint64_t>::Reader in) {
-  SampleWords words{};
-  for (unsigned i = 0; i < in.size(); ++i) {
-    words.at(i) = in[i];
-  }
-  return std::make_shared<const EngineSample>(std::bit_cast<EngineSample>(words));
-}
+void write_sample(const EngineSample& sample, wire::Sample::Builder out);
+SampleRef read_sample(wire::Sample::Reader in);
 
 }  // namespace orrery

@@ -26,18 +26,6 @@ constexpr auto speculation_keys = std::to_array<Key>({
 
 void check_pipeline(const EngineSettings& settings, const Fields& pool, const ModelShape& model) {
   const std::int64_t stages = settings.pipeline_parallel_size;
-  const auto refuse_with = [&](bool is_set, const std::string& other, std::string_view remedy) {
-    if (is_set) {
-      pool.refuse("pipeline_parallel_size",
-                  fmt::format("is {}, which is not supported together with {}", stages, other),
-                  fmt::format("Remove pipeline_parallel_size, or {}.", remedy));
-    }
-  };
-  refuse_with(settings.data_parallel_size > 1, "data_parallel_size", "use replicas");
-  refuse_with(settings.role != PoolRole::both, "role", "remove role");
-  refuse_with(pool.has("speculative"), "speculative", "remove speculative");
-  refuse_with(settings.engine != "vllm", "engine " + settings.engine, "use engine vllm");
-  refuse_with(settings.async_scheduling, "async_scheduling", "set async_scheduling to false");
   if (stages > model.layers) {
     pool.refuse("pipeline_parallel_size",
                 fmt::format("is {}, but the model has only {} layers", stages, model.layers),
@@ -58,7 +46,8 @@ void check_expert_group(const EngineSettings& settings, const Fields& pool,
     }
   } else if (!model.has_experts()) {
     pool.refuse("enable_expert_parallel",
-                fmt::format("is set, but {} has no experts", in_quotes(model.name)),
+                fmt::format("is set, but {} has no experts, and the engine refuses that",
+                            in_quotes(model.name)),
                 "Remove the key.");
   } else if (!shares_experts(model, settings)) {
     pool.refuse(

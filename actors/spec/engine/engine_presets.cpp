@@ -21,6 +21,7 @@ constexpr auto file_keys = std::to_array<Key>({
      .type = Type::text,
      .help = "the release for a pool that names none",
      .required = true},
+    {.name = "policy", .type = Type::text, .help = "the scheduling policy", .required = true},
     {.name = "releases", .help = "a list of presets", .required = true},
     {.name = "startup_rules", .help = "a list of what the engine refuses as it starts"},
     {.name = "command", .type = Type::text, .help = "what starts the engine, up to the model"},
@@ -57,13 +58,11 @@ constexpr auto reserve_keys = std::to_array<Key>({
     {"longest_request_must_fit", Type::boolean, "whether start-up checks it", 0, 0, {}, true},
 });
 
-/// Keys that the preset, the model or the machine supplies, or that may stay unset.
-bool needs_no_default(std::string_view key) {
+/// The other keys come from the model or the machine, or are off unless they are set.
+bool needs_default(std::string_view key) {
   constexpr auto keys = std::to_array<std::string_view>(
-      {"engine", "engine_version", "quantization", "max_model_len", "gpu_memory_utilization",
-       "num_gpu_blocks_override", "pipeline_parallel_size", "data_parallel_size",
-       "enable_expert_parallel", "role", "speculative", "kv_offloading_size", "api_server_count",
-       "use_flashinfer_sampler"});
+      {"tensor_parallel_size", "dtype", "kv_cache_dtype", "max_num_seqs", "max_num_batched_tokens",
+       "block_size", "enable_prefix_caching", "enable_chunked_prefill", "async_scheduling"});
   return std::ranges::count(keys, key) > 0;
 }
 
@@ -85,7 +84,7 @@ Node read_defaults(const Fields& parent, bool complete, Problems& problems) {
   for (const Key& key : engine_keys()) {
     if (const Node* value = fields.node(key.name)) {
       defaults.set(key.name, *value);
-    } else if (complete && !fields.has(key.name) && !needs_no_default(key.name)) {
+    } else if (complete && !fields.has(key.name) && needs_default(key.name)) {
       fields.refuse(key.name, "is missing", "Add the release's default.");
     }
   }
@@ -164,7 +163,8 @@ EnginePresets read_engine_presets(const Node& document) {
   Problems problems;
   const Fields fields(document, file_keys, "", problems);
   EnginePresets presets{fields.text("name").value_or(""),
-                        fields.text("default_release").value_or("")};
+                        fields.text("default_release").value_or(""),
+                        fields.text("policy").value_or("")};
   for (const Node& item : items_of(fields, "releases")) {
     presets.releases.push_back(
         read_preset(item, presets.releases.empty() ? nullptr : &presets.releases.back(), problems));

@@ -40,6 +40,8 @@ struct EnginePreset {
 struct EnginePresets {
   std::string name;
   std::string default_release;
+  /// The name of its scheduling policy.
+  std::string policy;
   std::vector<EnginePreset> releases;
 
   /// The preset nearest to a `release_number`; of two as near, the first.

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
+#include "spec/engine/engine_keys.hpp"
 #include "spec/engine/engine_layout.hpp"
 #include "spec/engine/engine_presets.hpp"
 #include "spec/engine/engine_types.hpp"
@@ -14,87 +14,6 @@
 
 namespace orrery {
 namespace {
-
-using Type = Key::Type;
-
-constexpr Key choice(std::string_view name, std::string_view help, std::string_view choices) {
-  return {.name = name, .type = Type::text, .help = help, .choices = choices};
-}
-
-constexpr Key token_count(std::string_view name, std::string_view help) {
-  return {.name = name,
-          .type = Type::integer,
-          .help = help,
-          .min = 1,
-          .max = max_context_limit,
-          .takes_suffix = true};
-}
-
-constexpr auto pool_keys = std::to_array<Key>({
-    choice("engine", "the serving engine", "vllm sglang atom"),
-    {"engine_version", Type::text, "the engine's release; the nearest preset is used"},
-    {"tensor_parallel_size", Type::integer, "GPUs that share each layer", 1,
-     max_tensor_parallel_size},
-    {"pipeline_parallel_size", Type::integer, "stages that the layers are divided into", 1, 1024},
-    {"data_parallel_size", Type::integer, "attention ranks in one replica, in lockstep", 1, 1024},
-    {"enable_expert_parallel", Type::boolean, "whether each GPU holds whole experts"},
-    choice("role", "the one phase that the pool serves", "prefill decode"),
-    {"speculative", Type::any, "{num_speculative_tokens: N, acceptance_length: L}"},
-    choice("dtype", "the type of activations and unquantised weights",
-           "auto bfloat16 float16 half float32 float"),
-    choice("quantization", "the format of the layers' weights", quantization_names),
-    choice("kv_cache_dtype", "the type of cached keys and values",
-           "auto fp8 fp8_e4m3 fp8_e5m2 bfloat16 bf16 float16"),
-    {"max_num_seqs", Type::integer, "the most requests running at once", 1, 0x1p20},
-    token_count("max_num_batched_tokens", "the token budget of a step"),
-    token_count("max_model_len", "the most input and output tokens in a request"),
-    {"block_size", Type::integer, "tokens in a KV block", 1, max_context_limit},
-    {"gpu_memory_utilization", Type::positive, "the share of GPU memory that the engine uses", 0,
-     1},
-    {"enable_prefix_caching", Type::boolean, "whether released KV blocks can be found again"},
-    {"enable_chunked_prefill", Type::boolean, "whether a prompt may be split across steps"},
-    {"async_scheduling", Type::boolean, "whether a step is composed while the last one runs"},
-    // One block is never handed out, so a single one would serve nothing.
-    {"num_gpu_blocks_override", Type::integer, "KV blocks, in place of what memory allows", 2,
-     0x1p32},
-    {"kv_offloading_size", Type::positive, "GiB of CPU memory for evicted KV", 0, 0x1p20},
-    {"api_server_count", Type::integer, "front ends of a replica", 1, 1024},
-    {"use_flashinfer_sampler", Type::boolean, "whether FlashInfer is installed, and samples"},
-});
-
-EngineSettings settings_from(const Fields& fields) {
-  const auto text = [&](std::string_view key) { return fields.text(key).value_or(""); };
-  const auto integer = [&](std::string_view key) { return fields.integer(key).value_or(0); };
-  const auto flag = [&](std::string_view key) { return fields.boolean(key).value_or(false); };
-  return {.engine = text("engine"),
-          .engine_version = text("engine_version"),
-          .tensor_parallel_size = integer("tensor_parallel_size"),
-          .dtype = text("dtype"),
-          .quantization = text("quantization"),
-          .kv_cache_dtype = text("kv_cache_dtype"),
-          .max_num_seqs = integer("max_num_seqs"),
-          .max_num_batched_tokens = integer("max_num_batched_tokens"),
-          .max_model_len = integer("max_model_len"),
-          .block_size = integer("block_size"),
-          .gpu_memory_utilization = fields.number("gpu_memory_utilization").value_or(0),
-          .enable_prefix_caching = flag("enable_prefix_caching"),
-          .enable_chunked_prefill = flag("enable_chunked_prefill"),
-          .async_scheduling = flag("async_scheduling"),
-          .num_gpu_blocks_override = fields.integer("num_gpu_blocks_override"),
-          .pipeline_parallel_size = fields.integer("pipeline_parallel_size").value_or(1),
-          .data_parallel_size = fields.integer("data_parallel_size").value_or(1),
-          .enable_expert_parallel = flag("enable_expert_parallel"),
-          .role = text("role") == "prefill"  ? PoolRole::prefill
-                  : text("role") == "decode" ? PoolRole::decode
-                                             : PoolRole::both,
-          .kv_offloading_size = fields.number("kv_offloading_size"),
-          .api_server_count = fields.integer("api_server_count").value_or(1),
-          .use_flashinfer_sampler = flag("use_flashinfer_sampler")};
-}
-
-Node role_node(PoolRole role) {
-  return role == PoolRole::both ? Node() : Node(role == PoolRole::prefill ? "prefill" : "decode");
-}
 
 Problem warning_about(const Fields& pool, std::string_view key, const std::string& cause,
                       std::string remedy) {
@@ -266,25 +185,22 @@ void check_width(std::int64_t width, const Fields& pool, const MachineSpec& mach
 
 }  // namespace
 
-std::span<const Key> engine_keys() {
-  return pool_keys;
-}
-
 EngineSettings resolve_engine_settings(const Fields& pool, const Node& presets,
                                        const MachineSpec& machine, const ModelShape& model,
                                        Problems& warnings) {
   const EnginePresets engine = read_engine_presets(presets);
   const EnginePreset& preset = choose_preset(pool, engine, warnings);
   Node values = preset.defaults_on(machine).set("max_model_len", model.max_context_tokens);
-  for (const Key& key : pool_keys) {
+  for (const Key& key : engine_keys()) {
     if (const Node* given = pool.node(key.name)) {
       values.set(key.name, *given);
     }
   }
   Problems already_checked;
-  EngineSettings settings = settings_from(Fields(values, pool_keys, "", already_checked));
+  EngineSettings settings = settings_from(Fields(values, engine_keys(), "", already_checked));
   settings.engine = engine.name;
   settings.engine_version = preset.release;
+  settings.policy = engine.policy;
   settings.reserves = preset.reserves;
   if (settings.use_flashinfer_sampler) {
     // Like the later releases' own sampler, it does not sort the logits.
@@ -323,67 +239,6 @@ EngineSettings resolve_engine_settings(const Fields& pool, const Node& presets,
                                      "is set, so the KV cache is not checked against GPU memory",
                                      "Remove it to size the cache from memory."));
   }
-  return settings;
-}
-
-Node to_node(const EngineSettings& settings) {
-  return Node::map(
-      {{"engine", settings.engine},
-       {"engine_version", settings.engine_version},
-       {"tensor_parallel_size", settings.tensor_parallel_size},
-       {"pipeline_parallel_size", settings.pipeline_parallel_size},
-       {"data_parallel_size", settings.data_parallel_size},
-       {"enable_expert_parallel", settings.enable_expert_parallel},
-       {"role", role_node(settings.role)},
-       {"speculative", to_node(settings.speculative)},
-       {"dtype", settings.dtype},
-       {"quantization", settings.quantization.empty() ? Node() : Node(settings.quantization)},
-       {"kv_cache_dtype", settings.kv_cache_dtype},
-       {"max_num_seqs", settings.max_num_seqs},
-       {"max_num_batched_tokens", settings.max_num_batched_tokens},
-       {"max_model_len", settings.max_model_len},
-       {"block_size", settings.block_size},
-       {"gpu_memory_utilization", settings.gpu_memory_utilization},
-       {"enable_prefix_caching", settings.enable_prefix_caching},
-       {"enable_chunked_prefill", settings.enable_chunked_prefill},
-       {"async_scheduling", settings.async_scheduling},
-       {"num_gpu_blocks_override", settings.num_gpu_blocks_override},
-       {"kv_offloading_size", settings.kv_offloading_size},
-       {"api_server_count", settings.api_server_count},
-       {"use_flashinfer_sampler", settings.use_flashinfer_sampler}});
-}
-
-Node to_document(const EngineSettings& settings) {
-  return to_node(settings)
-      .set("reserves", to_node(settings.reserves))
-      .set("worker_rules", to_node(settings.worker_rules))
-      .set("kv_rules", to_node(settings.kv_rules));
-}
-
-EngineSettings read_engine_settings(const Node& document) {
-  std::vector<Key> keys(pool_keys.begin(), pool_keys.end());
-  keys.push_back({.name = "reserves", .help = "the memory that the release sets aside"});
-  keys.push_back({.name = "kv_rules", .help = "how the release hands out its KV cache"});
-  keys.push_back({.name = "worker_rules", .help = "how it places its workers"});
-  constexpr auto may_be_null = std::to_array<std::string_view>(
-      {"quantization", "num_gpu_blocks_override", "role", "speculative", "kv_offloading_size"});
-  for (Key& key : keys) {
-    key.required = std::ranges::count(may_be_null, key.name) == 0;
-  }
-  Problems problems;
-  const Fields fields(document, keys, "", problems);
-  EngineSettings settings = settings_from(fields);
-  settings.speculative = read_speculation(fields, {});
-  if (const Node* reserves = fields.node("reserves")) {
-    settings.reserves = read_engine_reserves(*reserves, problems);
-  }
-  if (const Node* rules = fields.node("kv_rules")) {
-    settings.kv_rules = read_kv_rules(*rules, problems);
-  }
-  if (const Node* rules = fields.node("worker_rules")) {
-    settings.worker_rules = read_worker_rules(*rules, problems);
-  }
-  throw_if_any(problems);
   return settings;
 }
 

@@ -82,10 +82,14 @@ struct EngineSettings {
   WorkerRules worker_rules;
   /// Whether FlashInfer samples, which needs less memory than the older releases' own sampler.
   bool use_flashinfer_sampler = false;
+  /// The most tokens of one prompt in a step, or zero for no limit.
+  std::int64_t long_prefill_token_threshold = 0;
+  /// The scheduling policy that the engine's descriptor names.
+  std::string policy;
 
   /// How many steps may be composed before the first of them has ended.
   std::int64_t steps_in_flight() const {
-    return pipeline_parallel_size > 1 ? pipeline_parallel_size : async_scheduling ? 2 : 1;
+    return pipeline_parallel_size + (async_scheduling ? 1 : 0);
   }
   /// The most tokens that a window layer keeps beyond its window, while a prompt is computed.
   std::int64_t window_chunk_tokens() const {

@@ -2,9 +2,10 @@
 
 #include <doctest/doctest.h>
 
+#include <functional>
 #include <map>
 
-#include "lp/engine/pipeline.hpp"
+#include "lp/engine/executors/stage.hpp"
 #include "tests/lp/engine/plain_engine.hpp"
 #include "tests/support/deployment.hpp"
 #include "tests/support/dice.hpp"
@@ -16,81 +17,93 @@ struct EngineRun {
   std::vector<TimedEnding> endings;
   EngineReport report;
   int wakes = 0;
+  std::vector<Request> given_back;
 };
 
-/// Drives a pipeline and its stages as their LPs do.
-EngineRun run_pipeline(const EngineSettings& settings, const KvLayout& kv, const PricePlan& plan,
-                       const std::vector<Request>& requests) {
-  Pipeline pipeline(settings, kv, plan);
-  const std::vector<std::int64_t> layers(settings.pipeline_parallel_size, 8);
-  std::vector<Stage> stages;
-  for (std::size_t stage = 0; stage < layers.size(); ++stage) {
-    stages.emplace_back(layers, stage, plain_link_latency);
-  }
-  std::deque<Time> returns;
-  EngineRun run{std::vector<TimedEnding>(requests.size())};
-  for (std::size_t next = 0;;) {
-    const Time now = returns.empty() ? pipeline.next_start() : returns.front();
-    if (next < requests.size() && requests[next].sent_at <= now) {
-      const Request& request = requests[next++];
-      if (const auto rejection = pipeline.submit(request, request.sent_at)) {
-        run.endings[request.id] = {request.sent_at, {request, *rejection}};
-      }
-      continue;
-    }
-    if (!now.is_finite()) {
-      break;
-    }
-    std::vector<Ending> ended;
-    if (!returns.empty()) {
-      returns.pop_front();
-      pipeline.complete_step(now, ended);
-    }
-    while (const auto launch = pipeline.launch_step(now, ended)) {
-      returns.push_back(stages[0].pass(launch->work, now, launch->on_host));
-      for (std::size_t stage = 1; stage < stages.size(); ++stage) {
-        returns.back() = stages[stage].pass(launch->work, returns.back());
-      }
-    }
-    for (const Ending& ending : ended) {
-      run.endings[ending.request.id] = {now, ending};
+/// Drives an engine as its LP does, and stands in for its later stages and for the other side of
+/// its KV transfers. An ending is timed by the wake that finds it, so one that the engine slept
+/// through comes out late.
+class EngineHarness {
+ public:
+  EngineHarness(const EngineSettings& settings, const KvLayout& kv, const PricePlan& plan)
+      : role_(settings.role), engine_(settings, kv, plan) {
+    const std::vector<std::int64_t> layers(settings.pipeline_parallel_size, 8);
+    for (std::size_t stage = 0; stage < layers.size(); ++stage) {
+      stages_.emplace_back(layers, stage, plain_link_latency);
     }
   }
-  CHECK(pipeline.inspect().state.at("kv_blocks_used").text() == "0");
-  run.report = pipeline.finish();
-  return run;
-}
 
-/// Drives the engine as its LP does. An ending is timed by the wake that finds it, so one that the
-/// engine slept through comes out late.
+  /// At `lost_at` the replica is lost. Those of its requests that it gives back have no ending.
+  EngineRun run(const std::vector<Request>& requests, Time lost_at = Time::infinity()) {
+    run_.endings.resize(requests.size());
+    for (const Request& request : requests) {
+      events_.emplace(request.sent_at, [&](Time now) {
+        if (const auto rejection = engine_.submit({request}, now)) {
+          run_.endings[request.id] = {now, {request, *rejection}};
+        }
+      });
+    }
+    for (Time now; (now = std::min(engine_.quiet_until(), next_event())) < lost_at;) {
+      EngineNews news;
+      if (next_event() == now) {
+        engine_.advance_to(now - Time::from_ns(1), news);
+        events_.extract(events_.begin()).mapped()(now);
+      } else {
+        engine_.advance_to(now, news);
+        ++run_.wakes;
+      }
+      answer(news, now);
+    }
+    if (lost_at.is_finite()) {
+      run_.given_back = engine_.abandon();
+    }
+    CHECK(engine_.counts({}).used_blocks == 0);
+    run_.report = engine_.finish();
+    return run_;
+  }
+
+ private:
+  Time next_event() const { return events_.empty() ? Time::infinity() : events_.begin()->first; }
+
+  void answer(const EngineNews& news, Time now) {
+    for (const Ending& ending : news.ended) {
+      run_.endings[ending.request.id] = {now, ending};
+      if (role_ == PoolRole::prefill && ending.outcome == Outcome::completed) {
+        transfer(ending.request.id, false, now);
+      }
+    }
+    for (const Pull& pull : news.pulls) {
+      transfer(pull.attempt, plain_transfer_fails(pull.attempt), now);
+    }
+    for (const StageLaunch& launch : news.launches) {
+      Time at = stages_[0].pass(launch.work, now, launch.on_host);
+      for (Stage& stage : std::span(stages_).subspan(1)) {
+        at = stage.pass(launch.work, at);
+      }
+      events_.emplace(at, [this](Time back) { engine_.on_step_back(back); });
+    }
+  }
+
+  void transfer(std::uint64_t id, bool fails, Time from) {
+    events_.emplace(from + plain_transfer_time(id), [=, this](Time now) {
+      if (fails) {
+        run_.endings[id] = {now, {engine_.fail_transfer(id, now), Outcome::replica_lost}};
+      } else {
+        engine_.end_transfer(id, now);
+      }
+    });
+  }
+
+  PoolRole role_;
+  Engine engine_;
+  std::vector<Stage> stages_;
+  std::multimap<Time, std::function<void(Time)>> events_;
+  EngineRun run_;
+};
+
 EngineRun run_engine(const EngineSettings& settings, const KvLayout& kv, const PricePlan& plan,
                      const std::vector<Request>& requests) {
-  if (settings.pipeline_parallel_size > 1) {
-    return run_pipeline(settings, kv, plan, requests);
-  }
-  Engine engine(settings, kv, plan);
-  EngineRun run{std::vector<TimedEnding>(requests.size())};
-  for (std::size_t next = 0; next < requests.size() || engine.quiet_until().is_finite();) {
-    Engine::News news;
-    Time now = engine.quiet_until();
-    if (next < requests.size() && requests[next].sent_at <= now) {
-      now = requests[next].sent_at;
-      engine.advance_to(now - Time::from_ns(1), news);
-      if (const auto rejection = engine.submit({requests[next]}, now)) {
-        news.ended.push_back({requests[next], *rejection});
-      }
-      ++next;
-    } else {
-      engine.advance_to(now, news);
-      ++run.wakes;
-    }
-    for (const Ending& ending : news.ended) {
-      run.endings[ending.request.id] = {now, ending};
-    }
-  }
-  CHECK(engine.counts({}).used_blocks == 0);
-  run.report = engine.finish();
-  return run;
+  return EngineHarness(settings, kv, plan).run(requests);
 }
 
 const PricePlan& quick_prices() {
@@ -99,13 +112,16 @@ const PricePlan& quick_prices() {
 }
 
 EngineSettings small_engine(const std::string& engine = "vllm") {
+  static const std::map<std::string, std::string> policies{
+      {"vllm", "mixed"}, {"atom", "prefill-first"}, {"sglang", "prefill-first-with-reserve"}};
   return {.engine = engine,
           .max_num_seqs = 8,
           .max_num_batched_tokens = 64,
           .max_model_len = 4000,
           .block_size = 16,
           .enable_prefix_caching = true,
-          .enable_chunked_prefill = true};
+          .enable_chunked_prefill = true,
+          .policy = policies.at(engine)};
 }
 
 /// Of a dense model, in blocks of 16 tokens.
@@ -152,11 +168,9 @@ Content draw_content(Dice& dice) {
 }
 
 void draw_parallelism(Dice& dice, EngineSettings& settings) {
-  if (settings.engine == "vllm" && dice.one_in(3)) {
-    settings.pipeline_parallel_size = dice.one_of({2, 4});
-    settings.async_scheduling = false;
-    return;
-  }
+  settings.pipeline_parallel_size = dice.one_of({1, 1, 1, 1, 2, 4});
+  settings.role =
+      dice.one_of({PoolRole::both, PoolRole::both, PoolRole::prefill, PoolRole::decode});
   settings.data_parallel_size = dice.one_of({1, 1, 1, 1, 3});
   if (dice.one_in(4)) {
     settings.speculative = {3, dice.one_of({1.0, 2.5, 4.0})};
@@ -204,6 +218,9 @@ EngineCase draw_engine_case(std::uint64_t seed) {
                                         ? settings.max_model_len
                                         : dice.between(settings.max_num_seqs, 150);
   settings.api_server_count = dice.one_of({1, 1, 3});
+  if (dice.one_in(3)) {
+    settings.long_prefill_token_threshold = settings.block_size * dice.between(1, 8);
+  }
   draw_parallelism(dice, settings);
   drawn.kv = {.groups = {{.block_tokens = std::min<std::int64_t>(settings.block_size, 263),
                           .lookahead_tokens = settings.speculative.num_speculative_tokens}},
@@ -234,7 +251,7 @@ TEST_CASE("the fast-forwarding engine agrees with a step-by-step one to the nano
   std::map<std::string, std::int64_t> preemptions;
   EngineTotals totals;
   int stuck_cases = 0;
-  for (std::uint64_t seed = 0; seed < 700; ++seed) {
+  for (std::uint64_t seed = 0; seed < 1000; ++seed) {
     CAPTURE(seed);
     const EngineCase drawn = draw_engine_case(seed);
     const PricePlan& plan = drawn.kv.window_tokens > 0 ? *windowed_plan : quick_prices();
@@ -254,12 +271,15 @@ TEST_CASE("the fast-forwarding engine agrees with a step-by-step one to the nano
     totals.add(fast.report.totals);
     std::int64_t output_tokens = 0;
     for (const TimedEnding& timed : fast.endings) {
-      output_tokens +=
-          timed.ending.outcome == Outcome::completed ? timed.ending.request.output_tokens : 0;
+      output_tokens += timed.ending.outcome != Outcome::completed ? 0
+                       : drawn.settings.role == PoolRole::prefill
+                           ? 1
+                           : timed.ending.request.output_tokens;
     }
     // One that got stuck may have produced some.
     const bool has_stuck = std::ranges::any_of(fast.endings, [](const TimedEnding& timed) {
-      return timed.at > timed.ending.request.sent_at && timed.ending.outcome != Outcome::completed;
+      return timed.at > timed.ending.request.sent_at &&
+             timed.ending.outcome == Outcome::exceeds_kv_cache;
     });
     stuck_cases += has_stuck ? 1 : 0;
     REQUIRE((has_stuck || fast.report.totals.generated_tokens == output_tokens));
@@ -270,6 +290,54 @@ TEST_CASE("the fast-forwarding engine agrees with a step-by-step one to the nano
   CHECK(stuck_cases > 0);
   CHECK(totals.hit_tokens > 30'000);
   CHECK(totals.cpu_hit_tokens > 3'000);
+}
+
+TEST_CASE("an engine that is lost has done what the plain one had, and gives back all the rest") {
+  std::size_t given_back = 0;
+  for (std::uint64_t seed = 0; seed < 150; ++seed) {
+    CAPTURE(seed);
+    const EngineCase drawn = draw_engine_case(seed);
+    const PlainResult plain =
+        run_plain_engine(drawn.settings, drawn.kv, quick_prices(), drawn.requests);
+    const Time lost_at =
+        Time::from_ns(std::ranges::max(plain.endings, {}, &TimedEnding::at).at.ns() / 2);
+    const EngineRun lost =
+        EngineHarness(drawn.settings, drawn.kv, quick_prices()).run(drawn.requests, lost_at);
+    std::vector<Request> unfinished;
+    for (const Request& request : drawn.requests) {
+      if (plain.endings[request.id].at < lost_at) {
+        REQUIRE(lost.endings[request.id] == plain.endings[request.id]);
+      } else if (request.sent_at < lost_at) {
+        unfinished.push_back(request);
+      }
+    }
+    REQUIRE(lost.given_back == unfinished);
+    given_back += unfinished.size();
+  }
+  CHECK(given_back > 300);
+}
+
+TEST_CASE("with long_prefill_token_threshold, a short prompt does not wait for a long one") {
+  EngineSettings settings = small_engine();
+  settings.long_prefill_token_threshold = 20;
+  settings.api_server_count = 2;
+  // Both leave the front end at once. Without the threshold the first would take whole steps.
+  const Time ready = Time::from_ns(1) + front_end_time(300);
+  const std::vector<Request> requests{{0, Time::from_ns(1), 300, 1},
+                                      {1, ready - front_end_time(30), 30, 1}};
+  CHECK(run_engine(settings, cache_of(100), quick_prices(), requests).endings[1].at ==
+        ready + step_time(0, 0, {{20, 0}, {20, 0}}) + step_time(0, 0, {{20, 20}, {10, 20}}));
+}
+
+TEST_CASE("each lane of a pipeline gains the declared acceptance length") {
+  EngineSettings settings = small_engine();
+  settings.speculative = {3, 2.5};
+  settings.pipeline_parallel_size = 2;
+  settings.api_server_count = 2;
+  // Each prompt fills a step, so the two decode in steps that take turns.
+  const EngineRun run =
+      run_engine(settings, cache_of(100), quick_prices(), at_once({{64, 101}, {64, 101}}));
+  CHECK(run.report.steps == 2 * (1 + 40));
 }
 
 TEST_CASE(
@@ -398,7 +466,7 @@ TEST_CASE("an engine that is lost gives its requests back, and starts again with
   const EngineSettings settings = small_engine();
   const KvLayout kv = cache_of(100);
   Engine engine(settings, kv, quick_prices());
-  Engine::News news;
+  EngineNews news;
   const Request request{0, {}, 40, 1000, 0, {{1, 40}}};
   engine.submit({request}, Time::from_ns(1));
   engine.advance_to(Time::from_seconds(0.1), news);
@@ -416,7 +484,7 @@ TEST_CASE("engines that share buckets report each token gap once, and their own 
   const auto gaps_of_two = [&](Distribution* shared) {
     std::array engines{Engine(settings, kv, quick_prices(), nullptr, shared),
                        Engine(settings, kv, quick_prices(), nullptr, shared)};
-    Engine::News news;
+    EngineNews news;
     engines[0].submit({{0, {}, 40, 11}}, Time());
     engines[1].submit({{1, {}, 900, 201}}, Time());
     engines[0].advance_to(Time::from_seconds(100), news);

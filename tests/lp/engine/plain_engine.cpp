@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <map>
+#include <numeric>
 #include <stdexcept>
 #include <utility>
 
@@ -14,6 +16,10 @@ namespace {
 struct PlainRequest {
   Ending ending;
   Time ready_at;
+  /// The output tokens that it gets here.
+  Count wanted = 0;
+  /// While it decodes, it takes part only in the steps of this lane.
+  std::size_t lane = 0;
   Count computed = 0;
   /// Output tokens that steps in flight are sampling.
   Count placeholders = 0;
@@ -30,7 +36,7 @@ struct PlainRequest {
   bool is_decoding = false;
 
   Count input() const { return ending.request.input_tokens; }
-  Count output() const { return ending.request.output_tokens; }
+  Count output() const { return wanted; }
   Count known() const { return input() + outputs + placeholders; }
   bool has_last_token() const { return known() == input() + output(); }
 };
@@ -46,6 +52,9 @@ struct PlainStep {
   bool empty() const { return prefills.empty() && decodes.decode_requests == 0; }
 };
 
+/// When the KV of each request will have moved, or will be found lost.
+using PlainTransfers = std::multimap<Time, PlainRequest*>;
+
 class PlainScheduler {
  public:
   PlainScheduler(const EngineSettings& settings, const KvLayout& kv, PlainResult& result)
@@ -53,10 +62,17 @@ class PlainScheduler {
         kv_(kv),
         drafts_(settings.speculative.num_speculative_tokens),
         result_(result),
-        cache_(settings, kv) {}
+        cache_(settings, kv),
+        lane_decode_steps_(settings.pipeline_parallel_size) {}
 
   void enqueue(PlainRequest& request) { waiting_.push_back(&request); }
-  std::size_t load() const { return 4 * waiting_.size() + running_.size(); }
+  std::size_t load() const {
+    const std::size_t awaiting_kv = settings_.role == PoolRole::decode ? transfers_.size() : 0;
+    return 4 * (waiting_.size() + received_.size() + awaiting_kv) + running_.size();
+  }
+  Time next_transfer_end() const {
+    return transfers_.empty() ? Time::infinity() : transfers_.begin()->first;
+  }
   bool is_clean() const { return load() == 0 && cache_.free_count() == kv_.blocks - 1; }
 
   Outcome verdict(const Request& request) const {
@@ -67,21 +83,25 @@ class PlainScheduler {
     if (total > settings_.max_model_len) {
       return Outcome::exceeds_max_model_len;
     }
-    return cache_.least_blocks(total - 1) >= kv_.blocks ? Outcome::exceeds_kv_cache
-                                                        : Outcome::completed;
+    return cache_.least_blocks(settings_.role == PoolRole::prefill ? request.input_tokens
+                                                                   : total - 1) >= kv_.blocks
+               ? Outcome::exceeds_kv_cache
+               : Outcome::completed;
   }
 
-  PlainStep compose(Time now) {
+  PlainStep compose(Time now, std::size_t lane) {
+    lane_ = lane;
     PlainStep step;
     has_preempted_ = false;
     cache_.start_step();
-    if (Count budget = settings_.max_num_batched_tokens; settings_.engine != "vllm") {
+    if (Count budget = settings_.max_num_batched_tokens; settings_.policy != "mixed") {
       schedule_prefill_first(step, now);
     } else {
       schedule_running(step, budget);
+      schedule_received(step, budget);
       schedule_waiting(step, has_preempted_ ? 0 : budget, now);
     }
-    all_decode_steps_ += step.decodes.decode_requests > 0 ? 1 : 0;
+    lane_decode_steps_[lane] += step.decodes.decode_requests > 0 ? 1 : 0;
     return step;
   }
 
@@ -95,8 +115,12 @@ class PlainScheduler {
       }
       request->token_times.push_back(end);
       if (request->outputs == request->output()) {
-        release(*request, request->computed, false);
-        std::erase(waiting_, request);
+        if (settings_.role == PoolRole::prefill) {
+          std::erase(running_, request);
+          transfers_.emplace(end + plain_transfer_time(request->ending.request.id), request);
+        } else {
+          release(*request, request->computed, false);
+        }
         request->ending.first_token_at = request->token_times.front();
         result_.endings[request->ending.request.id] = {end, request->ending};
         note_leaving();
@@ -104,9 +128,31 @@ class PlainScheduler {
     }
   }
 
+  /// Ends the transfers up to `now` that fail, or else those that succeed.
+  void end_transfers(Time now, bool that_fail) {
+    for (auto next = transfers_.begin(); next != transfers_.end() && next->first <= now;) {
+      const auto [at, request] = *next;
+      const std::uint64_t id = request->ending.request.id;
+      if (that_fail != (settings_.role == PoolRole::decode && plain_transfer_fails(id))) {
+        ++next;
+        continue;
+      }
+      next = transfers_.erase(next);
+      if (that_fail) {
+        release(*request, 0, false);
+        result_.endings[id] = {at, {request->ending.request, Outcome::replica_lost}};
+      } else if (settings_.role == PoolRole::prefill) {
+        release(*request, request->computed, false);
+      } else {
+        received_.push_back(request);
+      }
+      note_leaving();
+    }
+  }
+
   /// For an engine that is idle. Returns whether another try could give a step.
   bool unblock(Time now) {
-    if (waiting_.empty()) {
+    if (waiting_.empty() || !transfers_.empty()) {
       return false;
     }
     if (!has_preempted_) {
@@ -119,6 +165,8 @@ class PlainScheduler {
   }
 
  private:
+  bool keeps_reserve() const { return settings_.policy == "prefill-first-with-reserve"; }
+
   void note_leaving() {
     is_full_ = false;
     if (running_.empty() && waiting_.empty()) {
@@ -149,7 +197,13 @@ class PlainScheduler {
 
   Count chunk_of(const PlainRequest& request, Count computed, Count budget) const {
     const Count left = request.known() - computed;
-    Count end = computed + (settings_.enable_chunked_prefill ? std::min(left, budget) : left);
+    Count end = computed + left;
+    if (settings_.long_prefill_token_threshold > 0) {
+      end = std::min(end, computed + settings_.long_prefill_token_threshold);
+    }
+    if (settings_.enable_chunked_prefill || std::ranges::count(running_, &request) > 0) {
+      end = std::min(end, computed + budget);
+    }
     if (const Count size = cache_.state_block_tokens(); size > 0 && left > 1) {
       if (const Count last_saved = request.known() - request.known() % size;
           computed < last_saved) {
@@ -165,8 +219,8 @@ class PlainScheduler {
   /// What a decoding request gains in this step.
   Count gain_of(const PlainRequest& request) const {
     const double length = settings_.speculative.acceptance_length;
-    const auto gain =
-        std::floor(length * (all_decode_steps_ + 1)) - std::floor(length * all_decode_steps_);
+    const auto gain = std::floor(length * (lane_decode_steps_[lane_] + 1)) -
+                      std::floor(length * lane_decode_steps_[lane_]);
     return std::min(static_cast<Count>(gain), request.input() + request.output() - request.known());
   }
 
@@ -190,6 +244,7 @@ class PlainScheduler {
       step.gains.push_back(decodes ? tokens : 1);
       request.placeholders += step.gains.back();
       request.is_decoding = true;
+      request.lane = lane_;
       step.sampled.push_back(&request);
     }
   }
@@ -198,9 +253,7 @@ class PlainScheduler {
     // The list shrinks from its end as it is walked.
     for (std::size_t next = 0; next < running_.size();) {
       PlainRequest& request = *running_[next++];
-      const bool awaits_token =
-          settings_.pipeline_parallel_size > 1 && request.is_decoding && request.placeholders > 0;
-      if (request.has_last_token() || awaits_token) {
+      if (request.has_last_token() || (request.is_decoding && request.lane != lane_)) {
         continue;
       }
       if (request.is_decoding && budget < 1 + drafts_) {
@@ -226,7 +279,7 @@ class PlainScheduler {
       if (next <= running_.size()) {
         cache_.allocate(request.ending.request, request.table, 0, computed + tokens);
         grant(request, tokens, step, budget);
-      } else if (running_.empty()) {
+      } else if (running_.empty() && transfers_.empty() && received_.empty()) {
         request.is_stuck = computed <= std::exchange(request.reached_alone, computed);
       }
     }
@@ -249,41 +302,58 @@ class PlainScheduler {
     return share * static_cast<double>(likely) <= static_cast<double>(cache_.free_count() - sure);
   }
 
+  bool has_seat() const {
+    return std::ssize(running_) <
+           std::min(settings_.max_num_seqs, settings_.max_num_batched_tokens / (1 + drafts_));
+  }
+
+  void schedule_received(PlainStep& step, Count& budget) {
+    for (; budget > 0 && !received_.empty() && has_seat(); received_.pop_front()) {
+      running_.push_back(received_.front());
+      grant(*received_.front(), 1, step, budget);
+    }
+  }
+
   void schedule_waiting(PlainStep& step, Count budget, Time now) {
-    const Count seats =
-        std::min(settings_.max_num_seqs, settings_.max_num_batched_tokens / (1 + drafts_));
-    while (budget > 0 && !waiting_.empty() && std::ssize(running_) < seats) {
+    while (budget > 0 && !waiting_.empty() && has_seat()) {
       PlainRequest& head = *waiting_.front();
       const Request& request = head.ending.request;
       const auto [shared, hit] = cache_.hit_tokens(request, head.known());
       head.shared_prefix = shared;
       const PlainTable found = cache_.hit_table(request, hit);
-      if (settings_.engine == "sglang" && (is_full_ || !sglang_has_room(head, found, step))) {
+      if (keeps_reserve() && (is_full_ || !sglang_has_room(head, found, step))) {
         is_full_ = true;
         return;
       }
-      const Count tokens = chunk_of(head, hit, budget);
-      const Count room = settings_.engine == "vllm" ? hit + tokens : head.known();
+      const bool pulls = settings_.role == PoolRole::decode && !head.was_scheduled;
+      const Count computed = pulls ? head.known() - 1 : hit;
+      const Count tokens = chunk_of(head, computed, budget);
+      const Count room = settings_.policy == "mixed" ? computed + tokens : head.known();
       const Count spare = cache_.free_count() - PlainCache::unused(found);
       const KvRules& rules = settings_.kv_rules;
       const bool is_alone = step.prefills.empty() && step.decodes.decode_requests == 0;
       if (head.is_stuck || tokens == 0 || (tokens > budget && !is_alone) ||
-          cache_.is_pending(request, hit) || cache_.missing(found, hit, room) > spare ||
-          (!rules.admits_on_first_chunk &&
+          cache_.is_pending(request, hit) || cache_.missing(found, computed, room) > spare ||
+          (!rules.admits_on_first_chunk && !pulls &&
            cache_.missing(found, hit, head.known(), rules.caps_window_at_admission) > spare)) {
         return;
       }
       head.table = found;
-      head.computed = hit;
-      step.decodes.loaded_tokens += cache_.use(found);
-      cache_.allocate(request, head.table, hit, room);
+      head.computed = computed;
+      const Count loaded = cache_.use(found);
+      step.decodes.loaded_tokens += pulls ? 0 : loaded;
+      cache_.allocate(request, head.table, computed, room);
       if (!std::exchange(head.was_scheduled, true)) {
         head.ending.queue_time = now - head.ready_at;
-        head.ending.cached_tokens = hit;
+        head.ending.cached_tokens = pulls ? 0 : hit;
       }
       waiting_.pop_front();
-      running_.push_back(&head);
-      grant(head, tokens, step, budget);
+      if (pulls) {
+        transfers_.emplace(now + plain_transfer_time(request.id), &head);
+      } else {
+        running_.push_back(&head);
+        grant(head, tokens, step, budget);
+      }
     }
   }
 
@@ -297,10 +367,10 @@ class PlainScheduler {
         return std::pair(r->known() - r->input(), -r->input());
       };
       for (PlainRequest* request : running_) {
-        if (!request->has_last_token()) {
+        if (!request->has_last_token() && request->lane == lane_) {
           needed += cache_.missing(request->table, 0, request->computed + gain_of(*request));
           produced += progress(request).first + 20;
-          asked_for += request->output();
+          asked_for += request->ending.request.output_tokens;
           victim = victim == nullptr || progress(request) <= progress(victim) ? request : victim;
         }
       }
@@ -323,9 +393,10 @@ class PlainScheduler {
         grant(*request, chunk_of(*request, request->computed, budget), step, budget);
       }
     }
+    schedule_received(step, budget);
     schedule_waiting(step, budget, now);
     if (step.prefills.empty()) {
-      if (settings_.engine == "sglang") {
+      if (keeps_reserve()) {
         sglang_retract();
       }
       schedule_running(step, budget);
@@ -340,7 +411,10 @@ class PlainScheduler {
   PlainCache cache_;
   std::deque<PlainRequest*> waiting_;
   std::vector<PlainRequest*> running_;
-  int all_decode_steps_ = 0;
+  std::deque<PlainRequest*> received_;
+  PlainTransfers transfers_;
+  std::size_t lane_ = 0;
+  std::vector<int> lane_decode_steps_;
   double share_ = 0.7;
   int decode_steps_ = 0;
   bool is_full_ = false;
@@ -350,7 +424,11 @@ class PlainScheduler {
 class PlainEngine {
  public:
   PlainEngine(const EngineSettings& settings, const KvLayout& kv, const PricePlan& plan)
-      : settings_(settings), plan_(plan), stage_free_at_(settings.pipeline_parallel_size) {
+      : settings_(settings),
+        plan_(plan),
+        stage_free_at_(settings.pipeline_parallel_size),
+        free_lanes_(settings.pipeline_parallel_size) {
+    std::iota(free_lanes_.begin(), free_lanes_.end(), 0);
     while (std::ssize(ranks_) < settings.data_parallel_size) {
       ranks_.emplace_back(settings, kv, result_);
     }
@@ -368,25 +446,27 @@ class PlainEngine {
       Time& front_end = *std::ranges::min_element(servers);
       front_end = std::max(front_end, request.sent_at) +
                   Time::from_ns(plan_.front_end_ns(request.input_tokens));
-      all.push_back({{request}, front_end});
+      all.push_back(
+          {{request}, front_end, settings_.role == PoolRole::prefill ? 1 : request.output_tokens});
     }
     std::ranges::stable_sort(all, {}, &PlainRequest::ready_at);
-    const std::size_t depth = settings_.async_scheduling ? 2 : stage_free_at_.size();
-    for (std::size_t next = 0; next < all.size() || !in_flight_.empty();) {
-      const Time now = in_flight_.empty() ? all[next].ready_at : in_flight_.front().first;
-      if (!in_flight_.empty()) {
-        for (std::size_t rank = 0; rank < ranks_.size(); ++rank) {
-          ranks_[rank].finish(in_flight_.front().second[rank], now);
-        }
-        in_flight_.pop_front();
+    for (std::size_t next = 0;;) {
+      Time now = next < all.size() ? all[next].ready_at : Time::infinity();
+      for (const PlainScheduler& rank : ranks_) {
+        now = std::min(now, rank.next_transfer_end());
       }
+      now = in_flight_.empty() ? now : in_flight_.front().end;
+      if (!now.is_finite()) {
+        break;
+      }
+      end_step_and_transfers(now);
       for (; next < all.size() && all[next].ready_at <= now; ++next) {
         std::ranges::min_element(ranks_, {}, &PlainScheduler::load)->enqueue(all[next]);
       }
       const auto unblock = [&](PlainScheduler& rank) { return rank.unblock(now); };
-      while ((in_flight_.size() < depth && start_step(now)) ||
-             (in_flight_.empty() && std::ranges::any_of(ranks_, unblock))) {
-      }
+      do {
+        start_steps(now);
+      } while (in_flight_.empty() && std::ranges::any_of(ranks_, unblock));
     }
     if (!std::ranges::all_of(ranks_, &PlainScheduler::is_clean)) {
       throw std::logic_error("the plain engine lost a request or a block");
@@ -395,11 +475,45 @@ class PlainEngine {
   }
 
  private:
-  bool start_step(Time now) {
+  struct InFlight {
+    Time end;
+    std::size_t lane = 0;
+    /// By rank.
+    std::vector<PlainStep> parts;
+  };
+
+  void end_step_and_transfers(Time now) {
+    for (std::size_t rank = 0; rank < ranks_.size(); ++rank) {
+      ranks_[rank].end_transfers(now, true);
+      if (!in_flight_.empty()) {
+        ranks_[rank].finish(in_flight_.front().parts[rank], now);
+      }
+      ranks_[rank].end_transfers(now, false);
+    }
+    if (!in_flight_.empty()) {
+      const std::size_t lane = in_flight_.front().lane;
+      in_flight_.pop_front();
+      if (std::ranges::count(in_flight_, lane, &InFlight::lane) == 0) {
+        free_lanes_.push_back(lane);
+      }
+    }
+  }
+
+  void start_steps(Time now) {
+    while (!free_lanes_.empty() && start_step(now, free_lanes_.back(), now)) {
+      free_lanes_.pop_back();
+    }
+    if (settings_.async_scheduling && !in_flight_.empty()) {
+      start_step(now, in_flight_.front().lane, in_flight_.front().end);
+    }
+  }
+
+  /// The step is composed at `now`, and cannot start before `start`.
+  bool start_step(Time now, std::size_t lane, Time start) {
     std::vector<PlainStep> parts;
     Count tokens = 0;
     for (PlainScheduler& rank : ranks_) {
-      const PlainStep& part = parts.emplace_back(rank.compose(now));
+      const PlainStep& part = parts.emplace_back(rank.compose(now, lane));
       tokens += part.decodes.decode_requests * (1 + settings_.speculative.num_speculative_tokens);
       for (const PrefillChunk& chunk : part.prefills) {
         tokens += chunk.new_tokens;
@@ -421,7 +535,7 @@ class PlainEngine {
       }
     }
     plan_.price_ns(slowest, result_.cost);
-    in_flight_.emplace_back(end_of(its_cost.ns_by_term, longest_ns, now), parts);
+    in_flight_.push_back({end_of(its_cost.ns_by_term, longest_ns, start), lane, parts});
     return true;
   }
 
@@ -429,7 +543,7 @@ class PlainEngine {
   Time end_of(const ByTerm<Count>& ns, Count whole_ns, Time at) {
     const Count stages = std::ssize(stage_free_at_);
     const Count first_ns = ns[term::host] + ns[term::kv_load];
-    const Count last_ns = ns[term::lm_head] + ns[term::sampling];
+    const Count last_ns = ns[term::lm_head] + ns[term::sampling] + ns[term::draft];
     const Count layers_ns = whole_ns - first_ns - last_ns - ns[term::pipeline_send];
     for (Count stage = 0; stage < stages; ++stage) {
       const bool is_last = stage + 1 == stages;
@@ -449,7 +563,9 @@ class PlainEngine {
   PlainResult result_;
   std::vector<PlainScheduler> ranks_;
   std::vector<Time> stage_free_at_;
-  std::deque<std::pair<Time, std::vector<PlainStep>>> in_flight_;
+  std::deque<InFlight> in_flight_;
+  /// The one that was freed last is used first.
+  std::vector<std::size_t> free_lanes_;
 };
 
 }  // namespace

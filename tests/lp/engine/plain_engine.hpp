@@ -26,6 +26,16 @@ struct PlainResult {
 /// Between the stages of a pipeline.
 constexpr Time plain_link_latency = Time::from_ns(2000);
 
+/// In a pool with a role: from the end of a request's prompt, or from asking for its KV, until that
+/// has moved.
+inline Time plain_transfer_time(std::uint64_t request_id) {
+  return Time::from_ns(1 + 3'000'000 * static_cast<std::int64_t>(request_id % 9));
+}
+/// Whether a decode pool then learns that the KV is lost. The request ends as `replica_lost`.
+inline bool plain_transfer_fails(std::uint64_t request_id) {
+  return request_id % 7 == 3;
+}
+
 /// Serves requests, which reach it at their `sent_at`, as plainly as can be: every step visits
 /// every request, and every block is an object. It shares no code with the engine.
 PlainResult run_plain_engine(const EngineSettings& settings, const KvLayout& kv,

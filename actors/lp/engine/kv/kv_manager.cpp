@@ -12,7 +12,7 @@ using BlockRanges = std::vector<BlockPool::Range>;
 
 /// No hash is likely to be among the few keys that these take.
 std::uint64_t private_key(const Request& request) {
-  return ~request.id;
+  return ~request.attempt_id();
 }
 
 std::uint64_t key_in_group(std::uint64_t key, std::size_t group) {

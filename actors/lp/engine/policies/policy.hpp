@@ -1,8 +1,8 @@
 #pragma once
 
+#include <map>
 #include <memory>
-
-#include "spec/engine/engine_settings.hpp"
+#include <string>
 
 namespace orrery {
 
@@ -31,11 +31,14 @@ std::unique_ptr<SchedulingPolicy> make_vllm_policy();
 std::unique_ptr<SchedulingPolicy> make_sglang_policy();
 std::unique_ptr<SchedulingPolicy> make_atom_policy();
 
-/// The policy of `settings.engine`.
-inline std::unique_ptr<SchedulingPolicy> make_scheduling_policy(const EngineSettings& settings) {
-  return settings.engine == "sglang" ? make_sglang_policy()
-         : settings.engine == "atom" ? make_atom_policy()
-                                     : make_vllm_policy();
+/// By the name that an engine's descriptor gives under `policy`.
+inline std::unique_ptr<SchedulingPolicy> make_scheduling_policy(const std::string& name) {
+  static const std::map<std::string, std::unique_ptr<SchedulingPolicy> (*)()> makers{
+      {"mixed", make_vllm_policy},
+      {"prefill-first", make_atom_policy},
+      {"prefill-first-with-reserve", make_sglang_policy},
+  };
+  return makers.at(name)();
 }
 
 }  // namespace orrery

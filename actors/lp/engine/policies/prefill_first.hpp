@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lp/engine/scheduler.hpp"
+#include "lp/engine/scheduler/scheduler.hpp"
 
 namespace orrery {
 

@@ -1,4 +1,4 @@
-#include "lp/engine/scheduler.hpp"
+#include "lp/engine/scheduler/scheduler.hpp"
 
 namespace orrery {
 namespace {

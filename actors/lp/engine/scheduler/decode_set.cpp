@@ -1,4 +1,4 @@
-#include "lp/engine/decode_set.hpp"
+#include "lp/engine/scheduler/decode_set.hpp"
 
 #include <algorithm>
 #include <functional>

@@ -1,4 +1,4 @@
-#include "lp/engine/scheduler.hpp"
+#include "lp/engine/scheduler/scheduler.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -17,7 +17,7 @@ std::int64_t final_tokens_of(const Request& request, PoolRole role) {
 
 Scheduler::Scheduler(const EngineSettings& settings, const KvLayout& kv)
     : settings_(settings),
-      policy_(make_scheduling_policy(settings)),
+      policy_(make_scheduling_policy(settings.policy)),
       serves_in_order_(policy_->serves_in_order()),
       kv_(settings, kv),
       // Every running request must fit into a step, with its draft tokens.
@@ -84,16 +84,21 @@ std::list<Sequence>& Scheduler::running() {
 
 std::int64_t Scheduler::next_gain() const {
   const double length = settings_.speculative.acceptance_length;
-  const auto gained_in = [&](std::int64_t steps) {
-    return static_cast<std::int64_t>(static_cast<double>(steps) * length);
+  const std::int64_t steps = decoding_->engine_steps;
+  const auto gained_in = [&](std::int64_t count) {
+    return static_cast<std::int64_t>(static_cast<double>(count) * length);
   };
-  return length == 1 ? 1 : gained_in(decode_steps_ + 1) - gained_in(decode_steps_);
+  return length == 1 ? 1 : gained_in(steps + 1) - gained_in(steps);
 }
 
 std::int64_t Scheduler::next_chunk(const Sequence& sequence, std::int64_t computed,
                                    std::int64_t shared_prefix_tokens, std::int64_t budget) const {
   const std::int64_t left = sequence.known_tokens - computed;
-  const std::int64_t chunk = settings_.enable_chunked_prefill ? std::min(left, budget) : left;
+  const std::int64_t threshold = settings_.long_prefill_token_threshold;
+  const std::int64_t wanted = threshold > 0 ? std::min(left, threshold) : left;
+  // Without chunked prefill a prompt starts only if the budget covers what it wants.
+  const bool is_cut = settings_.enable_chunked_prefill || sequence.phase == Phase::prefilling;
+  const std::int64_t chunk = is_cut ? std::min(wanted, budget) : wanted;
   const std::int64_t block = kv_.state_block_tokens();
   if (block == 0 || left == 1) {
     return chunk;
@@ -214,6 +219,7 @@ void Scheduler::decode(std::int64_t gain, bool allocates) {
     return;
   }
   ++decode_steps_;
+  ++decoding_->engine_steps;
   for (std::int64_t token = 0; token < gain; ++token) {
     if (allocates) {
       kv_.allocate_in_bulk(decoding_->blocks_needed(1));
@@ -270,9 +276,10 @@ bool Scheduler::admit_head(std::int64_t& budget, Room room) {
   }
   if (pulls) {
     // What was on the CPU comes with the rest.
-    batch_.pulls.push_back({sequence->request().id, sequence->known_tokens - hit + loaded});
+    batch_.pulls.push_back(
+        {sequence->request().attempt_id(), sequence->known_tokens - hit + loaded});
     in_transfer_.splice(in_transfer_.end(), waiting_, sequence);
-    in_transfer_by_id_[sequence->request().id] = sequence;
+    in_transfer_by_id_[sequence->request().attempt_id()] = sequence;
   } else {
     batch_.loaded_tokens += loaded;
     start(waiting_, plan->chunk_tokens, budget);
@@ -344,7 +351,7 @@ Ending Scheduler::retire(SequenceRef sequence) {
   Ending ending;
   if (settings_.role == PoolRole::prefill) {
     in_transfer_.splice(in_transfer_.end(), home, sequence);
-    in_transfer_by_id_[sequence->request().id] = sequence;
+    in_transfer_by_id_[sequence->request().attempt_id()] = sequence;
     ending = sequence->ending;
   } else {
     release(*sequence);
@@ -355,8 +362,8 @@ Ending Scheduler::retire(SequenceRef sequence) {
   return ending;
 }
 
-void Scheduler::end_transfer(std::uint64_t request_id) {
-  const auto found = in_transfer_by_id_.extract(request_id);
+void Scheduler::end_transfer(AttemptId attempt) {
+  const auto found = in_transfer_by_id_.extract(attempt);
   if (!found) {
     return;
   }
@@ -368,6 +375,19 @@ void Scheduler::end_transfer(std::uint64_t request_id) {
     received_.splice(received_.end(), in_transfer_, sequence);
   }
   policy_->on_room_freed(*this);
+}
+
+std::optional<Request> Scheduler::fail_transfer(AttemptId attempt) {
+  const auto found = in_transfer_by_id_.extract(attempt);
+  if (!found) {
+    return std::nullopt;
+  }
+  const auto sequence = found.mapped();
+  kv_.release(sequence->request(), sequence->blocks, sequence->computed_tokens, 0, false);
+  Request request = sequence->request();
+  in_transfer_.erase(sequence);
+  policy_->on_room_freed(*this);
+  return request;
 }
 
 bool Scheduler::unblock(std::vector<Ending>& ended) {
@@ -383,8 +403,20 @@ bool Scheduler::unblock(std::vector<Ending>& ended) {
   return true;
 }
 
+void Scheduler::list_sampled(std::vector<SequenceRef>& sampled) const {
+  const bool decodes = batch_.stalled_requests == 0;
+  const std::vector<SequenceRef>& some = decodes ? batch_.finishing : batch_.prefilled;
+  sampled.insert(sampled.end(), some.begin(), some.end());
+  if (decodes) {
+    decoding_->list(sampled);
+  }
+}
+
 void Scheduler::list_requests(std::vector<Request>& requests) const {
   for (const auto* queue : {&waiting_, &running_, &evicted_, &in_transfer_, &received_}) {
+    if (queue == &in_transfer_ && settings_.role == PoolRole::prefill) {
+      continue;
+    }
     for (const Sequence& sequence : *queue) {
       requests.push_back(sequence.request());
     }

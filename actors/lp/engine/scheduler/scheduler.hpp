@@ -4,9 +4,9 @@
 #include <memory>
 #include <optional>
 
-#include "lp/engine/batch.hpp"
-#include "lp/engine/decode_set.hpp"
 #include "lp/engine/policies/policy.hpp"
+#include "lp/engine/scheduler/batch.hpp"
+#include "lp/engine/scheduler/decode_set.hpp"
 #include "lp/engine_counts.hpp"
 
 namespace orrery {
@@ -40,7 +40,9 @@ class Scheduler {
   Ending retire(SequenceRef sequence);
   /// The request's KV has moved out of a prefill pool or into a decode pool. Does nothing if the
   /// request is not here.
-  void end_transfer(std::uint64_t request_id);
+  void end_transfer(AttemptId attempt);
+  /// The KV that a decode pool asked for is lost. Returns the request, if it is here.
+  std::optional<Request> fail_transfer(AttemptId attempt);
   /// After an empty step with none in flight: whether requests wait although the cache is theirs
   /// alone. Then the head either was just preempted and may try again, or else has failed and is
   /// added to `ended`. The real engine would wait for ever.
@@ -52,12 +54,10 @@ class Scheduler {
   BatchView next_steady_batch() const { return decoding_->next_batch(); }
   /// Does as `compose` would, for fewer steps than are steady.
   void skip(std::int64_t steps);
-  /// Those that go on decoding in a lane.
-  void list_decoding(std::size_t lane, std::vector<SequenceRef>& members) const {
-    lanes_[lane].list(members);
-  }
+  /// Adds the requests that get a token in the step that was composed last.
+  void list_sampled(std::vector<SequenceRef>& sampled) const;
 
-  /// Adds every request that it holds.
+  /// Adds every request that it is yet to finish, or to hand on.
   void list_requests(std::vector<Request>& requests) const;
   /// The queues and the KV cache, for a person.
   Node describe() const;
@@ -153,7 +153,7 @@ class Scheduler {
   std::list<Sequence> evicted_;
   /// They hold blocks but no seat, while their KV is on its way in or out.
   std::list<Sequence> in_transfer_;
-  std::map<std::uint64_t, SequenceRef> in_transfer_by_id_;
+  std::map<AttemptId, SequenceRef> in_transfer_by_id_;
   std::list<Sequence> received_;
   Batch batch_;
   std::uint64_t admissions_ = 0;

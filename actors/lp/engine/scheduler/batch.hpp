@@ -3,13 +3,13 @@
 #include <vector>
 
 #include "cost/batch_view.hpp"
-#include "lp/engine/sequence.hpp"
+#include "lp/engine/scheduler/sequence.hpp"
 
 namespace orrery {
 
 /// A decode pool has blocks for a request, and wants the KV of that many tokens.
 struct Pull {
-  std::uint64_t request_id = 0;
+  AttemptId attempt = 0;
   std::int64_t tokens = 0;
 };
 

@@ -5,7 +5,7 @@
 #include "base/prefetch.hpp"
 #include "cost/batch_view.hpp"
 #include "cost/memory/kv_layout.hpp"
-#include "lp/engine/sequence.hpp"
+#include "lp/engine/scheduler/sequence.hpp"
 
 namespace orrery {
 
@@ -44,6 +44,10 @@ class DecodeSet {
   void advance(std::int64_t steps, std::vector<SequenceRef>& finished);
 
   void note(Footprint& footprint) const;
+
+  /// The scheduler's count of the steps that it composed for this set, which with drafts decides
+  /// how many tokens the next one gains.
+  std::int64_t engine_steps = 0;
 
  private:
   /// The last step before a member finishes or fills the window, whichever is first.

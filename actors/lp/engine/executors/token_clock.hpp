@@ -1,7 +1,7 @@
 #pragma once
 
 #include "lp/distribution.hpp"
-#include "lp/engine/batch.hpp"
+#include "lp/engine/scheduler/batch.hpp"
 
 namespace orrery {
 
@@ -27,7 +27,6 @@ class TokenClock {
   }
 
   const Distribution& gaps() const { return gaps_; }
-  Distribution take_gaps() { return std::move(gaps_); }
 
  private:
   Time shared_token_at_;

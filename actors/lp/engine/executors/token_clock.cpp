@@ -1,4 +1,4 @@
-#include "lp/engine/token_clock.hpp"
+#include "lp/engine/executors/token_clock.hpp"
 
 namespace orrery {
 

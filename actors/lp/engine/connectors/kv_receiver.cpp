@@ -1,0 +1,99 @@
+#include <algorithm>
+#include <unordered_map>
+
+#include "lp/engine/connectors/kv_connector.hpp"
+#include "lp/roles.hpp"
+
+namespace orrery {
+namespace {
+
+/// A decode replica asks for a request's KV once it has blocks for it.
+class KvReceiver : public KvConnector {
+ public:
+  KvReceiver(const EnginePool& pool, Engine& engine) : pool_(pool), engine_(engine) {}
+
+  void expect(const Handoff& handoff, Context& context) override {
+    const Request& request = handoff.so_far.request;
+    sources_[request.attempt_id()] = {
+        context.link_to(handoff.prefill_replica, channel_kind::transfer).value(), request.id};
+  }
+
+  void drop(const Request& request, Context& context) override {
+    const auto source = sources_.find(request.attempt_id());
+    if (source == sources_.end()) {
+      return;
+    }
+    source->second.is_wanted = false;
+    if (!source->second.asked_at) {
+      close(source->first, context.now(), context);
+    }
+  }
+
+  void announce(EngineNews& news, Context& context) override {
+    for (const Pull& pull : news.pulls) {
+      Source& source = sources_.at(pull.attempt);
+      source.asked_at = context.now();
+      context.send(source.prefill_replica,
+                   Transfer{Transfer::Phase::asked, pull.attempt, pull.tokens});
+    }
+    for (const Ending& ending : news.ended) {
+      drop(ending.request, context);
+    }
+  }
+
+  std::optional<Orphan> on_transfer(const Transfer& answer, LpId /*sender*/,
+                                    Context& context) override {
+    const Source source = sources_.at(answer.attempt);
+    const Time now = context.now();
+    if (source.is_wanted && answer.phase == Transfer::Phase::sent) {
+      // Bytes come in while they are being sent, unless another transfer is in their way.
+      link_free_at_ = std::max(now, after(std::max(answer.started_at, link_free_at_),
+                                          pool_.time_on_link(answer.tokens)));
+      engine_.end_transfer(answer.attempt, link_free_at_);
+      engine_.count_transfer({Slice::Kind::transfer, source.asked_at.value(), link_free_at_,
+                              answer.tokens, source.request_id});
+      close(answer.attempt, link_free_at_, context);
+      return std::nullopt;
+    }
+    close(answer.attempt, now, context);
+    if (!source.is_wanted) {
+      return std::nullopt;
+    }
+    return Orphan{
+        engine_.fail_transfer(answer.attempt, now),
+        answer.phase == Transfer::Phase::lost_and_retry ? AfterLoss::retry : AfterLoss::fail};
+  }
+
+  bool is_settled() const override { return sources_.empty(); }
+
+ private:
+  /// Where a request's KV is.
+  struct Source {
+    Link prefill_replica;
+    std::uint64_t request_id = 0;
+    std::optional<Time> asked_at;
+    /// False once the request has left, while an answer is still due.
+    bool is_wanted = true;
+  };
+
+  /// Tells the prefill replica that it may free the KV from `time` on.
+  void close(AttemptId attempt, Time time, Context& context) {
+    const Link link = sources_.extract(attempt).mapped().prefill_replica;
+    context.send_at(time + context.lookahead(link), link, Transfer{Transfer::Phase::over, attempt},
+                    Urgency::essential);
+  }
+
+  const EnginePool& pool_;
+  Engine& engine_;
+  std::unordered_map<AttemptId, Source> sources_;
+  /// When the last byte of the transfers so far has come in.
+  Time link_free_at_;
+};
+
+}  // namespace
+
+std::unique_ptr<KvConnector> make_kv_receiver(const EnginePool& pool, Engine& engine) {
+  return std::make_unique<KvReceiver>(pool, engine);
+}
+
+}  // namespace orrery

@@ -1,0 +1,107 @@
+#include <algorithm>
+#include <deque>
+#include <set>
+#include <unordered_map>
+#include <utility>
+
+#include "lp/engine/connectors/kv_connector.hpp"
+#include "lp/roles.hpp"
+
+namespace orrery {
+namespace {
+
+/// A prefill replica hands each request on after its prompt, and holds its KV until that has moved.
+class KvSender : public KvConnector {
+ public:
+  KvSender(const EnginePool& pool, Engine& engine, TimerId timer)
+      : pool_(pool), engine_(engine), timer_(timer) {}
+
+  void announce(EngineNews& news, Context& context) override {
+    const Link router = context.link_to(router_lp, channel_kind::handoff).value();
+    const auto is_prefilled = [](const Ending& one) { return one.outcome == Outcome::completed; };
+    for (const Ending& so_far : news.ended) {
+      if (is_prefilled(so_far)) {
+        context.send(router, Handoff{so_far, context.self()});
+        held_.insert(so_far.request.attempt_id());
+      }
+    }
+    std::erase_if(news.ended, is_prefilled);
+  }
+
+  std::optional<Orphan> on_transfer(const Transfer& transfer, LpId sender,
+                                    Context& context) override {
+    if (transfer.phase == Transfer::Phase::over) {
+      if (held_.erase(transfer.attempt) > 0) {
+        engine_.end_transfer(transfer.attempt, context.now());
+      }
+      lost_.erase(transfer.attempt);
+      return std::nullopt;
+    }
+    const Link decoder = context.link_to(sender, channel_kind::transfer).value();
+    if (const auto lost = lost_.find(transfer.attempt); lost != lost_.end()) {
+      refuse(transfer.attempt, decoder, lost->second, context);
+      return std::nullopt;
+    }
+    const Time start = sending_.empty() ? context.now() : sending_.back().end;
+    sending_.push_back({decoder,
+                        {Transfer::Phase::sent, transfer.attempt, transfer.tokens,
+                         start + context.lookahead(decoder)},
+                        after(start, pool_.time_on_link(transfer.tokens))});
+    await_link(context);
+    return std::nullopt;
+  }
+
+  void on_timer(Context& context) override {
+    context.send(sending_.front().decoder, sending_.front().sent);
+    sending_.pop_front();
+    await_link(context);
+  }
+
+  void on_loss(AfterLoss fate, Context& context) override {
+    for (const AttemptId attempt : std::exchange(held_, {})) {
+      lost_[attempt] = fate;
+    }
+    for (const Sending& cut : std::exchange(sending_, {})) {
+      refuse(cut.sent.attempt, cut.decoder, fate, context);
+    }
+    await_link(context);
+  }
+
+  bool holds_kv() const override { return !held_.empty(); }
+  bool is_settled() const override { return held_.empty() && lost_.empty(); }
+
+ private:
+  struct Sending {
+    Link decoder;
+    Transfer sent;
+    /// When its last byte leaves.
+    Time end;
+  };
+
+  static void refuse(AttemptId attempt, Link decoder, AfterLoss fate, Context& context) {
+    context.send(decoder, Transfer{fate == AfterLoss::retry ? Transfer::Phase::lost_and_retry
+                                                            : Transfer::Phase::lost_and_fail,
+                                   attempt});
+  }
+  void await_link(Context& context) const {
+    context.set_timer(timer_, sending_.empty() ? Time::infinity() : sending_.front().end,
+                      Urgency::essential);
+  }
+
+  const EnginePool& pool_;
+  Engine& engine_;
+  TimerId timer_;
+  /// The handoffs that are not over, by whether their KV is still here.
+  std::set<AttemptId> held_;
+  std::unordered_map<AttemptId, AfterLoss> lost_;
+  /// The transfers that have the links, one after the other.
+  std::deque<Sending> sending_;
+};
+
+}  // namespace
+
+std::unique_ptr<KvConnector> make_kv_sender(const EnginePool& pool, Engine& engine, TimerId timer) {
+  return std::make_unique<KvSender>(pool, engine, timer);
+}
+
+}  // namespace orrery

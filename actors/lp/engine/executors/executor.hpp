@@ -1,0 +1,83 @@
+#pragma once
+
+#include "lp/engine/news.hpp"
+#include "lp/engine/recorder.hpp"
+#include "lp/report.hpp"
+
+namespace orrery {
+
+/// Runs the steps that a replica's ranks compose, and so decides when each ends.
+class Executor {
+ public:
+  /// The engine's other parts, which outlive the executor.
+  struct Parts {
+    const Ranks& ranks;
+    const PricePlan& plan;
+    /// Takes the count and the cost of the steps.
+    EngineReport& report;
+    /// Null unless somebody is watching.
+    Recorder* recorder = nullptr;
+  };
+
+  explicit Executor(const Parts& parts) : parts_(parts) {}
+  virtual ~Executor() = default;
+
+  bool is_idle() const { return is_idle_; }
+  /// When the oldest step in flight ends. Infinity while that is not known.
+  Time next_end() const { return next_end_; }
+
+  /// Ends that step, and retires the requests that it finishes.
+  virtual void complete_step(Time now, EngineNews& news) = 0;
+  /// Composes and starts steps for as long as there is work, and room for them.
+  virtual void launch_steps(Time now, EngineNews& news) = 0;
+  /// The oldest step that was given to the first stage of a pipeline is back from the last.
+  virtual void on_step_back(Time /*now*/) {}
+
+  // An executor may fast-forward: pass over steps that only decode, without composing them.
+  // `intake` is when the ranks will next be given something.
+
+  /// Passes over some of the steps that end by `time`.
+  virtual void fast_forward(Time /*time*/, Time /*intake*/) {}
+  /// Drops what it had foreseen of the next steps.
+  virtual void stop_fast_forward() {}
+  /// No step finishes a request before this time.
+  virtual Time quiet_until(Time /*intake*/) { return next_end_; }
+  /// Adds the cost of the steps that were passed over, and are not in the report yet.
+  virtual void add_pending_cost(CostTally& /*cost*/) const {}
+
+  /// The gaps between the tokens of a request, in one distribution or in one for each rank.
+  virtual std::vector<const Distribution*> token_gaps() const = 0;
+  virtual void describe(Node& /*state*/) const {}
+  virtual void note(Footprint& /*footprint*/) const {}
+
+ protected:
+  /// The requests for which a step yields the last token.
+  using Finishing = std::vector<std::pair<Scheduler*, SequenceRef>>;
+
+  /// Prices the step that was composed last, and lists the requests that it finishes.
+  Time take_step(Finishing& finishing) const {
+    for (const auto& scheduler : parts_.ranks) {
+      for (const auto sequence : scheduler->batch().finishing) {
+        finishing.emplace_back(scheduler.get(), sequence);
+      }
+    }
+    ++parts_.report.steps;
+    return Time::from_ns(
+        parts_.plan.price_ns(parts_.ranks.slowest_batch(parts_.plan), parts_.report.cost));
+  }
+  void retire(Finishing& finishing, Time now, EngineNews& news) const {
+    for (const auto& [scheduler, sequence] : finishing) {
+      if (parts_.recorder != nullptr) {
+        parts_.recorder->finish(*sequence, now);
+      }
+      news.ended.push_back(scheduler->retire(sequence));
+    }
+    finishing.clear();
+  }
+
+  Parts parts_;
+  bool is_idle_ = true;
+  Time next_end_ = Time::infinity();
+};
+
+}  // namespace orrery

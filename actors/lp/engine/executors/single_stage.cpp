@@ -1,0 +1,179 @@
+#include "lp/engine/executors/single_stage.hpp"
+
+#include <algorithm>
+
+namespace orrery {
+namespace {
+
+// An arrival wastes the steps that were priced beyond it. This bounds the waste.
+constexpr std::int64_t max_run_steps = 128;
+
+}  // namespace
+
+SingleStageExecutor::SingleStageExecutor(const Parts& parts, const EngineSettings& settings,
+                                         Distribution* gap_buckets)
+    : Executor(parts),
+      token_clocks_(parts.ranks.size(), TokenClock(gap_buckets)),
+      depth_(settings.steps_in_flight()),
+      can_fast_forward_(parts.ranks.size() == 1 &&
+                        settings.speculative.num_speculative_tokens == 0) {}
+
+void SingleStageExecutor::complete_step(Time now, EngineNews& news) {
+  stop_fast_forward();
+  retire(finishing_[0], now, news);
+  is_idle_ = --in_flight_ == 0;
+  next_end_ = is_idle_ ? Time::infinity() : last_end_;
+  if (!is_idle_) {
+    std::swap(finishing_[0], finishing_[1]);
+  }
+}
+
+void SingleStageExecutor::launch_steps(Time now, EngineNews& news) {
+  while (in_flight_ < depth_ && launch_step(now, news)) {
+  }
+}
+
+bool SingleStageExecutor::launch_step(Time now, EngineNews& news) {
+  const Ranks& ranks = parts_.ranks;
+  const bool has_work = ranks.compose(0, now, news.pulls);
+  for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
+    token_clocks_[rank].interrupt(ranks[rank].batch().interrupted);
+  }
+  if (!has_work) {
+    return false;
+  }
+  last_duration_ = take_step(finishing_[in_flight_++]);
+  last_end_ = after(std::max(now, last_end_), last_duration_);
+  next_end_ = std::min(next_end_, last_end_);
+  is_idle_ = false;
+  for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
+    token_clocks_[rank].step(ranks[rank].batch(), last_end_);
+  }
+  if (parts_.recorder != nullptr) {
+    record_step();
+  }
+  return true;
+}
+
+void SingleStageExecutor::record_step() const {
+  for (const auto& scheduler : parts_.ranks) {
+    for (const auto sequence : scheduler->batch().prefilled) {
+      if (sequence->ending.first_token_at == last_end_) {
+        parts_.recorder->first_token(sequence->request(), last_end_);
+      }
+    }
+  }
+  parts_.recorder->step(last_end_ - last_duration_, last_end_, parts_.ranks.work());
+}
+
+bool SingleStageExecutor::plan_run(Time intake) {
+  if (has_run_) {
+    return true;
+  }
+  if (!can_fast_forward_ || in_flight_ < depth_ || !token_clocks_[0].are_all_at(last_end_) ||
+      intake <= next_end_ || !finishing_[0].empty() || !finishing_[1].empty()) {
+    return false;
+  }
+  std::int64_t limit = max_run_steps;
+  if (intake.is_finite()) {
+    limit = std::min(limit, 2 + quotient((intake - next_end_).ns(), last_duration_.ns()));
+  }
+  const Scheduler& scheduler = parts_.ranks[0];
+  const std::int64_t steps = scheduler.steady_steps(limit);
+  if (steps == 0) {
+    return false;
+  }
+  parts_.plan.price_decode_run(scheduler.next_steady_batch(), steps, run_);
+  run_end_ = last_end_;
+  for (const std::int64_t duration_ns : run_.durations_ns()) {
+    run_end_ = run_end_ + Time::from_ns(duration_ns);
+  }
+  run_steps_passed_ = 0;
+  has_run_ = run_end_ <= max_simulated_time;
+  return has_run_;
+}
+
+void SingleStageExecutor::fast_forward(Time time, Time intake) {
+  if (!plan_run(intake)) {
+    return;
+  }
+  const std::span<const std::int64_t> durations_ns = run_.durations_ns();
+  const Time stop_before = std::min(time + Time::from_ns(1), intake);
+  const std::size_t first = run_steps_passed_;
+  const Time start = last_end_;
+  // No sum overflows: the run ends within the limit of simulated time.
+  std::int64_t next_end_ns = next_end_.ns();
+  std::int64_t last_end_ns = start.ns();
+  std::size_t next = first;
+  for (; next + 1 < durations_ns.size() && next_end_ns < stop_before.ns(); ++next) {
+    next_end_ns = last_end_ns + (depth_ == 1 ? durations_ns[next] : 0);
+    last_end_ns += durations_ns[next];
+  }
+  if (next == first) {
+    return;
+  }
+  run_steps_passed_ = next;
+  next_end_ = Time::from_ns(next_end_ns);
+  last_end_ = Time::from_ns(last_end_ns);
+  Scheduler& scheduler = parts_.ranks[0];
+  const std::span<const std::int64_t> passed_ns = durations_ns.subspan(first, next - first);
+  token_clocks_[0].steady_steps(passed_ns, scheduler.decoding_requests(), last_end_);
+  if (parts_.recorder != nullptr) {
+    parts_.recorder->steady_steps(start, passed_ns, scheduler.decoding_requests());
+  }
+  scheduler.skip(std::ssize(passed_ns));
+  parts_.report.steps += std::ssize(passed_ns);
+}
+
+void SingleStageExecutor::stop_fast_forward() {
+  add_pending_cost(parts_.report.cost);
+  has_run_ = false;
+}
+
+void SingleStageExecutor::add_pending_cost(CostTally& cost) const {
+  if (has_run_) {
+    parts_.plan.tally_decode_run(run_, run_steps_passed_, cost);
+  }
+}
+
+Time SingleStageExecutor::quiet_until(Time intake) {
+  if (!plan_run(intake)) {
+    return finishing_[0].empty() ? last_end_ : next_end_;
+  }
+  if (!intake.is_finite()) {
+    return run_end_;
+  }
+  // Only the steps that are composed before the intake are certain.
+  Time composed_at = next_end_;
+  Time end = last_end_;
+  for (const std::int64_t duration_ns : run_.durations_ns().subspan(run_steps_passed_)) {
+    if (composed_at >= intake) {
+      break;
+    }
+    const Time later_end = end + Time::from_ns(duration_ns);
+    composed_at = depth_ == 1 ? later_end : end;
+    end = later_end;
+  }
+  return end;
+}
+
+std::vector<const Distribution*> SingleStageExecutor::token_gaps() const {
+  std::vector<const Distribution*> gaps;
+  gaps.reserve(token_clocks_.size());
+  for (const TokenClock& clock : token_clocks_) {
+    gaps.push_back(&clock.gaps());
+  }
+  return gaps;
+}
+
+void SingleStageExecutor::note(Footprint& footprint) const {
+  footprint.add(*this);
+  footprint.add(token_clocks_[0]);
+  footprint.add_items(run_.durations_ns());
+  footprint.add_items(run_.device_ns());
+  for (const Finishing& finishing : finishing_) {
+    footprint.add_items(finishing);
+  }
+}
+
+}  // namespace orrery

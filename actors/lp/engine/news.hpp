@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "lp/engine/ranks.hpp"
+
+namespace orrery {
+
+/// A step that the first stage of a pipeline is to start.
+struct StageLaunch {
+  StageWork work;
+  /// What the first stage takes beside its layers.
+  Time on_host;
+  Ranks::Work tokens;
+};
+
+/// What an engine has done that others must be told of.
+struct EngineNews {
+  /// In a prefill pool, those that completed have only their prompt done.
+  std::vector<Ending> ended;
+  std::vector<Pull> pulls;
+  std::vector<StageLaunch> launches;
+
+  bool empty() const { return ended.empty() && pulls.empty() && launches.empty(); }
+  /// Keeps its memory.
+  void clear() {
+    ended.clear();
+    pulls.clear();
+    launches.clear();
+  }
+};
+
+}  // namespace orrery

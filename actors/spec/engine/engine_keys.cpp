@@ -1,0 +1,200 @@
+#include "spec/engine/engine_keys.hpp"
+
+#include <algorithm>
+#include <array>
+#include <variant>
+
+#include "spec/engine/engine_layout.hpp"
+#include "spec/engine/engine_presets.hpp"
+#include "spec/engine/engine_types.hpp"
+
+namespace orrery {
+namespace {
+
+using Type = Key::Type;
+
+constexpr Key choice(std::string_view name, std::string_view help, std::string_view choices) {
+  return {.name = name, .type = Type::text, .help = help, .choices = choices};
+}
+
+constexpr Key token_count(std::string_view name, std::string_view help) {
+  return {.name = name,
+          .type = Type::integer,
+          .help = help,
+          .min = 1,
+          .max = max_context_limit,
+          .takes_suffix = true};
+}
+
+/// A key, and the member of the settings that holds its value.
+struct SettingKey {
+  template <class Value>
+  using Member = Value EngineSettings::*;
+
+  Key key;
+  std::variant<Member<std::string>, Member<std::int64_t>, Member<double>, Member<bool>,
+               Member<std::optional<std::int64_t>>, Member<std::optional<double>>, Member<PoolRole>,
+               Member<Speculation>>
+      member;
+};
+
+/// A row here gives a setting its flag, its place in the editor schema and in resolved.yaml, and
+/// its way to other hosts.
+constexpr auto setting_keys = std::to_array<SettingKey>({
+    {choice("engine", "the serving engine", "vllm sglang atom"), &EngineSettings::engine},
+    {{"engine_version", Type::text, "the engine's release; the nearest preset is used"},
+     &EngineSettings::engine_version},
+    {{"tensor_parallel_size", Type::integer, "GPUs that share each layer", 1,
+      max_tensor_parallel_size},
+     &EngineSettings::tensor_parallel_size},
+    {{"pipeline_parallel_size", Type::integer, "stages that the layers are divided into", 1, 1024},
+     &EngineSettings::pipeline_parallel_size},
+    {{"data_parallel_size", Type::integer, "attention ranks in one replica, in lockstep", 1, 1024},
+     &EngineSettings::data_parallel_size},
+    {{"enable_expert_parallel", Type::boolean, "whether each GPU holds whole experts"},
+     &EngineSettings::enable_expert_parallel},
+    {choice("role", "the one phase that the pool serves", "prefill decode"), &EngineSettings::role},
+    {{"speculative", Type::any, "{num_speculative_tokens: N, acceptance_length: L}"},
+     &EngineSettings::speculative},
+    {choice("dtype", "the type of activations and unquantised weights",
+            "auto bfloat16 float16 half float32 float"),
+     &EngineSettings::dtype},
+    {choice("quantization", "the format of the layers' weights", quantization_names),
+     &EngineSettings::quantization},
+    {choice("kv_cache_dtype", "the type of cached keys and values",
+            "auto fp8 fp8_e4m3 fp8_e5m2 bfloat16 bf16 float16"),
+     &EngineSettings::kv_cache_dtype},
+    {{"max_num_seqs", Type::integer, "the most requests running at once", 1, 0x1p20},
+     &EngineSettings::max_num_seqs},
+    {token_count("max_num_batched_tokens", "the token budget of a step"),
+     &EngineSettings::max_num_batched_tokens},
+    {token_count("max_model_len", "the most input and output tokens in a request"),
+     &EngineSettings::max_model_len},
+    {{"block_size", Type::integer, "tokens in a KV block", 1, max_context_limit},
+     &EngineSettings::block_size},
+    {{"gpu_memory_utilization", Type::positive, "the share of GPU memory that the engine uses", 0,
+      1},
+     &EngineSettings::gpu_memory_utilization},
+    {{"enable_prefix_caching", Type::boolean, "whether released KV blocks can be found again"},
+     &EngineSettings::enable_prefix_caching},
+    {{"enable_chunked_prefill", Type::boolean, "whether a prompt may be split across steps"},
+     &EngineSettings::enable_chunked_prefill},
+    {{"async_scheduling", Type::boolean, "whether a step is composed while the last one runs"},
+     &EngineSettings::async_scheduling},
+    // One block is never handed out, so a single one would serve nothing.
+    {{"num_gpu_blocks_override", Type::integer, "KV blocks, in place of what memory allows", 2,
+      0x1p32},
+     &EngineSettings::num_gpu_blocks_override},
+    {{"kv_offloading_size", Type::positive, "GiB of CPU memory for evicted KV", 0, 0x1p20},
+     &EngineSettings::kv_offloading_size},
+    {{"api_server_count", Type::integer, "front ends of a replica", 1, 1024},
+     &EngineSettings::api_server_count},
+    {{"use_flashinfer_sampler", Type::boolean, "whether FlashInfer is installed, and samples"},
+     &EngineSettings::use_flashinfer_sampler},
+    {{"long_prefill_token_threshold", Type::integer,
+      "the most tokens of one prompt in a step; 0 for no limit", 0, max_context_limit},
+     &EngineSettings::long_prefill_token_threshold},
+});
+
+template <class Value>
+void read_setting(const Fields& fields, std::string_view key, Value& value) {
+  if constexpr (std::is_same_v<Value, std::string>) {
+    value = fields.text(key).value_or(value);
+  } else if constexpr (std::is_same_v<Value, bool>) {
+    value = fields.boolean(key).value_or(value);
+  } else if constexpr (std::is_same_v<Value, std::int64_t>) {
+    value = fields.integer(key).value_or(value);
+  } else if constexpr (std::is_same_v<Value, double>) {
+    value = fields.number(key).value_or(value);
+  } else if constexpr (std::is_same_v<Value, std::optional<std::int64_t>>) {
+    value = fields.integer(key);
+  } else if constexpr (std::is_same_v<Value, std::optional<double>>) {
+    value = fields.number(key);
+  } else if constexpr (std::is_same_v<Value, PoolRole>) {
+    value = !fields.text(key)               ? PoolRole::both
+            : fields.text(key) == "prefill" ? PoolRole::prefill
+                                            : PoolRole::decode;
+  }
+}
+
+template <class Value>
+Node setting_node(const Value& value) {
+  return Node(value);
+}
+Node setting_node(const std::string& text) {
+  return text.empty() ? Node() : Node(text);
+}
+Node setting_node(PoolRole role) {
+  return role == PoolRole::both ? Node() : Node(role == PoolRole::prefill ? "prefill" : "decode");
+}
+Node setting_node(const Speculation& speculation) {
+  return to_node(speculation);
+}
+
+}  // namespace
+
+std::span<const Key> engine_keys() {
+  static constexpr auto keys = [] {
+    std::array<Key, setting_keys.size()> all{};
+    std::ranges::transform(setting_keys, all.begin(), &SettingKey::key);
+    return all;
+  }();
+  return keys;
+}
+
+EngineSettings settings_from(const Fields& fields) {
+  EngineSettings settings;
+  for (const SettingKey& row : setting_keys) {
+    std::visit([&](auto member) { read_setting(fields, row.key.name, settings.*member); },
+               row.member);
+  }
+  return settings;
+}
+
+Node to_node(const EngineSettings& settings) {
+  Node map = Node::map();
+  for (const SettingKey& row : setting_keys) {
+    map.set(row.key.name,
+            std::visit([&](auto member) { return setting_node(settings.*member); }, row.member));
+  }
+  return map;
+}
+
+Node to_document(const EngineSettings& settings) {
+  return to_node(settings)
+      .set("policy", settings.policy)
+      .set("reserves", to_node(settings.reserves))
+      .set("worker_rules", to_node(settings.worker_rules))
+      .set("kv_rules", to_node(settings.kv_rules));
+}
+
+EngineSettings read_engine_settings(const Node& document) {
+  std::vector<Key> keys(engine_keys().begin(), engine_keys().end());
+  keys.push_back({"policy", Type::text, "the scheduling policy"});
+  keys.push_back({.name = "reserves", .help = "the memory that the release sets aside"});
+  keys.push_back({.name = "kv_rules", .help = "how the release hands out its KV cache"});
+  keys.push_back({.name = "worker_rules", .help = "how it places its workers"});
+  constexpr auto may_be_null = std::to_array<std::string_view>(
+      {"quantization", "num_gpu_blocks_override", "role", "speculative", "kv_offloading_size"});
+  for (Key& key : keys) {
+    key.required = std::ranges::count(may_be_null, key.name) == 0;
+  }
+  Problems problems;
+  const Fields fields(document, keys, "", problems);
+  EngineSettings settings = settings_from(fields);
+  settings.policy = fields.text("policy").value_or("");
+  settings.speculative = read_speculation(fields, {});
+  if (const Node* reserves = fields.node("reserves")) {
+    settings.reserves = read_engine_reserves(*reserves, problems);
+  }
+  if (const Node* rules = fields.node("kv_rules")) {
+    settings.kv_rules = read_kv_rules(*rules, problems);
+  }
+  if (const Node* rules = fields.node("worker_rules")) {
+    settings.worker_rules = read_worker_rules(*rules, problems);
+  }
+  throw_if_any(problems);
+  return settings;
+}
+
+}  // namespace orrery
