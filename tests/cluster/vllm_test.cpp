@@ -128,7 +128,7 @@ TEST_CASE("a model with linear attention hits whole blocks, in releases that kee
   CHECK(hit_tokens("engine_version: '0.19', enable_prefix_caching: true") == 4 * 2 * 1056);
   CHECK(hit_tokens("engine_version: '0.28'") == 4 * 2 * 1056);
   CHECK(hit_tokens("engine_version: '0.19'") == 0);
-  CHECK(hit_tokens("engine_version: '0.14', enable_prefix_caching: true") == 0);
+  CHECK(hit_tokens("engine: sglang, enable_prefix_caching: true") == 0);
 }
 
 TEST_CASE("each data-parallel rank has a front end, unless the release or the pool says not") {
