@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 
+#include "base/document.hpp"
 #include "lp/engine/executors/stage.hpp"
 #include "tests/lp/engine/plain_engine.hpp"
 #include "tests/support/deployment.hpp"
@@ -254,6 +255,7 @@ TEST_CASE("the fast-forwarding engine agrees with a step-by-step one to the nano
   for (std::uint64_t seed = 0; seed < 1000; ++seed) {
     CAPTURE(seed);
     const EngineCase drawn = draw_engine_case(seed);
+    INFO(to_yaml(to_document(drawn.settings)));
     const PricePlan& plan = drawn.kv.window_tokens > 0 ? *windowed_plan : quick_prices();
     const PlainResult plain = run_plain_engine(drawn.settings, drawn.kv, plan, drawn.requests);
     const EngineRun fast = run_engine(drawn.settings, drawn.kv, plan, drawn.requests);

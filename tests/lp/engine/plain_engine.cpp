@@ -152,6 +152,9 @@ class PlainScheduler {
 
   /// For an engine that is idle. Returns whether another try could give a step.
   bool unblock(Time now) {
+    if (!received_.empty()) {
+      return true;
+    }
     if (waiting_.empty() || !transfers_.empty()) {
       return false;
     }

@@ -391,7 +391,10 @@ std::optional<Request> Scheduler::fail_transfer(AttemptId attempt) {
 }
 
 bool Scheduler::unblock(std::vector<Ending>& ended) {
-  if (waiting_.empty() || !running_.empty() || !in_transfer_.empty() || !received_.empty()) {
+  if (can_start_received()) {
+    return true;  // The step preempted a request, and so freed its seat.
+  }
+  if (waiting_.empty() || !running_.empty() || !in_transfer_.empty()) {
     return false;
   }
   if (!batch_.has_preempted) {

@@ -43,8 +43,8 @@ class Scheduler {
   void end_transfer(AttemptId attempt);
   /// The KV that a decode pool asked for is lost. Returns the request, if it is here.
   std::optional<Request> fail_transfer(AttemptId attempt);
-  /// After an empty step with none in flight: whether requests wait although the cache is theirs
-  /// alone. Then the head either was just preempted and may try again, or else has failed and is
+  /// After an empty step with none in flight: whether to compose another at once, since nothing
+  /// else will free blocks. A head that cannot go on even with the cache to itself fails, and is
   /// added to `ended`. The real engine would wait for ever.
   bool unblock(std::vector<Ending>& ended);
 
