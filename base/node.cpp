@@ -11,23 +11,23 @@
 namespace orrery {
 namespace {
 
-struct TimeUnit {
+struct DurationUnit {
   std::string_view name;
   std::int64_t ns;
 };
 
 // Largest first; of two spellings, the first is the one that is written.
-constexpr std::array<TimeUnit, 11> time_units{{{"d", 86'400'000'000'000},
-                                               {"h", 3'600'000'000'000},
-                                               {"min", 60'000'000'000},
-                                               {"m", 60'000'000'000},
-                                               {"s", 1'000'000'000},
-                                               {"sec", 1'000'000'000},
-                                               {"ms", 1'000'000},
-                                               {"us", 1'000},
-                                               {"\u00b5s", 1'000},
-                                               {"\u03bcs", 1'000},
-                                               {"ns", 1}}};
+constexpr std::array<DurationUnit, 11> time_units{{{"d", 86'400'000'000'000},
+                                                   {"h", 3'600'000'000'000},
+                                                   {"min", 60'000'000'000},
+                                                   {"m", 60'000'000'000},
+                                                   {"s", 1'000'000'000},
+                                                   {"sec", 1'000'000'000},
+                                                   {"ms", 1'000'000},
+                                                   {"us", 1'000},
+                                                   {"\u00b5s", 1'000},
+                                                   {"\u03bcs", 1'000},
+                                                   {"ns", 1}}};
 
 std::string lower_case(std::string text) {
   std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
@@ -159,7 +159,7 @@ std::optional<double> as_duration_ns(const Node& node) {
   if (!count || unit_start == std::string::npos) {
     return std::nullopt;
   }
-  const auto* unit = std::ranges::find(time_units, text.substr(unit_start), &TimeUnit::name);
+  const auto* unit = std::ranges::find(time_units, text.substr(unit_start), &DurationUnit::name);
   if (unit == time_units.end()) {
     return std::nullopt;
   }
@@ -172,7 +172,7 @@ double number_at(const Node& map, std::string_view key) {
 
 std::string duration_text(std::int64_t duration_ns) {
   const auto* unit = std::ranges::find_if(
-      time_units, [&](const TimeUnit& each) { return duration_ns % each.ns == 0; });
+      time_units, [&](const DurationUnit& each) { return duration_ns % each.ns == 0; });
   return duration_ns == 0 ? "0s" : fmt::format("{}{}", duration_ns / unit->ns, unit->name);
 }
 

@@ -80,15 +80,14 @@ OutputFile::OutputFile(std::string path, NamedBy named_by) : path_(std::move(pat
   // Whatever goes wrong here makes the opening fail, which says why.
   std::error_code ignored;
   fs::create_directories(fs::path(path_).parent_path(), ignored);
-  if (named_by == NamedBy::orrery) {
-    open_draft();
-  } else if (const std::optional<int> stream = own_stream_at(path_)) {
+  const bool is_users = named_by != NamedBy::orrery;
+  if (const std::optional<int> stream = is_users ? own_stream_at(path_) : std::nullopt) {
     // Replacing the file behind /dev/stdout would lose what else is printed there.
     file_ = fdopen(dup(*stream), "w");
-  } else if (fs::is_regular_file(path_, ignored)) {
+  } else if (is_users && fs::is_regular_file(path_, ignored)) {
     path_ = fs::canonical(path_, ignored);  // A link stays a link.
     open_draft();
-  } else if (fs::path(path_).has_filename() && !fs::exists(path_, ignored)) {
+  } else if (!is_users || (fs::path(path_).has_filename() && !fs::exists(path_, ignored))) {
     open_draft();
   } else {
     file_ = std::fopen(path_.c_str(), "we");

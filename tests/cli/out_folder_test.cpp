@@ -133,10 +133,10 @@ TEST_CASE("an interrupted plan leaves a complete one, and its own files say that
   const auto complete = here.files_in("out");
   CHECK((complete.at("serve.sh") + complete.at("winner.yaml")).find("partial") ==
         std::string::npos);
+  const std::string long_plan = R"(echo $$ >pid; exec "$ORRERY" plan t.yaml --threads 1 --out out )"
+                                "--search traffic.requests=20,9000000";
   Process terminal({"env", "SHELL=/bin/sh", "ORRERY=" + orrery_command({})[0], "script", "-qfec",
-                    R"(echo $$ >pid; exec "$ORRERY" plan t.yaml --threads 1 --out out )"
-                    "--search traffic.requests=20,9000000",
-                    "screen"},
+                    long_plan, "screen"},
                    here.path());
   REQUIRE(eventually([&] {
     return here.has("screen") &&

@@ -17,7 +17,7 @@ ServedRows serve_in_fixed_steps(const Node& recorded) {
   const ScratchFolder folder;
   std::string trace;
   for (const Node& request : recorded.at("requests").children()) {
-    const auto fields = request.children();
+    const std::span<const Node> fields = request.children();
     std::string line = to_json(Node::map({{"timestamp", as_number(fields[0]).value() / 1000},
                                           {"input_length", fields[1]},
                                           {"output_length", fields[2]},

@@ -31,7 +31,8 @@ TEST_CASE("a model's id tells another model only by family, generation or size")
            {"mixtral-8x7b", "mistralai/Mixtral-8x7B-Instruct-v0.1"},
            {"checkpoint", "meta-llama/Llama-3.1-8B"},
        }) {
-    CHECK_MESSAGE(!names_another_model(id, shape_named(own)), std::string(id));
+    const std::string shown(id);
+    CHECK_MESSAGE(!names_another_model(id, shape_named(own)), shown);
   }
   for (const auto& [own, id] : {
            Pair("llama-3.1-70b", "meta-llama/Llama-3.1-8B"),
@@ -45,7 +46,8 @@ TEST_CASE("a model's id tells another model only by family, generation or size")
            {"mixtral-8x7b", "mistralai/Mixtral-8x22B-v0.1"},
            {"checkpoint", "meta-llama/Llama-3.1-70B"},
        }) {
-    CHECK_MESSAGE(names_another_model(id, shape_named(own)), std::string(id));
+    const std::string shown(id);
+    CHECK_MESSAGE(names_another_model(id, shape_named(own)), shown);
   }
 }
 

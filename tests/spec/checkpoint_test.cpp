@@ -1,4 +1,5 @@
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 
 #include "spec/model/gpu_shard.hpp"
 #include "spec/model/hugging_face.hpp"
@@ -65,9 +66,10 @@ TEST_CASE("a trillion weights in groups of 32 take 71 GiB on each of eight GPUs"
   for (const char* dense :
        {R"('re:.*mlp\.(gate|up|gate_up|down)_proj.*')", "'model.layers.0.mlp*'",
         "'re:.*mlp.gate_proj.*', 're:.*mlp.up_proj.*', 're:.*mlp.down_proj.*'"}) {
-    const ModelShape model = checkpoint_shape(
-        sparse_checkpoint + "quantization_config: {" + groups_of_32 +
-        ", ignore: [lm_head, 're:.*self_attn.*', 're:.*shared_experts.*', " + dense + "]}");
+    const ModelShape model =
+        checkpoint_shape(fmt::format("{}quantization_config: {{{}, ignore: [lm_head, "
+                                     "'re:.*self_attn.*', 're:.*shared_experts.*', {}]}}",
+                                     sparse_checkpoint, groups_of_32, dense));
     CHECK(model.groups.front().formats.contains("dense_mlp"));
     const GpuShard shard = shard_of(model, {.tensor_parallel_size = 8, .quantization = "int4"});
     CHECK(static_cast<double>(shard.weights_bytes) / 0x1p30 ==

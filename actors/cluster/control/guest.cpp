@@ -133,13 +133,11 @@ std::vector<PlacedActor> assigned_actors(const Assignment& assignment, const Mem
     const std::optional<ClassId> stage_of = network.classes()[network.class_of(lp)].part_of;
     const ClassId lp_class = stage_of.value_or(network.class_of(lp));
     const std::size_t worker = actors.size() % workers;
-    actors.push_back(
-        {address_of(lp), worker,
-         make_lp_actor(book, lp, assignment.seed,
-                       pools.contains(lp_class)
-                           ? pools.at(lp_class)->make(
-                                 worker, stage_of.has_value())
-                           : options.make_own_lp(lp - network.first_of(lp_class)))});
+    actors.push_back({address_of(lp), worker,
+                      make_lp_actor(book, lp, assignment.seed,
+                                    pools.contains(lp_class)
+                                        ? pools.at(lp_class)->make(worker, stage_of.has_value())
+                                        : options.make_own_lp(lp - network.first_of(lp_class)))});
   }
   return actors;
 }

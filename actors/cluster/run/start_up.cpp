@@ -39,13 +39,13 @@ Control assign_message(const ClusterState& cluster, const LpOptions& options, Ho
   for (LpId lp = 0; lp < membership.network.lp_count(); ++lp) {
     if (membership.host_index[lp] == host) {
       assignment.lps.push_back(lp);
-      classes.insert(membership.network.class_of(lp));
+      const ClassId own = membership.network.class_of(lp);
+      classes.insert(membership.network.classes()[own].part_of.value_or(own));
     }
   }
   for (const Pool& pool : deployment.pools) {
     const ClassId lp_class = roster.find_pool(pool.name).value();
-    if (classes.contains(lp_class) ||
-        (pool.settings.pipeline_parallel_size > 1 && classes.contains(lp_class + 1))) {
+    if (classes.contains(lp_class)) {
       assignment.pools.push_back(
           {lp_class, pool.machine_digest, pool.settings, pool.resolver, pool.cost_source});
     }

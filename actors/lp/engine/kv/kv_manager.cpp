@@ -335,8 +335,8 @@ void KvManager::release(const Request& request, BlockTable& table, std::int64_t 
     pool_.release(group.end_block(std::max(table.room_tokens, computed)) - first_partial,
                   settings_.kv_rules.reuses_partial_blocks_first);
     pool_.release(first_partial - blocks.first_unnamed);
-    for (auto range = blocks.named.rbegin(); range != blocks.named.rend(); ++range) {
-      pool_.let_go(*range, range->end);
+    for (; !blocks.named.empty(); blocks.named.pop_back()) {
+      pool_.let_go(blocks.named.back(), blocks.named.back().end);
     }
   }
   table.groups.clear();
