@@ -93,7 +93,8 @@ RunResult Cluster::run(const RunOptions& given) {
   RunOptions options = given;
   if (!rehearse_arrivals(*state_.topology.traffic, Random(state_.topology.seed, "traffic"),
                          given.keep_going)) {
-    // The run is held at its start, until it sees the interruption too.
+    // It was interrupted while checking the traffic. The run is paused at time 0, where it notices
+    // the interruption itself and ends with an empty result.
     options.pause_at = Time();
     options.on_news = {};
   }

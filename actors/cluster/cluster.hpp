@@ -28,7 +28,8 @@ struct ClusterOptions {
 struct LpOptions {
   /// Sees every request as it ends.
   std::function<void(const RequestRecord&)> on_request;
-  /// Asking for scrapes or for slices makes the replicas send them.
+  /// Replicas send metrics, or the slices of a Perfetto trace, only if there is a callback for
+  /// them.
   std::function<void(const Scrape&)> on_scrape;
   std::function<void(LpId, const Slices&)> on_slices;
   bool aborts_on_refusal = false;
@@ -39,7 +40,7 @@ struct RunOptions {
   /// Its callbacks are called on a worker, and so is `on_grant`.
   LpOptions lps;
   std::function<void(const Grant&)> on_grant;
-  /// Is told, on any thread, of a stall or of a placement that is slow.
+  /// Is told, on any thread, of a stall or of LPs placed so that the run is slow.
   std::function<void(const std::string&)> on_warning;
   /// Is told of pauses, and of pools that come and go.
   std::function<void(const std::string&)> on_news;
@@ -56,7 +57,8 @@ struct RunResult {
   ClockNews clock;
   ResultsReport results;
   std::int64_t retries = 0;
-  /// Up to the last ending, by pool. Empty if the run was given up before the router reported.
+  /// By pool, until the last request ended. Empty if the run was given up before the router
+  /// reported.
   std::map<std::string, double> gpu_hours;
   /// The sum over all replicas, but for their cost.
   EngineReport engines;

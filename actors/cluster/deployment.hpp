@@ -22,7 +22,7 @@ struct Pool {
   MachineSpec machine;
   EngineSettings settings;
   MemoryPlan memory;
-  /// Like pools share a resolver, and so a plan.
+  /// Pools with the same machine, settings and prices share a resolver, and so a price plan.
   Address resolver = 0;
   /// Null if no source can price the pool's steps.
   std::shared_ptr<const PricePlan> plan;
@@ -40,7 +40,7 @@ struct Pool {
   }
 };
 
-/// What a topology's names stand for.
+/// A topology with its specs loaded, and each pool's settings, memory and prices worked out.
 struct Deployment {
   Node model_document;
   Node machine_document;

@@ -18,7 +18,8 @@ class HostLostError : public std::runtime_error {
 };
 
 /// The actors of this process, on their workers, and its way to other processes.
-/// Its owner speaks as `driver_address`, or on a guest as `guest_address`.
+/// The thread that owns it sends and receives as `driver_address`, or on a guest as
+/// `guest_address`. A process may have several.
 class ActorHost {
  public:
   struct Delivery {

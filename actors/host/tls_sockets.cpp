@@ -38,8 +38,9 @@ std::set<int> sockets_at(std::uint16_t port, decltype(&getsockname) end_of) {
   return sockets;
 }
 
-/// CAF retries a handshake without rest while the other end is silent. A guest has no other
-/// connection, and so can sleep. The first host cannot, and gives up instead.
+/// CAF retries a handshake in a busy loop while the other end is silent. A guest has no other
+/// connection, so it sleeps between tries. The first host must serve the others, so it drops the
+/// caller after a few seconds.
 bool keeps_awaiting_handshake(const SSL* session) {
   const int socket = SSL_get_fd(session);
   if (SSL_is_server(session) == 0) {

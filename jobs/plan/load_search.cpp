@@ -98,7 +98,7 @@ Node topology_for(Node topology, const TrialOrder& order) {
   Node traffic = topology.at("traffic");
   traffic.set(traffic.find("rate") != nullptr ? "rate" : "speedup", order.load);
   if (order.requests > 0) {
-    // A trace that is cut short stays so.
+    // If the user has limited a trace to its first requests, a trial uses no more of it.
     const Node* written = traffic.find("trace") != nullptr ? traffic.find("requests") : nullptr;
     traffic.set("requests", written != nullptr ? std::min(order.requests, *as_integer(*written))
                                                : order.requests);

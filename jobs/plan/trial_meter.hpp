@@ -17,12 +17,14 @@ class TrialMeter {
   /// In order of ending.
   void add(const RequestRecord& record);
 
+  /// A stay lasts from a conversation's first request to its last token.
   double mean_stay_s() const;
-  /// A replica that keeps up empties its queue now and then, however bursty its load is. So this
-  /// is its shortest wait in the last fifth of the span, over its shortest at any time.
+  /// By how much a replica's shortest TTFT in the last fifth of the span exceeds its shortest at
+  /// any time, at the worst replica. It is near 0 for one that keeps up, since that empties its
+  /// queue now and then, however bursty its load is.
   double backlog_s() const;
-  /// Whether the SLO is met without the requests that found the batches still filling, or that
-  /// were left to finish alone. True if there are no others.
+  /// Whether the SLO holds in steady state, with the warm-up and the drain left out. True if no
+  /// request was sent in between.
   bool meets_slo_when_steady() const;
 
  private:

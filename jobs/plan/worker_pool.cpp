@@ -42,7 +42,8 @@ WorkerPool::WorkerPool(ClusterOptions options, const std::vector<unsigned>& core
       on_result_(std::move(on_result)),
       cores_(0, cores),
       size_(cores.empty() ? options_.threads.value_or(usable_cpu_count()) : cores.size()) {
-  // Each run would hand its memory back for the next to fault in again: a fifth of a plan's time.
+  // By default malloc returns each trial's memory to the system, and the next trial faults it in
+  // again, which takes a fifth of a plan's time.
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
   mallopt(M_MMAP_THRESHOLD, 16 << 20);
 }

@@ -1,6 +1,7 @@
 // What a program that has Orrery as a library relies on.
 
 #include <doctest/doctest.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -86,6 +87,27 @@ TEST_CASE("two runs at once give what each gives alone, and leave the signals as
     CHECK(second.get() == summary_of_run(2, options_with_nodes(0)));
   }
   CHECK(signal_handlers() == handlers);
+}
+
+TEST_CASE("a node that dies is a loss in the result, in a program that does not ignore SIGPIPE") {
+  const auto inherited = std::signal(SIGPIPE, SIG_DFL);
+  const ScratchFolder folder;
+  ClusterOptions options = options_with_nodes(1);
+  options.node_program =
+      folder.write("node", fmt::format("#!/bin/sh\necho $$ >'{}'; exec '{}' \"$@\"",
+                                       folder.path("pid"), options.node_program));
+  chmod(options.node_program.c_str(), 0700);
+  Cluster cluster(
+      parse_document(std::string(small_fleet) + "traffic: {requests: 1e9, concurrency: 4}", "t"),
+      options);
+  bool is_first = true;
+  const auto kill_node = [&](const RequestRecord& /*record*/) {
+    if (std::exchange(is_first, false)) {
+      kill(std::stoi(folder.read("pid")), SIGKILL);
+    }
+  };
+  CHECK(cluster.run({.lps = {kill_node}}).loss == "lost host node-1 (main-0)");
+  std::signal(SIGPIPE, inherited);
 }
 
 TEST_CASE("of two runs with control ports, one ends while the other stays in reach") {

@@ -17,7 +17,8 @@ struct Control {
     /// Either way, in place of an answer: `problems` say why. It keeps this number in every
     /// version.
     refused,
-    // From a guest. The first two are answered by `assign`, the next four by `done`.
+    // From a guest. A run answers `serve` and `attach` with `assign`, and the four commands after
+    // them with `done`.
     serve,
     attach,
     detach,
@@ -50,7 +51,8 @@ struct Control {
 };
 
 Frame encode_control(const Control& message);
-/// Throws if the frame is malformed. Of another version's, it reads only what cannot change.
+/// Throws if the frame is malformed. If the sender is another version, only `kind`, `problems` and
+/// `version` are read, since the rest may have changed its layout.
 Control decode_control(const Frame& frame);
 
 /// Ctrl-C came before the simulation had begun, so there is no result.

@@ -16,8 +16,8 @@
 namespace orrery {
 namespace {
 
-/// Its input is the ticket, and ends only when the process that started it is gone. By then the
-/// name may be that of another file.
+/// Removes the control file if this process is killed. Its input is the ticket, and ends when this
+/// process is gone. It compares the two first, because by then another run may have taken the name.
 constexpr const char* sweeper_script =
     R"sh(trap '' HUP TERM; ticket=$(cat); [ -f "$0" ] && [ -n "$ticket" ] &&
          [ "$(head -c 65536 <"$0")" = "$ticket" ] && rm -f -- "$0")sh";

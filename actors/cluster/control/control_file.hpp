@@ -5,8 +5,8 @@
 
 namespace orrery {
 
-/// A ticket on disk, for its owner alone. It is whole when it appears, and is removed with this
-/// object, or else when this process is killed.
+/// A ticket on disk, which only its owner can read. Nobody sees it half written, and it is removed
+/// with this object, or else when this process is killed.
 class ControlFile {
  public:
   /// Throws InputError if it cannot be written, or would replace anything but a dead run's ticket.

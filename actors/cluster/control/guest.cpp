@@ -15,7 +15,7 @@
 namespace orrery {
 
 std::size_t most_guest_workers(const ServeOptions& options) {
-  // Those that get no LPs just sleep.
+  // Too many cost little, since a worker that gets no LPs sleeps.
   return std::max<std::size_t>(options.threads.value_or(8), std::thread::hardware_concurrency());
 }
 
@@ -62,7 +62,7 @@ Control Guest::request(const Control& command) {
 
 void Guest::refuse(const Problems& problems) {
   host_.send(driver_address, encode_control({.problems = problems}));
-  next_message();  // Once it has answered, the first host surely knows why.
+  next_message();  // Leaving before its answer could look like a lost host.
   throw InputError(problems);
 }
 

@@ -51,7 +51,7 @@ ClockNews run_kind_alone(const OwnKind& kind, const AloneOptions& options) {
       return news;
     }
     if (delivery) {
-      decode_report(delivery->frame);  // It throws what the LP met.
+      decode_report(delivery->frame);  // Throws InputError if the LP has met bad input.
     }
   }
 }

@@ -71,7 +71,7 @@ RunResult gather_result(const ClockNews& end, std::span<const Report> reports,
         result.engines.steps += engine->steps;
         EngineTotals totals = engine->totals;
         if (pool.settings.role == PoolRole::decode) {
-          // Its hits save a transfer, not compute.
+          // A decode pool's cache hits save a transfer but no compute, so they are not counted.
           totals.queried_tokens = totals.hit_tokens = 0;
         }
         result.engines.totals.add(totals);

@@ -10,8 +10,8 @@ namespace orrery {
 RunResult gather_result(const ClockNews& end, std::span<const Report> reports,
                         ClusterState& cluster, const Ask& authority);
 
-/// A lost message looks exactly like a finish, so the requests are counted. If one is missing, the
-/// authority is asked for its table and InvariantError is thrown.
+/// To the clock, a run that has lost a message looks like one that has finished, so the requests
+/// are counted. If one is missing, throws InvariantError with the authority's LP table.
 void check_every_request_ended(const TrafficReport& traffic, const ResultsReport& results,
                                const Ask& authority);
 

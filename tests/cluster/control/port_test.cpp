@@ -3,8 +3,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <csignal>
-
 #include "clock/addresses.hpp"
 #include "cluster/control/control_file.hpp"
 #include "cluster/control/guest.hpp"
@@ -103,7 +101,6 @@ void send_malformed_frames(const Ticket& ticket, Dice& dice) {
 }
 
 TEST_CASE("nothing that comes to the port harms the run") {
-  std::signal(SIGPIPE, SIG_IGN);
   LiveRun run(guarded_topology, {"--nodes", "1", "--pause-at", "1s"});
   REQUIRE(run.reaches_pause());
   const Ticket ticket = load_ticket(run.control());
