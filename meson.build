@@ -41,7 +41,7 @@ shipped_files = custom_target('shipped-files', output: 'shipped_files.cpp', depf
 subdir('schema')
 headers = declare_dependency(
   sources: schema_headers,
-  include_directories: include_directories('.', 'actors'),
+  include_directories: include_directories('.', 'actors', 'include'),
   dependencies: libraries)
 
 # One library for each folder. The scripts compile each as one unit, which more than halves a cold
@@ -61,7 +61,6 @@ subdir('actors')
 subdir('jobs')
 core = declare_dependency(link_with: parts, dependencies: headers)
 
-public_headers = declare_dependency(include_directories: include_directories('include'))
 subdir('cli')
 subdir('sdk')
 orrery = executable('orrery', 'cli/orrery.cpp', dependencies: sdk, install: true)

@@ -8,5 +8,6 @@ parts += static_library('base',
   'line_reader.cpp',
   'node.cpp',
   'problem.cpp',
+  'table.cpp',
   'unpacked_file.cpp',
   kwargs: part_settings)

@@ -45,7 +45,7 @@ std::size_t edit_distance(std::string_view typed, std::string_view known) {
 
 }  // namespace
 
-std::string describe(const Problem& problem) {
+std::string sdk::describe(const Problem& problem) {
   std::string text = problem.where.file;
   if (problem.where.line > 0) {
     text += fmt::format(":{}", problem.where.line);

@@ -1,47 +1,22 @@
 #pragma once
 
-#include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "orrery/problem.hpp"
+
 namespace orrery {
 
-/// Where a value came from: a file and line, or a flag. Line 0 means that there is no line.
-struct Location {
-  std::string file;
-  int line = 0;
-
-  bool operator==(const Location&) const = default;
-};
-
-/// Something that the user can put right.
-struct Problem {
-  Location where;
-  std::string cause;
-  std::string remedy;
-
-  bool operator==(const Problem&) const = default;
-};
-
-using Problems = std::vector<Problem>;
+using sdk::CancelledError;
+using sdk::describe;
+using sdk::HostLostError;
+using sdk::InputError;
+using sdk::Location;
+using sdk::Problem;
+using sdk::Problems;
 
 /// The most problems that an InputError reports. A reader that has found more may stop.
 constexpr std::size_t most_problems = 200;
-
-/// "file:line: cause", then the remedy on an indented line.
-std::string describe(const Problem& problem);
-
-/// Bad input or a refusal, with every problem that was found.
-class InputError : public std::runtime_error {
- public:
-  explicit InputError(Problems problems);
-  InputError(Location where, std::string cause, std::string remedy);
-
-  const Problems& problems() const { return problems_; }
-
- private:
-  Problems problems_;
-};
 
 void throw_if_any(const Problems& problems);
 

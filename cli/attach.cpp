@@ -4,6 +4,7 @@
 #include "cli/console.hpp"
 #include "cli/guest_arguments.hpp"
 #include "cli/services.hpp"
+#include "sdk/extensions.hpp"
 
 namespace orrery {
 namespace {
@@ -55,7 +56,7 @@ Node attach_request(const Node& file) {
 
 ExitStatus attach(const Arguments& arguments) {
   const ServeOptions options{.threads = threads_from(arguments),
-                             .extensions = *arguments.extensions,
+                             .extensions = adapted(*arguments.extensions),
                              .on_start = [](const Assignment& assignment, const Network& network) {
                                for (const Assignment::PoolOrder& pool : assignment.pools) {
                                  log_news(joining_news(network.classes()[pool.lp_class]));

@@ -9,7 +9,7 @@
 
 #include "build_info.hpp"
 #include "cli/console.hpp"
-#include "cli/topology_arguments.hpp"
+#include "jobs/flag_values.hpp"
 
 namespace orrery {
 namespace {
@@ -53,52 +53,29 @@ std::string gdb_script() {
   return installed;
 }
 
-LpId local_lp_named(const std::string& name, const Membership& membership) {
-  std::vector<std::string> names;
-  for (LpId lp = 0; lp < membership.network.lp_count(); ++lp) {
-    if (names.emplace_back(membership.network.name(lp)) != name) {
-      continue;
-    }
-    if (membership.host_index[lp] != 0) {
-      throw InputError({break_flag},
-                       fmt::format("{} runs on host {}, in a process that this one cannot stop",
-                                   name, membership.host_of(lp).name),
-                       "Run in one process, which gives the same result. Or give only the time, "
-                       "and then attach to that host's node with 'gdb -p'.");
-    }
-    return lp;
-  }
-  throw InputError({break_flag}, "there is no LP " + in_quotes(name), suggest(name, names));
-}
-
 }  // namespace
 
-std::optional<Breakpoint> breakpoint_from(const Arguments& arguments,
-                                          const Membership& membership) {
-  const std::optional<std::string> text = arguments.value(break_flag);
-  if (!text) {
-    return std::nullopt;
-  }
-  const std::size_t colon = text->find(':');
-  Breakpoint breakpoint{.time = time_in(text->substr(0, colon), break_flag),
-                        .stop = stop_in_debugger};
-  if (colon != std::string::npos) {
-    breakpoint.lp = local_lp_named(text->substr(colon + 1), membership);
-  }
+sdk::BreakAt break_at_in(const std::string& text) {
+  const std::size_t colon = text.find(':');
+  return {sdk::Time(time_in(text.substr(0, colon), break_flag).ns()),
+          colon == std::string::npos ? std::nullopt : std::optional(text.substr(colon + 1)),
+          stop_in_debugger};
+}
+
+void require_debugger() {
   if (!is_traced()) {
     throw InputError({break_flag}, "needs a debugger, and none is attached",
                      fmt::format("Put 'gdb -x {} --args' before the command. "
                                  "To attach one later, use --pause-at.",
                                  gdb_script()));
   }
-  return breakpoint;
 }
 
-void warn_of_missed_breakpoint(const Arguments& arguments, Time end) {
-  if (arguments.has(break_flag) && !has_met_breakpoint) {
+void warn_of_missed_breakpoint(const std::string& text, sdk::Time end) {
+  if (!has_met_breakpoint) {
     log_warnings({{{break_flag},
                    fmt::format("the run ended at {} s with no event at or after {}",
-                               seconds_text(end), in_quotes(*arguments.value(break_flag)))}});
+                               seconds_text(Time::from_ns(end.count())), in_quotes(text))}});
   }
 }
 

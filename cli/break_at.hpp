@@ -1,16 +1,16 @@
 #pragma once
 
-#include "cli/command.hpp"
-#include "clock/breakpoint.hpp"
-#include "clock/membership.hpp"
+#include "orrery/run.hpp"
 
 namespace orrery {
 
-/// The breakpoint of `--break-at`, if it is given. Throws InputError if it names no LP of this
-/// process, or if no debugger is attached.
-std::optional<Breakpoint> breakpoint_from(const Arguments& arguments, const Membership& membership);
+/// The value of `--break-at`, which stops in the debugger. Throws InputError.
+sdk::BreakAt break_at_in(const std::string& text);
 
-/// Warns if the run has ended without stopping at its breakpoint.
-void warn_of_missed_breakpoint(const Arguments& arguments, Time end);
+/// Throws InputError if none is attached.
+void require_debugger();
+
+/// Warns if the run has ended without stopping at `text`.
+void warn_of_missed_breakpoint(const std::string& text, sdk::Time end);
 
 }  // namespace orrery

@@ -8,7 +8,9 @@
 
 namespace orrery {
 
+namespace sdk {
 struct Extensions;
+}
 
 enum class ExitStatus {
   done = 0,
@@ -44,7 +46,7 @@ struct Option {
 struct Arguments {
   std::map<std::string, std::vector<std::string>> given;
   /// What the program adds to Orrery. Never null in a command.
-  const Extensions* extensions = nullptr;
+  const sdk::Extensions* extensions = nullptr;
 
   bool has(const std::string& name) const { return given.contains(name); }
   std::optional<std::string> value(const std::string& name) const {

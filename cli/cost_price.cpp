@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/json.hpp"
 #include "cli/console.hpp"
 #include "cli/cost.hpp"
 #include "cli/topology_arguments.hpp"
+#include "jobs/cost/step_price.hpp"
+#include "sdk/extensions.hpp"
 
 namespace orrery {
 namespace {
@@ -31,81 +31,26 @@ std::vector<PrefillChunk> prefills_from(const Arguments& arguments) {
   return prefills;
 }
 
-BatchView batch_from(const Arguments& arguments, std::span<const PrefillChunk> prefills,
-                     const ModelShape& model) {
+StepPriceRequest step_from(const Arguments& arguments) {
+  const std::vector<PrefillChunk> prefills = prefills_from(arguments);
   if (arguments.has("--decodes") != arguments.has("--context") ||
       (!arguments.has("--decodes") && prefills.empty())) {
     throw InputError({}, "the batch needs --decodes with --context, or --prefill, or both",
                      "Write, say, --decodes 32 --context 1000 --prefill 512.");
   }
-  const std::int64_t decodes =
-      flag_count("--decodes", arguments.value("--decodes").value_or("0"), 0);
-  const std::int64_t context =
-      flag_count("--context", arguments.value("--context").value_or("1"), 1);
-  const std::int64_t window = model.window_tokens();
-  return {decodes,
-          decodes * context,
+  return {topology_from(arguments),
+          arguments.value("--pool"),
           prefills,
-          decodes * std::min(context, window),
-          context < window ? decodes : 0,
+          flag_count("--decodes", arguments.value("--decodes").value_or("0"), 0),
+          flag_count("--context", arguments.value("--context").value_or("1"), 1),
           flag_count("--loaded", arguments.value("--loaded").value_or("0"), 0)};
 }
 
-const Pool& chosen_pool(const Arguments& arguments, const std::vector<Pool>& pools) {
-  const auto wanted = arguments.value("--pool");
-  std::vector<std::string> names;
-  for (const Pool& pool : pools) {
-    if (wanted ? pool.name == *wanted : pools.size() == 1) {
-      return pool;
-    }
-    names.push_back(pool.name);
-  }
-  throw InputError({"--pool"},
-                   wanted ? "there is no pool " + in_quotes(*wanted)
-                          : "is needed, because the topology has several pools",
-                   suggest(wanted.value_or(""), names));
-}
-
-Node step_cost_node(const Pool& pool, const StepCost& cost) {
-  Node terms = Node::list();
-  for (const CostTerm& part : cost.terms()) {
-    const Provenance& provenance = part.provenance;
-    Node refusals = Node::list();
-    for (const Refusal& refusal : provenance.refusals()) {
-      refusals.append(Node::map({{"source", refusal.source()}, {"reason", refusal.reason()}}));
-    }
-    terms.append(
-        Node::map({{"name", part.name},
-                   {"seconds", part.seconds},
-                   {"species", species_names[static_cast<std::size_t>(provenance.species())]},
-                   {"detail", provenance.detail()},
-                   {"source", provenance.source()},
-                   {"refusals", refusals}}));
-  }
-  return Node::map({{"pool", pool.name},
-                    {"seconds", cost.total_s()},
-                    {"duration_ns", cost.duration_ns()},
-                    {"terms", terms}});
-}
-
-std::string step_cost_text(const StepCost& cost) {
-  std::string text = fmt::format("{:<24}{:>12}{:>8}  provenance\n", "term", "ms", "share");
-  for (const CostTerm& part : cost.terms()) {
-    text += fmt::format("{:<24}{:>12.4f}{:>7.1f}%  {}\n", part.name, part.seconds * 1e3,
-                        100 * part.seconds / cost.total_s(), describe(part.provenance));
-  }
-  return text + fmt::format("{:<24}{:>12.4f}\n", "total", cost.total_s() * 1e3);
-}
-
-ExitStatus price_one_step(const Arguments& arguments) {
-  const std::vector<PrefillChunk> prefills = prefills_from(arguments);
-  Cluster cluster(topology_from(arguments), cluster_options_from(arguments));
-  log_warnings(cluster.warnings());
-  log_warnings(cluster.deployment().misfits);
-  const Pool& pool = chosen_pool(arguments, cluster.deployment().pools);
-  const StepCost cost =
-      cluster.price(pool, batch_from(arguments, prefills, cluster.deployment().model));
-  print(arguments.has("--json") ? to_json(step_cost_node(pool, cost)) : step_cost_text(cost));
+ExitStatus show_step_price(const Arguments& arguments) {
+  const sdk::JobOptions options = job_options_from(arguments);
+  JobContext job(options, adapted(options.extensions));
+  const StepPrice price = price_one_step(step_from(arguments), job);
+  print(arguments.has("--json") ? to_json(to_node(price)) : step_price_text(price.cost));
   return ExitStatus::done;
 }
 
@@ -123,7 +68,7 @@ Command cost_price_command() {
               {"--loaded", Kind::value, "TOKENS", "tokens whose KV comes from the CPU tier"},
               {"--json", Kind::flag, "", "print JSON"},
           }),
-          price_one_step};
+          show_step_price};
 }
 
 Command cost_command() {

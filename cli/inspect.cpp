@@ -2,6 +2,7 @@
 
 #include "base/document.hpp"
 #include "base/json.hpp"
+#include "base/table.hpp"
 #include "cli/console.hpp"
 #include "cli/guest_arguments.hpp"
 
@@ -9,32 +10,24 @@ namespace orrery {
 namespace {
 
 std::string live_table_text(const Node& table) {
-  const std::vector<Node>& lps = table.at("lps").children();
-  const auto width_of = [&](std::string_view key, std::size_t least) {
-    for (const Node& lp : lps) {
-      least = std::max(least, lp.at(key).text().size());
-    }
-    return least;
-  };
   const auto seconds = [](const Node& time_s) {
     return time_s.is_null() ? "inf" : fmt::format("{:.9f}", as_number(time_s).value());
   };
   const auto or_dash = [](const Node& value) { return value.is_null() ? "-" : value.text(); };
-  const std::size_t name_width = width_of("name", 7);
-  const std::size_t host_width = width_of("host", 4);
-  constexpr const char* line =
-      "{2:<{0}}  {3:<7} {4:>17} {5:>17} {6:>17}  {7:<{0}}  {8:<{1}}  {9}\n";
+  std::size_t name_width = 7;
+  std::vector<TableRow> rows{{"LP", "state", "clock", "next", "bound", "held by", "host", "CPU"}};
+  for (const Node& lp : table.at("lps").children()) {
+    rows.push_back({lp.at("name").text(), lp.at("state").text(), seconds(lp.at("now_s")),
+                    seconds(lp.at("next_s")), seconds(lp.at("bound_s")), or_dash(lp.at("bound_by")),
+                    lp.at("host").text(), or_dash(lp.at("cpu"))});
+    name_width = std::max(name_width, rows.back()[0].size());
+  }
+  const TableColumn name{TableColumn::left, name_width};
+  const TableColumn time{TableColumn::right, 17, 1};
   std::string text = table.at("paused_at_s").is_null()
                          ? "Running.\n"
                          : fmt::format("Paused at {} s.\n", seconds(table.at("paused_at_s")));
-  text += fmt::format(line, name_width, host_width, "LP", "state", "clock", "next", "bound",
-                      "held by", "host", "CPU");
-  for (const Node& lp : lps) {
-    text +=
-        fmt::format(line, name_width, host_width, lp.at("name").text(), lp.at("state").text(),
-                    seconds(lp.at("now_s")), seconds(lp.at("next_s")), seconds(lp.at("bound_s")),
-                    or_dash(lp.at("bound_by")), lp.at("host").text(), or_dash(lp.at("cpu")));
-  }
+  text += table_text({name, {TableColumn::left, 7}, time, time, time, name, {}, {}}, rows);
   text += "Other actors:";
   for (const Node& service : table.at("services").children()) {
     text += " " + service.text();

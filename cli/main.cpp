@@ -9,7 +9,7 @@
 
 #include "build_info.hpp"
 #include "cli/console.hpp"
-#include "cluster/control/control.hpp"
+#include "orrery/main.hpp"
 #include "sdk/extensions.hpp"
 
 namespace orrery {
@@ -91,7 +91,7 @@ void refuse_extras(const CLI::App& app) {
   throw InputError({}, app.get_name() + " does not take " + in_quotes(word), suggest(flag, known));
 }
 
-ExitStatus run_command_line(int argc, char** argv, const Extensions& extensions) {
+ExitStatus run_command_line(int argc, char** argv, const sdk::Extensions& extensions) {
   const std::vector<Command> commands{run_command(),     check_command(),     plan_command(),
                                       list_command(),    spec_command(),      cost_command(),
                                       compare_command(), calibrate_command(), inspect_command(),
@@ -139,7 +139,7 @@ int run_as_program(const std::function<ExitStatus()>& work) {
   } catch (const HostLostError& error) {
     log_errors({{{}, error.what()}});
     return static_cast<int>(ExitStatus::host_lost);
-  } catch (const NotStartedError& error) {
+  } catch (const CancelledError& error) {
     log_errors({{{}, error.what()}});
     return static_cast<int>(ExitStatus::interrupted);
   } catch (const std::bad_alloc&) {
@@ -152,7 +152,10 @@ int run_as_program(const std::function<ExitStatus()>& work) {
 }
 
 int sdk::main(int argc, char** argv, const Extensions& extensions) {
-  return run_as_program([&] { return run_command_line(argc, argv, adapted(extensions)); });
+  return run_as_program([&] {
+    adapted(extensions);  // A bad name is refused whatever the command.
+    return run_command_line(argc, argv, extensions);
+  });
 }
 
 }  // namespace orrery

@@ -1,6 +1,5 @@
 commands = static_library('commands',
   'attach.cpp',
-  'benchmark_arguments.cpp',
   'break_at.cpp',
   'calibrate.cpp',
   'check.cpp',
@@ -15,15 +14,14 @@ commands = static_library('commands',
   'own_kind.cpp',
   'plan.cpp',
   'progress.cpp',
-  'replay.cpp',
   'run.cpp',
   'schema.cpp',
   'spec.cpp',
   'steer.cpp',
   'topology_arguments.cpp',
-  dependencies: [public_headers, headers])
+  kwargs: part_settings)
 
 # CLI11 is slow to optimise, and parses a few words once.
 entry = static_library('orrery-main', 'main.cpp',
-  dependencies: [public_headers, headers, dependency('CLI11', include_type: 'system')],
+  dependencies: [headers, dependency('CLI11', include_type: 'system')],
   override_options: ['optimization=0'])

@@ -1,13 +1,14 @@
 #include "cli/guest_arguments.hpp"
 #include "cli/topology_arguments.hpp"
 #include "jobs/plan/plan_node.hpp"
+#include "sdk/extensions.hpp"
 
 namespace orrery {
 namespace {
 
 ExitStatus serve_as_node(const Arguments& arguments) {
   const ServeOptions options{.threads = threads_from(arguments),
-                             .extensions = *arguments.extensions,
+                             .extensions = adapted(*arguments.extensions),
                              .on_plan = serve_plan};
   const Ticket ticket = ticket_from(arguments);
   connect_as_host(ticket, options)

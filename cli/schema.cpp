@@ -2,6 +2,7 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cluster/topology/topology_schema.hpp"
+#include "sdk/extensions.hpp"
 
 namespace orrery {
 
@@ -11,7 +12,7 @@ Command schema_command() {
           "orrery schema > orrery.schema.json",
           {},
           [](const Arguments& arguments) {
-            print(to_json(topology_schema(*arguments.extensions)));
+            print(to_json(topology_schema(adapted(*arguments.extensions))));
             return ExitStatus::done;
           }};
 }

@@ -6,6 +6,7 @@
 
 #include "base/document.hpp"
 #include "base/json.hpp"
+#include "base/node_of.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/services.hpp"
@@ -13,14 +14,6 @@
 
 namespace orrery {
 namespace {
-
-Node fragment_list(const std::vector<std::string>& names) {
-  Node list = Node::list();
-  for (const std::string& name : names) {
-    list.append(name);
-  }
-  return list;
-}
 
 /// The values of a flag that may be repeated, and may hold several with commas between.
 std::vector<std::string> comma_separated(const Arguments& arguments, const std::string& flag) {
@@ -73,21 +66,17 @@ ExitStatus write_fragment(const Node& document, const Arguments& arguments) {
     print(to_yaml(document));
     return ExitStatus::done;
   }
+  std::vector<std::string> inputs;
   for (const char* option : {"FILE", "--beside", "--log"}) {
-    for (const std::string& input : arguments.values(option)) {
-      refuse_to_overwrite(input, *path);
-    }
+    std::ranges::copy(arguments.values(option), std::back_inserter(inputs));
   }
-  OutputFile file(*path);
-  file.write(to_yaml(document));
-  file.close();
-  file.publish();
+  write_output(*path, to_yaml(document), inputs);
   return ExitStatus::done;
 }
 
 ExitStatus spec_merge(const Arguments& arguments) {
   Services services;
-  return write_fragment(merge_specs(services.registry(), fragment_list(arguments.values("FILE"))),
+  return write_fragment(merge_specs(services.registry(), list_of(arguments.values("FILE"))),
                         arguments);
 }
 
@@ -115,8 +104,8 @@ std::string validation_text(const Node& report) {
 ExitStatus spec_validate(const Arguments& arguments) {
   Services services;
   const Node report =
-      validate_spec(services.registry(), fragment_list(arguments.values("FILE")),
-                    widths_from(arguments), stack_from(arguments), arguments.has("--strict"));
+      validate_spec(services.registry(), list_of(arguments.values("FILE")), widths_from(arguments),
+                    stack_from(arguments), arguments.has("--strict"));
   print(arguments.has("--json") ? to_json(report) : validation_text(report));
   return report.at("refusals").children().empty() ? ExitStatus::done : ExitStatus::refused;
 }
@@ -159,7 +148,7 @@ ExitStatus spec_explain(const Arguments& arguments) {
   const std::string subject = words.back();
   words.pop_back();
   Services services;
-  const Node explanation = explain_spec(services.registry(), fragment_list(words), subject);
+  const Node explanation = explain_spec(services.registry(), list_of(words), subject);
   print(arguments.has("--json") ? to_json(explanation) : explanation_text(explanation));
   return ExitStatus::done;
 }
@@ -184,9 +173,8 @@ ExitStatus spec_probe(const Arguments& arguments) {
 
 ExitStatus spec_transfer(const Arguments& arguments) {
   Services services;
-  const Node beside =
-      arguments.has("--beside") ? fragment_list(arguments.values("--beside")) : Node();
-  return write_fragment(transfer_spec(services.registry(), fragment_list(arguments.values("FILE")),
+  const Node beside = arguments.has("--beside") ? list_of(arguments.values("--beside")) : Node();
+  return write_fragment(transfer_spec(services.registry(), list_of(arguments.values("FILE")),
                                       arguments.value("--name").value_or(""), beside),
                         arguments);
 }

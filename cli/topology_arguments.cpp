@@ -5,19 +5,12 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "base/document.hpp"
-#include "cluster/topology/overrides.hpp"
-#include "jobs/files/shared_paths.hpp"
+#include "cli/console.hpp"
+#include "jobs/flag_values.hpp"
+#include "jobs/topology_input.hpp"
 
 namespace orrery {
 namespace {
-
-/// A key of the topology that has a flag. `section` is empty at the top level.
-struct KeyFlag {
-  std::string section;
-  Key key;
-  Option option;
-};
 
 /// How `vllm bench serve` spells a traffic key.
 std::string alias_of(std::string_view key) {
@@ -28,70 +21,23 @@ std::string alias_of(std::string_view key) {
   return aliases.contains(key) ? aliases.at(key) : "";
 }
 
-Option option_for(const Key& key, const std::string& group) {
-  Option option{.name = "--" + std::string(key.name),
+Option option_for(const KeyFlag& flag) {
+  static const std::map<std::string, std::string> groups{{"", "Topology"},
+                                                         {"traffic", "Traffic"},
+                                                         {"router", "Router"},
+                                                         {"engines", "Engine (for every pool)"},
+                                                         {"slo", "SLO"}};
+  const Key& key = flag.key;
+  Option option{.name = flag.flag(),
                 .kind = key.type == Key::Type::boolean ? Option::Kind::toggle : Option::Kind::value,
                 .placeholder = key.type == Key::Type::duration ? "TIME" : "VALUE",
                 .help = std::string(key.help),
-                .group = group,
+                .group = groups.at(flag.section),
                 .alias = alias_of(key.name)};
-  std::ranges::replace(option.name, '_', '-');
   if (!key.choices.empty()) {
     option.help += fmt::format(" [{}]", key.choices);
   }
   return option;
-}
-
-std::vector<KeyFlag> key_flags() {
-  std::vector<KeyFlag> flags;
-  const auto add = [&](const std::string& section, const std::string& group,
-                       std::span<const Key> keys, std::initializer_list<std::string_view> except) {
-    for (const Key& key : keys) {
-      if (std::ranges::count(except, key.name) == 0) {
-        flags.push_back({section, key, option_for(key, group)});
-      }
-    }
-  };
-  add("", "Topology", topology_keys(),
-      {"version", "traffic", "router", "engines", "failures", "slo", "metrics", "hosts", "search",
-       "not_replayable"});
-  add("traffic", "Traffic", traffic_keys(), {"trace_digest"});
-  add("router", "Router", router_keys(), {});
-  add("engines", "Engine (for every pool)", pool_keys(),
-      {"machine", "autoscale", "joins_at", "leaves_at"});
-  add("slo", "SLO", slo_keys(), {});
-  return flags;
-}
-
-std::optional<std::size_t> count_from(const Arguments& arguments, const std::string& flag,
-                                      std::int64_t least, std::int64_t most) {
-  const std::optional<std::string> text = arguments.value(flag);
-  if (!text) {
-    return std::nullopt;
-  }
-  const std::int64_t count = as_integer(*text).value_or(-1);
-  if (count < least || count > most) {
-    throw InputError({flag}, "cannot be " + in_quotes(*text),
-                     fmt::format("Write a whole number from {} to {}.", least, most));
-  }
-  return count;
-}
-
-void apply_flag(Node& topology, const KeyFlag& flag, const std::string& text) {
-  const std::string key(flag.key.name);
-  // Only what can be a map, or a machine's fragments, is parsed, so that a path stays a path.
-  const bool is_yaml = (flag.key.type == Key::Type::any && text.starts_with('{')) ||
-                       (key == "machine" && text.starts_with('[') && text.ends_with(']'));
-  const Node value = is_yaml ? parse_flag_value(text, flag.option.name)
-                             : Node::plain(text).locate({flag.option.name});
-  if (flag.section == "engines") {
-    for (const std::string& pool : pool_names(topology)) {
-      override_key(topology, {flag.section, pool, key}, value);
-    }
-  } else {
-    override_key(topology, flag.section.empty() ? std::vector{key} : std::vector{flag.section, key},
-                 value);
-  }
 }
 
 }  // namespace
@@ -105,49 +51,52 @@ std::vector<Option> with_topology_options(const std::vector<Option>& own) {
       {"--allow-start-commands", Option::Kind::flag, "",
        "run the hosts' start commands, which 'orrery check' shows"}};
   options.insert(options.end(), own.begin(), own.end());
-  for (const KeyFlag& flag : key_flags()) {
-    options.push_back(flag.option);
-  }
+  std::ranges::transform(key_flags(), std::back_inserter(options), option_for);
   return options;
 }
 
-Node topology_from(const Arguments& arguments) {
-  const std::optional<std::string> path = arguments.value("TOPOLOGY");
-  Node topology = path ? read_document(*path) : Node::map();
-  Problems problems;
-  // Sections and pools are set first, so that the flags reach those that there then are.
-  const auto apply_assignments = [&](bool of_sections) {
-    for (const std::string& assignment : arguments.values("--set")) {
-      const std::string value = assignment.substr(assignment.find('=') + 1);
-      if ((value.starts_with('{') || value == "null") == of_sections) {
-        collect(problems, [&] { apply_assignment(topology, assignment); });
-      }
-    }
-  };
-  apply_assignments(true);
+sdk::TopologyInput topology_from(const Arguments& arguments) {
+  sdk::TopologyInput input{.file = arguments.value("TOPOLOGY"), .set = arguments.values("--set")};
   for (const KeyFlag& flag : key_flags()) {
-    if (const auto text = arguments.value(flag.option.name)) {
-      collect(problems, [&] { apply_flag(topology, flag, *text); });
+    if (const auto text = arguments.value(flag.flag())) {
+      input.flags.emplace(flag.key.name, *text);
     }
   }
-  apply_assignments(false);
-  if (!path && topology.children().empty()) {
-    problems.push_back({{},
-                        "there is nothing to simulate",
-                        "Name a topology file, or give --model and --machine."});
-  }
-  throw_if_any(problems);
-  return with_trace_found(topology);
+  return input;
 }
 
-ClusterOptions cluster_options_from(const Arguments& arguments) {
-  std::error_code unknown;
+std::vector<Option> with_benchmark_options(std::vector<Option> own) {
+  own.push_back({"--random-range-ratio", Option::Kind::value, "R",
+                 "as given to 'vllm bench serve', which does not save it (default 0)"});
+  own.push_back({"--json", Option::Kind::flag, "", "print JSON"});
+  std::vector<Option> options = with_topology_options(own);
+  std::erase_if(options, [](const Option& option) { return option.group == "Traffic"; });
+  options.front() = {"FILE", Option::Kind::values, "",
+                     "a topology file, unless flags say it all; and result files, or their folder"};
+  return options;
+}
+
+sdk::CompareRequest benchmarks_from(const Arguments& arguments) {
+  sdk::CompareRequest request{topology_from(arguments), arguments.values("FILE")};
+  if (const auto text = arguments.value("--random-range-ratio")) {
+    request.random_range_ratio = as_number(*text);
+    if (!request.random_range_ratio) {
+      throw InputError({"--random-range-ratio"}, "cannot be " + in_quotes(*text),
+                       "Write the number that the benchmark was given.");
+    }
+  }
+  return request;
+}
+
+sdk::JobOptions job_options_from(const Arguments& arguments) {
+  std::error_code fails_if_it_is_needed;
   return {.threads = threads_from(arguments),
-          .nodes = count_from(arguments, "--nodes", 0, max_hosts - 1).value_or(0),
-          .control_file = arguments.value("--control"),
+          .nodes = nodes_in(arguments.value("--nodes").value_or("0")),
+          .node_program = std::filesystem::read_symlink("/proc/self/exe", fails_if_it_is_needed),
+          .allow_start_commands = arguments.has("--allow-start-commands"),
           .extensions = *arguments.extensions,
-          .allows_start_commands = arguments.has("--allow-start-commands"),
-          .node_program = std::filesystem::read_symlink("/proc/self/exe", unknown)};
+          .on_warning = [](const Problem& warning) { log_warnings({warning}); },
+          .on_news = log_news};
 }
 
 Option threads_option() {
@@ -156,21 +105,8 @@ Option threads_option() {
 }
 
 std::optional<std::size_t> threads_from(const Arguments& arguments) {
-  return count_from(arguments, "--threads", 1, max_threads);
-}
-
-Time time_in(const std::string& text, const std::string& flag) {
-  const double ns = as_duration_ns(text).value_or(-1);
-  if (ns < 0 || ns > static_cast<double>(max_simulated_time.ns())) {
-    throw InputError({flag}, "cannot be " + in_quotes(text),
-                     "Write a duration of up to 10 years with a unit, such as 30s.");
-  }
-  return Time::from_ns(static_cast<std::int64_t>(ns));
-}
-
-std::optional<Time> time_from(const Arguments& arguments, const std::string& flag) {
-  const std::optional<std::string> text = arguments.value(flag);
-  return text ? std::optional(time_in(*text, flag)) : std::nullopt;
+  const std::optional<std::string> text = arguments.value("--threads");
+  return text ? std::optional(threads_in(*text)) : std::nullopt;
 }
 
 }  // namespace orrery

@@ -1,24 +1,29 @@
 #pragma once
 
 #include "cli/command.hpp"
-#include "cluster/cluster.hpp"
+#include "orrery/compare.hpp"
 
 namespace orrery {
 
 /// A topology file, `--set`, and the flags on threads and hosts; then `own`; then a flag for each
 /// key.
 std::vector<Option> with_topology_options(const std::vector<Option>& own);
+sdk::TopologyInput topology_from(const Arguments& arguments);
 
-/// The file, if there is one, with the flags and each `--set` laid over it.
-Node topology_from(const Arguments& arguments);
+/// The same but for traffic, with result files beside the topology.
+std::vector<Option> with_benchmark_options(std::vector<Option> own);
+sdk::CompareRequest benchmarks_from(const Arguments& arguments);
 
-ClusterOptions cluster_options_from(const Arguments& arguments);
+/// With callbacks that log warnings and news.
+sdk::JobOptions job_options_from(const Arguments& arguments);
 
 Option threads_option();
 std::optional<std::size_t> threads_from(const Arguments& arguments);
-/// Throws InputError, naming the flag, unless the text is a duration with a unit.
-Time time_in(const std::string& text, const std::string& flag);
-/// Throws InputError unless the flag's value, if it is given, is a duration with a unit.
-std::optional<Time> time_from(const Arguments& arguments, const std::string& flag);
+
+/// The JSON with `--json`, and otherwise the text.
+template <class Result>
+std::string output_for(const Arguments& arguments, const Result& result) {
+  return arguments.has("--json") ? to_json(result) : result.text;
+}
 
 }  // namespace orrery

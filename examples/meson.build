@@ -3,3 +3,4 @@
 executable('hosted-api', 'hosted_api.cpp', dependencies: sdk, build_by_default: false)
 executable('my-orrery', 'my_orrery.cpp', dependencies: sdk, build_by_default: false)
 executable('phold', 'phold.cpp', dependencies: sdk, build_by_default: false)
+executable('size-fleet', 'size_fleet.cpp', dependencies: sdk, build_by_default: false)

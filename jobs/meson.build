@@ -2,3 +2,16 @@ subdir('calibrate')
 subdir('files')
 subdir('plan')
 subdir('report')
+
+parts += static_library('jobs',
+  'calibrate.cpp',
+  'check.cpp',
+  'compare.cpp',
+  'cost/import_prices.cpp',
+  'cost/step_price.cpp',
+  'flag_values.cpp',
+  'job_context.cpp',
+  'plan.cpp',
+  'run.cpp',
+  'topology_input.cpp',
+  kwargs: part_settings)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cluster/topology/extensions.hpp"
-#include "orrery/main.hpp"
+#include "orrery/extensions.hpp"
 
 namespace orrery {
 

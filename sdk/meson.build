@@ -1,12 +1,17 @@
-# The one library that is installed. It takes in the objects of the others, so nothing compiles twice.
-sdk_library = static_library('orrery',
+parts += static_library('sdk',
   'extensions.cpp',
+  'jobs.cpp',
   'own_lp.cpp',
   'timer_queue.cpp',
+  kwargs: part_settings)
+
+# The one library that is installed. It takes in the objects of the others, so nothing compiles twice.
+sdk_library = static_library('orrery',
   link_whole: parts + [entry, commands],
-  dependencies: [public_headers, headers],
+  dependencies: headers,
   install: true)
-sdk = declare_dependency(link_with: sdk_library, dependencies: [public_headers, libraries])
+sdk = declare_dependency(link_with: sdk_library, dependencies: libraries,
+  include_directories: include_directories('../include'))
 
 install_subdir('../include/orrery', install_dir: get_option('includedir'))
 

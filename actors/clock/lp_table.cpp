@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "base/table.hpp"
+
 namespace orrery {
 
 std::string format_lp_table(const std::vector<LpStatus>& table) {
@@ -12,15 +14,15 @@ std::string format_lp_table(const std::vector<LpStatus>& table) {
   for (const LpStatus& lp : table) {
     name_width = std::max(name_width, lp.name.size());
   }
-  constexpr const char* row = "{0:<{1}}  {2:<7} {3:>17} {4:>17} {5:>17} {6:>17}  {7:<{1}}  {8}\n";
-  std::string text = fmt::format(row, "LP", name_width, "state", "clock", "target", "next", "bound",
-                                 "set by", "host");
+  std::vector<TableRow> rows{{"LP", "state", "clock", "target", "next", "bound", "set by", "host"}};
   for (const LpStatus& lp : table) {
-    text += fmt::format(row, lp.name, name_width, lp.state, seconds_text(lp.clock),
-                        seconds_text(lp.target), seconds_text(lp.next), seconds_text(lp.bound),
-                        lp.bounded_by.empty() ? "-" : lp.bounded_by, lp.host);
+    rows.push_back({lp.name, lp.state, seconds_text(lp.clock), seconds_text(lp.target),
+                    seconds_text(lp.next), seconds_text(lp.bound),
+                    lp.bounded_by.empty() ? "-" : lp.bounded_by, lp.host});
   }
-  return text;
+  const TableColumn name{TableColumn::left, name_width};
+  const TableColumn time{TableColumn::right, 17, 1};
+  return table_text({name, {TableColumn::left, 7}, time, time, time, time, name, {}}, rows);
 }
 
 std::string lps_by_host(const std::vector<LpStatus>& lps) {

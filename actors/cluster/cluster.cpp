@@ -14,6 +14,9 @@ namespace {
 Topology read_with_nodes(const Node& document, const ClusterOptions& options, Problems& problems,
                          Problems& warnings) {
   Topology topology = read_topology(document, problems, warnings, options.extensions);
+  if (options.trace && topology.traffic) {
+    topology.traffic->trace = options.trace;
+  }
   if (options.nodes > 0 && document.find("hosts") != nullptr && !document.at("hosts").is_null()) {
     problems.push_back(nodes_beside_hosts());
   } else if (options.nodes > 0) {

@@ -23,6 +23,8 @@ struct ClusterOptions {
   /// The program that is started as `PROGRAM node -` for `nodes`, and for hosts with `start:
   /// local`. It is `orrery`, or the caller's own program if that has extensions.
   std::string node_program;
+  /// Requests in memory, which are sent in place of those that the traffic would generate.
+  std::optional<TraceSettings> trace;
 };
 
 struct LpOptions {

@@ -201,12 +201,4 @@ std::optional<Problem> check_roles(const std::vector<Pool>& pools, const Locatio
   return std::nullopt;
 }
 
-Node memory_by_pool(const Deployment& deployment) {
-  Node memory = Node::map();
-  for (const Pool& pool : deployment.pools) {
-    memory.set(pool.name, to_node(pool.memory));
-  }
-  return memory;
-}
-
 }  // namespace orrery

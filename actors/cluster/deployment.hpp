@@ -70,7 +70,4 @@ void add_pools(Deployment& deployment, const std::vector<PoolTopology>& pools, c
 /// If any pool has a role, all must, and a prefill pool and a decode pool must stay to the end.
 std::optional<Problem> check_roles(const std::vector<Pool>& pools, const Location& where);
 
-/// The `memory` object of summary.json.
-Node memory_by_pool(const Deployment& deployment);
-
 }  // namespace orrery

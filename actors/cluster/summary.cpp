@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "base/node_of.hpp"
 #include "lp/traffic/trace_outline.hpp"
 
 namespace orrery {
@@ -13,42 +14,47 @@ std::optional<double> ratio(std::int64_t count, double whole) {
   return whole > 0 ? std::optional(static_cast<double>(count) / whole) : std::nullopt;
 }
 
-void add_gpu_hours(Node& summary, const std::map<std::string, double>& hours_by_pool) {
-  std::optional<double> total;
-  Node parts = Node::map();
-  for (const auto& [pool, hours] : hours_by_pool) {
-    total = total.value_or(0) + hours;
-    parts.append(hours, pool);
-  }
-  summary.set("gpu_hours", total).set("gpu_hours_by_pool", parts);
+sdk::Latency statistics_of(const Distribution& samples) {
+  return {samples.mean_ms(), samples.percentile_ms(50), samples.std_ms(), samples.percentile_ms(90),
+          samples.percentile_ms(99)};
 }
 
-void add_statistics(Node& summary, const std::string& metric, const Distribution& samples) {
-  summary.set("mean_" + metric + "_ms", samples.mean_ms());
-  summary.set("median_" + metric + "_ms", samples.percentile_ms(50));
-  summary.set("std_" + metric + "_ms", samples.std_ms());
-  summary.set("p90_" + metric + "_ms", samples.percentile_ms(90));
-  summary.set("p99_" + metric + "_ms", samples.percentile_ms(99));
-}
-
-Node transfers_of(const EngineTotals& totals) {
-  return Node::map(
-      {{"count", totals.transfers},
-       {"tokens", totals.transferred_tokens},
-       {"mean_ms", ratio(totals.transfer_ns, 1e6 * static_cast<double>(totals.transfers))}});
-}
-
-/// Null unless the cap on concurrency can hold a request past a time of its own.
-Node concurrency_wait_of(const Topology& topology, const RunResult& run) {
+/// Absent unless the cap on concurrency can hold a request past a time of its own.
+std::optional<sdk::ConcurrencyWait> concurrency_wait_of(const Topology& topology,
+                                                        const RunResult& run) {
   if (!topology.traffic || !topology.traffic->concurrency || !topology.traffic->is_open_loop()) {
-    return {};
+    return std::nullopt;
   }
   const Distribution& waits = run.results.cap_wait;
-  return Node::map({{"requests", waits.moments().count},
-                    {"mean_ms", waits.mean_ms()},
-                    {"p99_ms", waits.percentile_ms(99)},
-                    {"missed_slo", topology.slo ? Node(run.results.missed_by_cap_wait) : Node()},
-                    {"never_sent", run.never_sent}});
+  return sdk::ConcurrencyWait{
+      static_cast<std::int64_t>(waits.moments().count), waits.mean_ms(), waits.percentile_ms(99),
+      topology.slo ? std::optional(run.results.missed_by_cap_wait) : std::nullopt, run.never_sent};
+}
+
+/// Under their keys in summary.json.
+sdk::Named<std::optional<double>> latency_figures(const sdk::Summary& summary) {
+  sdk::Named<std::optional<double>> figures;
+  for (const auto& [metric, latency] : {std::pair("ttft", summary.ttft),
+                                        {"tpot", summary.tpot},
+                                        {"itl", summary.itl},
+                                        {"e2el", summary.e2el}}) {
+    for (const auto& [statistic, value] : {std::pair("mean", latency.mean_ms),
+                                           {"median", latency.median_ms},
+                                           {"std", latency.std_ms},
+                                           {"p90", latency.p90_ms},
+                                           {"p99", latency.p99_ms}}) {
+      figures.emplace_back(std::string(statistic) + "_" + metric + "_ms", value);
+    }
+  }
+  return figures;
+}
+
+Node concurrency_wait_node(const sdk::ConcurrencyWait& wait) {
+  return Node::map({{"requests", wait.requests},
+                    {"mean_ms", wait.mean_ms},
+                    {"p99_ms", wait.p99_ms},
+                    {"missed_slo", wait.missed_slo},
+                    {"never_sent", wait.never_sent}});
 }
 
 }  // namespace
@@ -68,8 +74,8 @@ std::optional<double> slo_attainment(const Topology& topology, const RunResult& 
   return topology.slo ? ratio(run.results.met_slo, requests) : std::nullopt;
 }
 
-FailureCounts failures_of(const ResultsReport& results) {
-  FailureCounts failures;
+sdk::Named<std::int64_t> failures_of(const ResultsReport& results) {
+  sdk::Named<std::int64_t> failures;
   for (std::size_t outcome = 1; outcome < outcome_count; ++outcome) {
     if (const std::int64_t count = results.count_by_outcome[outcome]; count > 0) {
       failures.emplace_back(outcome_name(static_cast<Outcome>(outcome)), count);
@@ -78,51 +84,108 @@ FailureCounts failures_of(const ResultsReport& results) {
   return failures;
 }
 
-Node failures_node(const FailureCounts& failures) {
-  Node node = Node::map();
-  for (const auto& [cause, count] : failures) {
-    node.append(count, cause);
+sdk::Named<MemoryPlan> memory_by_pool(const Deployment& deployment) {
+  sdk::Named<MemoryPlan> memory;
+  for (const Pool& pool : deployment.pools) {
+    memory.emplace_back(pool.name, pool.memory);
   }
-  return node;
+  return memory;
 }
 
-Node make_summary(const Topology& topology, const Deployment& deployment, const RunResult& run) {
+sdk::Summary make_summary(const Topology& topology, const Deployment& deployment,
+                          const RunResult& run) {
   const ResultsReport& results = run.results;
+  const EngineTotals& totals = run.engines.totals;
   const std::int64_t completed = results.count_by_outcome[0];
   const double duration_s = results.last_ending_at.seconds();
-  Node summary = Node::map({
+  sdk::Summary summary{
+      .complete = run.clock.complete,
+      .completed = completed,
+      .failed = ended_count(results) - completed,
+      .duration_s = duration_s,
+      .total_input_tokens = results.input_tokens,
+      .total_output_tokens = results.output_tokens,
+      .request_throughput = ratio(completed, duration_s),
+      .output_throughput = ratio(results.output_tokens, duration_s),
+      .total_token_throughput = ratio(results.input_tokens + results.output_tokens, duration_s),
+      .request_goodput = topology.slo ? ratio(results.met_slo, duration_s) : std::nullopt,
+      .ttft = statistics_of(results.ttft),
+      .tpot = statistics_of(results.tpot),
+      .itl = statistics_of(run.engines.itl),
+      .e2el = statistics_of(results.e2el),
+      .gpu_hours_by_pool = run.gpu_hours,
+      .slo_attainment = slo_attainment(topology, run),
+      .concurrency_wait = concurrency_wait_of(topology, run),
+      .trace = outline_of_trace(topology.traffic),
+      .preemptions = totals.preemptions,
+      .engine_steps = run.engines.steps,
+      .prefix_cache_hit_tokens = totals.hit_tokens,
+      .prefix_cache_queried_tokens = totals.queried_tokens,
+      .prefix_cache_cpu_hit_tokens = totals.cpu_hit_tokens,
+      .kv_transfers = {totals.transfers, totals.transferred_tokens,
+                       ratio(totals.transfer_ns, 1e6 * static_cast<double>(totals.transfers))},
+      .failures = failures_of(results),
+      .retries = run.retries,
+      .memory = memory_by_pool(deployment),
+      .cost = summary_of(run.cost)};
+  for (const auto& [pool, hours] : run.gpu_hours) {
+    summary.gpu_hours = summary.gpu_hours.value_or(0) + hours;
+  }
+  if (summary.slo_attainment) {
+    summary.slo_met = *summary.slo_attainment >= topology.slo->attainment;
+  }
+  return summary;
+}
+
+std::optional<double> figure_named(const sdk::Summary& summary, std::string_view key) {
+  if (key == "output_throughput") {
+    return summary.output_throughput;
+  }
+  for (const auto& [name, value] : latency_figures(summary)) {
+    if (name == key) {
+      return value;
+    }
+  }
+  throw std::invalid_argument("a summary has no figure " + std::string(key));
+}
+
+Node to_node(const sdk::Summary& summary) {
+  Node node = Node::map({
       {"schema_version", summary_schema_version},
-      {"complete", run.clock.complete},
-      {"completed", completed},
-      {"failed", ended_count(results) - completed},
-      {"duration", duration_s},
-      {"total_input_tokens", results.input_tokens},
-      {"total_output_tokens", results.output_tokens},
-      {"request_throughput", ratio(completed, duration_s)},
-      {"output_throughput", ratio(results.output_tokens, duration_s)},
-      {"total_token_throughput", ratio(results.input_tokens + results.output_tokens, duration_s)},
-      {"request_goodput", topology.slo ? ratio(results.met_slo, duration_s) : std::nullopt},
+      {"complete", summary.complete},
+      {"completed", summary.completed},
+      {"failed", summary.failed},
+      {"duration", summary.duration_s},
+      {"total_input_tokens", summary.total_input_tokens},
+      {"total_output_tokens", summary.total_output_tokens},
+      {"request_throughput", summary.request_throughput},
+      {"output_throughput", summary.output_throughput},
+      {"total_token_throughput", summary.total_token_throughput},
+      {"request_goodput", summary.request_goodput},
   });
-  add_statistics(summary, "ttft", results.ttft);
-  add_statistics(summary, "tpot", results.tpot);
-  add_statistics(summary, "itl", run.engines.itl);
-  add_statistics(summary, "e2el", results.e2el);
-  add_gpu_hours(summary, run.gpu_hours);
-  const std::optional<double> attainment = slo_attainment(topology, run);
-  return summary.set("slo_attainment", attainment)
-      .set("slo_met", attainment ? Node(*attainment >= topology.slo->attainment) : Node())
-      .set("concurrency_wait", concurrency_wait_of(topology, run))
-      .set("trace", to_node(outline_of_trace(topology.traffic)))
-      .set("preemptions", run.engines.totals.preemptions)
-      .set("engine_steps", run.engines.steps)
-      .set("prefix_cache_hit_tokens", run.engines.totals.hit_tokens)
-      .set("prefix_cache_queried_tokens", run.engines.totals.queried_tokens)
-      .set("prefix_cache_cpu_hit_tokens", run.engines.totals.cpu_hit_tokens)
-      .set("kv_transfers", transfers_of(run.engines.totals))
-      .set("failures", failures_node(failures_of(results)))
-      .set("retries", run.retries)
-      .set("memory", memory_by_pool(deployment))
-      .set("cost", to_node(run.cost));
+  for (const auto& [key, value] : latency_figures(summary)) {
+    node.set(key, value);
+  }
+  const auto& wait = summary.concurrency_wait;
+  const sdk::KvTransfers& transfers = summary.kv_transfers;
+  return node.set("gpu_hours", summary.gpu_hours)
+      .set("gpu_hours_by_pool", map_of(summary.gpu_hours_by_pool))
+      .set("slo_attainment", summary.slo_attainment)
+      .set("slo_met", summary.slo_met)
+      .set("concurrency_wait", wait ? concurrency_wait_node(*wait) : Node())
+      .set("trace", to_node(summary.trace))
+      .set("preemptions", summary.preemptions)
+      .set("engine_steps", summary.engine_steps)
+      .set("prefix_cache_hit_tokens", summary.prefix_cache_hit_tokens)
+      .set("prefix_cache_queried_tokens", summary.prefix_cache_queried_tokens)
+      .set("prefix_cache_cpu_hit_tokens", summary.prefix_cache_cpu_hit_tokens)
+      .set("kv_transfers", Node::map({{"count", transfers.count},
+                                      {"tokens", transfers.tokens},
+                                      {"mean_ms", transfers.mean_ms}}))
+      .set("failures", map_of(summary.failures))
+      .set("retries", summary.retries)
+      .set("memory", map_of(summary.memory, [](const MemoryPlan& plan) { return to_node(plan); }))
+      .set("cost", to_node(summary.cost));
 }
 
 }  // namespace orrery

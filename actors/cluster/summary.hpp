@@ -1,11 +1,13 @@
 #pragma once
 
 #include "cluster/cluster.hpp"
+#include "orrery/summary.hpp"
 
 namespace orrery {
 
-/// The content of summary.json: results only, the same on any host and with any placement.
-Node make_summary(const Topology& topology, const Deployment& deployment, const RunResult& run);
+/// Results only: the same on any host and with any placement.
+sdk::Summary make_summary(const Topology& topology, const Deployment& deployment,
+                          const RunResult& run);
 
 /// The requests that completed or failed.
 std::int64_t ended_count(const ResultsReport& results);
@@ -14,10 +16,15 @@ std::int64_t ended_count(const ResultsReport& results);
 std::optional<double> slo_attainment(const Topology& topology, const RunResult& run);
 
 /// Each cause for which requests failed, and how many did.
-using FailureCounts = std::vector<std::pair<std::string, std::int64_t>>;
-FailureCounts failures_of(const ResultsReport& results);
-/// The `failures` object of summary.json and plan.json.
-Node failures_node(const FailureCounts& failures);
+sdk::Named<std::int64_t> failures_of(const ResultsReport& results);
+
+sdk::Named<MemoryPlan> memory_by_pool(const Deployment& deployment);
+
+/// A statistic of a latency, or `output_throughput`, by its key in summary.json.
+std::optional<double> figure_named(const sdk::Summary& summary, std::string_view key);
+
+/// The content of summary.json.
+Node to_node(const sdk::Summary& summary);
 
 /// As it stands in summary.json and requests.csv.
 std::string_view outcome_name(Outcome outcome);

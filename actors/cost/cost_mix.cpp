@@ -2,6 +2,8 @@
 
 #include <stdexcept>
 
+#include "base/node_of.hpp"
+
 namespace orrery {
 namespace {
 
@@ -23,14 +25,15 @@ void add_each(std::array<double, size>& sums, const std::array<Value, size>& mor
 }
 
 /// The times that are not zero, in seconds.
-Node seconds_by_name(std::span<const std::string_view> names, std::span<const double> times_ns) {
-  Node map = Node::map();
+sdk::Named<double> seconds_by_name(std::span<const std::string_view> names,
+                                   std::span<const double> times_ns) {
+  sdk::Named<double> seconds;
   for (std::size_t index = 0; index < names.size(); ++index) {
     if (times_ns[index] > 0) {
-      map.set(names[index], times_ns[index] / 1e9);
+      seconds.emplace_back(names[index], times_ns[index] / 1e9);
     }
   }
-  return map;
+  return seconds;
 }
 
 }  // namespace
@@ -99,21 +102,34 @@ bool CostMix::admissible() const {
   return refused_second_fraction().value_or(0) <= max_refused_second_fraction;
 }
 
-Node to_node(const CostMix& mix) {
-  Node refusals = Node::list();
+sdk::CostSummary summary_of(const CostMix& mix) {
+  sdk::CostSummary summary{.steps = mix.steps,
+                           .refused_steps = mix.refused_steps,
+                           .seconds = mix.total_ns / 1e9,
+                           .seconds_by_species = seconds_by_name(species_names, mix.ns_by_species),
+                           .seconds_by_term = seconds_by_name(term::names, mix.ns_by_term),
+                           .refused_step_fraction = mix.refused_step_fraction(),
+                           .refused_second_fraction = mix.refused_second_fraction(),
+                           .admissible = mix.admissible()};
   for (const auto& [refusal, count] : mix.refusals) {
-    refusals.append(
-        Node::map({{"source", refusal.source()}, {"reason", refusal.reason()}, {"count", count}}));
+    summary.refusals.push_back({refusal.source(), refusal.reason(), count});
   }
-  return Node::map({{"steps", mix.steps},
-                    {"refused_steps", mix.refused_steps},
-                    {"seconds", mix.total_ns / 1e9},
-                    {"seconds_by_species", seconds_by_name(species_names, mix.ns_by_species)},
-                    {"seconds_by_term", seconds_by_name(term::names, mix.ns_by_term)},
-                    {"refused_step_fraction", mix.refused_step_fraction()},
-                    {"refused_second_fraction", mix.refused_second_fraction()},
-                    {"refusals", refusals},
-                    {"admissible", mix.admissible()}});
+  return summary;
+}
+
+Node to_node(const sdk::CostSummary& cost) {
+  const auto refusal_node = [](const sdk::DeclinedSteps& steps) {
+    return Node::map({{"source", steps.source}, {"reason", steps.reason}, {"count", steps.count}});
+  };
+  return Node::map({{"steps", cost.steps},
+                    {"refused_steps", cost.refused_steps},
+                    {"seconds", cost.seconds},
+                    {"seconds_by_species", map_of(cost.seconds_by_species)},
+                    {"seconds_by_term", map_of(cost.seconds_by_term)},
+                    {"refused_step_fraction", cost.refused_step_fraction},
+                    {"refused_second_fraction", cost.refused_second_fraction},
+                    {"refusals", list_of(cost.refusals, refusal_node)},
+                    {"admissible", cost.admissible}});
 }
 
 }  // namespace orrery

@@ -8,6 +8,7 @@
 #include "base/node.hpp"
 #include "cost/cost_tally.hpp"
 #include "cost/provenance.hpp"
+#include "orrery/summary_parts.hpp"
 
 namespace orrery {
 
@@ -41,7 +42,9 @@ struct CostMix {
   bool operator==(const CostMix&) const = default;
 };
 
+sdk::CostSummary summary_of(const CostMix& mix);
+
 /// The `cost` object of summary.json.
-Node to_node(const CostMix& mix);
+Node to_node(const sdk::CostSummary& cost);
 
 }  // namespace orrery

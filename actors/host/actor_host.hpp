@@ -2,20 +2,14 @@
 
 #include <memory>
 #include <optional>
-#include <stdexcept>
 #include <string>
 
+#include "base/problem.hpp"
 #include "clock/membership.hpp"
 #include "host/cores.hpp"
 #include "host/credentials.hpp"
 
 namespace orrery {
-
-/// A process of the run has died, or was given up on.
-class HostLostError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 /// The actors of this process, on their workers, and its way to other processes.
 /// The thread that owns it sends and receives as `driver_address`, or on a guest as

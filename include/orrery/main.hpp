@@ -1,23 +1,8 @@
 #pragma once
 
-#include <functional>
-#include <map>
-#include <memory>
-#include <string>
-
-#include "orrery/cost_source.hpp"
-#include "orrery/router_policy.hpp"
+#include "orrery/extensions.hpp"
 
 namespace orrery::sdk {
-
-/// What a program adds to Orrery. A name has letters, digits, `-`, `_` and `.`, and is not one of
-/// Orrery's own.
-struct Extensions {
-  /// For `router.policy`. Each call makes a new policy.
-  std::map<std::string, std::function<std::unique_ptr<RouterPolicy>()>> router_policies{};
-  /// For a pool's `cost_source`.
-  std::map<std::string, CostSource> cost_sources{};
-};
 
 /// The whole of the `orrery` command, with the extensions. Returns its exit status.
 /// Pass the arguments on as they came: `--nodes` starts this program again with its own.

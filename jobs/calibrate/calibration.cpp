@@ -92,8 +92,13 @@ std::vector<FreeField> pinned_down(std::vector<FreeField> fields, const MachineS
 
 }  // namespace
 
-Calibration calibrate(const MachineSpec& start, std::span<const BenchmarkCase> cases) {
-  const SpecErrors errors_of = benchmark_errors(cases);
+Calibration calibrate(const MachineSpec& start, std::span<const BenchmarkCase> cases,
+                      const std::function<void()>& on_step) {
+  const SpecErrors errors_in_cases = benchmark_errors(cases);
+  const SpecErrors errors_of = [&](const MachineSpec& machine) {
+    on_step();
+    return errors_in_cases(machine);
+  };
   const std::vector<FreeField> fields = fields_bearing_on(start, cases.front());
   const MachineSpec best = fit_spec(start, fields, errors_of, calibration_iterations).machine;
   const std::vector<FreeField> pinned = pinned_down(fields, best, errors_of);
@@ -114,7 +119,7 @@ Calibration calibrate(const MachineSpec& start, std::span<const BenchmarkCase> c
 }
 
 std::vector<Figures> predict_left_out(const MachineSpec& start,
-                                      std::span<const BenchmarkCase> cases) {
+                                      std::span<const BenchmarkCase> cases, const FitWatch& watch) {
   const std::size_t fits = std::min(cases.size(), max_left_out_fits);
   std::vector<Figures> predictions(cases.size());
   for (std::size_t fit = 0; fit < fits; ++fit) {
@@ -124,7 +129,12 @@ std::vector<Figures> predict_left_out(const MachineSpec& start,
         seen.push_back(cases[index]);
       }
     }
-    const MachineSpec machine = calibrate(start, seen).machine;
+    const auto on_step = [&] {
+      if (watch) {
+        watch(fit, fits);
+      }
+    };
+    const MachineSpec machine = calibrate(start, seen, on_step).machine;
     for (std::size_t index = fit; index < cases.size(); index += fits) {
       predictions[index] = simulate(cases[index], machine);
     }

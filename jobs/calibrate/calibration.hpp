@@ -18,12 +18,19 @@ struct Calibration {
 };
 
 /// Fits a few of a machine's coefficients to runs of one deployment, to four digits.
-Calibration calibrate(const MachineSpec& start, std::span<const BenchmarkCase> cases);
+/// `on_step` is called before each machine that it tries, and may throw to end the fit.
+Calibration calibrate(
+    const MachineSpec& start, std::span<const BenchmarkCase> cases,
+    const std::function<void()>& on_step = [] {});
+
+/// An `on_step` for several fits, which is told how many of them are done.
+using FitWatch = std::function<void(std::size_t done, std::size_t total)>;
 
 /// Each case as predicted by a calibration that did not see it. Past `max_left_out_fits` cases,
 /// several are left out at a time. There must be at least two.
 std::vector<Figures> predict_left_out(const MachineSpec& start,
-                                      std::span<const BenchmarkCase> cases);
+                                      std::span<const BenchmarkCase> cases,
+                                      const FitWatch& watch = {});
 
 constexpr std::size_t max_left_out_fits = 10;
 

@@ -201,10 +201,10 @@ class MeasuredRunReader {
       const std::string key(
           name == "mean_e2el_ms" && gives("mean_e2e_latency_ms") ? "mean_e2e_latency_ms" : name);
       if (gives(key) && number_or(key, -1) != 0) {
-        run_.figures.set(name, number(key, 1e-6, 1e12));
+        run_.figures.emplace_back(name, number(key, 1e-6, 1e12));
       }
     }
-    if (run_.figures.children().empty()) {
+    if (run_.figures.empty()) {
       problems_.push_back({run_.where,
                            "there is no 'mean_ttft_ms', 'mean_tpot_ms' or 'output_throughput'",
                            saved_result_remedy});

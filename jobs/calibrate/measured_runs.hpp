@@ -40,7 +40,7 @@ struct MeasuredRun {
   /// When each request was sent, on the client's clock. Empty if the file does not say.
   std::vector<double> start_times_s;
   /// Those of `compared_figures` that it has. Each is positive.
-  Node figures = Node::map();
+  std::vector<std::pair<std::string, double>> figures;
 };
 
 /// The runs in a file that `vllm bench serve --save-result` or SGLang's benchmark wrote.

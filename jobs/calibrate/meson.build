@@ -1,9 +1,11 @@
 parts += static_library('calibrate',
   'benchmark_case.cpp',
+  'benchmarks.cpp',
   'calibration.cpp',
-  'calibration_report.cpp',
+  'calibration_result.cpp',
   'least_squares.cpp',
   'measured_runs.cpp',
+  'replay.cpp',
   'served_by.cpp',
   'spec_fit.cpp',
   kwargs: part_settings)

@@ -6,6 +6,7 @@ parts += static_library('files',
   'perfetto_file.cpp',
   'plan_folder.cpp',
   'result_folder.cpp',
+  'run_files.cpp',
   'shared_paths.cpp',
   'stored_result.cpp',
   kwargs: part_settings)

@@ -175,6 +175,16 @@ void OutputFile::fail() const {
                    "Choose a folder that you may write to, and that has room.");
 }
 
+void write_output(const std::string& path, std::string_view text,
+                  const std::vector<std::string>& inputs) {
+  for (const std::string& input : inputs) {
+    refuse_to_overwrite(input, path);
+  }
+  OutputFile file(path);
+  file.write(text);
+  file.publish();
+}
+
 void remove_dead_draft_sets(const std::string& folder, const std::vector<std::string>& names) {
   const std::vector<fs::path> found = possible_drafts_in(folder);
   for (const fs::path& last : found) {

@@ -46,6 +46,10 @@ class OutputFile {
   std::FILE* file_ = nullptr;
 };
 
+/// Writes a file whole. Throws InputError if that fails, or if it is one of the `inputs`.
+void write_output(const std::string& path, std::string_view text,
+                  const std::vector<std::string>& inputs = {});
+
 /// Clears drafts that have no mark, as some file systems keep none and release 0.2 set none. They
 /// are known by coming as a set: one for each of `names`, the last still empty, of a dead process.
 void remove_dead_draft_sets(const std::string& folder, const std::vector<std::string>& names);

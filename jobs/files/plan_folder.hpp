@@ -5,11 +5,11 @@
 
 namespace orrery {
 
-/// The content of plan.json, as it may be shared.
-Node plan_to_share(const Plan& plan, const ClusterOptions& options);
+/// As `plan_result`, but with no path that says where the user keeps things.
+sdk::PlanResult plan_to_share(const Plan& plan, const ClusterOptions& options);
 
-/// Writes the files of `plan --out`. `document` is from `plan_to_share`. Returns warnings.
-Problems publish_plan(OutFolder& folder, const Plan& plan, const Node& document,
+/// Writes the files of `plan --out`. `result` is from `plan_to_share`. Returns warnings.
+Problems publish_plan(OutFolder& folder, const Plan& plan, const sdk::PlanResult& result,
                       const ClusterOptions& options);
 
 }  // namespace orrery

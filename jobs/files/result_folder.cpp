@@ -12,7 +12,7 @@
 #include "build_info.hpp"
 #include "cluster/topology/resolved_topology.hpp"
 #include "jobs/files/shared_paths.hpp"
-#include "jobs/report/layout.hpp"
+#include "jobs/report/check_report.hpp"
 
 namespace orrery {
 namespace {
@@ -31,15 +31,11 @@ Node placement_of_what_ran(const Cluster& cluster, const RunResult& result) {
   for (const Scrape::Target& target : result.last_scrape.targets) {
     unused.erase(cluster.network().name(target.replica));
   }
-  const Node all = placement_of(cluster);
-  Node placement = Node::list();
-  for (const Node& lp : all.children()) {
-    const std::string& name = lp.at("name").text();
-    if (!unused.contains(name.substr(0, name.rfind(".stage-")))) {
-      placement.append(lp);
-    }
-  }
-  return placement;
+  std::vector<sdk::LpPlacement> lps = placement_of(cluster);
+  std::erase_if(lps, [&](const sdk::LpPlacement& lp) {
+    return unused.contains(lp.name.substr(0, lp.name.rfind(".stage-")));
+  });
+  return to_node(lps);
 }
 
 Node run_record(const Cluster& cluster, const RunResult& result, double wall_s) {

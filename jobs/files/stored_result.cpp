@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "base/json_reader.hpp"
+#include "jobs/report/plan_json.hpp"
 #include "jobs/report/plan_text.hpp"
 
 namespace orrery {
@@ -111,7 +112,7 @@ bool StoredResults::is_unedited(const std::string& name) const {
   // Release 0.2 sealed nothing. Its script follows from plan.json, and its YAML had no comments.
   try {
     return name == result_file::script
-               ? text == serve_script(plan.at("winner"))
+               ? text == serve_script(read_winner(plan.at("winner")))
                : name == result_file::winner && text.starts_with("version: 1\n") &&
                      text.find("\n#") == std::string::npos;
   } catch (const std::exception&) {

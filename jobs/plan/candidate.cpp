@@ -266,7 +266,7 @@ std::vector<Problems> resolve_all(std::vector<Candidate>& candidates,
       const std::size_t done = std::min<std::size_t>(next, candidates.size());
       if (!watch.keep_going("candidates checked", done, candidates.size())) {
         next = candidates.size();
-        throw NotStartedError("interrupted before the search had begun");
+        throw CancelledError("interrupted before the search had begun");
       }
     }
     worker.get();

@@ -6,15 +6,7 @@
 
 namespace orrery {
 
-/// What the user asks of a plan, besides the topology.
-struct PlanGoal {
-  std::optional<double> target_rate;
-  std::optional<double> target_speedup;
-  /// By a machine's name. The empty name stands for any other.
-  std::map<std::string, double> prices_per_gpu_hour;
-
-  bool has_target() const { return target_rate || target_speedup; }
-};
+using sdk::PlanGoal;
 
 /// Why a candidate is not ranked.
 struct Exclusion {
@@ -46,7 +38,7 @@ struct Candidate {
 };
 
 /// The topology's candidates, each either ready to search or ruled out. Throws InputError for what
-/// is a mistake in any of them, and NotStartedError if it is interrupted.
+/// is a mistake in any of them, and CancelledError if it is interrupted.
 std::vector<Candidate> make_candidates(const Node& topology, const PlanGoal& goal,
                                        const ClusterOptions& options, const PlanWatch& watch);
 

@@ -19,7 +19,7 @@ struct PlanWatch {
 class DistributedSearch : private Activity {
  public:
   /// Returns once every host has joined and has its copy of the engine presets and of `traces`.
-  /// Throws InputError, HostLostError or NotStartedError.
+  /// Throws InputError, HostLostError or CancelledError.
   DistributedSearch(Hosts hosts, ClusterOptions options, const std::set<std::string>& traces,
                     const PlanWatch& watch);
 

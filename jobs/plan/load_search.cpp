@@ -1,5 +1,6 @@
 #include "jobs/plan/load_search.hpp"
 
+#include "base/node_of.hpp"
 #include "cluster/summary.hpp"
 #include "cluster/topology/overrides.hpp"
 #include "jobs/plan/trial_meter.hpp"
@@ -67,7 +68,7 @@ Node figures_node(const TrialFigures& figures) {
   }
   return Node::map({{"values", values},
                     {"output_tokens", figures.output_tokens},
-                    {"failures", failures_node(figures.failures)},
+                    {"failures", map_of(figures.failures)},
                     {"admissible", figures.admissible}});
 }
 

@@ -3,10 +3,13 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <string>
-#include <vector>
+
+#include "orrery/plan.hpp"
 
 namespace orrery {
+
+using sdk::LoadLimit;
+using sdk::TrialFigures;
 
 // A load is the value of the traffic key that a plan turns: `rate`, or a trace's `speedup`.
 
@@ -19,23 +22,6 @@ struct TrialOrder {
   std::int64_t scale = 1;
 
   auto operator<=>(const TrialOrder&) const = default;
-};
-
-/// The figures of a run that a plan reports. One is absent if no request gave a sample for it.
-struct TrialFigures {
-  std::optional<double> slo_attainment;
-  std::optional<double> median_ttft_ms;
-  std::optional<double> p90_ttft_ms;
-  std::optional<double> p99_ttft_ms;
-  std::optional<double> mean_tpot_ms;
-  std::optional<double> p90_tpot_ms;
-  std::optional<double> p99_tpot_ms;
-  std::optional<double> p90_e2el_ms;
-  std::int64_t output_tokens = 0;
-  /// Each cause for which requests failed, and how many did.
-  std::vector<std::pair<std::string, std::int64_t>> failures;
-  /// Whether nearly all step time was priced by the first choice of cost source.
-  bool admissible = false;
 };
 
 /// What that run showed.
@@ -69,9 +55,6 @@ struct SearchTerms {
   /// A near answer to begin from, if there is one.
   std::optional<TrialOrder> hint;
 };
-
-/// Why the load can be no higher.
-enum class LoadLimit : std::uint8_t { slo, throughput, trace_length };
 
 struct Finding {
   /// If false, no load passes, and the rest describes the lightest that was tried.

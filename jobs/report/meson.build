@@ -1,7 +1,9 @@
 subdir('page')
 
 parts += static_library('report',
-  'layout.cpp',
+  'benchmark_report.cpp',
+  'check_report.cpp',
+  'plan_json.cpp',
   'plan_text.cpp',
   'run_text.cpp',
   kwargs: part_settings)

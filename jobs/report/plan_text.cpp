@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <map>
 
+#include "base/table.hpp"
 #include "jobs/plan/ranking.hpp"
 #include "jobs/plan/serve_command.hpp"
+#include "jobs/report/plan_json.hpp"
 #include "jobs/report/run_text.hpp"
 
 namespace orrery {
@@ -15,26 +17,17 @@ namespace {
 
 constexpr std::size_t most_plan_rows = 12;
 
-using TextRow = std::vector<std::string>;
-
-bool is_true(const Node& value) {
-  return as_boolean(value).value_or(false);
-}
+using RankedCandidates = std::vector<sdk::RankedCandidate>;
 
 std::string counted(std::size_t count, const std::string& noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 /// Three digits, or all those before the point.
-std::string brief_number(const Node& value) {
-  const std::optional<double> number = as_number(value);
+std::string brief_number(const std::optional<double>& number) {
   return !number          ? "n/a"
          : *number < 99.5 ? fmt::format("{:#.3g}", *number)
                           : fmt::format("{:.0f}", *number);
-}
-
-std::string rate_unit(const Node& candidate) {
-  return candidate.at("rate_unit").text();
 }
 
 std::string printable(const std::string& text) {
@@ -83,57 +76,49 @@ std::string flow_text(const Node& value) {
   return value.is_map() ? "{" + text + "}" : "[" + text + "]";
 }
 
-std::string candidate_name(const Node& candidate) {
-  const std::string text = settings_text(candidate.at("set"));
-  return text.empty() ? "as written" : text;
+std::string candidate_name(const std::vector<sdk::KeyValue>& set) {
+  return set.empty() ? "as written" : settings_text(to_node(set));
 }
 
-/// Columns of numbers, and a last one of text.
-std::string aligned_rows(const std::vector<TextRow>& rows) {
-  std::vector<std::size_t> widths(rows[0].size());
-  for (const TextRow& cells : rows) {
-    for (std::size_t column = 0; column + 1 < cells.size(); ++column) {
-      widths[column] = std::max(widths[column], cells[column].size());
-    }
-  }
-  std::string text;
-  for (const TextRow& cells : rows) {
-    for (std::size_t column = 0; column < cells.size(); ++column) {
-      text += fmt::format("{}{:>{}}", column == 0 ? "" : "  ", cells[column], widths[column]);
-    }
-    text += "\n";
-  }
-  return text;
+/// By the titles of their columns.
+sdk::Named<std::optional<double>> figures_in_table(const sdk::RankedCandidate& candidate) {
+  return {{candidate.rate_unit == "requests/s" ? "req/s" : "conv/s", candidate.max_rate},
+          {"speedup", candidate.max_speedup},
+          {"req/s/GPU", candidate.goodput_per_gpu},
+          {"tok/s/GPU", candidate.output_throughput_per_gpu},
+          {"tok/s/user", candidate.tokens_per_s_per_user},
+          {"cost/h", candidate.cost_per_hour},
+          {"cost/Mtok", candidate.cost_per_million_output_tokens}};
 }
 
-std::string candidates_table(const std::vector<Node>& candidates,
+/// It has a column for each figure that the winner has.
+std::string candidates_table(const RankedCandidates& candidates,
                              const std::vector<std::size_t>& places) {
-  std::vector<std::pair<std::string, std::string>> columns{
-      {"max_rate", rate_unit(candidates[0]) == "requests/s" ? "req/s" : "conv/s"},
-      {"max_speedup", "speedup"},
-      {"goodput_per_gpu", "req/s/GPU"},
-      {"output_throughput_per_gpu", "tok/s/GPU"},
-      {"tokens_per_s_per_user", "tok/s/user"},
-      {"cost_per_hour", "cost/h"},
-      {"cost_per_million_output_tokens", "cost/Mtok"}};
-  std::erase_if(columns, [&](const auto& each) { return candidates[0].at(each.first).is_null(); });
-  std::vector<TextRow> rows{{"rank", "GPUs"}};
-  for (const auto& column : columns) {
-    rows[0].push_back(column.second);
+  const auto of_winner = figures_in_table(candidates[0]);
+  std::vector<TableRow> rows{{"rank", "GPUs"}};
+  for (const auto& [title, value] : of_winner) {
+    if (value) {
+      rows[0].push_back(title);
+    }
   }
+  std::vector<TableColumn> columns(rows[0].size(), {TableColumn::right});
+  columns.emplace_back();
   rows[0].emplace_back("settings");
   for (const std::size_t place : places) {
-    const Node& candidate = candidates[place];
-    const std::string marks = std::string(is_true(candidate.at("ties_with_winner")) ? "=" : "") +
-                              (is_true(candidate.at("admissible")) ? "" : "!");
-    TextRow& cells =
-        rows.emplace_back(TextRow{marks + std::to_string(place + 1), candidate.at("gpus").text()});
-    for (const auto& column : columns) {
-      cells.push_back(brief_number(candidate.at(column.first)));
+    const sdk::RankedCandidate& candidate = candidates[place];
+    const std::string marks = std::string(candidate.ties_with_winner.value_or(false) ? "=" : "") +
+                              (candidate.figures.admissible ? "" : "!");
+    TableRow& cells = rows.emplace_back(
+        TableRow{marks + std::to_string(place + 1), std::to_string(candidate.gpus)});
+    const auto figures = figures_in_table(candidate);
+    for (std::size_t index = 0; index < figures.size(); ++index) {
+      if (of_winner[index].second) {
+        cells.push_back(brief_number(figures[index].second));
+      }
     }
-    cells.push_back(candidate_name(candidate));
+    cells.push_back(candidate_name(candidate.set));
   }
-  return aligned_rows(rows);
+  return table_text(columns, rows);
 }
 
 std::string and_more(std::size_t total) {
@@ -142,50 +127,47 @@ std::string and_more(std::size_t total) {
              : "";
 }
 
-std::string seeds_text(const std::vector<Node>& candidates) {
-  std::vector<double> rates;
-  for (const Node& rate : candidates[0].at("max_rate_by_seed").children()) {
-    rates.push_back(as_number(rate).value());
-  }
+std::string seeds_text(const RankedCandidates& candidates) {
+  const std::vector<double>& rates = candidates[0].max_rate_by_seed;
   if (rates.empty()) {
     return "";
   }
-  const auto ties = std::ranges::count_if(
-      candidates, [](const Node& each) { return is_true(each.at("ties_with_winner")); });
+  const auto ties =
+      std::ranges::count(candidates, std::optional(true), &sdk::RankedCandidate::ties_with_winner);
   const bool may_be_more = candidates.size() > most_leaders &&
-                           is_true(candidates[most_leaders - 1].at("ties_with_winner"));
+                           candidates[most_leaders - 1].ties_with_winner.value_or(false);
   const auto [least, most] = std::ranges::minmax(rates);
   return (least == most
               ? "Other seeds give the winner the same rate. "
               : fmt::format("Over {} seeds the winner sustains {} to {} {}. ", leader_seeds,
-                            brief_number(least), brief_number(most), rate_unit(candidates[0]))) +
+                            brief_number(least), brief_number(most), candidates[0].rate_unit)) +
          (candidates.size() == 1 ? "It is the only candidate that serves.\n"
           : ties == 0            ? "It is clearly ahead.\n"
           : may_be_more ? "Those marked =, and maybe more, are too close to it to tell apart.\n"
                         : "Those marked = are too close to it to tell apart.\n");
 }
 
-std::string ranking_text(const Node& plan) {
-  const std::vector<Node>& candidates = plan.at("candidates").children();
+std::string ranking_text(const sdk::PlanResult& plan) {
+  const RankedCandidates& candidates = plan.candidates;
   std::vector<std::size_t> top;
   std::vector<std::size_t> front;
   bool has_inadmissible = false;
   for (std::size_t place = 0; place < candidates.size(); ++place) {
     top.insert(top.end(), place < most_plan_rows ? 1 : 0, place);
-    front.insert(front.end(), is_true(candidates[place].at("on_pareto_front")) ? 1 : 0, place);
-    has_inadmissible = has_inadmissible || !is_true(candidates[place].at("admissible"));
+    front.insert(front.end(), candidates[place].on_pareto_front ? 1 : 0, place);
+    has_inadmissible = has_inadmissible || !candidates[place].figures.admissible;
   }
   std::ranges::stable_sort(front, std::greater(), [&](std::size_t place) {
-    return as_number(candidates[place].at("output_throughput_per_gpu")).value();
+    return candidates[place].output_throughput_per_gpu;
   });
   const auto point = [&](std::size_t place) {
-    return std::pair(candidates[place].at("output_throughput_per_gpu").text(),
-                     candidates[place].at("tokens_per_s_per_user").text());
+    return std::pair(candidates[place].output_throughput_per_gpu,
+                     candidates[place].tokens_per_s_per_user);
   };
   front.erase(std::unique(front.begin(), front.end(),
                           [&](std::size_t a, std::size_t b) { return point(a) == point(b); }),
               front.end());
-  std::string order = plan.at("ranked_by").text();
+  std::string order = plan.ranked_by;
   std::ranges::replace(order, '_', ' ');
   if (const std::size_t gpu = order.find("gpu"); gpu != std::string::npos) {
     order.replace(gpu, 3, "GPU");
@@ -205,11 +187,11 @@ std::string gist_of(const std::string& detail) {
 }
 
 /// Candidates that are ruled out for the same cause share a line.
-std::string ruled_out_text(const Node& ruled_out) {
-  std::vector<std::pair<const Node*, std::size_t>> groups;
+std::string ruled_out_text(const std::vector<sdk::RuledOutCandidate>& ruled_out) {
+  std::vector<std::pair<const sdk::RuledOutCandidate*, std::size_t>> groups;
   std::map<std::string, std::size_t> group_of;
-  for (const Node& candidate : ruled_out.children()) {
-    const auto entry = group_of.try_emplace(gist_of(candidate.at("detail").text()), groups.size());
+  for (const sdk::RuledOutCandidate& candidate : ruled_out) {
+    const auto entry = group_of.try_emplace(gist_of(candidate.detail), groups.size());
     if (entry.second) {
       groups.emplace_back(&candidate, 0);
     } else {
@@ -219,117 +201,107 @@ std::string ruled_out_text(const Node& ruled_out) {
   std::string text;
   for (std::size_t group = 0; group < std::min(most_plan_rows, groups.size()); ++group) {
     const auto [first, others] = groups[group];
-    text += fmt::format("{}{}\n  {}\n", candidate_name(*first),
-                        others > 0 ? ", and " + counted(others, "other") : "",
-                        first->at("detail").text());
+    text += fmt::format("{}{}\n  {}\n", candidate_name(first->set),
+                        others > 0 ? ", and " + counted(others, "other") : "", first->detail);
   }
-  return text.empty()
-             ? ""
-             : "\n" + banner(fmt::format("Ruled out: {}", ruled_out.children().size()), '-') +
-                   text + and_more(groups.size());
+  return text.empty() ? ""
+                      : "\n" + banner(fmt::format("Ruled out: {}", ruled_out.size()), '-') + text +
+                            and_more(groups.size());
 }
 
-std::string pool_comments(const Node& pool) {
-  std::string text =
-      fmt::format("# Pool {}: {} on {} x {}.\n", in_quotes(pool.at("name").text()),
-                  counted(as_integer(pool.at("replicas")).value(), "replica"),
-                  pool.at("gpus_per_replica").text(), printable(pool.at("machine").text()));
-  for (const Node& note : pool.at("notes").children()) {
+std::string pool_comments(const sdk::WinnerPool& pool) {
+  std::string text = fmt::format("# Pool {}: {} on {} x {}.\n", in_quotes(pool.name),
+                                 counted(pool.replicas, "replica"), pool.gpus_per_replica,
+                                 printable(pool.machine));
+  for (const std::string& note : pool.notes) {
     // A note may quote a user's file, and what followed a line break would be a command.
-    text += "# " + boost::replace_all_copy(note.text(), "\n", "\n# ") + "\n";
+    text += "# " + boost::replace_all_copy(note, "\n", "\n# ") + "\n";
   }
   return text;
 }
 
-std::string winner_text(const Node& plan) {
-  const Node& best = plan.at("candidates").children()[0];
+std::string winner_text(const sdk::PlanResult& plan) {
+  const sdk::RankedCandidate& best = plan.candidates[0];
+  const sdk::TrialFigures& figures = best.figures;
   std::string text = "\n" + banner("Winner", '-');
-  for (const Node& value : best.at("set").children()) {
-    text += printable(value.key()) + ": " + flow_text(value) + "\n";
+  for (const sdk::KeyValue& setting : best.set) {
+    text += printable(setting.key) + ": " + flow_text(*setting.tree) + "\n";
   }
-  text += fmt::format("At {} {}, {:.1f}% of {} requests meet the SLO. P90 TTFT is {} ms{}.\n",
-                      brief_number(best.at("max_rate")), rate_unit(best),
-                      100 * as_number(best.at("slo_attainment")).value(),
-                      best.at("requests").text(), brief_number(best.at("p90_ttft_ms")),
-                      best.at("p90_tpot_ms").is_null()
-                          ? ""
-                          : ", and P90 TPOT " + brief_number(best.at("p90_tpot_ms")) + " ms");
-  for (const Node& failure : best.at("failures").children()) {
-    text += fmt::format("It fails {} of them as {}, which is within the SLO's allowance.\n",
-                        failure.text(), failure.key());
+  text += fmt::format(
+      "At {} {}, {:.1f}% of {} requests meet the SLO. P90 TTFT is {} ms{}.\n",
+      brief_number(best.max_rate), best.rate_unit, 100 * figures.slo_attainment.value(),
+      best.requests, brief_number(figures.p90_ttft_ms),
+      figures.p90_tpot_ms ? ", and P90 TPOT " + brief_number(figures.p90_tpot_ms) + " ms" : "");
+  for (const auto& [outcome, count] : figures.failures) {
+    text += fmt::format("It fails {} of them as {}, which is within the SLO's allowance.\n", count,
+                        outcome);
   }
-  if (best.at("limited_by").text() == "throughput") {
+  if (best.limited_by == sdk::LoadLimit::throughput) {
     text += "With more, its queues grow without end, though a short run may still meet the SLO.\n";
-  } else if (best.at("limited_by").text() == "trace_length") {
+  } else if (best.limited_by == sdk::LoadLimit::trace_length) {
     text += "It may sustain more, but the trace is too short to show it. Give a longer one.\n";
   }
-  for (const Node& pool : plan.at("winner").at("pools").children()) {
-    text += "\n" + pool_comments(pool) + pool.at("command").text() + "\n";
+  for (const sdk::WinnerPool& pool : plan.winner->pools) {
+    text += "\n" + pool_comments(pool) + pool.command.value_or("") + "\n";
   }
   return text;
 }
 
 }  // namespace
 
-std::string plan_answer(const Node& plan) {
+std::string plan_answer(const sdk::PlanResult& plan) {
   std::string target;
-  if (!plan.at("target_rate").is_null()) {
-    target = fmt::format(
-        "{:g} {}", as_number(plan.at("target_rate")).value(),
-        plan.at("winner").is_null() ? "a second" : rate_unit(plan.at("candidates").children()[0]));
-  } else if (!plan.at("target_speedup").is_null()) {
-    target = fmt::format("the trace at {:g} times its rate",
-                         as_number(plan.at("target_speedup")).value());
+  if (plan.goal.target_rate) {
+    target = fmt::format("{:g} {}", *plan.goal.target_rate,
+                         plan.winner ? plan.candidates[0].rate_unit : "a second");
+  } else if (plan.goal.target_speedup) {
+    target = fmt::format("the trace at {:g} times its rate", *plan.goal.target_speedup);
   }
-  const std::string so_far =
-      is_true(plan.at("complete")) ? "" : "Of the candidates searched so far: ";
-  if (plan.at("winner").is_null()) {
+  const std::string so_far = plan.complete ? "" : "Of the candidates searched so far: ";
+  if (!plan.winner) {
     return so_far + (target.empty() ? "No candidate meets the SLO."
                                     : "No candidate serves " + target + " within the SLO.");
   }
-  const Node& best = plan.at("candidates").children()[0];
+  const sdk::RankedCandidate& best = plan.candidates[0];
   std::map<std::string, std::int64_t> gpus_by_machine;
-  for (const Node& pool : plan.at("winner").at("pools").children()) {
-    gpus_by_machine[pool.at("machine").text()] +=
-        as_integer(pool.at("replicas")).value() * as_integer(pool.at("gpus_per_replica")).value();
+  for (const sdk::WinnerPool& pool : plan.winner->pools) {
+    gpus_by_machine[pool.machine] += pool.replicas * pool.gpus_per_replica;
   }
   std::string gpus;
   for (const auto& [machine, count] : gpus_by_machine) {
     gpus += fmt::format("{}{} x {}", gpus.empty() ? "" : " and ", count, printable(machine));
   }
-  std::string most = brief_number(best.at("max_rate")) + " " + rate_unit(best);
-  if (!best.at("max_speedup").is_null()) {
-    most += fmt::format(" ({} times the trace's rate)", brief_number(best.at("max_speedup")));
+  std::string most = brief_number(best.max_rate) + " " + best.rate_unit;
+  if (best.max_speedup) {
+    most += fmt::format(" ({} times the trace's rate)", brief_number(best.max_speedup));
   }
-  const std::string model = printable(plan.at("winner").at("model").text());
-  const Node& cost = best.at("cost_per_million_output_tokens");
+  const std::string model = printable(plan.winner->model);
+  const std::optional<double>& cost = best.cost_per_million_output_tokens;
   if (!target.empty()) {
     return fmt::format("{}{} needs {} for {}, and on those sustains up to {} within the SLO.",
                        so_far, model, gpus, target, most);
   }
-  return fmt::format(
-      "{}{} does best on {}, where it sustains {} within the SLO: {}.", so_far, model, gpus, most,
-      cost.is_null() ? brief_number(best.at("goodput_per_gpu")) + " requests/s for each GPU"
-                     : "a million output tokens cost " + brief_number(cost));
+  return fmt::format("{}{} does best on {}, where it sustains {} within the SLO: {}.", so_far,
+                     model, gpus, most,
+                     cost ? "a million output tokens cost " + brief_number(cost)
+                          : brief_number(best.goodput_per_gpu) + " requests/s for each GPU");
 }
 
-std::string plan_text(const Node& plan) {
-  const bool has_winner = !plan.at("winner").is_null();
-  const std::size_t left = plan.at("not_searched").children().size();
-  return banner("Plan", '=') + plan_answer(plan) + "\n" + trace_outline_text(plan.at("trace")) +
+std::string plan_text(const sdk::PlanResult& plan) {
+  const std::size_t left = plan.not_searched.size();
+  return banner("Plan", '=') + plan.answer + "\n" + trace_outline_text(plan.trace) +
          (left > 0 ? "Not searched: " + counted(left, "candidate") + ".\n" : "") +
-         (has_winner ? winner_text(plan) + ranking_text(plan) : "") +
-         ruled_out_text(plan.at("ruled_out"));
+         (plan.winner ? winner_text(plan) + ranking_text(plan) : "") +
+         ruled_out_text(plan.ruled_out);
 }
 
-std::string serve_script(const Node& winner, const std::optional<std::string>& checkpoint) {
-  const std::vector<Node>& pools = winner.at("pools").children();
-  const bool takes_pool = pools.size() > 1;
+std::string serve_script(const sdk::Winner& winner, const std::optional<std::string>& checkpoint) {
+  const bool takes_pool = winner.pools.size() > 1;
   std::string text = fmt::format(
       "#!/bin/sh\n# Starts one replica{}. Other arguments go to the server.\n"
       "# The plan has a {} router in front of the replicas.\nset -eu\n",
       takes_pool ? " of the pool that the first argument names" : "",
-      printable(winner.at("router_policy").text()));
+      printable(winner.router_policy));
   if (checkpoint) {
     text += fmt::format(
         "# The checkpoint is found from this script's folder or, if either has moved, in MODEL.\n"
@@ -338,16 +310,14 @@ std::string serve_script(const Node& winner, const std::optional<std::string>& c
         shell_word(*checkpoint));
   }
   text += takes_pool ? "pool=${1:?name a pool}\nshift\ncase $pool in\n" : "";
-  for (const Node& pool : pools) {
-    const Node& command = pool.at("command");
-    std::string start = command.is_null() ? "exit 1" : "exec " + command.text() + R"( "$@")";
+  for (const sdk::WinnerPool& pool : winner.pools) {
+    std::string start = pool.command ? "exec " + *pool.command + R"( "$@")" : "exit 1";
     if (checkpoint) {
       boost::replace_first(start, " " + shell_word(*checkpoint) + " ",
                            R"( "${checkpoint:-$MODEL}" )");
     }
     text += pool_comments(pool) +
-            (takes_pool ? "(" + shell_word(pool.at("name").text()) + ") " + start + " ;;" : start) +
-            "\n";
+            (takes_pool ? "(" + shell_word(pool.name) + ") " + start + " ;;" : start) + "\n";
   }
   return text + (takes_pool ? "(*) echo \"there is no pool $pool\" >&2; exit 1 ;;\nesac\n" : "");
 }

@@ -11,72 +11,68 @@ namespace {
 
 constexpr double bytes_per_gib = 1 << 30;
 
-std::string row(const std::string& label, const std::string& value) {
+template <class Value>
+std::string row(const std::string& label, const Value& value) {
   return fmt::format("{:<40} {}\n", label + ":", value);
 }
 
-std::string decimal(const Node& value, double scale = 1) {
-  return value.is_null() ? "n/a" : fmt::format("{:.2f}", as_number(value).value() * scale);
+std::string decimal(const std::optional<double>& value, double scale = 1) {
+  return value ? fmt::format("{:.2f}", *value * scale) : "n/a";
 }
 
-std::string latency_text(const Node& summary, const std::string& title, const std::string& label,
-                         const std::string& metric) {
+std::string latency_text(const std::string& title, const std::string& label,
+                         const sdk::Latency& latency) {
   std::string text = fmt::format("{:-^50}\n", title);
-  for (const auto& [name, key] :
-       {std::pair("Mean", "mean"), {"Median", "median"}, {"P90", "p90"}, {"P99", "p99"}}) {
-    text += row(fmt::format("{} {} (ms)", name, label),
-                decimal(summary.at(fmt::format("{}_{}_ms", key, metric))));
+  for (const auto& [name, value_ms] : {std::pair("Mean", latency.mean_ms),
+                                       {"Median", latency.median_ms},
+                                       {"P90", latency.p90_ms},
+                                       {"P99", latency.p99_ms}}) {
+    text += row(fmt::format("{} {} (ms)", name, label), decimal(value_ms));
   }
   return text;
 }
 
-std::string totals_text(const Topology& topology, const Node& summary) {
-  std::string text = row("Successful requests", summary.at("completed").text()) +
-                     row("Failed requests", summary.at("failed").text());
-  if (as_boolean(summary.at("complete")) == false) {
-    text.insert(0, "INCOMPLETE: only the requests that had ended\n");
-  }
-  for (const Node& failure : summary.at("failures").children()) {
-    text += row("  " + failure.key(), failure.text());
+std::string totals_text(const Topology& topology, const sdk::Summary& summary) {
+  std::string text = summary.complete ? "" : "INCOMPLETE: only the requests that had ended\n";
+  text += row("Successful requests", summary.completed) + row("Failed requests", summary.failed);
+  for (const auto& [outcome, count] : summary.failures) {
+    text += row("  " + outcome, count);
   }
   if (topology.traffic->concurrency) {
-    text += row("Maximum request concurrency", std::to_string(*topology.traffic->concurrency));
+    text += row("Maximum request concurrency", *topology.traffic->concurrency);
   }
   if (topology.traffic->rate) {
-    text += row("Request rate configured (RPS)", decimal(*topology.traffic->rate));
+    text += row("Request rate configured (RPS)", decimal(topology.traffic->rate));
   }
-  text += row("Benchmark duration (s)", decimal(summary.at("duration"))) +
-          row("Total input tokens", summary.at("total_input_tokens").text()) +
-          row("Total generated tokens", summary.at("total_output_tokens").text()) +
-          row("Request throughput (req/s)", decimal(summary.at("request_throughput")));
+  text += row("Benchmark duration (s)", decimal(summary.duration_s)) +
+          row("Total input tokens", summary.total_input_tokens) +
+          row("Total generated tokens", summary.total_output_tokens) +
+          row("Request throughput (req/s)", decimal(summary.request_throughput));
   if (topology.slo) {
-    text += row("Request goodput (req/s)", decimal(summary.at("request_goodput")));
+    text += row("Request goodput (req/s)", decimal(summary.request_goodput));
   }
-  return text + row("Output token throughput (tok/s)", decimal(summary.at("output_throughput"))) +
-         row("Total token throughput (tok/s)", decimal(summary.at("total_token_throughput")));
+  return text + row("Output token throughput (tok/s)", decimal(summary.output_throughput)) +
+         row("Total token throughput (tok/s)", decimal(summary.total_token_throughput));
 }
 
-std::string shares_text(const Node& seconds_by_part, double total_s) {
+std::string shares_text(const sdk::Named<double>& seconds_by_part, double total_s) {
   std::string text;
-  for (const Node& part : seconds_by_part.children()) {
-    text += row("  " + part.key(), fmt::format("{:<10} {:5.1f}%", decimal(part),
-                                               100 * as_number(part).value() / total_s));
+  for (const auto& [part, seconds] : seconds_by_part) {
+    text +=
+        row("  " + part, fmt::format("{:<10} {:5.1f}%", decimal(seconds), 100 * seconds / total_s));
   }
   return text;
 }
 
-std::string fleet_text(const Node& summary) {
-  const auto hours = [](const Node& value) {
-    return value.is_null() ? "n/a" : fmt::format("{:.4f}", as_number(value).value());
+std::string fleet_text(const sdk::Summary& summary) {
+  const auto hours = [](const std::optional<double>& value) {
+    return value ? fmt::format("{:.4f}", *value) : "n/a";
   };
-  std::string text;
-  if (as_integer(summary.at("retries")) > 0) {
-    text += row("Retries", summary.at("retries").text());
-  }
-  text += row("GPU-hours", hours(summary.at("gpu_hours")));
-  if (const auto& pools = summary.at("gpu_hours_by_pool").children(); pools.size() > 1) {
-    for (const Node& pool : pools) {
-      text += row("  " + pool.key(), hours(pool));
+  std::string text = summary.retries > 0 ? row("Retries", summary.retries) : "";
+  text += row("GPU-hours", hours(summary.gpu_hours));
+  if (summary.gpu_hours_by_pool.size() > 1) {
+    for (const auto& [pool, gpu_hours] : summary.gpu_hours_by_pool) {
+      text += row("  " + pool, hours(gpu_hours));
     }
   }
   return text;
@@ -109,64 +105,95 @@ std::string extras_text(const EngineSettings& engine) {
 }
 
 /// Only the rows that have something to say.
-std::string kv_reuse_text(const Node& summary) {
+std::string kv_reuse_text(const sdk::Summary& summary) {
   std::string text;
-  const auto count = [&](const char* key) { return as_number(summary.at(key)).value(); };
-  for (const auto& [label, key] : {std::pair("Prefix cache hits (%)", "prefix_cache_hit_tokens"),
-                                   {"  from the CPU", "prefix_cache_cpu_hit_tokens"}}) {
-    if (count(key) > 0) {
-      text += row(label, decimal(count(key), 100 / count("prefix_cache_queried_tokens")));
+  const auto queried = static_cast<double>(summary.prefix_cache_queried_tokens);
+  for (const auto& [label, tokens] :
+       {std::pair("Prefix cache hits (%)", summary.prefix_cache_hit_tokens),
+        {"  from the CPU", summary.prefix_cache_cpu_hit_tokens}}) {
+    if (tokens > 0) {
+      text += row(label, decimal(static_cast<double>(tokens), 100 / queried));
     }
   }
-  const Node& transfer_ms = summary.at("kv_transfers").at("mean_ms");
-  return transfer_ms.is_null() ? text : text + row("Mean KV transfer (ms)", decimal(transfer_ms));
+  const std::optional<double>& transfer_ms = summary.kv_transfers.mean_ms;
+  return transfer_ms ? text + row("Mean KV transfer (ms)", decimal(transfer_ms)) : text;
 }
 
 /// The table's latencies count from the send, as vLLM's do, and so hide this wait.
-std::string concurrency_wait_text(const Node& wait) {
-  if (wait.is_null()) {
-    return "";
-  }
+std::string concurrency_wait_text(const sdk::ConcurrencyWait& wait) {
   std::string text;
-  if (number_at(wait, "requests") > 0) {
-    text = row("Requests held by the concurrency cap", wait.at("requests").text()) +
-           row("  mean wait before the send (ms)", decimal(wait.at("mean_ms"))) +
-           row("  P99 wait before the send (ms)", decimal(wait.at("p99_ms")));
+  if (wait.requests > 0) {
+    text = row("Requests held by the concurrency cap", wait.requests) +
+           row("  mean wait before the send (ms)", decimal(wait.mean_ms)) +
+           row("  P99 wait before the send (ms)", decimal(wait.p99_ms));
   }
-  if (number_at(wait, "missed_slo") > 0) {
-    text += row("  missed the SLO by that wait alone", wait.at("missed_slo").text());
+  if (wait.missed_slo > 0) {
+    text += row("  missed the SLO by that wait alone", *wait.missed_slo);
   }
-  return number_at(wait, "never_sent") > 0
-             ? text + row("Requests that were due but never sent", wait.at("never_sent").text())
-             : text;
+  return wait.never_sent > 0 ? text + row("Requests that were due but never sent", wait.never_sent)
+                             : text;
+}
+
+/// The table of `vllm bench serve`, and what Orrery adds below it.
+std::string benchmark_text(const Topology& topology, const sdk::Summary& summary) {
+  std::string text = banner("Serving Benchmark Result", '=') + totals_text(topology, summary) +
+                     latency_text("Time to First Token", "TTFT", summary.ttft) +
+                     latency_text("Time per Output Token (excl. 1st token)", "TPOT", summary.tpot) +
+                     latency_text("Inter-token Latency", "ITL", summary.itl) +
+                     latency_text("End-to-end Latency", "E2EL", summary.e2el) + banner("", '=');
+  if (summary.slo_met) {
+    text += row("SLO attainment (%)",
+                fmt::format("{} ({} the {:g} asked for)", decimal(summary.slo_attainment, 100),
+                            *summary.slo_met ? "meets" : "MISSES", 100 * topology.slo->attainment));
+  }
+  return text + concurrency_wait_text(summary.concurrency_wait.value_or(sdk::ConcurrencyWait())) +
+         row("Preemptions", summary.preemptions) + kv_reuse_text(summary) + fleet_text(summary);
+}
+
+std::string cost_text(const sdk::CostSummary& cost) {
+  std::string text = banner("How the time was priced (s)", '-') +
+                     row(fmt::format("All {} steps", cost.steps), decimal(cost.seconds));
+  if (cost.seconds > 0) {
+    text += "By term\n" + shares_text(cost.seconds_by_term, cost.seconds) + "By provenance\n" +
+            shares_text(cost.seconds_by_species, cost.seconds);
+  }
+  for (const auto& [source, reason, count] : cost.refusals) {
+    text += fmt::format("{} declined {} steps: {}\n", source, count, reason);
+  }
+  if (!cost.admissible) {
+    text += fmt::format(
+        "Not admissible: {}% of the time was priced after a better source\n"
+        "declined. Take the latencies and throughputs as rough estimates.\n",
+        decimal(cost.refused_second_fraction, 100));
+  }
+  return text;
 }
 
 }  // namespace
 
-std::string trace_outline_text(const Node& trace) {
-  if (trace.is_null()) {
+std::string trace_outline_text(const std::optional<TraceOutline>& trace) {
+  if (!trace) {
     return "";
   }
-  const std::string& unit = trace.at("time_unit").text();
-  std::string text =
-      fmt::format("Trace: {} format, {}; {} request{}", trace.at("format").text(),
-                  unit.empty()     ? "no times"
-                  : unit == "date" ? "times as dates"
-                                   : "times in " + unit,
-                  trace.at("requests").text(), number_at(trace, "requests") == 1 ? "" : "s");
-  if (!trace.at("request_rate").is_null()) {
-    text += fmt::format(" that span {:.7g} s, at a rate of {:.4g} a second",
-                        number_at(trace, "span_s"), number_at(trace, "request_rate"));
+  const std::optional<std::string>& unit = trace->time_unit;
+  std::string text = fmt::format("Trace: {} format, {}; {} request{}", trace->format,
+                                 !unit            ? "no times"
+                                 : unit == "date" ? "times as dates"
+                                                  : "times in " + *unit,
+                                 trace->requests, trace->requests == 1 ? "" : "s");
+  if (trace->request_rate) {
+    text += fmt::format(" that span {:.7g} s, at a rate of {:.4g} a second", trace->span_s.value(),
+                        *trace->request_rate);
   } else {
-    text += trace.at("span_s").is_null() ? ", paced by rate or concurrency" : ", all at once";
+    text += trace->span_s ? ", all at once" : ", paced by rate or concurrency";
   }
-  if (!trace.at("spread_over_s").is_null()) {
-    text += fmt::format("\n  requests that share a time are spread over {:g} s",
-                        number_at(trace, "spread_over_s"));
+  if (trace->spread_over_s) {
+    text +=
+        fmt::format("\n  requests that share a time are spread over {:g} s", *trace->spread_over_s);
   }
   const char* separator = "\n  columns not used: ";
-  for (const Node& column : trace.at("unused_columns").children()) {
-    text += std::exchange(separator, ", ") + in_quotes(column.text());
+  for (const std::string& column : trace->unused_columns) {
+    text += std::exchange(separator, ", ") + in_quotes(column);
   }
   return text + "\n";
 }
@@ -203,29 +230,13 @@ std::string deployment_text(const Topology& topology, const Deployment& deployme
                           autoscale->max_replicas);
     }
   }
-  return text + trace_outline_text(to_node(outline_of_trace(topology.traffic)));
-}
-
-std::string benchmark_text(const Topology& topology, const Node& summary) {
-  std::string text =
-      banner("Serving Benchmark Result", '=') + totals_text(topology, summary) +
-      latency_text(summary, "Time to First Token", "TTFT", "ttft") +
-      latency_text(summary, "Time per Output Token (excl. 1st token)", "TPOT", "tpot") +
-      latency_text(summary, "Inter-token Latency", "ITL", "itl") +
-      latency_text(summary, "End-to-end Latency", "E2EL", "e2el") + banner("", '=');
-  if (const auto is_met = as_boolean(summary.at("slo_met"))) {
-    text +=
-        row("SLO attainment (%)",
-            fmt::format("{} ({} the {:g} asked for)", decimal(summary.at("slo_attainment"), 100),
-                        *is_met ? "meets" : "MISSES", 100 * topology.slo->attainment));
-  }
-  return text + concurrency_wait_text(summary.at("concurrency_wait")) +
-         row("Preemptions", summary.at("preemptions").text()) + kv_reuse_text(summary) +
-         fleet_text(summary);
+  return text + trace_outline_text(outline_of_trace(topology.traffic));
 }
 
 std::string memory_text(const Deployment& deployment) {
-  const auto gib = [](std::int64_t bytes) { return decimal(bytes, 1 / bytes_per_gib); };
+  const auto gib = [](std::int64_t bytes) {
+    return decimal(static_cast<double>(bytes), 1 / bytes_per_gib);
+  };
   std::string text;
   for (const Pool& pool : deployment.pools) {
     const MemoryPlan& memory = pool.memory;
@@ -238,30 +249,15 @@ std::string memory_text(const Deployment& deployment) {
             row("  driver and collectives", gib(memory.driver_and_collective_reserve_bytes)) +
             row("  CUDA graphs", gib(memory.cuda_graphs_bytes)) +
             row("  KV cache", gib(memory.kv_bytes)) +
-            row("KV tokens per replica", std::to_string(memory.kv_tokens));
+            row("KV tokens per replica", memory.kv_tokens);
   }
   return text;
 }
 
-std::string cost_text(const Node& cost) {
-  const double total_s = as_number(cost.at("seconds")).value();
-  std::string text = banner("How the time was priced (s)", '-') +
-                     row(fmt::format("All {} steps", cost.at("steps").text()), decimal(total_s));
-  if (total_s > 0) {
-    text += "By term\n" + shares_text(cost.at("seconds_by_term"), total_s) + "By provenance\n" +
-            shares_text(cost.at("seconds_by_species"), total_s);
-  }
-  for (const Node& refusal : cost.at("refusals").children()) {
-    text += fmt::format("{} declined {} steps: {}\n", refusal.at("source").text(),
-                        refusal.at("count").text(), refusal.at("reason").text());
-  }
-  if (as_boolean(cost.at("admissible")) == false) {
-    text += fmt::format(
-        "Not admissible: {}% of the time was priced after a better source\n"
-        "declined. Take the latencies and throughputs as rough estimates.\n",
-        decimal(cost.at("refused_second_fraction"), 100));
-  }
-  return text;
+std::string run_text(const Topology& topology, const Deployment& deployment,
+                     const sdk::Summary& summary) {
+  return deployment_text(topology, deployment) + benchmark_text(topology, summary) +
+         memory_text(deployment) + cost_text(summary.cost);
 }
 
 }  // namespace orrery

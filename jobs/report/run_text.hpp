@@ -2,24 +2,23 @@
 
 #include <string>
 
-#include "cluster/cluster.hpp"
+#include "cluster/deployment.hpp"
+#include "orrery/summary.hpp"
 
 namespace orrery {
 
-// The parts of what `run` and `check` print.
+/// All that `run` prints.
+std::string run_text(const Topology& topology, const Deployment& deployment,
+                     const sdk::Summary& summary);
+
+// The parts that other reports have too.
 
 /// The model and each pool's settings, with the defaults that were taken.
 std::string deployment_text(const Topology& topology, const Deployment& deployment);
-/// The table of `vllm bench serve`.
-std::string benchmark_text(const Topology& topology, const Node& summary);
 std::string memory_text(const Deployment& deployment);
-/// Step time by term and by provenance, from the `cost` object of a summary.
-std::string cost_text(const Node& cost);
-
+/// What was understood of a trace. Empty if there is none.
+std::string trace_outline_text(const std::optional<sdk::TraceOutline>& trace);
 /// `title` in the middle of a rule.
 std::string banner(const std::string& title, char rule);
-
-/// What was understood of a trace, from the `trace` of a summary or a plan. Empty for null.
-std::string trace_outline_text(const Node& trace);
 
 }  // namespace orrery

@@ -272,6 +272,7 @@ void install_with_examples(const ScratchFolder& folder) {
       flags=$(PKG_CONFIG_PATH=$(dirname "$(find "$PWD" -name orrery.pc)") pkg-config --cflags --libs orrery)
       c++ -std=c++20 -Wall -Wextra -Werror moved/share/orrery/examples/hosted_api.cpp $flags -o hosted-api &
       c++ -std=c++20 -Wall -Wextra -Werror moved/share/orrery/examples/my_orrery.cpp $flags -o my-orrery
+      c++ -std=c++20 -Wall -Wextra -Werror moved/share/orrery/examples/size_fleet.cpp $flags -o size-fleet
       wait $!
       rm -r moved/share/orrery/configs)sh",
                                   build_info::build_folder},
@@ -294,6 +295,8 @@ TEST_CASE("the examples build against an installed Orrery that has been moved, a
               .wait()
               .status == 0);
   }
+
+  CHECK_CONTAINS(Process({folder.path("size-fleet")}).wait().out, "That meets the SLO.");
 
   // Ten decode steps of 5 ms, plus 1 µs for each token of contexts from 101 to 110.
   const Finished priced =

@@ -33,7 +33,7 @@ ClusterOptions options_with_nodes(std::size_t nodes) {
 std::string summary_of_run(int seed, const ClusterOptions& options, const RunOptions& run = {}) {
   Cluster cluster(embedded_topology(seed), options);
   const RunResult result = cluster.run(run);
-  return to_json(make_summary(cluster.topology(), cluster.deployment(), result));
+  return to_json(to_node(make_summary(cluster.topology(), cluster.deployment(), result)));
 }
 
 std::vector<void (*)(int)> signal_handlers() {

@@ -36,7 +36,7 @@ inline Simulated simulate(const std::string& yaml, std::size_t threads = 1,
   Simulated run{.deployment = cluster.deployment()};
   const RunResult result = cluster.run(
       {uses_leases, {[&](const RequestRecord& record) { run.records.push_back(record); }}});
-  run.summary = make_summary(cluster.topology(), cluster.deployment(), result);
+  run.summary = to_node(make_summary(cluster.topology(), cluster.deployment(), result));
   run.resolved = resolved_topology(cluster.topology(), cluster.deployment());
   run.clock = result.clock;
   run.totals = result.engines.totals;

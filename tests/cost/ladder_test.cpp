@@ -188,7 +188,7 @@ refusals:
   - {source: list, reason: too wide, count: 1}
 admissible: false)",
                                        "expected.yaml");
-  CHECK(to_json(to_node(mix)) == to_json(expected));
+  CHECK(to_json(to_node(summary_of(mix))) == to_json(expected));
 }
 
 TEST_CASE("a run is admissible with up to 5% of its seconds refused") {
@@ -197,7 +197,7 @@ TEST_CASE("a run is admissible with up to 5% of its seconds refused") {
 }
 
 TEST_CASE("an empty run has no fractions, and a run of free steps none of seconds") {
-  const Node empty = to_node(mix_of({}));
+  const Node empty = to_node(summary_of(mix_of({})));
   CHECK(empty.at("refused_step_fraction").is_null());
   CHECK(empty.at("refused_second_fraction").is_null());
   CHECK(empty.at("refusals").children().empty());

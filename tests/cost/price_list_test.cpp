@@ -233,7 +233,7 @@ TEST_CASE("an exact key is measured, one between keys is interpolated, and neith
   }
   CostTally tally;
   resolver.plan()->price_ns(batch, tally);
-  const Node mix = to_node(resolver.mix({&tally, 1}));
+  const Node mix = to_node(summary_of(resolver.mix({&tally, 1})));
   CHECK(as_number(mix.at("seconds_by_species").at("measured")) == 5100e-6);
   CHECK(as_number(mix.at("seconds_by_species").at("interpolated")) == 690e-6);
   CHECK(as_number(mix.at("seconds_by_species").at("fitted")) > 50e-6);

@@ -37,9 +37,9 @@ TEST_CASE("a case on one engine gives the figures of the cluster, to the bit") {
     Cluster cluster = cluster_to_fit(yaml);
     const Figures direct = simulate(case_of(cluster), cluster.deployment().machine);
     const RunResult result = cluster.run({});
-    const Node summary = make_summary(cluster.topology(), cluster.deployment(), result);
+    const sdk::Summary summary = make_summary(cluster.topology(), cluster.deployment(), result);
     for (std::size_t index = 0; index < figure::count; ++index) {
-      CHECK(direct[index].value_or(-1) == as_number(summary.at(figure::names[index])));
+      CHECK(direct[index].value_or(-1) == figure_named(summary, figure::names[index]));
     }
   }
 }

@@ -4,3 +4,6 @@ test_parts += static_library('jobs-tests',
   'search_dealer_test.cpp',
   'served_by_test.cpp',
   kwargs: test_settings)
+
+# A unit of its own, so that it compiles only if the installed headers are enough.
+test_parts += static_library('library-tests', 'library_test.cpp', kwargs: test_settings)

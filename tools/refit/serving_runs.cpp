@@ -163,10 +163,11 @@ Deployment shipped_deployment(const Folders& folders, const std::string& machine
 
 Figures run_on_cluster(const ServingRun& run) {
   Cluster cluster(run.topology, {.threads = 1});
-  const Node summary = make_summary(cluster.topology(), cluster.deployment(), cluster.run({}));
+  const sdk::Summary summary =
+      make_summary(cluster.topology(), cluster.deployment(), cluster.run({}));
   Figures figures;
   for (std::size_t index = 0; index < figure::count; ++index) {
-    figures[index] = as_number(summary.at(figure::names[index]));
+    figures[index] = figure_named(summary, figure::names[index]);
   }
   return figures;
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <stdexcept>
 
 #include "base/node.hpp"
 #include "host/actor_host.hpp"
@@ -54,11 +53,5 @@ Frame encode_control(const Control& message);
 /// Throws if the frame is malformed. If the sender is another version, only `kind`, `problems` and
 /// `version` are read, since the rest may have changed its layout.
 Control decode_control(const Frame& frame);
-
-/// Ctrl-C came before the simulation had begun, so there is no result.
-class NotStartedError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 }  // namespace orrery

@@ -57,7 +57,7 @@ void FirstHost::start(Activity& activity, const std::function<bool()>& keep_goin
   coordinator_.begin(activity);
   serve_until(activity, [&] {
     if (!coordinator_.has_started() && keep_going && !keep_going()) {
-      throw NotStartedError("interrupted before every host had joined");
+      throw CancelledError("interrupted before every host had joined");
     }
     return coordinator_.has_started();
   });

@@ -22,7 +22,7 @@ class FirstHost {
   Coordinator& coordinator() { return coordinator_; }
 
   /// Brings the other hosts up, and returns once the activity has started. Throws what the
-  /// coordinator does, and NotStartedError if `keep_going` returns false. Either function may be
+  /// coordinator does, and CancelledError if `keep_going` returns false. Either function may be
   /// null.
   void start(Activity& activity, const std::function<bool()>& keep_going,
              const std::function<void(const std::string&)>& on_news);

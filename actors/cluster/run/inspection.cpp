@@ -137,7 +137,7 @@ Node describe_actor(ClusterState& cluster, const std::string& name,
   std::vector<CostTally> tallies(inspections.size());
   std::ranges::transform(inspections, tallies.begin(), &Inspection::cost);
   const CostMix mix = gather_mix(cluster.services.ask(pools[0]->resolver), tallies);
-  return Node::map({{"name", name}, {"pools", pool_names}, {"cost", to_node(mix)}});
+  return Node::map({{"name", name}, {"pools", pool_names}, {"cost", to_node(summary_of(mix))}});
 }
 
 }  // namespace orrery

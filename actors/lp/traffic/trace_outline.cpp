@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "base/node_of.hpp"
+
 namespace orrery {
 
 std::optional<TraceOutline> outline_of_trace(const std::optional<TrafficSettings>& traffic) {
@@ -23,6 +25,9 @@ std::optional<TraceOutline> outline_of_trace(const std::optional<TrafficSettings
   if (traits.has_arrivals) {
     outline.span_s = static_cast<double>(trace.span_ns()) / 1e9;
   }
+  if (outline.span_s > 0) {
+    outline.request_rate = static_cast<double>(outline.requests) / *outline.span_s;
+  }
   if (trace.spread_ns() > 0) {
     outline.spread_over_s = static_cast<double>(trace.spread_ns()) / 1e9;
   }
@@ -33,19 +38,13 @@ Node to_node(const std::optional<TraceOutline>& outline) {
   if (!outline) {
     return {};
   }
-  Node unused = Node::list();
-  for (const std::string& column : outline->unused_columns) {
-    unused.append(column);
-  }
-  const double span_s = outline->span_s.value_or(0);
   return Node::map({{"format", outline->format},
                     {"time_unit", outline->time_unit},
                     {"requests", outline->requests},
                     {"span_s", outline->span_s},
-                    {"request_rate",
-                     span_s > 0 ? Node(static_cast<double>(outline->requests) / span_s) : Node()},
+                    {"request_rate", outline->request_rate},
                     {"spread_over_s", outline->spread_over_s},
-                    {"unused_columns", unused}});
+                    {"unused_columns", list_of(outline->unused_columns)}});
 }
 
 }  // namespace orrery

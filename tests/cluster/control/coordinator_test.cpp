@@ -81,7 +81,7 @@ class ShuffledHosts : private Post {
     coordinator_.say_goodbye();
     while (deliver_one()) {
     }
-    return {.summary = make_summary(state_.topology, state_.deployment, result),
+    return {.summary = to_node(make_summary(state_.topology, state_.deployment, result)),
             .resolved = resolved_topology(state_.topology, state_.deployment).erase("hosts"),
             .records = records_,
             .clock = result.clock};

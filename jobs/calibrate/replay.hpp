@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cli/benchmark_arguments.hpp"
-#include "cluster/cluster.hpp"
+#include "jobs/calibrate/benchmarks.hpp"
+#include "orrery/summary.hpp"
 
 namespace orrery {
 
@@ -13,6 +13,6 @@ Node topology_under(const Benchmarks& benchmarks, const MeasuredRun& run);
 
 /// The summary of each run on the simulated cluster. Throws InputError if a run is of another
 /// deployment, or a request is not served.
-std::vector<Node> replay_all(const Benchmarks& benchmarks, const ClusterOptions& options);
+std::vector<sdk::Summary> replay_all(const Benchmarks& benchmarks, JobContext& job);
 
 }  // namespace orrery

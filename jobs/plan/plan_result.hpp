@@ -1,17 +1,18 @@
 #pragma once
 
 #include "jobs/plan/plan.hpp"
+#include "orrery/plan.hpp"
 
 namespace orrery {
 
-/// The content of plan.json: the same on any threads and hosts.
+/// The same on any threads and hosts. It has no answer, warnings or text yet.
 /// Its commands name `checkpoint` or, without one, the variable MODEL.
-Node plan_document(const Plan& plan, const ClusterOptions& options,
-                   const std::optional<std::string>& checkpoint);
+sdk::PlanResult plan_result(const Plan& plan, const ClusterOptions& options,
+                            const std::optional<std::string>& checkpoint);
 
 /// Its `winner`, for a plan that has one.
-Node winner_pools(const Plan& plan, const ClusterOptions& options,
-                  const std::optional<std::string>& checkpoint);
+sdk::Winner winner_of(const Plan& plan, const ClusterOptions& options,
+                      const std::optional<std::string>& checkpoint);
 
 /// The absolute path of the folder of the winner's weights, if the model was given by one.
 std::optional<std::string> winner_checkpoint(const Plan& plan);

@@ -1,13 +1,13 @@
-#include "cli/benchmark_arguments.hpp"
+#include "jobs/calibrate/benchmarks.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 
 #include "base/document.hpp"
-#include "cli/console.hpp"
-#include "cli/topology_arguments.hpp"
+#include "jobs/topology_input.hpp"
 
 namespace orrery {
 namespace {
@@ -49,20 +49,14 @@ std::vector<std::string> result_files_at(const std::string& path) {
   return files;
 }
 
-/// Gives the flag's ratio to the runs whose files have none.
-void apply_range_ratio(const Arguments& arguments, std::vector<MeasuredRun>& runs) {
-  const auto text = arguments.value("--random-range-ratio");
-  if (!text) {
-    return;
-  }
-  const double ratio = as_number(*text).value_or(-1);
+/// Gives the ratio to the runs whose files have none.
+void apply_range_ratio(double ratio, std::vector<MeasuredRun>& runs, JobContext& job) {
   for (MeasuredRun& run : runs) {
     if (run.range_ratio.value_or(ratio) != ratio) {
-      log_warnings(
-          {{run.where, fmt::format("the file has its own range ratio, {:g}", *run.range_ratio),
-            "That is used, and not --random-range-ratio."}});
-    } else if (ratio < 0 || ratio > 1 || (ratio == 1 && !run.is_from_sglang)) {
-      throw InputError({"--random-range-ratio"}, "cannot be " + in_quotes(*text),
+      job.warn({{run.where, fmt::format("the file has its own range ratio, {:g}", *run.range_ratio),
+                 "That is used, and not --random-range-ratio."}});
+    } else if (std::isnan(ratio) || ratio < 0 || ratio > 1 || (ratio == 1 && !run.is_from_sglang)) {
+      throw InputError({"--random-range-ratio"}, fmt::format("cannot be '{}'", ratio),
                        run.is_from_sglang
                            ? "Write a number from 0 to 1, which is SGLang's for fixed lengths."
                            : "Write a number from 0, for fixed lengths, to below 1.");
@@ -98,22 +92,11 @@ Problems doubts_about(const std::vector<MeasuredRun>& runs) {
 
 }  // namespace
 
-std::vector<Option> with_benchmark_options(std::vector<Option> own) {
-  own.push_back({"--random-range-ratio", Option::Kind::value, "R",
-                 "as given to 'vllm bench serve', which does not save it (default 0)"});
-  own.push_back({"--json", Option::Kind::flag, "", "print JSON"});
-  std::vector<Option> options = with_topology_options(own);
-  std::erase_if(options, [](const Option& option) { return option.group == "Traffic"; });
-  options.front() = {"FILE", Option::Kind::values, "",
-                     "a topology file, unless flags say it all; and result files, or their folder"};
-  return options;
-}
-
-Benchmarks benchmarks_from(const Arguments& arguments) {
-  Benchmarks benchmarks;
-  Arguments of_topology = arguments;
+Benchmarks read_benchmarks(const sdk::CompareRequest& request, JobContext& job) {
+  Benchmarks benchmarks{.paths = {request.topology.file.value_or("")}};
+  sdk::TopologyInput topology = request.topology;
   Problems problems;
-  for (const std::string& given : arguments.values("FILE")) {
+  for (const std::string& given : request.files) {
     for (const std::string& path : result_files_at(given)) {
       benchmarks.paths.push_back(path);
       if (!is_topology_file(path)) {
@@ -121,12 +104,13 @@ Benchmarks benchmarks_from(const Arguments& arguments) {
           const std::vector<MeasuredRun> runs = read_measured_runs(path);
           benchmarks.runs.insert(benchmarks.runs.end(), runs.begin(), runs.end());
         });
-      } else if (const auto first = of_topology.value("TOPOLOGY"); first && *first != path) {
-        problems.push_back({{path},
-                            "is a second topology, after " + in_quotes(*first),
-                            "Give one topology. A machine's fragments go under its 'machine:'."});
+      } else if (topology.text || topology.file.value_or(path) != path) {
+        problems.push_back(
+            {{path},
+             "is a second topology, after " + in_quotes(topology.file.value_or("the text")),
+             "Give one topology. A machine's fragments go under its 'machine:'."});
       } else {
-        of_topology.given["TOPOLOGY"] = {path};
+        topology.file = path;
       }
     }
   }
@@ -135,10 +119,12 @@ Benchmarks benchmarks_from(const Arguments& arguments) {
                         "there are no results",
                         "Name the JSON files that 'vllm bench serve --save-result' wrote."});
   }
-  collect(problems, [&] { benchmarks.topology = topology_from(of_topology); });
+  collect(problems, [&] { benchmarks.topology = topology_document(topology); });
   throw_if_any(problems);
-  apply_range_ratio(arguments, benchmarks.runs);
-  log_warnings(doubts_about(benchmarks.runs));
+  if (request.random_range_ratio) {
+    apply_range_ratio(*request.random_range_ratio, benchmarks.runs, job);
+  }
+  job.warn(doubts_about(benchmarks.runs));
   return benchmarks;
 }
 

@@ -1,12 +1,10 @@
 #pragma once
 
-#include "cli/command.hpp"
 #include "jobs/calibrate/measured_runs.hpp"
+#include "jobs/job_context.hpp"
+#include "orrery/compare.hpp"
 
 namespace orrery {
-
-/// The options of `run` but for traffic, with result files beside the topology; then `own`.
-std::vector<Option> with_benchmark_options(std::vector<Option> own);
 
 /// A deployment, and runs that were measured on it.
 struct Benchmarks {
@@ -17,7 +15,7 @@ struct Benchmarks {
   std::vector<std::string> paths;
 };
 
-/// Reads every file that the arguments name, and logs what is doubtful. Throws InputError.
-Benchmarks benchmarks_from(const Arguments& arguments);
+/// Reads every file that the request names, and warns of what is doubtful. Throws InputError.
+Benchmarks read_benchmarks(const sdk::CompareRequest& request, JobContext& job);
 
 }  // namespace orrery

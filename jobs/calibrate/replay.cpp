@@ -1,60 +1,29 @@
-#include "cli/replay.hpp"
+#include "jobs/calibrate/replay.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
-#include <filesystem>
 #include <numeric>
 
-#include "cli/console.hpp"
 #include "cluster/summary.hpp"
-#include "jobs/files/output_file.hpp"
 #include "lp/traffic/open_traffic.hpp"
 
 namespace orrery {
 namespace {
 
-/// Demands as a trace file, which lasts as long as this does.
-class ScratchTrace {
- public:
-  explicit ScratchTrace(const std::vector<Demand>& demands) {
-    std::error_code ignored;
-    path_ = std::filesystem::absolute(
-        std::filesystem::temp_directory_path(ignored) / "orrery-trace-XXXXXX", ignored);
-    const int reserved = mkstemp(path_.data());
-    if (reserved < 0) {
-      throw InputError({path_}, "cannot be written", "Set TMPDIR to a folder that you can write.");
-    }
-    close(reserved);
-    try {
-      write(demands);
-    } catch (const InputError&) {
-      unlink(path_.c_str());
-      throw;
-    }
+/// The demands, which are in order of time, as a trace that is held in memory.
+TraceSettings trace_of(const std::vector<Demand>& demands) {
+  auto rows = std::make_shared<std::vector<TraceRow>>();
+  for (const Demand& demand : demands) {
+    rows->push_back({demand.at.ns(),
+                     {.input_tokens = demand.input_tokens, .output_tokens = demand.output_tokens}});
   }
-  ScratchTrace(const ScratchTrace&) = delete;
-  ScratchTrace& operator=(const ScratchTrace&) = delete;
-  ~ScratchTrace() { unlink(path_.c_str()); }
-
-  const std::string& path() const { return path_; }
-
- private:
-  void write(const std::vector<Demand>& demands) const {
-    OutputFile file(path_);
-    file.write("arrived_at,num_prefill_tokens,num_decode_tokens\n");
-    for (const Demand& demand : demands) {
-      file.write(
-          fmt::format("{}e-9,{},{}\n", demand.at.ns(), demand.input_tokens, demand.output_tokens));
-    }
-    file.publish();
-  }
-
-  std::string path_;
-};
+  return {.survey = {.rows = std::ssize(demands),
+                     .earliest_ns = demands.front().at.ns(),
+                     .latest_ns = demands.back().at.ns(),
+                     .kept_rows = rows}};
+}
 
 /// How far lengths lay on either side of their mean, as a share of it. That is vLLM's range ratio.
 /// SGLang's, r, means from r times a length up to that length.
@@ -110,27 +79,29 @@ void match_lengths(std::vector<Demand>& demands, std::int64_t Demand::*tokens,
   }
 }
 
-Node replay(const Benchmarks& benchmarks, const MeasuredRun& run, const ClusterOptions& options,
-            std::int64_t seed) {
+sdk::Summary replay(const Benchmarks& benchmarks, std::size_t index, std::int64_t seed,
+                    JobContext& job) {
+  const MeasuredRun& run = benchmarks.runs[index];
+  const sdk::Progress progress = progress_in("runs replayed", index, benchmarks.runs.size());
+  job.go_on_or_throw(progress);
   const std::vector<Demand> demands = demands_of(run, seed);
-  const ScratchTrace trace(demands);
-  Node topology = topology_under(benchmarks, run);
-  topology.set("traffic", Node(topology.at("traffic"))
-                              .erase("input_tokens")
-                              .erase("output_tokens")
-                              .set("trace", trace.path())
-                              .set("time_unit", "s")
-                              .set("coarse_times", "keep"));
-  Cluster cluster(topology, options);
-  RunResult result = cluster.run({});
+  ClusterOptions options = job.cluster_options();
+  options.trace = trace_of(demands);
+  Cluster cluster(topology_under(benchmarks, run), options);
+  RunResult result = cluster.run({.keep_going = [&] { return job.keep_going(progress); }});
+  job.go_on_or_throw(progress_in(progress.stage, index + 1, benchmarks.runs.size()));
+  if (!result.loss.empty()) {
+    throw HostLostError(result.loss);
+  }
   // A trace starts with its first request, but the benchmark's clock starts one gap earlier.
   result.results.last_ending_at = result.results.last_ending_at + demands.front().at;
-  Node summary = make_summary(cluster.topology(), cluster.deployment(), result);
-  if (const std::vector<Node>& failures = summary.at("failures").children(); !failures.empty()) {
-    throw InputError(run.where,
-                     fmt::format("the simulated deployment fails {} of this run's requests: {}",
-                                 failures.front().text(), failures.front().key()),
-                     "Give the settings that the server had, such as --max-model-len.");
+  sdk::Summary summary = make_summary(cluster.topology(), cluster.deployment(), result);
+  if (!summary.failures.empty()) {
+    const auto& [outcome, count] = summary.failures.front();
+    throw InputError(
+        run.where,
+        fmt::format("the simulated deployment fails {} of this run's requests: {}", count, outcome),
+        "Give the settings that the server had, such as --max-model-len.");
   }
   return summary;
 }
@@ -174,20 +145,21 @@ Node topology_under(const Benchmarks& benchmarks, const MeasuredRun& run) {
   return topology.is_map() ? topology.set("traffic", traffic.locate(run.where)) : topology;
 }
 
-std::vector<Node> replay_all(const Benchmarks& benchmarks, const ClusterOptions& options) {
+std::vector<sdk::Summary> replay_all(const Benchmarks& benchmarks, JobContext& job) {
   std::int64_t seed = 0;
   {
     // What is wrong with the deployment is said once, not for every run.
-    const Cluster cluster(topology_under(benchmarks, benchmarks.runs.front()), options);
-    log_warnings(cluster.warnings());
-    log_warnings(check_same_deployment(benchmarks.runs, cluster.deployment()));
+    const Cluster cluster(topology_under(benchmarks, benchmarks.runs.front()),
+                          job.cluster_options());
+    job.warn(cluster.warnings());
+    job.warn(check_same_deployment(benchmarks.runs, cluster.deployment()));
     cluster.check_runnable();
     seed = cluster.topology().seed;
   }
-  std::vector<Node> summaries;
+  std::vector<sdk::Summary> summaries;
   Problems problems;
-  for (const MeasuredRun& run : benchmarks.runs) {
-    collect(problems, [&] { summaries.push_back(replay(benchmarks, run, options, seed)); });
+  for (std::size_t index = 0; index < benchmarks.runs.size(); ++index) {
+    collect(problems, [&] { summaries.push_back(replay(benchmarks, index, seed, job)); });
   }
   throw_if_any(problems);
   return summaries;

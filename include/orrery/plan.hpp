@@ -1,0 +1,138 @@
+#pragma once
+
+#include "orrery/job.hpp"
+#include "orrery/summary_parts.hpp"
+
+namespace orrery {
+class Node;
+}
+
+namespace orrery::sdk {
+
+/// With a target, a plan finds the fewest GPUs that serve it. Without, the most for each GPU.
+struct PlanGoal {
+  std::optional<double> target_rate{};
+  std::optional<double> target_speedup{};
+  /// By a machine's name. The empty name stands for any other. With prices, it ranks by cost.
+  std::map<std::string, double> prices_per_gpu_hour{};
+
+  bool has_target() const { return target_rate || target_speedup; }
+};
+
+struct PlanRequest {
+  TopologyInput topology{};
+  /// Each as for `--search`: `engines.main.tensor_parallel_size=2,4,8`.
+  std::vector<std::string> search{};
+  PlanGoal goal{};
+  /// The folder for plan.json, winner.yaml, serve.sh and report.html.
+  std::optional<std::string> out{};
+  /// Where to write what a host that is started by hand needs.
+  std::optional<std::string> control{};
+};
+
+/// A key of a topology, and its value.
+struct KeyValue {
+  std::string key{};
+  /// A name or a number as it stands, and a map or a list as JSON.
+  std::string value{};
+  /// The value in Orrery's own form, from which it is written to files.
+  std::shared_ptr<const Node> tree{};
+};
+
+/// What one run of a candidate showed. A figure is absent if no request gave a sample for it.
+struct TrialFigures {
+  std::optional<double> slo_attainment{};
+  std::optional<double> median_ttft_ms{};
+  std::optional<double> p90_ttft_ms{};
+  std::optional<double> p99_ttft_ms{};
+  std::optional<double> mean_tpot_ms{};
+  std::optional<double> p90_tpot_ms{};
+  std::optional<double> p99_tpot_ms{};
+  std::optional<double> p90_e2el_ms{};
+  std::int64_t output_tokens = 0;
+  /// Each cause for which requests failed, and how many did.
+  Named<std::int64_t> failures{};
+  /// Whether nearly all step time was priced by the first choice of cost source.
+  bool admissible = false;
+};
+
+/// Why a candidate's load can be no higher.
+enum class LoadLimit : std::uint8_t { slo, throughput, trace_length };
+
+/// A candidate that serves, at its highest load. The names are those of plan.json.
+struct RankedCandidate {
+  /// What sets it apart from the topology as written.
+  std::vector<KeyValue> set{};
+  std::int64_t gpus = 0;
+  double max_rate = 0;
+  /// `requests/s` or `conversations/s`.
+  std::string rate_unit{};
+  std::optional<double> max_speedup{};
+  LoadLimit limited_by = LoadLimit::slo;
+  /// These two are of the run that showed that it sustains `max_rate`.
+  std::int64_t requests = 0;
+  TrialFigures figures{};
+  double goodput_per_gpu = 0;
+  double output_throughput_per_gpu = 0;
+  std::optional<double> tokens_per_s_per_user{};
+  std::optional<double> cost_per_hour{};
+  std::optional<double> cost_per_million_output_tokens{};
+  /// Only the candidates near the top are searched with more seeds, and have these two.
+  std::vector<double> max_rate_by_seed{};
+  std::optional<bool> ties_with_winner{};
+  bool on_pareto_front = false;
+};
+
+struct RuledOutCandidate {
+  std::vector<KeyValue> set{};
+  /// invalid, does_not_fit, cannot_be_priced, misses_slo, cannot_sustain or below_target.
+  std::string reason{};
+  std::string detail{};
+};
+
+struct WinnerPool {
+  std::string name{};
+  std::string machine{};
+  std::int64_t replicas = 0;
+  std::int64_t gpus_per_replica = 0;
+  /// Starts one replica. Absent if none can be written, and the notes then say why.
+  std::optional<std::string> command{};
+  std::vector<std::string> notes{};
+};
+
+/// How to deploy the best candidate.
+struct Winner {
+  std::string model{};
+  std::vector<KeyValue> slo{};
+  std::string router_policy{};
+  std::vector<WinnerPool> pools{};
+};
+
+struct PlanResult {
+  /// False if it was cancelled. It then holds the searches that were done.
+  bool complete = false;
+  /// The field of a candidate that decides its rank.
+  std::string ranked_by{};
+  PlanGoal goal{};
+  /// Absent if no candidate serves.
+  std::optional<Winner> winner{};
+  std::optional<TraceOutline> trace{};
+  /// Best first.
+  std::vector<RankedCandidate> candidates{};
+  std::vector<RuledOutCandidate> ruled_out{};
+  /// The `set` of each.
+  std::vector<std::vector<KeyValue>> not_searched{};
+  /// In one sentence.
+  std::string answer{};
+  Problems warnings{};
+  /// What `orrery plan` prints.
+  std::string text{};
+};
+
+/// Searches for the layout that serves the most within the topology's SLO, or meets the target.
+PlanResult plan(const PlanRequest& request, const JobOptions& options = {});
+
+/// plan.json, which `orrery plan --json` prints.
+std::string to_json(const PlanResult& result);
+
+}  // namespace orrery::sdk

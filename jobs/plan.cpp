@@ -1,0 +1,95 @@
+#include <fmt/core.h>
+
+#include <set>
+
+#include "cluster/topology/overrides.hpp"
+#include "jobs/files/plan_folder.hpp"
+#include "jobs/flag_values.hpp"
+#include "jobs/jobs.hpp"
+#include "jobs/plan/plan_result.hpp"
+#include "jobs/report/plan_text.hpp"
+#include "jobs/topology_input.hpp"
+
+namespace orrery {
+namespace {
+
+void check_goal(const sdk::PlanRequest& request, JobContext& job) {
+  const PlanGoal& goal = request.goal;
+  amount_in(fmt::format("{}", goal.target_rate.value_or(1)), "--target-rate");
+  amount_in(fmt::format("{}", goal.target_speedup.value_or(1)), "--target-speedup");
+  for (const auto& [machine, price] : goal.prices_per_gpu_hour) {
+    amount_in(fmt::format("{}", price), "--price-per-gpu-hour");
+  }
+  if (goal.target_rate && goal.target_speedup) {
+    throw InputError({"--target-rate"}, "cannot go with --target-speedup", "Give one of them.");
+  }
+  for (const std::string load : {"rate", "speedup"}) {
+    if (request.topology.flags.contains(load)) {
+      job.warn({{{"--" + load},
+                 "is what a plan finds, so this value is not used",
+                 "To size a cluster for it, write --target-" + load + "."}});
+    }
+  }
+}
+
+Node topology_with_search(const sdk::PlanRequest& request) {
+  Node topology = topology_document(request.topology);
+  for (const std::string& text : request.search) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string::npos) {
+      throw InputError({"--search"}, in_quotes(text) + " is not a dotted key and its values",
+                       "Write it like --search engines.main.tensor_parallel_size=2,4,8.");
+    }
+    const std::string key = text.substr(0, equals);
+    const std::string values = text.substr(equals + 1);
+    override_key(
+        topology, {"search", key},
+        parse_flag_value(values.starts_with('[') ? values : "[" + values + "]", "--search " + key));
+  }
+  return topology;
+}
+
+std::vector<std::string> files_in_use(const sdk::PlanRequest& request,
+                                      const std::vector<Candidate>& candidates) {
+  std::set<std::string> inputs{request.topology.file.value_or(""), request.control.value_or("")};
+  for (const Candidate& candidate : candidates) {
+    if (const Node* trace = value_at(candidate.search.topology, {"traffic", "trace"})) {
+      inputs.insert(trace->text());
+    }
+  }
+  return {inputs.begin(), inputs.end()};
+}
+
+}  // namespace
+
+sdk::PlanResult jobs::plan(const sdk::PlanRequest& request, JobContext& job) {
+  const Node topology = topology_with_search(request);
+  const ClusterOptions options = job.cluster_options(request.control);
+  check_goal(request, job);
+  const Hosts hosts = plan_hosts(topology, options);
+  job.go_on_or_throw(progress_in("candidates checked", 0, 0));
+
+  const PlanWatch watch{[&](std::string_view stage, std::size_t done, std::size_t total) {
+                          return job.keep_going(progress_in(stage, done, total));
+                        },
+                        [&](const std::string& news) { job.tell(news); },
+                        [&](const Problem& warning) { job.warn({warning}); }};
+  std::vector<Candidate> candidates = make_candidates(topology, request.goal, options, watch);
+  std::optional<OutFolder> folder;
+  if (request.out) {
+    folder.emplace(*request.out, ResultKind::plan, files_in_use(request, candidates));
+  }
+  const Plan searched = make_plan(std::move(candidates), request.goal, hosts, options, watch);
+
+  sdk::PlanResult result = folder ? plan_to_share(searched, options)
+                                  : plan_result(searched, options, winner_checkpoint(searched));
+  result.answer = plan_answer(result);
+  if (folder) {
+    job.warn(publish_plan(*folder, searched, result, options));
+  }
+  result.warnings = job.take_warnings();
+  result.text = plan_text(result);
+  return result;
+}
+
+}  // namespace orrery

@@ -1,0 +1,59 @@
+// The installed functions: each adapts the caller's extensions, and hands over to jobs/.
+
+#include "jobs/jobs.hpp"
+
+#include "base/json.hpp"
+#include "cluster/summary.hpp"
+#include "jobs/report/benchmark_report.hpp"
+#include "jobs/report/check_report.hpp"
+#include "jobs/report/plan_json.hpp"
+#include "sdk/extensions.hpp"
+
+namespace orrery::sdk {
+
+CheckResult check(const CheckRequest& request, const JobOptions& options) {
+  JobContext job(options, adapted(options.extensions));
+  return jobs::check(request, job);
+}
+
+RunResult run(const RunRequest& request, const JobOptions& options) {
+  JobContext job(options, adapted(options.extensions));
+  return jobs::run(request, job);
+}
+
+PlanResult plan(const PlanRequest& request, const JobOptions& options) {
+  JobContext job(options, adapted(options.extensions));
+  return jobs::plan(request, job);
+}
+
+CompareResult compare(const CompareRequest& request, const JobOptions& options) {
+  JobContext job(options, adapted(options.extensions));
+  return jobs::compare(request, job);
+}
+
+CalibrateResult calibrate(const CalibrateRequest& request, const JobOptions& options) {
+  JobContext job(options, adapted(options.extensions));
+  return jobs::calibrate(request, job);
+}
+
+std::string to_json(const CheckResult& result) {
+  return orrery::to_json(to_node(result));
+}
+
+std::string to_json(const RunResult& result) {
+  return orrery::to_json(to_node(result.summary));
+}
+
+std::string to_json(const PlanResult& result) {
+  return orrery::to_json(to_node(result));
+}
+
+std::string to_json(const CompareResult& result) {
+  return orrery::to_json(to_node(result));
+}
+
+std::string to_json(const CalibrateResult& result) {
+  return orrery::to_json(to_node(result));
+}
+
+}  // namespace orrery::sdk
