@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jobs/plan/distributed_search.hpp"
+#include "jobs/plan/search/distributed_search.hpp"
 #include "jobs/plan/search_space.hpp"
 #include "lp/traffic/trace_outline.hpp"
 

@@ -11,7 +11,7 @@
 
 #include "cluster/control/control_file.hpp"
 #include "cluster/control/guest.hpp"
-#include "jobs/plan/distributed_search.hpp"
+#include "jobs/plan/search/distributed_search.hpp"
 #include "tests/cluster/simulated.hpp"
 #include "tests/support/program.hpp"
 

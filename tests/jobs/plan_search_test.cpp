@@ -5,9 +5,9 @@
 #include "base/document.hpp"
 #include "cluster/topology/overrides.hpp"
 #include "jobs/plan/ranking.hpp"
-#include "jobs/plan/rate_search.hpp"
+#include "jobs/plan/search/rate_search.hpp"
+#include "jobs/plan/search/trial_meter.hpp"
 #include "jobs/plan/search_space.hpp"
-#include "jobs/plan/trial_meter.hpp"
 #include "tests/support/dice.hpp"
 #include "tests/support/files.hpp"
 

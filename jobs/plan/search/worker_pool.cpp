@@ -1,4 +1,4 @@
-#include "jobs/plan/worker_pool.hpp"
+#include "jobs/plan/search/worker_pool.hpp"
 
 #include <malloc.h>
 #include <sched.h>

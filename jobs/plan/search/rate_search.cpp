@@ -1,4 +1,4 @@
-#include "jobs/plan/rate_search.hpp"
+#include "jobs/plan/search/rate_search.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "jobs/plan/distributed_search.hpp"
+#include "jobs/plan/search/distributed_search.hpp"
 
 #include <fmt/core.h>
 

@@ -3,7 +3,7 @@
 #include <atomic>
 
 #include "cluster/cluster.hpp"
-#include "jobs/plan/rate_search.hpp"
+#include "jobs/plan/search/rate_search.hpp"
 
 namespace orrery {
 

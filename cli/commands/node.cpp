@@ -1,6 +1,6 @@
 #include "cli/guest_arguments.hpp"
 #include "cli/topology_arguments.hpp"
-#include "jobs/plan/plan_node.hpp"
+#include "jobs/plan/search/plan_node.hpp"
 #include "sdk/extensions.hpp"
 
 namespace orrery {

@@ -1,4 +1,4 @@
-#include "jobs/plan/shared_files.hpp"
+#include "jobs/plan/search/shared_files.hpp"
 
 #include <filesystem>
 #include <fstream>

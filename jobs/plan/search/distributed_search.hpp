@@ -1,9 +1,9 @@
 #pragma once
 
 #include "cluster/control/first_host.hpp"
-#include "jobs/plan/search_dealer.hpp"
-#include "jobs/plan/shared_files.hpp"
-#include "jobs/plan/worker_pool.hpp"
+#include "jobs/plan/search/search_dealer.hpp"
+#include "jobs/plan/search/shared_files.hpp"
+#include "jobs/plan/search/worker_pool.hpp"
 
 namespace orrery {
 

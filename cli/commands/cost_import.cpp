@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "cli/commands/cost.hpp"
 #include "cli/console.hpp"
-#include "cli/cost.hpp"
 #include "cli/topology_arguments.hpp"
 #include "jobs/cost/import_prices.hpp"
 #include "sdk/extensions.hpp"

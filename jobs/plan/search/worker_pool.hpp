@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "cluster/control/control.hpp"
-#include "jobs/plan/load_search.hpp"
+#include "jobs/plan/search/load_search.hpp"
 
 namespace orrery {
 

@@ -1,4 +1,4 @@
-#include "jobs/plan/search_dealer.hpp"
+#include "jobs/plan/search/search_dealer.hpp"
 
 namespace orrery {
 namespace {

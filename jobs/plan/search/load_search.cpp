@@ -1,9 +1,9 @@
-#include "jobs/plan/load_search.hpp"
+#include "jobs/plan/search/load_search.hpp"
 
 #include "base/node_of.hpp"
 #include "cluster/summary.hpp"
 #include "cluster/topology/overrides.hpp"
-#include "jobs/plan/trial_meter.hpp"
+#include "jobs/plan/search/trial_meter.hpp"
 
 namespace orrery {
 namespace {

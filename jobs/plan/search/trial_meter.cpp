@@ -1,4 +1,4 @@
-#include "jobs/plan/trial_meter.hpp"
+#include "jobs/plan/search/trial_meter.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "jobs/plan/plan_node.hpp"
+#include "jobs/plan/search/plan_node.hpp"
 
 #include <cstdlib>
 #include <cstring>
@@ -7,7 +7,7 @@
 
 #include "clock/addresses.hpp"
 #include "cluster/topology/overrides.hpp"
-#include "jobs/plan/worker_pool.hpp"
+#include "jobs/plan/search/worker_pool.hpp"
 
 namespace orrery {
 namespace {

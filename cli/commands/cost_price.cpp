@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "base/json.hpp"
+#include "cli/commands/cost.hpp"
 #include "cli/console.hpp"
-#include "cli/cost.hpp"
 #include "cli/topology_arguments.hpp"
 #include "jobs/cost/step_price.hpp"
 #include "sdk/extensions.hpp"
