@@ -153,6 +153,10 @@ startup_rules:
     key: block_size
     refusal: is <block_size>, which vLLM <engine_version> does not offer
     remedy: Use 16, 32, 64 or 128.
+  - when: {block_size: [1, 8], has_latent_attention: false, vendor: nvidia, engine_version: {below: "0.12"}}
+    key: block_size
+    refusal: is <block_size>, but the attention kernels of vLLM <engine_version> need a multiple of 16
+    remedy: Use 16, 32, 64 or 128.
   - when: {block_size: 256, has_linear_attention: false, engine_version: {below: "0.12"}}
     key: block_size
     refusal: is 256, which vLLM <engine_version> does not offer

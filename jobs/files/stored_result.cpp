@@ -8,6 +8,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "base/document.hpp"
 #include "base/json_reader.hpp"
 #include "jobs/report/plan_json.hpp"
 #include "jobs/report/plan_text.hpp"
@@ -46,6 +47,21 @@ Node head_of(const std::string& path, ResultKind kind) {
   return collect(of_another_program, [&] { reader.read(path); }) && std::ranges::all_of(marks, has)
              ? head
              : Node();
+}
+
+/// Whether the pools of a winner.yaml have the replicas and the flags that plan.json gives them.
+bool agrees_with_commands(const Node& topology, const Node& winner) {
+  return std::ranges::all_of(winner.at("pools").children(), [&](const Node& planned) {
+    const Node& pool = topology.at("engines").at(planned.at("name").text());
+    const std::string command = planned.at("command").text() + " ";
+    return pool.at("replicas").text() == planned.at("replicas").text() &&
+           std::ranges::all_of(pool.children(), [&](const Node& value) {
+             std::string flag = " --" + value.key() + " ";
+             std::ranges::replace(flag, '_', '-');
+             return !as_number(value) || command.find(flag) == std::string::npos ||
+                    command.find(flag + value.text() + " ") != std::string::npos;
+           });
+  });
 }
 
 }  // namespace
@@ -113,8 +129,9 @@ bool StoredResults::is_unedited(const std::string& name) const {
   try {
     return name == result_file::script
                ? text == serve_script(read_winner(plan.at("winner")))
-               : name == result_file::winner && text.starts_with("version: 1\n") &&
-                     text.find("\n#") == std::string::npos;
+               : name == result_file::winner && text.find("\n#") == std::string::npos &&
+                     text.find(" #") == std::string::npos &&
+                     agrees_with_commands(parse_document(text, name), plan.at("winner"));
   } catch (const std::exception&) {
     return false;  // plan.json itself has been edited.
   }

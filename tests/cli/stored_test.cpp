@@ -118,8 +118,13 @@ TEST_CASE("a stored result folder is one: a complete result replaces it, but for
     const std::string text = read_file(stored_path(std::string("plan/") + name));
     folder.write(std::string("same/") + name, text);
     folder.write(std::string("edited/") + name, text + (name[0] == 'p' ? "" : "# mine\n"));
+    std::string changed = text;
+    if (const std::size_t at = changed.find("max_num_seqs: 24"); name[0] == 'w') {
+      changed.replace(at, 16, "max_num_seqs: 48");
+    }
+    folder.write(std::string("changed/") + name, changed);
   }
-  for (const char* const out : {"same", "edited"}) {
+  for (const char* const out : {"same", "edited", "changed"}) {
     CHECK(run_orrery({"plan", stored_path("inputs/plan.yaml"), "--ttft", "1ms", "--out", out},
                      folder.path())
               .status == 0);
@@ -129,6 +134,8 @@ TEST_CASE("a stored result folder is one: a complete result replaces it, but for
     CHECK_FALSE(std::filesystem::exists(folder.path("same/" + name)));
     CHECK(folder.read("edited/" + name).ends_with("# mine\n"));
   }
+
+  CHECK_CONTAINS(folder.read("changed/winner.yaml"), "max_num_seqs: 48");
 
   folder.write("run/summary.json", read_file(stored_path("fleet/summary.json")));
   folder.write("run/resolved.yaml", read_file(stored_path("fleet/resolved.yaml")));

@@ -31,6 +31,14 @@ TEST_CASE("the wait for the concurrency cap counts against the SLO, and not in t
   CHECK_CONTAINS(on_8b("run", flags).out, "missed the SLO by that wait alone");
 }
 
+TEST_CASE("the wait for the concurrency cap also counts against an SLO of TPOT alone") {
+  const Node summary = on_8b("run", {"--requests", "300", "--rate", "100", "--concurrency", "16",
+                                     "--tpot", "50ms", "--json"})
+                           .json();
+  CHECK(number_at(summary, "p99_tpot_ms") < 50);
+  CHECK(summary.at("slo_met").text() == "false");
+}
+
 TEST_CASE("a request that the concurrency cap keeps from being sent misses the SLO") {
   for (const char* turns : {"1", "2"}) {
     const Node summary =

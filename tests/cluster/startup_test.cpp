@@ -85,6 +85,13 @@ TEST_CASE("a width that cuts through a block or group of weights is refused") {
   CHECK(StartingPool(altered_model("gpt-oss-120b", "scales: {bits: 8, inputs: 32}"), "h100-sxm",
                      "tensor_parallel_size: 8")
             .refusal.empty());
+  // AWQ's groups of 128 become groups of 64 in those 192 columns.
+  CHECK(StartingPool(
+            altered_model(
+                "qwen3-235b-a22b",
+                "quantization: int4, quantization_method: awq, scales: {bits: 20, inputs: 128}"),
+            "h100-sxm", "tensor_parallel_size: 8")
+            .refusal.empty());
   // 11008 / 4 = 2752 = 21.5 x 128.
   const StartingPool groups(
       altered_model("llama-2-7b", "quantization: int4, scales: {bits: 20, inputs: 128}"),
@@ -189,6 +196,7 @@ TEST_CASE("what a release or a GPU lacks is refused, and its nearest neighbour i
            {llama, "h100-sxm", "gpu_memory_utilization: ", "1", "0.98", "more than is free"},
            {llama, "h100-sxm", "kv_offloading_size: 8, " + release, "0.10", "0.11", "no CPU tier"},
            {qwen, "b200", "role: decode, " + release, "0.21", "0.22", "cannot transfer"},
+           {llama, "h100-sxm", "engine_version: '0.11', block_size: ", "8", "16", "multiple of 16"},
            {qwen, "b200", release, "0.16", "0.17", "cannot load Qwen3.5"},
            {llama, "b200", fmt::format("{}, async_scheduling: true, {}", one_draft, release),
             "0.11", "0.12", "cannot draft"},

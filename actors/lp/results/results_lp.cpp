@@ -12,8 +12,11 @@ bool within(const std::optional<Time>& latency, const std::optional<Time>& bound
 }
 
 bool meets_after(Time wait, const Slo& slo, const RequestRecord& record) {
+  // Where no other bound would see the wait, the output tokens share it.
+  const std::int64_t gaps = std::max<std::int64_t>(1, record.ending.request.output_tokens - 1);
+  const Time wait_per_token = slo.ttft || slo.e2el ? Time() : Time::from_ns(wait.ns() / gaps);
   return record.ending.outcome == Outcome::completed && within(record.ttft, slo.ttft, wait) &&
-         within(record.tpot, slo.tpot) && within(record.e2el, slo.e2el, wait);
+         within(record.tpot, slo.tpot, wait_per_token) && within(record.e2el, slo.e2el, wait);
 }
 
 }  // namespace

@@ -420,6 +420,7 @@ class JsonTraceReader : public JsonTrace {
       return;
     }
     traits_.has_hash_ids = true;
+    traits_.has_stated_hash_size = hints_.hash_block_size.has_value();
     for (const dom::element item : object.list("hash_ids")) {
       if (std::uint64_t id = 0; item.get(id) == simdjson::SUCCESS) {
         ids_.push_back(id);

@@ -34,9 +34,14 @@ bool may_be_seconds(const TimePattern& pattern, const TraceTraits& traits, doubl
   if (!traits.has_hash_ids && !traits.has_sessions) {
     return traits.has_real_times || mean_gap < longest_usual_gap_s;
   }
-  // Milliseconds may have fractions too, so it takes a load that few fleets could serve.
-  constexpr double most_usual_tokens_per_ms = 500;
+  // Mooncake itself logs whole milliseconds.
   const bool has_fractions = pattern.divisor_ns % 1'000'000 != 0;
+  if (has_fractions && pattern.times > 2 && mean_gap < longest_usual_gap_s &&
+      !traits.has_stated_hash_size) {
+    return true;
+  }
+  // Otherwise it takes a load that few fleets could serve.
+  constexpr double most_usual_tokens_per_ms = 500;
   return (has_fractions || mean_gap < 2) && pattern.times >= 10 &&
          pattern.mean_input_tokens >= 512 &&
          pattern.mean_input_tokens / mean_gap > most_usual_tokens_per_ms;

@@ -46,6 +46,8 @@ struct TraceTraits {
   /// CSV: what the last digit of the most exact time counts, as 10,000 s in `1.70016E+09`.
   std::optional<double> last_digit_s;
   bool has_hash_ids = false;
+  /// Whether the user has said what an id stands for, and so knows the format that it is in.
+  bool has_stated_hash_size = false;
   /// Whether rows are turns, by AIPerf's `session_id`.
   bool has_sessions = false;
   std::vector<std::string> unused_columns;

@@ -183,11 +183,15 @@ std::optional<CutScales> cut_scales(const ModelShape& model, const EngineSetting
     check(mlp.is_shared ? "the shared experts" : "the MLP", mlp.down.inputs, width,
           mlp.up.is_quantized(), mlp.down.is_quantized());
   }
-  // Engines pad the slices of MXFP4 experts.
+  // Engines pad the slices of MXFP4 experts. For AWQ and GPTQ they halve the group, down to 32.
+  const bool halves_groups =
+      model.quantization_method == "awq" || model.quantization_method == "gptq";
   if (!settings.enable_expert_parallel && settings.quantization != "mxfp4") {
     for (const ExpertLayers& experts : shard.experts) {
-      check(CutScales::expert, experts.down.inputs, settings.expert_group_size(),
-            experts.up.is_quantized(), experts.down.is_quantized());
+      if (!halves_groups || experts.down.inputs % 32 != 0) {
+        check(CutScales::expert, experts.down.inputs, settings.expert_group_size(),
+              experts.up.is_quantized(), experts.down.is_quantized());
+      }
     }
   }
   return cut;

@@ -77,6 +77,7 @@ TEST_CASE("a trace whose unit is in doubt asks for time_unit") {
   }
   for (const std::string& text :
        {seconds, json_rows({"0", "30", "60"}), json_rows({"0.0", "600.0"}), busy,
+        json_rows({"0", "0.342", "0.668"}, with_ids),
         json_rows({"1700000000", "1700000900"}, with_ids), json_rows({"0", "300000000"}),
         json_rows({"1700000000000000", "1700000000900000"}),
         csv_rows(vidur_header,
