@@ -5,7 +5,7 @@
 #include "jobs/jobs.hpp"
 #include "jobs/report/check_report.hpp"
 #include "jobs/topology_input.hpp"
-#include "lp/traffic/trace_outline.hpp"
+#include "lp/traffic/trace/trace_outline.hpp"
 
 namespace orrery {
 namespace {

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "base/node_of.hpp"
-#include "lp/traffic/trace_outline.hpp"
+#include "lp/traffic/trace/trace_outline.hpp"
 
 namespace orrery {
 namespace {

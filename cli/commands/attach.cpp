@@ -3,8 +3,10 @@
 #include "base/document.hpp"
 #include "cli/console.hpp"
 #include "cli/guest_arguments.hpp"
-#include "cli/services.hpp"
+#include "cli/topology_arguments.hpp"
+#include "cluster/service_actors.hpp"
 #include "sdk/extensions.hpp"
+#include "spec/registry_actor.hpp"
 
 namespace orrery {
 namespace {
@@ -25,7 +27,7 @@ Node attach_request(const Node& file) {
   }
   throw_if_any(problems);
 
-  Services services;
+  ServiceActors services;
   const auto written_out = [&](SpecKind kind, const Node* reference) {
     Node document;
     if (reference != nullptr && !reference->is_null()) {

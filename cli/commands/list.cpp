@@ -2,14 +2,15 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/services.hpp"
+#include "cli/topology_arguments.hpp"
+#include "cluster/service_actors.hpp"
 #include "spec/registry_actor.hpp"
 
 namespace orrery {
 namespace {
 
 ExitStatus list(const Arguments& /*arguments*/) {
-  Services services;
+  ServiceActors services;
   std::string text;
   for (const auto& [title, kind] : {std::pair("Machines", SpecKind::machine),
                                     {"Models", SpecKind::model},

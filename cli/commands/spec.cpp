@@ -9,8 +9,10 @@
 #include "base/node_of.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/services.hpp"
+#include "cli/topology_arguments.hpp"
+#include "cluster/service_actors.hpp"
 #include "jobs/files/output_file.hpp"
+#include "spec/registry_actor.hpp"
 
 namespace orrery {
 namespace {
@@ -75,7 +77,7 @@ ExitStatus write_fragment(const Node& document, const Arguments& arguments) {
 }
 
 ExitStatus spec_merge(const Arguments& arguments) {
-  Services services;
+  ServiceActors services;
   return write_fragment(merge_specs(services.registry(), list_of(arguments.values("FILE"))),
                         arguments);
 }
@@ -102,7 +104,7 @@ std::string validation_text(const Node& report) {
 }
 
 ExitStatus spec_validate(const Arguments& arguments) {
-  Services services;
+  ServiceActors services;
   const Node report =
       validate_spec(services.registry(), list_of(arguments.values("FILE")), widths_from(arguments),
                     stack_from(arguments), arguments.has("--strict"));
@@ -147,7 +149,7 @@ ExitStatus spec_explain(const Arguments& arguments) {
   }
   const std::string subject = words.back();
   words.pop_back();
-  Services services;
+  ServiceActors services;
   const Node explanation = explain_spec(services.registry(), list_of(words), subject);
   print(arguments.has("--json") ? to_json(explanation) : explanation_text(explanation));
   return ExitStatus::done;
@@ -161,7 +163,7 @@ std::string utc_date() {
 }
 
 ExitStatus spec_probe(const Arguments& arguments) {
-  Services services;
+  ServiceActors services;
   // A log may come from another host than this one.
   const ProbeRequest request{.name = arguments.value("--name").value_or("my-machine"),
                              .date = utc_date(),
@@ -172,7 +174,7 @@ ExitStatus spec_probe(const Arguments& arguments) {
 }
 
 ExitStatus spec_transfer(const Arguments& arguments) {
-  Services services;
+  ServiceActors services;
   const Node beside = arguments.has("--beside") ? list_of(arguments.values("--beside")) : Node();
   return write_fragment(transfer_spec(services.registry(), list_of(arguments.values("FILE")),
                                       arguments.value("--name").value_or(""), beside),

@@ -2,7 +2,7 @@
 
 #include "jobs/plan/search/distributed_search.hpp"
 #include "jobs/plan/search_space.hpp"
-#include "lp/traffic/trace_outline.hpp"
+#include "lp/traffic/trace/trace_outline.hpp"
 
 namespace orrery {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lp/traffic/trace_outline.hpp"
+#include "lp/traffic/trace/trace_outline.hpp"
 
 namespace orrery {
 

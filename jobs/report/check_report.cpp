@@ -6,7 +6,7 @@
 
 #include "base/node_of.hpp"
 #include "jobs/report/run_text.hpp"
-#include "lp/traffic/trace_outline.hpp"
+#include "lp/traffic/trace/trace_outline.hpp"
 
 namespace orrery {
 namespace {

@@ -3,7 +3,7 @@
 #include "base/json.hpp"
 #include "base/node_of.hpp"
 #include "build_info.hpp"
-#include "lp/traffic/trace_outline.hpp"
+#include "lp/traffic/trace/trace_outline.hpp"
 
 namespace orrery {
 namespace {

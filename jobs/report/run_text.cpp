@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "lp/traffic/trace_outline.hpp"
+#include "lp/traffic/trace/trace_outline.hpp"
 
 namespace orrery {
 namespace {

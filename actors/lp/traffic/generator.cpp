@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "lp/traffic/hash_ids.hpp"
+#include "lp/traffic/formats/hash_ids.hpp"
 
 namespace orrery {
 namespace {

@@ -1,9 +1,9 @@
 #include "lp/traffic/open_traffic.hpp"
 
-#include "lp/traffic/agent_log.hpp"
-#include "lp/traffic/chats.hpp"
+#include "lp/traffic/formats/agent_log.hpp"
+#include "lp/traffic/formats/trace_file.hpp"
 #include "lp/traffic/generator.hpp"
-#include "lp/traffic/trace_file.hpp"
+#include "lp/traffic/trace/chats.hpp"
 
 namespace orrery {
 namespace {

@@ -8,8 +8,8 @@
 #include "base/document.hpp"
 #include "lp/traffic/generator.hpp"
 #include "lp/traffic/open_traffic.hpp"
-#include "lp/traffic/speedup.hpp"
-#include "lp/traffic/trace_settings.hpp"
+#include "lp/traffic/trace/speedup.hpp"
+#include "lp/traffic/trace/trace_settings.hpp"
 
 namespace orrery {
 namespace {

@@ -10,7 +10,7 @@
 #include "base/fields.hpp"
 #include "clock/time.hpp"
 #include "lp/runtime/random.hpp"
-#include "lp/traffic/time_doubts.hpp"
+#include "lp/traffic/trace/time_doubts.hpp"
 
 namespace orrery {
 

@@ -197,10 +197,6 @@ Node to_node(const EngineReserves& reserves) {
                     {"longest_request_must_fit", reserves.longest_request_must_fit}});
 }
 
-bool runs_rocm(const MachineSpec& machine) {
-  return machine.device.vendor == "amd";
-}
-
 std::optional<std::int64_t> release_number(std::string_view version) {
   version.remove_prefix(version.starts_with('v') ? 1 : 0);
   const char* end = version.data() + version.size();

@@ -54,9 +54,6 @@ EnginePresets read_engine_presets(const Node& document);
 EngineReserves read_engine_reserves(const Node& map, Problems& problems);
 Node to_node(const EngineReserves& reserves);
 
-/// Whether the GPU is AMD's.
-bool runs_rocm(const MachineSpec& machine);
-
 /// Orders versions such as `0.19`, `0.19.1` and `v0.19.0rc1` by their first two numbers.
 std::optional<std::int64_t> release_number(std::string_view version);
 

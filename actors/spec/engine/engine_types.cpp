@@ -19,7 +19,7 @@ std::string format_named(const std::string& name, const MachineSpec& machine,
     return "nvfp4";
   }
   if (name == "fp4") {
-    return stored.ends_with("fp4") ? stored : runs_rocm(machine) ? "mxfp4" : "nvfp4";
+    return stored.ends_with("fp4") ? stored : machine.device.vendor == "amd" ? "mxfp4" : "nvfp4";
   }
   if (name.starts_with("awq") || name.starts_with("gptq")) {
     return stored == "int8" && model.weight_only ? stored : "int4";

@@ -138,7 +138,7 @@ bool meets_condition(const Node& fact, const Node& condition) {
 Node pool_facts(const MachineSpec& machine, const ModelShape& model,
                 const EngineSettings& settings) {
   Node facts = to_node(settings).erase("speculative");
-  facts.set("vendor", runs_rocm(machine) ? "amd" : machine.device.vendor)
+  facts.set("vendor", machine.device.vendor)
       .set("compute_capability", machine.device.compute_capability);
   for (const Node& more :
        {facts_of_types(model, settings), facts_of_model(model, settings.speculative),

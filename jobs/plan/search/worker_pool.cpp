@@ -1,6 +1,5 @@
 #include "jobs/plan/search/worker_pool.hpp"
 
-#include <malloc.h>
 #include <sched.h>
 
 #include "host/thread_room.hpp"
@@ -41,12 +40,7 @@ WorkerPool::WorkerPool(ClusterOptions options, const std::vector<unsigned>& core
     : options_(std::move(options)),
       on_result_(std::move(on_result)),
       cores_(0, cores),
-      size_(cores.empty() ? options_.threads.value_or(usable_cpu_count()) : cores.size()) {
-  // By default malloc returns each trial's memory to the system, and the next trial faults it in
-  // again, which takes a fifth of a plan's time.
-  mallopt(M_TRIM_THRESHOLD, 64 << 20);
-  mallopt(M_MMAP_THRESHOLD, 16 << 20);
-}
+      size_(cores.empty() ? options_.threads.value_or(usable_cpu_count()) : cores.size()) {}
 
 WorkerPool::~WorkerPool() {
   {

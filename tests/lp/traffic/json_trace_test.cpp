@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "lp/traffic/hash_ids.hpp"
+#include "lp/traffic/formats/hash_ids.hpp"
 #include "lp/traffic/open_traffic.hpp"
 #include "tests/lp/traffic/traffic_of.hpp"
 

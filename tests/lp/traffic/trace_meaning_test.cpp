@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "lp/traffic/open_traffic.hpp"
-#include "lp/traffic/trace_outline.hpp"
+#include "lp/traffic/trace/trace_outline.hpp"
 #include "tests/lp/traffic/traffic_of.hpp"
 
 namespace orrery {

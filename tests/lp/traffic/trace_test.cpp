@@ -1,4 +1,4 @@
-#include "lp/traffic/trace.hpp"
+#include "lp/traffic/trace/trace.hpp"
 
 #include <doctest/doctest.h>
 
@@ -6,8 +6,8 @@
 #include <array>
 #include <sstream>
 
-#include "lp/traffic/csv_trace.hpp"
-#include "lp/traffic/timestamp.hpp"
+#include "lp/traffic/formats/csv_trace.hpp"
+#include "lp/traffic/formats/timestamp.hpp"
 #include "tests/support/files.hpp"
 
 namespace orrery {

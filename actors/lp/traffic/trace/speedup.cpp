@@ -1,4 +1,4 @@
-#include "lp/traffic/speedup.hpp"
+#include "lp/traffic/trace/speedup.hpp"
 
 #include <cmath>
 

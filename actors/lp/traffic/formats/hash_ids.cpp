@@ -1,4 +1,4 @@
-#include "lp/traffic/hash_ids.hpp"
+#include "lp/traffic/formats/hash_ids.hpp"
 
 #include <xxhash.h>
 

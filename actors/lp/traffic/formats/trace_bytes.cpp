@@ -1,4 +1,4 @@
-#include "lp/traffic/trace_bytes.hpp"
+#include "lp/traffic/formats/trace_bytes.hpp"
 
 #include <fmt/core.h>
 #include <xxhash.h>

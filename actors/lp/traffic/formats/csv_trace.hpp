@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "lp/traffic/trace_rows.hpp"
+#include "lp/traffic/trace/trace_rows.hpp"
 
 namespace orrery {
 

@@ -1,4 +1,4 @@
-#include "lp/traffic/agent_log.hpp"
+#include "lp/traffic/formats/agent_log.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "lp/traffic/trace_rows.hpp"
+#include "lp/traffic/trace/trace_rows.hpp"
 
 #include <fmt/core.h>
 

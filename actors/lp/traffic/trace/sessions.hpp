@@ -3,7 +3,7 @@
 #include <string>
 #include <unordered_map>
 
-#include "lp/traffic/trace_rows.hpp"
+#include "lp/traffic/trace/trace_rows.hpp"
 
 namespace orrery {
 

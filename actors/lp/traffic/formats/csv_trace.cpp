@@ -1,4 +1,4 @@
-#include "lp/traffic/csv_trace.hpp"
+#include "lp/traffic/formats/csv_trace.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "base/csv_table.hpp"
-#include "lp/traffic/timestamp.hpp"
+#include "lp/traffic/formats/timestamp.hpp"
 
 namespace orrery {
 namespace {

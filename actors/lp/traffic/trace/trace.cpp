@@ -1,9 +1,9 @@
-#include "lp/traffic/trace.hpp"
+#include "lp/traffic/trace/trace.hpp"
 
 #include <algorithm>
 #include <deque>
 
-#include "lp/traffic/chats.hpp"
+#include "lp/traffic/trace/chats.hpp"
 
 namespace orrery {
 namespace {

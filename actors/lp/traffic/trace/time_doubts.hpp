@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lp/traffic/trace_rows.hpp"
+#include "lp/traffic/trace/trace_rows.hpp"
 
 namespace orrery {
 

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "lp/traffic/speedup.hpp"
+#include "lp/traffic/trace/speedup.hpp"
 #include "lp/traffic/traffic_settings.hpp"
 
 namespace orrery {

@@ -1,4 +1,4 @@
-#include "lp/traffic/json_values.hpp"
+#include "lp/traffic/formats/json_values.hpp"
 
 #include <fmt/core.h>
 

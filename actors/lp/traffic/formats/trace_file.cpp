@@ -1,14 +1,14 @@
-#include "lp/traffic/trace_file.hpp"
+#include "lp/traffic/formats/trace_file.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <filesystem>
 
-#include "lp/traffic/csv_trace.hpp"
-#include "lp/traffic/json_trace.hpp"
-#include "lp/traffic/trace.hpp"
-#include "lp/traffic/trace_bytes.hpp"
+#include "lp/traffic/formats/csv_trace.hpp"
+#include "lp/traffic/formats/json_trace.hpp"
+#include "lp/traffic/formats/trace_bytes.hpp"
+#include "lp/traffic/trace/trace.hpp"
 
 namespace orrery {
 namespace {

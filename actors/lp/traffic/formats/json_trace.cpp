@@ -1,4 +1,4 @@
-#include "lp/traffic/json_trace.hpp"
+#include "lp/traffic/formats/json_trace.hpp"
 
 #include <fmt/format.h>
 
@@ -6,10 +6,10 @@
 #include <cmath>
 
 #include "base/decimal.hpp"
-#include "lp/traffic/hash_ids.hpp"
-#include "lp/traffic/json_values.hpp"
-#include "lp/traffic/sessions.hpp"
-#include "lp/traffic/timestamp.hpp"
+#include "lp/traffic/formats/hash_ids.hpp"
+#include "lp/traffic/formats/json_values.hpp"
+#include "lp/traffic/formats/timestamp.hpp"
+#include "lp/traffic/trace/sessions.hpp"
 
 namespace orrery {
 namespace {

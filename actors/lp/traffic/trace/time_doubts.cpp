@@ -1,4 +1,4 @@
-#include "lp/traffic/time_doubts.hpp"
+#include "lp/traffic/trace/time_doubts.hpp"
 
 #include <fmt/core.h>
 

@@ -1,11 +1,11 @@
-#include "lp/traffic/trace_settings.hpp"
+#include "lp/traffic/trace/trace_settings.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
-#include "lp/traffic/trace_file.hpp"
+#include "lp/traffic/formats/trace_file.hpp"
 
 namespace orrery {
 namespace {

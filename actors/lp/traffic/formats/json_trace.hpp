@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
-#include "lp/traffic/agent_log.hpp"
-#include "lp/traffic/trace_rows.hpp"
+#include "lp/traffic/formats/agent_log.hpp"
+#include "lp/traffic/trace/trace_rows.hpp"
 
 namespace orrery {
 

@@ -1,9 +1,9 @@
-#include "lp/traffic/sessions.hpp"
+#include "lp/traffic/trace/sessions.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "lp/traffic/hash_ids.hpp"
+#include "lp/traffic/formats/hash_ids.hpp"
 
 namespace orrery {
 

@@ -1,4 +1,4 @@
-#include "lp/traffic/chats.hpp"
+#include "lp/traffic/trace/chats.hpp"
 
 #include <fmt/core.h>
 

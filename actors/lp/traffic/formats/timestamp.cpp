@@ -1,4 +1,4 @@
-#include "lp/traffic/timestamp.hpp"
+#include "lp/traffic/formats/timestamp.hpp"
 
 #include <date/date.h>
 

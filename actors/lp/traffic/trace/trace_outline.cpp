@@ -1,4 +1,4 @@
-#include "lp/traffic/trace_outline.hpp"
+#include "lp/traffic/trace/trace_outline.hpp"
 
 #include <array>
 

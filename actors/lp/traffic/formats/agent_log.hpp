@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lp/traffic/speedup.hpp"
+#include "lp/traffic/trace/speedup.hpp"
 #include "lp/traffic/workload.hpp"
 
 namespace orrery {
