@@ -35,8 +35,6 @@ build_info = configure_file(input: 'cli/build_info.cpp.in', output: 'build_info.
 })
 source_digest = custom_target('source-digest', output: 'source_digest.cpp', depfile: 'source_digest.d',
   command: [find_program('scripts/digest-sources'), meson.project_source_root(), '@OUTPUT@', '@DEPFILE@'])
-shipped_files = custom_target('shipped-files', output: 'shipped_files.cpp', depfile: 'shipped_files.d',
-  command: [find_program('scripts/embed-configs'), meson.project_source_root(), '@OUTPUT@', '@DEPFILE@'])
 
 subdir('schema')
 headers = declare_dependency(
@@ -54,9 +52,16 @@ always_run = part_settings + {
   'override_options': get_option('optimization') == '2' ? ['optimization=3'] : []}
 parts = [
   static_library('schema', schema_sources, kwargs: part_settings),
-  static_library('build-info', build_info, source_digest, shipped_files, include_directories: 'actors'),
+  static_library('build-info', build_info, source_digest),
 ]
 subdir('base')
+# It links no build-info, whose digest changes with every source.
+embed = executable('embed', 'tools/embed/main.cpp', 'actors/spec/document_wire.cpp',
+  link_with: [parts[0], parts[-1]], kwargs: seldom_run)
+parts += static_library('shipped-files',
+  custom_target('shipped-files', output: 'shipped_files.cpp', depfile: 'shipped_files.d',
+    command: [find_program('scripts/embed-configs'), meson.project_source_root(), '@OUTPUT@', '@DEPFILE@', embed]),
+  include_directories: 'actors')
 subdir('actors')
 subdir('jobs')
 core = declare_dependency(link_with: parts, dependencies: headers)

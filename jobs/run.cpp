@@ -45,7 +45,7 @@ sdk::RequestResult request_result(const RequestRecord& record, const Network& ne
   const auto span = [](const std::optional<Time>& time) {
     return time ? std::optional(sdk::Time(time->ns())) : std::nullopt;
   };
-  const Ending& ending = record.ending;
+  const RequestProgress& ending = record.ending;
   return {.id = ending.request.id,
           .arrival = sdk::Time(ending.request.sent_at.ns()),
           .replica = network.name(record.replica),

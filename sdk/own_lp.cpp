@@ -56,7 +56,7 @@ void OwnLp::on_message(const Message& message, orrery::Context& context) {
 
 void OwnLp::on_request(const Request& request, orrery::Context& context) {
   if (request.input_tokens == 0 || request.output_tokens == 0) {
-    const Ending ending{request, Outcome::no_tokens};
+    const RequestProgress ending{request, Outcome::no_tokens};
     return end_requests({&ending, 1}, context);
   }
   held_[request.id] = {request, context.now()};
@@ -133,8 +133,8 @@ void OwnLp::complete(std::uint64_t request_id, sdk::Time first_token_at) {
         first_token_at > now() ? "after its last"
                                : "before it arrived at " + signed_seconds(arrived_at)));
   }
-  const Ending ending{.request = held.mapped().request,
-                      .first_token_at = Time::from_ns(first_token_at.count())};
+  const RequestProgress ending{.request = held.mapped().request,
+                               .first_token_at = Time::from_ns(first_token_at.count())};
   end_requests({&ending, 1}, *context_);
 }
 

@@ -4,6 +4,7 @@
 
 #include "clock/addresses.hpp"
 #include "cost/resolver_actor.hpp"
+#include "spec/engine/engine_presets.hpp"
 #include "spec/registry_actor.hpp"
 
 namespace orrery {
@@ -46,6 +47,11 @@ class DeploymentResolver {
               deployment_.pools, (split != pools.end() ? *split : pools[0]).keys.where("role"))) {
         problems_.push_back(*problem);
       }
+      for (const Pool& prefill : deployment_.pools) {
+        for (const Pool& decode : deployment_.pools) {
+          check_kv_transfer(prefill, decode, pools[0].keys.where("role"));
+        }
+      }
     }
     if (!problems_.empty()) {
       problems_.insert(problems_.end(), deployment_.misfits.begin(), deployment_.misfits.end());
@@ -55,6 +61,28 @@ class DeploymentResolver {
   }
 
  private:
+  /// Says so if the real engines could not move KV from the one pool to the other.
+  void check_kv_transfer(const Pool& prefill, const Pool& decode, const Location& where) {
+    const EngineSettings& from = prefill.settings;
+    const EngineSettings& to = decode.settings;
+    if (from.role != PoolRole::prefill || to.role != PoolRole::decode) {
+      return;
+    }
+    const std::string pair = "pools " + in_quotes(prefill.name) + " and " + in_quotes(decode.name);
+    if (from.engine != to.engine ||
+        (from.kv_cache_dtype == "fp8") != (to.kv_cache_dtype == "fp8")) {
+      warnings_.push_back(
+          {where, pair + " differ in engine or kv_cache_dtype, so real ones could not exchange KV",
+           "Give them the same."});
+    } else if (shipped_engine(to.engine).decode_stages_match_prefill &&
+               to.pipeline_parallel_size > 1 &&
+               to.pipeline_parallel_size != from.pipeline_parallel_size) {
+      problems_.push_back(
+          {where, pair + " differ in pipeline_parallel_size, which " + to.engine + " refuses",
+           "Give the decode pool as many stages as the prefill pool, or one."});
+    }
+  }
+
   /// Its document is null if the reference is, or if it cannot be loaded.
   LoadedSpec load(SpecKind kind, const Node& reference) {
     LoadedSpec spec;
@@ -80,12 +108,11 @@ class DeploymentResolver {
               .lifecycle = declared.lifecycle};
     const Node& machine =
         declared.machine.is_null() ? deployment_.machine_document : pool.machine_document;
-    const Node presets =
-        load(SpecKind::engine, declared.keys.text("engine").value_or("vllm")).document;
-    if (machine.is_null() || deployment_.model_document.is_null() || presets.is_null()) {
+    if (machine.is_null() || deployment_.model_document.is_null()) {
       return;
     }
-    pool.engine_document = presets;
+    const EnginePresets& presets = shipped_engine(declared.keys.text("engine").value_or("vllm"));
+    pool.engine_document = presets.document;
     pool.machine = read_machine_spec(machine);
     deployment_.model = read_model_shape(deployment_.model_document);
     const std::size_t problems_before = problems_.size();
@@ -95,9 +122,9 @@ class DeploymentResolver {
       return;
     }
     pool.memory = plan_memory(pool.machine, deployment_.model, pool.settings);
-    if (auto misfit =
-            check_fit(pool.machine, deployment_.model, pool.settings,
-                      declared.keys.where("tensor_parallel_size"), StartupRules(presets))) {
+    if (auto misfit = check_fit(pool.machine, deployment_.model, pool.settings,
+                                declared.keys.where("tensor_parallel_size"),
+                                StartupRules(presets.document))) {
       misfit->cause = "pool " + in_quotes(pool.name) + ": " + misfit->cause;
       deployment_.misfits.push_back(*misfit);
     }

@@ -78,7 +78,8 @@ std::optional<std::string> round_trip_warning(const Membership& membership, std:
   for (LpId lp = 0; lp < network.lp_count(); ++lp) {
     for (const ChannelId id : network.outlets(network.class_of(lp))) {
       const Channel& channel = network.channels()[id];
-      if (membership.host_index[lp] != 0 &&
+      const std::uint32_t own_host = membership.host_index[lp];
+      if (own_host != 0 && membership.host_index[network.first_of(channel.to)] != own_host &&
           (culprit == nullptr || cycle(channel) < cycle(*culprit))) {
         culprit = &channel;
         host = &membership.host_of(lp);

@@ -43,9 +43,9 @@ enum class Outcome : std::uint8_t {
 };
 constexpr std::size_t outcome_count = 5;
 
-/// From an engine to the results: how a request ended. Every request has exactly one.
-/// The message arrives when the client sees the last token.
-struct Ending {
+/// What has become of a request so far. As a message, from an engine to the results, it is the
+/// request's one *ending*, and arrives when the client sees the last token.
+struct RequestProgress {
   Request request;
   Outcome outcome = Outcome::completed;
   /// From entering the scheduler's queue to first being scheduled.
@@ -54,7 +54,7 @@ struct Ending {
   std::int64_t cached_tokens = 0;
   std::int64_t preemptions = 0;
 
-  bool operator==(const Ending&) const = default;
+  bool operator==(const RequestProgress&) const = default;
 };
 
 /// From an engine to clients that wait for their requests to end.
@@ -65,7 +65,7 @@ struct Reply {
 /// From a prefill replica, through the router, to a decode replica.
 struct Handoff {
   /// What has become of the request so far.
-  Ending so_far;
+  RequestProgress so_far;
   /// It holds the prompt's KV.
   LpId prefill_replica = 0;
 };
@@ -135,7 +135,7 @@ enum class Notice : std::uint8_t {
 /// Among the members of a user's own kind of LP, with whatever meaning they give it.
 using PeerData = std::array<std::uint64_t, 4>;
 
-using Payload = std::variant<Request, Ending, Departures, Notice, PeerData, Reply, Handoff,
+using Payload = std::variant<Request, RequestProgress, Departures, Notice, PeerData, Reply, Handoff,
                              Transfer, StageWork, SampleRef, Slices>;
 
 struct Message {

@@ -93,14 +93,14 @@ void ReplicaLp::on_leave(Context& context) {
   context.send(context.link_to(router_lp, channel_kind::notice).value(), Notice::leaving);
 }
 
-void ReplicaLp::end_requests(std::span<const Ending> endings, Context& context) {
-  for (const Ending& ending : endings) {
+void ReplicaLp::end_requests(std::span<const RequestProgress> endings, Context& context) {
+  for (const RequestProgress& ending : endings) {
     send_ending(ending, context);
   }
   report_departures(std::ssize(endings), context);
 }
 
-void ReplicaLp::send_ending(Ending ending, Context& context) {
+void ReplicaLp::send_ending(RequestProgress ending, Context& context) {
   // The first token takes as long to reach the client as the last.
   ending.first_token_at = ending.first_token_at + context.lookahead(results_);
   context.send(results_, ending);

@@ -33,9 +33,9 @@ class ReplicaLp : public Lp {
   /// Counts the request as outstanding here, or during an outage turns it away and returns false.
   bool accept(const Request& request, Context& context);
   /// The requests end now. Times in `endings` are the replica's own.
-  void end_requests(std::span<const Ending> endings, Context& context);
+  void end_requests(std::span<const RequestProgress> endings, Context& context);
   /// The two halves of that, for a replica whose requests may also leave without ending.
-  void send_ending(Ending ending, Context& context);
+  void send_ending(RequestProgress ending, Context& context);
   void report_departures(std::int64_t count, Context& context);
   /// Sends a request back to the router, or ends it as lost.
   void turn_away(const Request& request, AfterLoss fate, Context& context);

@@ -4,10 +4,13 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <mutex>
 #include <set>
 
 #include "base/document.hpp"
 #include "base/json.hpp"
+#include "schema/wire.hpp"
+#include "spec/document_wire.hpp"
 #include "spec/engine/engine_presets.hpp"
 #include "spec/machine/merge.hpp"
 #include "spec/machine/validate.hpp"
@@ -122,7 +125,7 @@ class ShippedSpecFiles : public SpecFiles {
     if (file == files.end()) {
       throw InputError(named_at, in_quotes(path) + " does not ship", "See 'orrery list'.");
     }
-    return parse_document(std::string(file->text), path);
+    return from_wire(Decoded<wire::Node>(file->frame).root());
   }
 };
 
@@ -209,6 +212,18 @@ Node read_model(const SpecFiles& files, std::string path, const Location& named_
 }
 
 }  // namespace
+
+const EnginePresets& shipped_engine(const std::string& name) {
+  // Each trial of a plan resolves its pools again, and these never change.
+  static std::mutex mutex;
+  static std::map<std::string, EnginePresets> engines;
+  const std::scoped_lock lock(mutex);
+  if (!engines.contains(name)) {
+    const std::string path = join_path(shipped_folder(SpecKind::engine), name + ".yaml");
+    engines.emplace(name, read_engine_presets(shipped_spec_files.read(path, {})));
+  }
+  return engines.at(name);
+}
 
 LoadedSpec SpecRegistry::load(SpecKind kind, const Node& reference,
                               const std::string& base_folder) {

@@ -8,6 +8,7 @@
 
 namespace orrery {
 
+struct EnginePresets;
 struct Fragment;
 struct SpecRefusal;
 
@@ -35,6 +36,9 @@ class SpecFiles {
   /// Throws InputError.
   virtual Node read(const std::string& path, const Location& named_at) const = 0;
 };
+
+/// The descriptor of an engine that a pool can name. Throws InputError for any other.
+const EnginePresets& shipped_engine(const std::string& name);
 
 /// Finds, checks and keeps machine specs, model shapes, engine presets and price lists.
 class SpecRegistry {

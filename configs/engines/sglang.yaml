@@ -4,6 +4,7 @@ notes: >-
   The defaults are those of SGLang's server. It works out mem-fraction-static from the GPU and the
   chunk size, so gpu_memory_utilization has no default here.
 policy: prefill-first-with-reserve
+decode_stages_match_prefill: true
 default_release: "0.5"
 releases:
   - release: "0.5"

@@ -190,6 +190,10 @@ startup_rules:
     key: speculative
     warning: is set for a pipeline, which vLLM starts only if the drafter's own code supports stages
     remedy: Try the command before you rely on it.
+  - when: {pipeline_parallel_size: {from: 2}, role: {not: ""}}
+    key: role
+    warning: is set for a pipeline, but vLLM's NixlConnector, which serve.sh names, does not support stages
+    remedy: Use a connector that does, or SGLang.
   - when: {threshold_cuts_blocks: true, has_linear_attention: true, enable_prefix_caching: true}
     key: long_prefill_token_threshold
     refusal: is <long_prefill_token_threshold>, but to cache state vLLM needs a whole block (<block_size>)

@@ -62,7 +62,7 @@ class DirectRun {
     } else {
       engine_.advance_to(now, news_);
     }
-    for (const Ending& ending : news_.ended) {
+    for (const RequestProgress& ending : news_.ended) {
       count(ending, now);
       send_next(now + relay_);
     }
@@ -70,7 +70,7 @@ class DirectRun {
     return true;
   }
 
-  void count(const Ending& ending, Time now) {
+  void count(const RequestProgress& ending, Time now) {
     last_ending_at_ = now + relay_;
     if (ending.outcome != Outcome::completed) {
       return;

@@ -60,7 +60,7 @@ std::string_view CsvRows::end_row(std::string_view last_cell) {
 }
 
 std::string_view CsvRows::row(const RequestRecord& record) {
-  const Ending& ending = record.ending;
+  const RequestProgress& ending = record.ending;
   row_.clear();
   add_cell(static_cast<std::int64_t>(ending.request.id));
   add_cell(ending.request.sent_at, in_seconds);

@@ -59,7 +59,7 @@ void PerfettoFile::add_span(LpId lp, std::string_view name, std::uint64_t reques
 
 void PerfettoFile::add(const RequestRecord& record) {
   introduce(record.replica);
-  const Ending& ending = record.ending;
+  const RequestProgress& ending = record.ending;
   const Request& request = ending.request;
   add_span(record.replica, "request", request.id, request.sent_at, record.ended_at,
            fmt::format(R"("input_tokens":{},"output_tokens":{},"cached_tokens":{},"ttft_us":{},)"

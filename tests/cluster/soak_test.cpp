@@ -84,9 +84,9 @@ class DrawnTopology {
   }
 
   /// Only what the real engine starts with.
-  std::string draw_engine_keys(std::int64_t stages, bool has_cpu_tier) {
+  std::string draw_engine_keys(std::int64_t stages, bool suits_sglang) {
     const std::string engine =
-        dice_.one_of({"vllm", "vllm", "atom", is_split && has_cpu_tier ? "vllm" : "sglang"});
+        dice_.one_of({"vllm", "vllm", "atom", suits_sglang ? "sglang" : "vllm"});
     const bool is_sglang_pipeline = engine == "sglang" && stages > 1;
     std::string keys = fmt::format("engine: {}, pipeline_parallel_size: {}, async_scheduling: {}, ",
                                    engine, stages, !is_sglang_pipeline && dice_.one_in(2));
@@ -117,7 +117,9 @@ class DrawnTopology {
         replicas, dice_.one_of({1, 2}), dice_.one_of({3, 32}), dice_.one_of({160, 2080}),
         block_size, dice_.one_of({600, 1200, 20000}) / block_size,
         dice_.one_of({"", "enable_prefix_caching: false, ", "kv_offloading_size: 1, "}));
-    keys += draw_engine_keys(stages, keys.find("kv_offloading_size") != std::string::npos);
+    keys += draw_engine_keys(
+        stages, !is_split || name == "in" ||
+                    (stages == 1 && keys.find("kv_offloading_size") == std::string::npos));
     if (dice_.one_in(3)) {
       keys +=
           "autoscale: {max_replicas: 4, target_outstanding: 2, period: 100ms, startup_delay: 50ms, "

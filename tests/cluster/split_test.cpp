@@ -109,6 +109,18 @@ TEST_CASE("a prefill replica that is scaled down keeps its GPU until its KV has 
   CHECK(hours * 3600 - run.number("duration") == doctest::Approx(held_s).epsilon(0.01));
 }
 
+TEST_CASE("SGLang takes KV into a pipeline only from one with as many stages") {
+  const ScratchFolder folder;
+  const auto pools = [&](int prefill_stages, int decode_stages) {
+    return trace_topology(folder, "0,100,2\n") +
+           split_pools(fmt::format("engine: sglang, pipeline_parallel_size: {}", prefill_stages),
+                       fmt::format("engine: sglang, pipeline_parallel_size: {}", decode_stages));
+  };
+  CHECK(simulate(pools(2, 2)).number("completed") == 1);
+  CHECK(simulate(pools(2, 1)).number("completed") == 1);
+  CHECK_CONTAINS(topology_refusal(pools(1, 2)), "which sglang refuses");
+}
+
 TEST_CASE("transfers queue on the sender's link and on the receiver's") {
   const ScratchFolder folder;
   // Both prompts end at one instant, in one step or on two replicas.

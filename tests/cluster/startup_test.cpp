@@ -2,6 +2,7 @@
 
 #include "jobs/plan/default_space.hpp"
 #include "jobs/plan/serve_command.hpp"
+#include "spec/engine/engine_presets.hpp"
 #include "spec/engine/pool_facts.hpp"
 #include "tests/support/registry.hpp"
 #include "tests/support/shipped_pool.hpp"
@@ -30,8 +31,8 @@ struct StartingPool {
     const Fields fields(startup_yaml(keys), engine_keys(), "main", problems);
     pool.engine_document = shipped_file("engines/" + fields.text("engine").value_or("vllm"));
     pool.machine = read_machine_spec(shipped_machine(machine));
-    pool.settings =
-        resolve_engine_settings(fields, pool.engine_document, pool.machine, model, warnings);
+    pool.settings = resolve_engine_settings(fields, read_engine_presets(pool.engine_document),
+                                            pool.machine, model, warnings);
     if (problems.empty()) {
       pool.memory = plan_memory(pool.machine, model, pool.settings);
       const auto problem =

@@ -63,9 +63,9 @@ std::vector<Frame> message_samples() {
   const Request request{1, some_time, 20, 3, 4, {{5, 16}}};
   std::vector<Frame> frames;
   for (const Payload& payload : std::initializer_list<Payload>{
-           request, Ending{request}, Departures{2}, Notice::lost, PeerData{1, 2, 3, 4}, Reply{5},
-           Handoff{{request}}, Transfer{}, StageWork{}, std::make_shared<const EngineSample>(),
-           Slices(2)}) {
+           request, RequestProgress{request}, Departures{2}, Notice::lost, PeerData{1, 2, 3, 4},
+           Reply{5}, Handoff{{request}}, Transfer{}, StageWork{},
+           std::make_shared<const EngineSample>(), Slices(2)}) {
     frames.push_back(encode<wire::Message>(
         [&](wire::Message::Builder out) { to_wire(Send{some_stamp}, payload, out); }));
   }

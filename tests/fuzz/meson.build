@@ -14,7 +14,7 @@ if '-fsanitize=fuzzer-no-link' in get_option('cpp_args')
     '../../actors/cluster/topology/topology.cpp',
     kwargs: part_settings)]
   foreach part : parts
-    if part.name() in ['schema', 'build-info', 'base', 'spec', 'cost', 'clock', 'lp-core', 'lp', 'json-trace']
+    if part.name() in ['schema', 'build-info', 'shipped-files', 'base', 'spec', 'cost', 'clock', 'lp-core', 'lp', 'json-trace']
       fuzzed += part
     endif
   endforeach

@@ -16,6 +16,7 @@
 #include "lp/traffic/formats/json_trace.hpp"
 #include "lp/traffic/open_traffic.hpp"
 #include "lp/traffic/trace/trace.hpp"
+#include "spec/engine/engine_presets.hpp"
 #include "spec/machine/probe.hpp"
 #include "spec/machine/validate.hpp"
 #include "spec/model/hugging_face.hpp"
@@ -68,7 +69,8 @@ void try_pool(const MachineSpec& machine, const ModelShape& model, const Fields&
               const Problems& problems) {
   Problems warnings;
   const Node& presets = shipped_spec(SpecKind::engine, keys.text("engine").value_or("vllm"));
-  const EngineSettings settings = resolve_engine_settings(keys, presets, machine, model, warnings);
+  const EngineSettings settings =
+      resolve_engine_settings(keys, read_engine_presets(presets), machine, model, warnings);
   throw_if_any(problems);
   const MemoryPlan memory = plan_memory(machine, model, settings);
   if (const auto misfit = check_fit(machine, model, settings, {})) {

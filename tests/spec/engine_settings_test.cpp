@@ -105,8 +105,9 @@ TEST_CASE("SGLang has its own defaults, and no rule between its two batch limits
     const ShippedPool base("llama-3.1-8b", "");
     Problems problems;
     const Fields fields(parse_document(pool, "pool.yaml"), engine_keys(), "main", problems);
-    EngineSettings settings = resolve_engine_settings(fields, shipped_file("engines/sglang"),
-                                                      base.machine, base.model, problems);
+    EngineSettings settings =
+        resolve_engine_settings(fields, read_engine_presets(shipped_file("engines/sglang")),
+                                base.machine, base.model, problems);
     CHECK(problems.empty());
     return settings;
   };
@@ -186,8 +187,8 @@ TEST_CASE("a pipeline is synchronous by default, and is refused only where the e
     Problems problems;
     const Fields fields(parse_document("pipeline_parallel_size: 2\n" + keys, "pool.yaml"),
                         engine_keys(), "", problems);
-    resolve_engine_settings(fields, shipped_file("engines/sglang"), pool.machine, pool.model,
-                            problems);
+    resolve_engine_settings(fields, read_engine_presets(shipped_file("engines/sglang")),
+                            pool.machine, pool.model, problems);
     return problems.empty() ? "" : problems[0].cause;
   };
   CHECK(on_sglang("role: decode").empty());

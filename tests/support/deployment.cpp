@@ -2,6 +2,7 @@
 
 #include "base/document.hpp"
 #include "cost/resolver.hpp"
+#include "spec/engine/engine_presets.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/registry.hpp"
 
@@ -22,8 +23,9 @@ DeploymentDocuments documents_for(const std::string& model_name, const std::stri
   Problems warnings;
   const Node keys = pool_yaml.empty() ? Node::map() : parse_document(pool_yaml, "pool.yaml");
   const Fields pool(keys, engine_keys(), "pool", problems);
-  const EngineSettings settings = resolve_engine_settings(
-      pool, shipped("engines/vllm"), read_machine_spec(machine), read_model_shape(model), warnings);
+  const EngineSettings settings =
+      resolve_engine_settings(pool, read_engine_presets(shipped("engines/vllm")),
+                              read_machine_spec(machine), read_model_shape(model), warnings);
   throw_if_any(problems);
   return {machine, model, to_document(settings)};
 }

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "base/document.hpp"
+#include "spec/engine/engine_presets.hpp"
 #include "spec/engine/engine_settings.hpp"
 #include "tests/support/deployment.hpp"
 #include "tests/support/files.hpp"
@@ -30,8 +31,8 @@ struct ShippedPool {
   void resolve(const std::string& pool) {
     Problems problems;
     const Fields fields(parse_document(pool, "pool.yaml"), engine_keys(), "main", problems);
-    settings =
-        resolve_engine_settings(fields, shipped_file("engines/vllm"), machine, model, warnings);
+    settings = resolve_engine_settings(fields, read_engine_presets(shipped_file("engines/vllm")),
+                                       machine, model, warnings);
     throw_if_any(problems);
   }
 

@@ -313,7 +313,7 @@ def held_blocks(table: gdb.Value, computed: int, layout: gdb.Value) -> int:
 
 
 def sequence_row(sequence: gdb.Value, scheduler: gdb.Value) -> list[object]:
-    request, phase = sequence["ending"]["request"], enum_name(sequence["phase"])
+    request, phase = sequence["progress"]["request"], enum_name(sequence["phase"])
     known, computed = int(sequence["known_tokens"]), int(sequence["computed_tokens"])
     if phase == "decoding":  # Its counts are stale, so do as DecodeSet::refresh.
         lane = scheduler["lanes_"]["_M_impl"]["_M_start"][int(sequence["lane"])]
@@ -322,7 +322,7 @@ def sequence_row(sequence: gdb.Value, scheduler: gdb.Value) -> list[object]:
     blocks = held_blocks(sequence["blocks"], computed, scheduler["kv_"]["layout_"])
     prompt = int(request["input_tokens"])
     return [int(request["id"]), phase, prompt, f"{known - prompt}/{int(request['output_tokens'])}",
-            blocks, int(sequence["ending"]["preemptions"])]
+            blocks, int(sequence["progress"]["preemptions"])]
 
 
 def engine_lines(engine: gdb.Value) -> list[str]:
@@ -453,7 +453,7 @@ PRINTERS: dict[str, Callable[[gdb.Value], str]] = {
     "orrery::Stamp": stamp_text,
     "orrery::Message": message_text,
     "orrery::Request": request_text,
-    "orrery::Ending": ending_text,
+    "orrery::RequestProgress": ending_text,
     "orrery::Departures": lambda departures: f"{int(departures['count'])} departures",
     "orrery::Provenance": provenance_text,
     "orrery::StepCost": step_cost_text,

@@ -38,7 +38,7 @@ void Engine::close_books() {
   }
 }
 
-std::optional<Outcome> Engine::submit(Ending so_far, Time now) {
+std::optional<Outcome> Engine::submit(RequestProgress so_far, Time now) {
   const std::optional<Outcome> rejection = ranks_[0].rejection(so_far.request);
   if (!rejection) {
     front_end_.submit(std::move(so_far), now, plan_);
@@ -75,7 +75,7 @@ void Engine::count_transfer(const Slice& transfer) {
 std::vector<Request> Engine::abandon() {
   std::vector<Request> requests;
   while (front_end_.size() > 0) {
-    requests.push_back(front_end_.take().ending.request);
+    requests.push_back(front_end_.take().progress.request);
   }
   for (const auto& scheduler : ranks_) {
     scheduler->list_requests(requests);
@@ -110,7 +110,7 @@ void Engine::pass_boundary(Time now, EngineNews& news) {
   }
   while (front_end_.next_ready_at() <= now) {
     FrontEnd::Arrival arrival = front_end_.take();
-    ranks_.least_loaded().enqueue(std::move(arrival.ending), arrival.ready_at);
+    ranks_.least_loaded().enqueue(std::move(arrival.progress), arrival.ready_at);
   }
   const auto unblock = [&](const auto& scheduler) { return scheduler->unblock(news.ended); };
   do {

@@ -23,7 +23,7 @@ class Engine {
   // For each of these, every boundary before the present must have been passed, and none after.
 
   /// Takes a request from the network, unless it can never be served.
-  std::optional<Outcome> submit(Ending so_far, Time now);
+  std::optional<Outcome> submit(RequestProgress so_far, Time now);
   /// Says when a request's KV will have moved, in or out.
   void end_transfer(AttemptId attempt, Time at);
   /// The KV that it asked for will never come. Frees the request's blocks, and returns it.

@@ -83,12 +83,12 @@ void EngineLp::on_handoff(const Handoff& handoff, Context& context) {
   }
 }
 
-void EngineLp::submit(const Ending& so_far, Context& context) {
+void EngineLp::submit(const RequestProgress& so_far, Context& context) {
   if (const std::optional<Outcome> rejection = engine_.submit(so_far, context.now())) {
     if (connector_) {
       connector_->drop(so_far.request, context);
     }
-    end_requests(std::array{Ending{so_far.request, *rejection}}, context);
+    end_requests(std::array{RequestProgress{so_far.request, *rejection}}, context);
   }
   rest(context);
 }
@@ -172,7 +172,7 @@ void EngineLp::wake(Context& context) {
   if (connector_) {
     connector_->announce(news_, context);
   }
-  for (const Ending& ending : news_.ended) {
+  for (const RequestProgress& ending : news_.ended) {
     send_ending(ending, context);
   }
   news_.clear();

@@ -38,7 +38,7 @@ class EngineLp final : public ReplicaLp {
   bool is_settled() const override;
   void on_drained(Context& context) override;
 
-  void submit(const Ending& so_far, Context& context);
+  void submit(const RequestProgress& so_far, Context& context);
   void on_handoff(const Handoff& handoff, Context& context);
   void on_transfer(const Transfer& transfer, LpId sender, Context& context);
   void on_step_back(Context& context);

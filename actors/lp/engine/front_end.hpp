@@ -15,7 +15,7 @@ class FrontEnd {
  public:
   struct Arrival {
     /// What has become of the request so far.
-    Ending ending;
+    RequestProgress progress;
     /// When it passes to the scheduler.
     Time ready_at;
   };
@@ -23,7 +23,7 @@ class FrontEnd {
   explicit FrontEnd(std::int64_t servers) : free_at_(servers) {}
 
   /// The servers share one socket, so the request goes to the one that is free first.
-  void submit(Ending so_far, Time now, const PricePlan& plan) {
+  void submit(RequestProgress so_far, Time now, const PricePlan& plan) {
     Time& free_at = *std::min_element(free_at_.begin(), free_at_.end());
     free_at = after(std::max(free_at, now),
                     Time::from_ns(plan.front_end_ns(so_far.request.input_tokens)));

@@ -17,7 +17,7 @@ struct StageLaunch {
 /// What an engine has done that others must be told of.
 struct EngineNews {
   /// In a prefill pool, those that completed have only their prompt done.
-  std::vector<Ending> ended;
+  std::vector<RequestProgress> ended;
   std::vector<Pull> pulls;
   std::vector<StageLaunch> launches;
 

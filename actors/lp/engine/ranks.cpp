@@ -24,7 +24,7 @@ bool Ranks::compose(std::size_t lane, Time now, std::vector<Pull>& pulls) const 
   for (const auto& scheduler : schedulers_) {
     const Batch& batch = scheduler->compose(lane);
     for (const auto sequence : batch.started) {
-      sequence->ending.queue_time = sequence->ending.queue_time + (now - sequence->queued_at);
+      sequence->progress.queue_time = sequence->progress.queue_time + (now - sequence->queued_at);
       sequence->started_at = now;
     }
     pulls.insert(pulls.end(), batch.pulls.begin(), batch.pulls.end());

@@ -34,9 +34,9 @@ void Recorder::steady_steps(Time start, std::span<const std::int64_t> durations_
 }
 
 void Recorder::finish(const Sequence& sequence, Time now) {
-  const Request& request = sequence.ending.request;
+  const Request& request = sequence.progress.request;
   const Time started_at = sequence.started_at;
-  const Time first_token_at = sequence.ending.first_token_at;
+  const Time first_token_at = sequence.progress.first_token_at;
   const auto outputs = static_cast<double>(sequence.final_tokens - request.input_tokens);
   const double decode_s = (now - first_token_at).seconds();
   observe(histogram::e2el, (now - request.sent_at).seconds());

@@ -45,7 +45,7 @@ void ResultsLp::on_message(const Message& message, Context& /*context*/) {
   if (const auto* slices = std::get_if<Slices>(&message.payload)) {
     return sinks_.on_slices(message.stamp.sender, *slices);
   }
-  RequestRecord record{std::get<Ending>(message.payload), message.stamp.sender,
+  RequestRecord record{std::get<RequestProgress>(message.payload), message.stamp.sender,
                        message.stamp.arrival};
   ++report_.count_by_outcome[static_cast<std::size_t>(record.ending.outcome)];
   report_.last_ending_at = record.ended_at;

@@ -18,7 +18,7 @@ struct Slo {
 
 /// A request's ending as its client saw it. A latency that it does not have is absent.
 struct RequestRecord {
-  Ending ending;
+  RequestProgress ending;
   LpId replica = 0;
   Time ended_at;
   std::optional<Time> ttft;

@@ -52,7 +52,7 @@ Request read_whole_request(wire::Message::Request::Reader in) {
   return request;
 }
 
-void write_ending(const Ending& ending, wire::Message::Ending::Builder out) {
+void write_ending(const RequestProgress& ending, wire::Message::Ending::Builder out) {
   write_request(ending.request, out);
   out.setOutcome(static_cast<std::uint8_t>(ending.outcome));
   out.setQueueTime(ending.queue_time.ns());
@@ -61,7 +61,7 @@ void write_ending(const Ending& ending, wire::Message::Ending::Builder out) {
   out.setPreemptions(static_cast<std::int32_t>(ending.preemptions));
 }
 
-Ending read_ending(wire::Message::Ending::Reader in) {
+RequestProgress read_ending(wire::Message::Ending::Reader in) {
   if (in.getOutcome() >= outcome_count) {
     throw InvariantError("a request ended in an unknown way");
   }
@@ -136,7 +136,7 @@ void to_wire(const Send& send, const Payload& payload, wire::Message::Builder ou
   out.setDaemon(send.urgency == Urgency::daemon);
   if (const auto* request = std::get_if<Request>(&payload)) {
     write_whole_request(*request, out.initRequest());
-  } else if (const auto* ending = std::get_if<Ending>(&payload)) {
+  } else if (const auto* ending = std::get_if<RequestProgress>(&payload)) {
     write_ending(*ending, out.initEnding());
   } else if (const auto* notice = std::get_if<Notice>(&payload)) {
     out.setNotice(static_cast<std::uint8_t>(*notice));
@@ -195,7 +195,7 @@ void from_wire(wire::Message::Reader in, LpId sender, Message& message) {
   if (in.isRequest()) {
     message.payload.emplace<Request>(read_whole_request(in.getRequest()));
   } else if (in.isEnding()) {
-    message.payload.emplace<Ending>(read_ending(in.getEnding()));
+    message.payload.emplace<RequestProgress>(read_ending(in.getEnding()));
   } else if (in.isNotice()) {
     message.payload = static_cast<Notice>(in.getNotice());
   } else if (in.isPeerData()) {

@@ -23,6 +23,7 @@ constexpr auto file_keys = std::to_array<Key>({
      .required = true},
     {.name = "policy", .type = Type::text, .help = "the scheduling policy", .required = true},
     {.name = "releases", .help = "a list of presets", .required = true},
+    {"decode_stages_match_prefill", Type::boolean, "whether KV moves only between like pipelines"},
     {.name = "startup_rules", .help = "a list of what the engine refuses as it starts"},
     {.name = "command", .type = Type::text, .help = "what starts the engine, up to the model"},
     {.name = "options", .help = "a list of what may be added to the command"},
@@ -174,6 +175,9 @@ EnginePresets read_engine_presets(const Node& document) {
     fields.refuse("default_release", "does not name one preset",
                   "List that release once under 'releases'.");
   }
+  presets.decode_stages_match_prefill =
+      fields.boolean("decode_stages_match_prefill").value_or(false);
+  presets.document = document;
   throw_if_any(problems);
   return presets;
 }

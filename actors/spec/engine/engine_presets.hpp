@@ -43,6 +43,10 @@ struct EnginePresets {
   /// The name of its scheduling policy.
   std::string policy;
   std::vector<EnginePreset> releases;
+  /// Whether a decode pool with stages must have as many as each prefill pool.
+  bool decode_stages_match_prefill = false;
+  /// The whole file, for its start-up rules and its command.
+  Node document;
 
   /// The preset nearest to a `release_number`; of two as near, the first.
   const EnginePreset& nearest(std::int64_t release) const;

@@ -185,10 +185,9 @@ void check_width(std::int64_t width, const Fields& pool, const MachineSpec& mach
 
 }  // namespace
 
-EngineSettings resolve_engine_settings(const Fields& pool, const Node& presets,
+EngineSettings resolve_engine_settings(const Fields& pool, const EnginePresets& engine,
                                        const MachineSpec& machine, const ModelShape& model,
                                        Problems& warnings) {
-  const EnginePresets engine = read_engine_presets(presets);
   const EnginePreset& preset = choose_preset(pool, engine, warnings);
   Node values = preset.defaults_on(machine).set("max_model_len", model.max_context_tokens);
   for (const Key& key : engine_keys()) {
@@ -233,7 +232,7 @@ EngineSettings resolve_engine_settings(const Fields& pool, const Node& presets,
   if (!is_malformed(pool, "tensor_parallel_size")) {
     check_width(settings.tensor_parallel_size, pool, machine, model);
   }
-  StartupRules(presets).check(pool, machine, model, settings, warnings);
+  StartupRules(engine.document).check(pool, machine, model, settings, warnings);
   if (settings.num_gpu_blocks_override) {
     warnings.push_back(warning_about(pool, "num_gpu_blocks_override",
                                      "is set, so the KV cache is not checked against GPU memory",

@@ -13,6 +13,8 @@
 
 namespace orrery {
 
+struct EnginePresets;
+
 constexpr std::int64_t max_tensor_parallel_size = 1024;
 
 /// What one release of an engine sets aside on each GPU before it sizes the KV cache.
@@ -109,9 +111,9 @@ struct EngineSettings {
 /// The keys of a pool that are the engine's own.
 std::span<const Key> engine_keys();
 
-/// Fills in what `pool` leaves out from `presets`, a document of configs/engines.
+/// Fills in what `pool` leaves out from the engine's presets.
 /// Refusals go to `pool.refuse`, and the result is not to be used if there were any.
-EngineSettings resolve_engine_settings(const Fields& pool, const Node& presets,
+EngineSettings resolve_engine_settings(const Fields& pool, const EnginePresets& engine,
                                        const MachineSpec& machine, const ModelShape& model,
                                        Problems& warnings);
 

@@ -67,7 +67,7 @@ class EngineHarness {
   Time next_event() const { return events_.empty() ? Time::infinity() : events_.begin()->first; }
 
   void answer(const EngineNews& news, Time now) {
-    for (const Ending& ending : news.ended) {
+    for (const RequestProgress& ending : news.ended) {
       run_.endings[ending.request.id] = {now, ending};
       if (role_ == PoolRole::prefill && ending.outcome == Outcome::completed) {
         transfer(ending.request.id, false, now);
@@ -377,7 +377,7 @@ TEST_CASE("a preempted request ends once, keeps its first token, and hits what i
   const std::vector<Request> requests = at_once({{30, 15}, {30, 15}});
   EngineSettings settings = small_engine();
   const EngineRun run = run_engine(settings, cache_of(6), quick_prices(), requests);
-  const Ending& victim = run.endings[1].ending;
+  const RequestProgress& victim = run.endings[1].ending;
   CHECK(run.report.totals.preemptions == 1);
   CHECK(victim.preemptions == 1);
   CHECK(victim.cached_tokens == 0);

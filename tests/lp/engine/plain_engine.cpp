@@ -14,7 +14,7 @@ namespace orrery::test {
 namespace {
 
 struct PlainRequest {
-  Ending ending;
+  RequestProgress ending;
   Time ready_at;
   /// The output tokens that it gets here.
   Count wanted = 0;

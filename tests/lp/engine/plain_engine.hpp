@@ -11,7 +11,7 @@ namespace orrery::test {
 
 struct TimedEnding {
   Time at;
-  Ending ending;
+  RequestProgress ending;
 
   bool operator==(const TimedEnding&) const = default;
 };

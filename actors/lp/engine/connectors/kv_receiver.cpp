@@ -36,7 +36,7 @@ class KvReceiver : public KvConnector {
       context.send(source.prefill_replica,
                    Transfer{Transfer::Phase::asked, pull.attempt, pull.tokens});
     }
-    for (const Ending& ending : news.ended) {
+    for (const RequestProgress& ending : news.ended) {
       drop(ending.request, context);
     }
   }

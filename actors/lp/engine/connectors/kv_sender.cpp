@@ -18,8 +18,10 @@ class KvSender : public KvConnector {
 
   void announce(EngineNews& news, Context& context) override {
     const Link router = context.link_to(router_lp, channel_kind::handoff).value();
-    const auto is_prefilled = [](const Ending& one) { return one.outcome == Outcome::completed; };
-    for (const Ending& so_far : news.ended) {
+    const auto is_prefilled = [](const RequestProgress& one) {
+      return one.outcome == Outcome::completed;
+    };
+    for (const RequestProgress& so_far : news.ended) {
       if (is_prefilled(so_far)) {
         context.send(router, Handoff{so_far, context.self()});
         held_.insert(so_far.request.attempt_id());

@@ -22,7 +22,7 @@ void PipelinedExecutor::complete_step(Time now, EngineNews& news) {
   Step& step = in_flight_.front();
   for (const auto sequence : step.sampled) {
     if (sequence->last_token_at == Time()) {
-      sequence->ending.first_token_at = now;
+      sequence->progress.first_token_at = now;
       if (parts_.recorder != nullptr) {
         parts_.recorder->first_token(sequence->request(), now);
       }

@@ -58,7 +58,7 @@ bool SingleStageExecutor::launch_step(Time now, EngineNews& news) {
 void SingleStageExecutor::record_step() const {
   for (const auto& scheduler : parts_.ranks) {
     for (const auto sequence : scheduler->batch().prefilled) {
-      if (sequence->ending.first_token_at == last_end_) {
+      if (sequence->progress.first_token_at == last_end_) {
         parts_.recorder->first_token(sequence->request(), last_end_);
       }
     }

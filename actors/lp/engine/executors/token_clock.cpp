@@ -24,8 +24,8 @@ void TokenClock::step(const Batch& batch, Time end) {
     shared_token_at_ = end;
   }
   for (const auto sequence : batch.prefilled) {
-    if (sequence->known_tokens == sequence->ending.request.input_tokens + 1) {
-      sequence->ending.first_token_at = end;
+    if (sequence->known_tokens == sequence->progress.request.input_tokens + 1) {
+      sequence->progress.first_token_at = end;
     } else {
       gaps_.add(end - sequence->last_token_at);
     }

@@ -43,9 +43,9 @@ std::optional<Outcome> Scheduler::rejection(const Request& request) const {
   return std::nullopt;
 }
 
-void Scheduler::enqueue(Ending so_far, Time now) {
+void Scheduler::enqueue(RequestProgress so_far, Time now) {
   Sequence& sequence =
-      waiting_.emplace_back(Sequence{.ending = std::move(so_far), .queued_at = now});
+      waiting_.emplace_back(Sequence{.progress = std::move(so_far), .queued_at = now});
   sequence.known_tokens = sequence.request().input_tokens;
   sequence.final_tokens = final_tokens_of(sequence.request(), settings_.role);
 }
@@ -268,7 +268,7 @@ bool Scheduler::admit_head(std::int64_t& budget, Room room) {
   // As in vLLM, what a preempted request finds of its own counts as no hit.
   if (sequence->admission == 0) {
     batch_.started.push_back(sequence);
-    sequence->ending.cached_tokens += pulls ? 0 : hit;
+    sequence->progress.cached_tokens += pulls ? 0 : hit;
     totals_.prompt_tokens += sequence->known_tokens;
     totals_.queried_tokens += kv_.is_caching() ? sequence->known_tokens : 0;
     totals_.hit_tokens += pulls ? hit - loaded : hit;
@@ -336,7 +336,7 @@ void Scheduler::preempt(SequenceRef victim, std::int64_t cached_tokens, End end)
   victim->phase = returns ? Phase::waiting : Phase::evicted;
   std::list<Sequence>& queue = returns ? waiting_ : evicted_;
   queue.splice(end == End::front ? queue.begin() : queue.end(), running_, victim);
-  ++victim->ending.preemptions;
+  ++victim->progress.preemptions;
   ++totals_.preemptions;
   batch_.has_preempted = true;
 }
@@ -346,16 +346,16 @@ void Scheduler::release(Sequence& sequence) {
               sequence.computed_tokens, false);
 }
 
-Ending Scheduler::retire(SequenceRef sequence) {
+RequestProgress Scheduler::retire(SequenceRef sequence) {
   std::list<Sequence>& home = sequence->phase == Phase::evicted ? evicted_ : running_;
-  Ending ending;
+  RequestProgress ending;
   if (settings_.role == PoolRole::prefill) {
     in_transfer_.splice(in_transfer_.end(), home, sequence);
     in_transfer_by_id_[sequence->request().attempt_id()] = sequence;
-    ending = sequence->ending;
+    ending = sequence->progress;
   } else {
     release(*sequence);
-    ending = std::move(sequence->ending);
+    ending = std::move(sequence->progress);
     home.erase(sequence);
   }
   policy_->on_room_freed(*this);
@@ -390,7 +390,7 @@ std::optional<Request> Scheduler::fail_transfer(AttemptId attempt) {
   return request;
 }
 
-bool Scheduler::unblock(std::vector<Ending>& ended) {
+bool Scheduler::unblock(std::vector<RequestProgress>& ended) {
   if (can_start_received()) {
     return true;  // The step preempted a request, and so freed its seat.
   }

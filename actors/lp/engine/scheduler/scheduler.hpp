@@ -27,7 +27,7 @@ class Scheduler {
 
   /// Why the request can never be served, if so.
   std::optional<Outcome> rejection(const Request& request) const;
-  void enqueue(Ending so_far, Time now);
+  void enqueue(RequestProgress so_far, Time now);
   bool has_waiting() const { return !waiting_.empty(); }
   /// Whether a request that came now would have to wait for one that is waiting already.
   bool defers_arrivals() const { return has_waiting() && serves_in_order_; }
@@ -37,7 +37,7 @@ class Scheduler {
   const Batch& compose(std::size_t lane = 0);
   /// Frees what a finishing request holds, once its step has ended. In a prefill pool it keeps
   /// its blocks until `end_transfer`.
-  Ending retire(SequenceRef sequence);
+  RequestProgress retire(SequenceRef sequence);
   /// The request's KV has moved out of a prefill pool or into a decode pool. Does nothing if the
   /// request is not here.
   void end_transfer(AttemptId attempt);
@@ -46,7 +46,7 @@ class Scheduler {
   /// After an empty step with none in flight: whether to compose another at once, since nothing
   /// else will free blocks. A head that cannot go on even with the cache to itself fails, and is
   /// added to `ended`. The real engine would wait for ever.
-  bool unblock(std::vector<Ending>& ended);
+  bool unblock(std::vector<RequestProgress>& ended);
 
   /// How many of the next steps, up to `limit`, only decode the same requests, provided that no
   /// request is enqueued, retired or transferred. Only the last of them can finish a request.

@@ -21,7 +21,7 @@ struct Sequence {
     evicted,
   };
 
-  Ending ending;
+  RequestProgress progress;
   Phase phase = Phase::waiting;
   /// Prompt and output tokens so far, with one that a step in flight is sampling.
   std::int64_t known_tokens = 0;
@@ -52,7 +52,7 @@ struct Sequence {
   /// Not kept up while decoding.
   Time last_token_at;
 
-  const Request& request() const { return ending.request; }
+  const Request& request() const { return progress.request; }
 };
 
 using SequenceRef = std::list<Sequence>::iterator;
