@@ -21,7 +21,8 @@ commands = static_library('commands',
   'topology_arguments.cpp',
   kwargs: part_settings)
 
-# CLI11 is slow to optimise, and parses a few words once.
+# CLI11 is slow to optimise. But this object is linked first, so the whole program gets its copies of
+# inline functions, such as those of std::string.
 entry = static_library('orrery-main', 'main.cpp',
   dependencies: [headers, dependency('CLI11', include_type: 'system')],
-  override_options: ['optimization=0'])
+  override_options: [get_option('optimization') == '2' ? 'optimization=1' : 'optimization=0'])
