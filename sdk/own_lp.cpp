@@ -39,6 +39,12 @@ void OwnLp::start(orrery::Context& context) {
   handle(context, [&] { lp_->start(*this); });
 }
 
+void OwnLp::note(Footprint& footprint) const {
+  footprint.add(*this);
+  footprint.add(*lp_);
+  queues_[essential_queue].note(footprint);
+}
+
 void OwnLp::on_message(const Message& message, orrery::Context& context) {
   const auto* data = std::get_if<PeerData>(&message.payload);
   if (data == nullptr) {

@@ -20,6 +20,7 @@ class OwnLp final : public ReplicaLp, private sdk::Context {
   void on_message(const Message& message, orrery::Context& context) override;
   void on_timer(TimerId queue, orrery::Context& context) override;
   Inspection inspect(Time settled_until) override;
+  void note(Footprint& footprint) const override;
 
  private:
   void on_request(const Request& request, orrery::Context& context) override;

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/prefetch.hpp"
 #include "clock/time.hpp"
 
 namespace orrery {
@@ -22,6 +23,7 @@ class TimerQueue {
   void cancel(Id timer);
   /// Removes the first.
   Id take();
+  void note(Footprint& footprint) const { footprint.add_items(heap_); }
 
  private:
   struct Entry {

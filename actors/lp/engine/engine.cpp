@@ -164,6 +164,17 @@ Inspection Engine::inspect() const {
   return now;
 }
 
+void Engine::note(Footprint& footprint) const {
+  // The report is last, and most of it is for paths that few steps take.
+  footprint.add_bytes(this, sizeof *this - sizeof report_ + sizeof report_.steps);
+  footprint.add(report_.cost.ns_by_term);
+  footprint.add(report_.cost.steps_by_path[0]);
+  footprint.add(report_.cost.ns_by_path[0]);
+  footprint.add(*ranks_.begin());
+  executor_->note(footprint);
+  ranks_[0].note(footprint);
+}
+
 EngineReport Engine::finish() {
   if (recorder_ != nullptr) {
     report_.sample = std::make_shared<const EngineSample>(sample(last_boundary_));

@@ -49,6 +49,7 @@ class Engine {
   /// Its queues and KV as of the last boundary that it passed.
   Inspection inspect() const;
   EngineReport finish();
+  void note(Footprint& footprint) const;
 
  private:
   struct TransferEnd {

@@ -17,6 +17,10 @@ class EngineLp final : public ReplicaLp {
   void on_timer(TimerId timer, Context& context) override;
   Inspection inspect(Time settled_until) override;
   Report finish() override { return engine_.finish(); }
+  void note(Footprint& footprint) const override {
+    footprint.add_bytes(this, sizeof *this - sizeof engine_);
+    engine_.note(footprint);
+  }
 
  private:
   /// The first stage of a pipeline.

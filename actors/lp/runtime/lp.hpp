@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/prefetch.hpp"
 #include "lp/message.hpp"
 #include "lp/report.hpp"
 #include "lp/runtime/random.hpp"
@@ -68,6 +69,8 @@ class Lp {
   virtual void on_leave(Context& /*context*/) {}
   /// It has had every event before `settled_until`. No result may depend on being inspected.
   virtual Inspection inspect(Time /*settled_until*/) { return {}; }
+  /// Adds the memory that its next turn is likely to read.
+  virtual void note(Footprint& /*footprint*/) const {}
   /// Called once: when the LP has ended, or else when the run is over.
   virtual Report finish() { return {}; }
 };

@@ -1,7 +1,6 @@
 #include "lp/runtime/runtime.hpp"
 
 #include <fmt/core.h>
-#include <malloc.h>
 
 #include <utility>
 
@@ -46,9 +45,7 @@ void LpRuntime::note(Footprint& footprint) const {
   footprint.add_bytes(next_seq_.data(), 1);
   essential_.note(footprint);
   unreleased_.note(footprint);
-  // An LP keeps what it uses most at its start.
-  constexpr std::size_t most_bytes = 1024;
-  footprint.add_bytes(lp_.get(), std::min(malloc_usable_size(lp_.get()), most_bytes));
+  lp_->note(footprint);
 }
 
 void LpRuntime::enqueue_last_free_slot() {

@@ -4,7 +4,6 @@
 #include <memory>
 #include <vector>
 
-#include "base/prefetch.hpp"
 #include "clock/arrivals.hpp"
 #include "clock/membership.hpp"
 #include "lp/runtime/lp.hpp"

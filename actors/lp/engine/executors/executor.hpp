@@ -48,6 +48,7 @@ class Executor {
   /// The gaps between the tokens of a request, in one distribution or in one for each rank.
   virtual std::vector<const Distribution*> token_gaps() const = 0;
   virtual void describe(Node& /*state*/) const {}
+  virtual void note(Footprint& /*footprint*/) const {}
 
  protected:
   /// The requests for which a step yields the last token.

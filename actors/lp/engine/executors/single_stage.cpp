@@ -166,4 +166,14 @@ std::vector<const Distribution*> SingleStageExecutor::token_gaps() const {
   return gaps;
 }
 
+void SingleStageExecutor::note(Footprint& footprint) const {
+  footprint.add(*this);
+  footprint.add(token_clocks_[0]);
+  footprint.add_items(run_.durations_ns());
+  footprint.add_items(run_.device_ns());
+  for (const Finishing& finishing : finishing_) {
+    footprint.add_items(finishing);
+  }
+}
+
 }  // namespace orrery

@@ -21,6 +21,7 @@ class SingleStageExecutor final : public Executor {
   Time quiet_until(Time intake) override;
   void add_pending_cost(CostTally& cost) const override;
   std::vector<const Distribution*> token_gaps() const override;
+  void note(Footprint& footprint) const override;
 
  private:
   bool launch_step(Time now, EngineNews& news);

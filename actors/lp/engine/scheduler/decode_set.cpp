@@ -58,6 +58,15 @@ void DecodeSet::list(std::vector<SequenceRef>& members) const {
   }
 }
 
+void DecodeSet::note(Footprint& footprint) const {
+  footprint.add(*this);
+  footprint.add_items(needs_);
+  footprint.add_items(changes_);
+  if (!changes_.empty()) {
+    footprint.add(*changes_.front().sequence);
+  }
+}
+
 BatchView DecodeSet::next_batch() const {
   return {.decode_requests = all_.count,
           .decode_context_tokens = all_.context_tokens(step_),

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "base/prefetch.hpp"
 #include "cost/batch_view.hpp"
 #include "cost/memory/kv_layout.hpp"
 #include "lp/engine/scheduler/sequence.hpp"
@@ -41,6 +42,8 @@ class DecodeSet {
   /// Moves on by some steps, but not past a change. Members that finished in the last leave, and
   /// are added to `finished` in order of admission.
   void advance(std::int64_t steps, std::vector<SequenceRef>& finished);
+
+  void note(Footprint& footprint) const;
 
   /// The scheduler's count of the steps that it composed for this set, which with drafts decides
   /// how many tokens the next one gains.

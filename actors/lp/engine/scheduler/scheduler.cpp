@@ -436,6 +436,12 @@ EngineCounts Scheduler::counts() const {
   return counts;
 }
 
+void Scheduler::note(Footprint& footprint) const {
+  footprint.add(*this);
+  footprint.add_items(batch_.finishing);
+  decoding_->note(footprint);
+}
+
 Node Scheduler::describe() const {
   const auto first_of = [&](const std::list<Sequence>& queue) {
     constexpr std::size_t most_shown = 20;

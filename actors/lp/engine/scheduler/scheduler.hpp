@@ -62,6 +62,7 @@ class Scheduler {
   /// The queues and the KV cache, for a person.
   Node describe() const;
   EngineCounts counts() const;
+  void note(Footprint& footprint) const;
 
   // For a policy. Each operation takes what it schedules from `budget`, the step's tokens.
 
