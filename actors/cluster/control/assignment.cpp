@@ -6,7 +6,7 @@ namespace orrery {
 namespace {
 
 template <class Number>
-Node list_of(const std::vector<Number>& numbers) {
+Node number_list(const std::vector<Number>& numbers) {
   Node list = Node::list();
   for (const Number number : numbers) {
     list.append(number);
@@ -46,8 +46,8 @@ Node to_node(const Assignment& assignment) {
   const std::optional<Cadence>& pushes = assignment.telemetry.pushes;
   return Node::map(
       {{"host", assignment.host},
-       {"pushes", pushes ? list_of(std::vector{pushes->first_period.ns(), pushes->most_periods,
-                                               assignment.telemetry.full_pushes.most_periods})
+       {"pushes", pushes ? number_list(std::vector{pushes->first_period.ns(), pushes->most_periods,
+                                                   assignment.telemetry.full_pushes.most_periods})
                          : Node::list()},
        {"first_spares", first_spares},
        {"sends_slices", assignment.telemetry.sends_slices},
@@ -56,8 +56,8 @@ Node to_node(const Assignment& assignment) {
        {"aborts_on_refusal", assignment.aborts_on_refusal},
        {"useful_workers", assignment.useful_workers},
        {"threads", assignment.threads},
-       {"cores", list_of(assignment.cores)},
-       {"lps", list_of(assignment.lps)},
+       {"cores", number_list(assignment.cores)},
+       {"lps", number_list(assignment.lps)},
        {"pools", pools}});
 }
 

@@ -107,8 +107,8 @@ KvGroups kv_groups(const ModelShape& model, const EngineSettings& settings) {
     groups.count += count;
   }
   // A request releases the blocks of its full layers last.
-  std::ranges::stable_partition(layout.groups,
-                                [](const KvGroup& group) { return group.kind != Retention::full; });
+  std::stable_partition(layout.groups.begin(), layout.groups.end(),
+                        [](const KvGroup& group) { return group.kind != Retention::full; });
   return groups;
 }
 

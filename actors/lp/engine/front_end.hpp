@@ -11,6 +11,7 @@
 namespace orrery {
 
 /// The queue in front of a replica's scheduler, where each server tokenizes one request at a time.
+// NOLINTNEXTLINE(bugprone-exception-escape): a small_vector allocates nothing when it is moved.
 class FrontEnd {
  public:
   struct Arrival {

@@ -10,6 +10,7 @@
 namespace orrery {
 
 /// The blocks that one request holds.
+// NOLINTNEXTLINE(bugprone-exception-escape): a small_vector allocates nothing when it is moved.
 struct BlockTable {
   /// Of one group: named blocks, in ascending order, and then the rest from `first_unnamed` on.
   /// A block gets its name only once somebody could look for it.

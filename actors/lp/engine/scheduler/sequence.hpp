@@ -10,6 +10,7 @@
 namespace orrery {
 
 /// A request inside an engine.
+// NOLINTNEXTLINE(bugprone-exception-escape): a small_vector allocates nothing when it is moved.
 struct Sequence {
   enum class Phase : std::uint8_t {
     waiting,
