@@ -1,18 +1,10 @@
 #include "cluster/control/assignment.hpp"
 
+#include "base/node_of.hpp"
 #include "cost/law/links.hpp"
 
 namespace orrery {
 namespace {
-
-template <class Number>
-Node number_list(const std::vector<Number>& numbers) {
-  Node list = Node::list();
-  for (const Number number : numbers) {
-    list.append(number);
-  }
-  return list;
-}
 
 template <class Number>
 Number number_in(const Node& node) {
@@ -46,8 +38,8 @@ Node to_node(const Assignment& assignment) {
   const std::optional<Cadence>& pushes = assignment.telemetry.pushes;
   return Node::map(
       {{"host", assignment.host},
-       {"pushes", pushes ? number_list(std::vector{pushes->first_period.ns(), pushes->most_periods,
-                                                   assignment.telemetry.full_pushes.most_periods})
+       {"pushes", pushes ? list_of(std::vector{pushes->first_period.ns(), pushes->most_periods,
+                                               assignment.telemetry.full_pushes.most_periods})
                          : Node::list()},
        {"first_spares", first_spares},
        {"sends_slices", assignment.telemetry.sends_slices},
@@ -56,8 +48,8 @@ Node to_node(const Assignment& assignment) {
        {"aborts_on_refusal", assignment.aborts_on_refusal},
        {"useful_workers", assignment.useful_workers},
        {"threads", assignment.threads},
-       {"cores", number_list(assignment.cores)},
-       {"lps", number_list(assignment.lps)},
+       {"cores", list_of(assignment.cores)},
+       {"lps", list_of(assignment.lps)},
        {"pools", pools}});
 }
 
