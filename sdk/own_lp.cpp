@@ -68,11 +68,9 @@ void OwnLp::on_timer(TimerId queue, orrery::Context& context) {
   handle(context, [&] { lp_->on_timer(timer, *this); });
 }
 
-void OwnLp::on_drained(orrery::Context& context) {
-  // A peer may yet send to it, and an essential timer is promised to fire.
-  if (!kind_.peer_lookahead && queues_[essential_queue].empty() && context_ == nullptr) {
-    context.end();
-  }
+bool OwnLp::is_settled() const {
+  // A peer may yet send to it, an essential timer is promised to fire, and a handler may set one.
+  return !kind_.peer_lookahead && queues_[essential_queue].empty() && context_ == nullptr;
 }
 
 Inspection OwnLp::inspect(Time /*settled_until*/) {

@@ -24,7 +24,7 @@ class OwnLp final : public ReplicaLp, private sdk::Context {
 
  private:
   void on_request(const Request& request, orrery::Context& context) override;
-  void on_drained(orrery::Context& context) override;
+  bool is_settled() const override;
 
   sdk::Time now() const override { return sdk::Time(now_.ns()); }
   std::uint32_t member() const override { return member_; }
