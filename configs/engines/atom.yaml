@@ -18,6 +18,8 @@ releases:
       enable_prefix_caching: true
       enable_chunked_prefill: true
       async_scheduling: true
+      all2all_backend: mori
+      load_balance_method: least_requests
     reserves:
       sampler_bytes_per_logit: 12
       fixed_activations_bytes: 123480310  # 0.115 GiB

@@ -18,6 +18,9 @@ releases:
       enable_prefix_caching: true
       enable_chunked_prefill: true
       async_scheduling: true
+      all2all_backend: allgather_reducescatter
+      load_balance_method: round_robin
+      num_reserved_decode_tokens: 512
     ranks_share_default_budget: true
     large_gpus:
       - min_capacity_bytes: 37580963840  # 35 GiB

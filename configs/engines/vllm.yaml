@@ -18,6 +18,8 @@ releases:
       enable_prefix_caching: true
       enable_chunked_prefill: true
       async_scheduling: false
+      all2all_backend: allgather_reducescatter
+      load_balance_method: least_requests
     large_gpus:
       - min_capacity_bytes: 75161927680  # 70 GiB
         unless_named: a100

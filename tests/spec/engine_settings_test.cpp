@@ -42,6 +42,26 @@ kv_offloading_size: ~
 api_server_count: 1
 use_flashinfer_sampler: false
 long_prefill_token_threshold: 0
+all2all_backend: allgather_reducescatter
+enable_eplb: false
+num_redundant_experts: 0
+enable_dbo: false
+expert_parallel_size: 0
+enforce_eager: false
+max_cudagraph_capture_size: 0
+stream_interval: 1
+scheduler_recv_interval: 1
+capacity_scheduler_policy: ~
+kv_cache_free_gpu_memory_fraction: ~
+max_total_tokens: ~
+max_prefill_tokens: 0
+enable_mixed_chunk: false
+num_reserved_decode_tokens: 0
+load_balance_method: least_requests
+prefill_delay_steps: 0
+batch_wait_steps: 0
+batch_wait_max_tokens_ratio: 0
+unmodelled: ~
 )");
   CHECK(to_node(settings).children().size() == engine_keys().size());
   CHECK(settings_for("", "mi300x").max_num_batched_tokens == 8192);
@@ -219,7 +239,6 @@ TEST_CASE("speculation needs a draft length and an acceptance that it can reach"
   CHECK_CONTAINS(pool_refusal("speculative: {num_speculative_tokens: 2, acceptance_length: 0.8}"),
                  "at least 1");
   CHECK_CONTAINS(pool_refusal("speculative: true"), "not a map of keys");
-  CHECK_CONTAINS(pool_refusal("speculative: {model: x}"), "draft model is not supported");
   CHECK_CONTAINS(pool_refusal("max_num_batched_tokens: 2\n"
                               "speculative: {num_speculative_tokens: 2, acceptance_length: 2}"),
                  "Raise it to 3");

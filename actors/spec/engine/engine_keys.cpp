@@ -34,14 +34,14 @@ struct SettingKey {
   Key key;
   std::variant<Member<std::string>, Member<std::int64_t>, Member<double>, Member<bool>,
                Member<std::optional<std::int64_t>>, Member<std::optional<double>>, Member<PoolRole>,
-               Member<Speculation>>
+               Member<Speculation>, Member<std::vector<std::string>>>
       member;
 };
 
 /// A row here gives a setting its flag, its place in the editor schema and in resolved.yaml, and
 /// its way to other hosts.
 constexpr auto setting_keys = std::to_array<SettingKey>({
-    {choice("engine", "the serving engine", "vllm sglang atom"), &EngineSettings::engine},
+    {choice("engine", "the serving engine", "vllm sglang trtllm atom"), &EngineSettings::engine},
     {{"engine_version", Type::text, "the engine's release; the nearest preset is used"},
      &EngineSettings::engine_version},
     {{"tensor_parallel_size", Type::integer, "GPUs that share each layer", 1,
@@ -94,7 +94,75 @@ constexpr auto setting_keys = std::to_array<SettingKey>({
     {{"long_prefill_token_threshold", Type::integer,
       "the most tokens of one prompt in a step; 0 for no limit", 0, max_context_limit},
      &EngineSettings::long_prefill_token_threshold},
+    {choice("all2all_backend", "how tokens reach the GPUs of their experts",
+            "auto allgather_reducescatter naive pplx deepep_high_throughput deepep_low_latency "
+            "deepep_auto deepep_v2 mori mori_high_throughput mori_low_latency nixl_ep mooncake_ep "
+            "flashinfer_all2allv flashinfer_nvlink_two_sided flashinfer_nvlink_one_sided"),
+     &EngineSettings::all2all_backend},
+    {{"enable_eplb", Type::boolean, "whether experts are moved to even out the GPUs' load"},
+     &EngineSettings::enable_eplb},
+    {{"num_redundant_experts", Type::integer, "copies of busy experts in each layer", 0, 4096},
+     &EngineSettings::num_redundant_experts},
+    {{"enable_dbo", Type::boolean, "whether a step runs as two overlapping micro-batches"},
+     &EngineSettings::enable_dbo},
+    {{"expert_parallel_size", Type::integer,
+      "sets of whole experts, each sliced among its GPUs; 0 for one on each GPU", 0, 0x1p20},
+     &EngineSettings::expert_parallel_size},
+    {{"enforce_eager", Type::boolean, "whether every step runs without a CUDA graph"},
+     &EngineSettings::enforce_eager},
+    {{"max_cudagraph_capture_size", Type::integer,
+      "tokens in the largest step that has a CUDA graph; 0 for the engine's choice", 0,
+      max_context_limit},
+     &EngineSettings::max_cudagraph_capture_size},
+    {{"stream_interval", Type::integer, "tokens that are sent to the client together", 1,
+      max_context_limit},
+     &EngineSettings::stream_interval},
+    {{"scheduler_recv_interval", Type::integer, "decode steps between looks for new requests", 1,
+      0x1p20},
+     &EngineSettings::scheduler_recv_interval},
+    {choice("capacity_scheduler_policy", "whom TensorRT-LLM admits",
+            "guaranteed_no_evict max_utilization static_batch GUARANTEED_NO_EVICT MAX_UTILIZATION "
+            "STATIC_BATCH"),
+     &EngineSettings::capacity_scheduler_policy},
+    {{"kv_cache_free_gpu_memory_fraction", Type::positive,
+      "the share of free GPU memory that TensorRT-LLM gives to KV", 0, 1},
+     &EngineSettings::kv_cache_free_gpu_memory_fraction},
+    {{"max_total_tokens", Type::integer, "the most tokens in a rank's KV cache", 1, 0x1p40},
+     &EngineSettings::max_total_tokens},
+    {{"max_prefill_tokens", Type::integer,
+      "prompt tokens after which SGLang adds no prompt to a step; 0 for no limit", 0,
+      max_context_limit},
+     &EngineSettings::max_prefill_tokens},
+    {{"enable_mixed_chunk", Type::boolean, "whether SGLang decodes in its prefill steps"},
+     &EngineSettings::enable_mixed_chunk},
+    {{"num_reserved_decode_tokens", Type::integer,
+      "tokens that a decode pool of SGLang keeps free for each request", 0, max_context_limit},
+     &EngineSettings::num_reserved_decode_tokens},
+    {choice("load_balance_method", "how requests go to data-parallel ranks",
+            "round_robin least_requests least_tokens"),
+     &EngineSettings::load_balance_method},
+    {{"prefill_delay_steps", Type::integer,
+      "the most steps that a rank's prompts wait until every rank has one", 0, 0x1p20},
+     &EngineSettings::prefill_delay_steps},
+    {{"batch_wait_steps", Type::integer,
+      "the most steps that TensorRT-LLM's prompts wait for more prompts", 0, 0x1p20},
+     &EngineSettings::batch_wait_steps},
+    {{"batch_wait_max_tokens_ratio", Type::number,
+      "the share of the token budget that ends that wait", 0, 1},
+     &EngineSettings::batch_wait_max_tokens_ratio},
+    {{"unmodelled", Type::any, "a list of the engine's flags that were set and are not simulated"},
+     &EngineSettings::unmodelled},
 });
+
+void read_setting(const Fields& fields, std::string_view key, std::vector<std::string>& texts) {
+  const Node* given = fields.node(key);
+  if (given == nullptr) {
+    return;
+  }
+  for (const Node& item : given->is_list() ? given->children() : std::span(given, 1)) {
+    texts.push_back(item.text());
+  }
+}
 
 template <class Value>
 void read_setting(const Fields& fields, std::string_view key, Value& value) {
@@ -126,6 +194,13 @@ Node setting_node(const std::string& text) {
 }
 Node setting_node(PoolRole role) {
   return role == PoolRole::both ? Node() : Node(role == PoolRole::prefill ? "prefill" : "decode");
+}
+Node setting_node(const std::vector<std::string>& texts) {
+  Node list = Node::list();
+  for (const std::string& text : texts) {
+    list.append(text);
+  }
+  return texts.empty() ? Node() : list;
 }
 Node setting_node(const Speculation& speculation) {
   return to_node(speculation);
@@ -175,7 +250,9 @@ EngineSettings read_engine_settings(const Node& document) {
   keys.push_back({.name = "kv_rules", .help = "how the release hands out its KV cache"});
   keys.push_back({.name = "worker_rules", .help = "how it places its workers"});
   constexpr auto may_be_null = std::to_array<std::string_view>(
-      {"quantization", "num_gpu_blocks_override", "role", "speculative", "kv_offloading_size"});
+      {"quantization", "num_gpu_blocks_override", "role", "speculative", "kv_offloading_size",
+       "capacity_scheduler_policy", "kv_cache_free_gpu_memory_fraction", "max_total_tokens",
+       "unmodelled"});
   for (Key& key : keys) {
     key.required = std::ranges::count(may_be_null, key.name) == 0;
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 namespace orrery {
@@ -22,6 +23,7 @@ constexpr auto speculation_keys = std::to_array<Key>({
      .min = 1,
      .required = true},
     {.name = "method", .type = Key::Type::text, .help = "the drafter", .choices = "mtp eagle"},
+    {.name = "model", .type = Key::Type::text, .help = "a separate draft model"},
 });
 
 void check_pipeline(const EngineSettings& settings, const Fields& pool, const ModelShape& model) {
@@ -49,6 +51,13 @@ void check_expert_group(const EngineSettings& settings, const Fields& pool,
                 fmt::format("is set, but {} has no experts, and the engine refuses that",
                             in_quotes(model.name)),
                 "Remove the key.");
+  } else if (width % settings.expert_parallel_width() != 0 ||
+             (settings.expert_parallel_size > 0 && !shares_experts(model, settings))) {
+    pool.refuse(
+        "expert_parallel_size",
+        fmt::format("is {}, which does not evenly divide {} experts of width {} among {} GPUs",
+                    settings.expert_parallel_size, experts.count, experts.intermediate_size, width),
+        "Write a divisor of tensor_parallel_size x data_parallel_size, or remove the key.");
   } else if (!shares_experts(model, settings)) {
     pool.refuse(
         "enable_expert_parallel",
@@ -88,16 +97,11 @@ Speculation read_speculation(const Fields& pool, const ModelShape& model) {
   if (given == nullptr) {
     return {};
   }
-  Node map = *given;
-  if (map.find("model") != nullptr) {
-    pool.refuse("speculative", "names a model, but a separate draft model is not supported",
-                "Remove model. The drafter is one layer of the served model's sizes.");
-    map.erase("model");
-  }
-  const Fields fields = pool.section(map, speculation_keys, "speculative");
+  const Fields fields = pool.section(*given, speculation_keys, "speculative");
   Speculation speculation{fields.integer("num_speculative_tokens").value_or(0),
                           fields.number("acceptance_length").value_or(1),
-                          fields.text("method").value_or(model.mtp_layers > 0 ? "mtp" : "eagle")};
+                          fields.text("method").value_or(model.mtp_layers > 0 ? "mtp" : "eagle"),
+                          fields.text("model").value_or("")};
   const std::int64_t most = speculation.num_speculative_tokens + 1;
   if (most > 1 && speculation.acceptance_length > static_cast<double>(most)) {
     fields.refuse("acceptance_length",
@@ -112,9 +116,10 @@ Node to_node(const Speculation& speculation) {
   if (speculation.num_speculative_tokens == 0) {
     return {};
   }
-  return Node::map({{"method", speculation.method},
-                    {"num_speculative_tokens", speculation.num_speculative_tokens},
-                    {"acceptance_length", speculation.acceptance_length}});
+  Node map = Node::map({{"method", speculation.method},
+                        {"num_speculative_tokens", speculation.num_speculative_tokens},
+                        {"acceptance_length", speculation.acceptance_length}});
+  return speculation.model.empty() ? map : map.set("model", speculation.model);
 }
 
 std::string wider_layout_key(const EngineSettings& settings) {
@@ -131,9 +136,10 @@ std::string wider_layout_key(const EngineSettings& settings) {
 }
 
 bool shares_experts(const ModelShape& model, const EngineSettings& settings) {
-  const std::int64_t width = settings.expert_group_size();
-  return settings.enable_expert_parallel ? width <= model.experts().count
-                                         : model.experts().intermediate_size % width == 0;
+  const std::int64_t sets = settings.expert_parallel_width();
+  const std::int64_t slices = std::max<std::int64_t>(1, settings.expert_group_size() / sets);
+  return (sets == 1 || sets <= model.experts().count) &&
+         model.experts().intermediate_size % slices == 0;
 }
 
 void check_layout(const EngineSettings& settings, const Fields& pool, const MachineSpec& machine,
@@ -142,6 +148,14 @@ void check_layout(const EngineSettings& settings, const Fields& pool, const Mach
     check_pipeline(settings, pool, model);
   }
   check_expert_group(settings, pool, model);
+  for (const auto& [key, is_set] : {std::pair("enable_eplb", settings.enable_eplb),
+                                    {"num_redundant_experts", settings.num_redundant_experts > 0},
+                                    {"expert_parallel_size", settings.expert_parallel_size > 1}}) {
+    if (is_set && !settings.enable_expert_parallel) {
+      pool.refuse(key, "is set, but enable_expert_parallel is off",
+                  "Turn it on, or remove the key.");
+    }
+  }
   const std::int64_t verified = settings.speculative.num_speculative_tokens + 1;
   if (settings.max_num_batched_tokens < verified) {
     pool.refuse("max_num_batched_tokens",

@@ -36,6 +36,7 @@ constexpr auto preset_keys = std::to_array<Key>({
     {.name = "reserves", .help = "the memory that the release sets aside"},
     {"budget_covers_seqs", Type::boolean,
      "whether every running request must fit the token budget"},
+    {"budget_covers_context", Type::boolean, "whether the longest prompt must fit it, if not cut"},
     {"ranks_share_default_budget", Type::boolean,
      "whether attention ranks divide the default budget"},
     {"block_holds_state", Type::boolean, "whether a block grows to hold a linear layer's state"},
@@ -63,7 +64,8 @@ constexpr auto reserve_keys = std::to_array<Key>({
 bool needs_default(std::string_view key) {
   constexpr auto keys = std::to_array<std::string_view>(
       {"tensor_parallel_size", "dtype", "kv_cache_dtype", "max_num_seqs", "max_num_batched_tokens",
-       "block_size", "enable_prefix_caching", "enable_chunked_prefill", "async_scheduling"});
+       "block_size", "enable_prefix_caching", "enable_chunked_prefill", "async_scheduling",
+       "all2all_backend", "load_balance_method"});
   return std::ranges::count(keys, key) > 0;
 }
 
@@ -126,6 +128,7 @@ EnginePreset read_preset(const Node& map, const EnginePreset* previous, Problems
   for (const auto& [key, trait] :
        {std::pair("api_server_per_rank", &preset.has_api_server_per_rank),
         {"budget_covers_seqs", &preset.budget_covers_seqs},
+        {"budget_covers_context", &preset.budget_covers_context},
         {"ranks_share_default_budget", &preset.ranks_share_default_budget},
         {"block_holds_state", &preset.block_holds_state}}) {
     *trait = fields.boolean(key).value_or(*trait);

@@ -28,6 +28,9 @@ struct EnginePreset {
   bool has_api_server_per_rank = false;
   /// Whether `max_num_batched_tokens` must be at least `max_num_seqs`.
   bool budget_covers_seqs = false;
+  /// Whether, without chunked prefill, it must be at least `max_model_len`. If not, the engine
+  /// starts, and turns away each prompt that is longer.
+  bool budget_covers_context = true;
   /// Whether the default `max_num_batched_tokens` is for all ranks of data-parallel attention.
   bool ranks_share_default_budget = false;
   /// Whether `block_size` grows until a block holds a linear-attention layer's state.

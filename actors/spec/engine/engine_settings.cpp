@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 
 #include "spec/engine/engine_keys.hpp"
@@ -111,7 +112,7 @@ void adapt_batch_defaults(EngineSettings& settings, const Fields& pool, const En
                    1, budget / attention_ranks(settings, model) / settings.block_size) *
                settings.block_size;
     }
-    if (!settings.enable_chunked_prefill) {
+    if (preset.budget_covers_context && !settings.enable_chunked_prefill) {
       budget = std::max(budget, settings.max_model_len);
     }
     if (preset.budget_covers_seqs) {
@@ -120,6 +121,21 @@ void adapt_batch_defaults(EngineSettings& settings, const Fields& pool, const En
   }
   if (preset.budget_covers_seqs && !pool.integer("max_num_seqs")) {
     settings.max_num_seqs = std::min(settings.max_num_seqs, budget);
+  }
+}
+
+/// Replaces `auto` and other spellings with the choices that they stand for.
+void resolve_choices(EngineSettings& settings, const Fields& pool, const EnginePreset& preset) {
+  if (settings.all2all_backend == "auto") {
+    settings.all2all_backend = preset.defaults.at("all2all_backend").text();
+  } else if (settings.all2all_backend == "flashinfer_all2allv") {
+    settings.all2all_backend = "flashinfer_nvlink_two_sided";
+  }
+  std::string& policy = settings.capacity_scheduler_policy;
+  std::ranges::transform(policy, policy.begin(),
+                         [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  if (settings.expert_parallel_size > 1 && !pool.has("enable_expert_parallel")) {
+    settings.enable_expert_parallel = true;
   }
 }
 
@@ -147,7 +163,8 @@ void check_lengths(const EngineSettings& settings, const Fields& pool, const Eng
                 fmt::format("Lower it to {}, or raise max_num_batched_tokens to {}.", budget,
                             settings.max_num_seqs));
   }
-  if (!settings.enable_chunked_prefill && budget < settings.max_model_len) {
+  if (preset.budget_covers_context && !settings.enable_chunked_prefill &&
+      budget < settings.max_model_len) {
     pool.refuse("max_num_batched_tokens",
                 fmt::format("is {}, below max_model_len ({}), and chunked prefill is off", budget,
                             settings.max_model_len),
@@ -216,6 +233,7 @@ EngineSettings resolve_engine_settings(const Fields& pool, const EnginePresets& 
     settings.async_scheduling = false;
   }
   resolve_types(settings, pool, machine, model);
+  resolve_choices(settings, pool, preset);
   adapt_batch_defaults(settings, pool, preset, model);
   if (settings.gpu_memory_utilization == 0) {
     settings.gpu_memory_utilization = static_memory_fraction(settings, machine, model);

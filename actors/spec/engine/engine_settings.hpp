@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "base/fields.hpp"
 #include "spec/engine/kv_rules.hpp"
@@ -44,13 +45,15 @@ struct Speculation {
   double acceptance_length = 1;
   /// mtp or eagle.
   std::string method;
+  /// A separate draft model, named as a topology's `model` is; or else empty.
+  std::string model;
 
   bool operator==(const Speculation&) const = default;
 };
 
 /// One pool's engine keys, under vLLM's names, with every default filled in.
 struct EngineSettings {
-  /// vllm, sglang or atom.
+  /// vllm, sglang, trtllm or atom.
   std::string engine;
   /// The release of the preset that was used.
   std::string engine_version;
@@ -86,6 +89,46 @@ struct EngineSettings {
   bool use_flashinfer_sampler = false;
   /// The most tokens of one prompt in a step, or zero for no limit.
   std::int64_t long_prefill_token_threshold = 0;
+  /// How tokens reach the GPUs of their experts: vLLM's names, or `deepep_auto`. Never auto.
+  std::string all2all_backend;
+  /// Whether experts are moved among the GPUs to even out their load.
+  bool enable_eplb = false;
+  /// Copies of busy experts, in each layer.
+  std::int64_t num_redundant_experts = 0;
+  /// Whether a step runs as two micro-batches, of which one computes while the other exchanges.
+  bool enable_dbo = false;
+  /// As given: see `expert_parallel_width`.
+  std::int64_t expert_parallel_size = 0;
+  bool enforce_eager = false;
+  /// The largest step, in tokens, that has a CUDA graph; or zero for the engine's own choice.
+  std::int64_t max_cudagraph_capture_size = 0;
+  /// How many tokens the engine gathers before it sends them to the client.
+  std::int64_t stream_interval = 1;
+  /// How many decode steps pass between two looks for new requests.
+  std::int64_t scheduler_recv_interval = 1;
+  /// TensorRT-LLM's: guaranteed_no_evict, max_utilization or static_batch. Empty for the others.
+  std::string capacity_scheduler_policy;
+  /// The KV cache's share of the memory that is free once the model has run. If it is set,
+  /// `gpu_memory_utilization` is 1.
+  std::optional<double> kv_cache_free_gpu_memory_fraction;
+  /// The most tokens in a rank's KV cache, if memory would hold more.
+  std::optional<std::int64_t> max_total_tokens;
+  /// No further prompt joins a step that has this many prompt tokens. Zero for no limit.
+  std::int64_t max_prefill_tokens = 0;
+  /// Whether an engine that puts prefills first lets the running requests decode beside them.
+  bool enable_mixed_chunk = false;
+  /// The tokens that a decode pool of SGLang keeps free for each request.
+  std::int64_t num_reserved_decode_tokens = 0;
+  /// How requests go to data-parallel ranks: round_robin, least_requests or least_tokens.
+  std::string load_balance_method;
+  /// The most steps for which a rank's prompts wait until every rank has one.
+  std::int64_t prefill_delay_steps = 0;
+  /// The most steps for which prompts wait for more prompts, while other requests decode.
+  std::int64_t batch_wait_steps = 0;
+  /// The share of the token budget that ends that wait, without data-parallel attention.
+  double batch_wait_max_tokens_ratio = 0;
+  /// The flags of a launch line that Orrery does not tell apart.
+  std::vector<std::string> unmodelled;
   /// The scheduling policy that the engine's descriptor names.
   std::string policy;
 
@@ -101,6 +144,14 @@ struct EngineSettings {
   bool has_kv_connector() const { return role != PoolRole::both || kv_offloading_size; }
   /// The GPUs among which one layer's routed experts are divided.
   std::int64_t expert_group_size() const { return tensor_parallel_size * data_parallel_size; }
+  /// Into how many sets of whole experts a layer is divided. Each set is sliced among
+  /// `expert_group_size() / expert_parallel_width()` GPUs.
+  std::int64_t expert_parallel_width() const {
+    if (!enable_expert_parallel) {
+      return 1;
+    }
+    return expert_parallel_size > 0 ? expert_parallel_size : expert_group_size();
+  }
   std::int64_t gpus() const {
     return tensor_parallel_size * pipeline_parallel_size * data_parallel_size;
   }
