@@ -37,10 +37,13 @@ std::string join_path(const std::string& folder, const std::string& path) {
 
 std::string summary_of(const MachineSpec& machine) {
   const MachineSpec::Device& device = machine.device;
-  return fmt::format("{:.1f} GiB, {:.2f} TB/s, {:.0f} TFLOP/s in BF16, {} GPUs a node",
+  return fmt::format("{:.1f} GiB, {:.2f} TB/s, {:.0f} TFLOP/s in BF16, {} GPUs a node{}",
                      static_cast<double>(device.memory.capacity_bytes) / 0x1p30,
                      device.memory.bandwidth_bytes_per_s / 1e12, device.compute.bf16_flops / 1e12,
-                     device.count_per_node);
+                     device.count_per_node,
+                     machine.domain_gpus() > device.count_per_node
+                         ? fmt::format(", {} on one NVLink", machine.domain_gpus())
+                         : "");
 }
 
 std::string summary_of(const ModelShape& model) {

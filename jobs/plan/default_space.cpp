@@ -41,6 +41,9 @@ Dimension plain_layouts(const Node& topology, const std::string& pool, const Mod
   Dimension layouts;
   std::int64_t widest = 1;
   for (const auto& [width, reserve] : machine.device.driver_and_collective_reserve_bytes) {
+    if (width > std::max<std::int64_t>(8, machine.device.count_per_node)) {
+      break;
+    }
     if (splits_evenly(model, width)) {
       layouts.push_back({set("tensor_parallel_size", width)});
       widest = width;

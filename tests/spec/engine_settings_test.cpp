@@ -101,8 +101,7 @@ TEST_CASE("settings that vLLM would not start with are refused") {
                  "below max_model_len (131072), and chunked prefill is off");
   CHECK_CONTAINS(pool_refusal("max_model_len: 131073"), "Lower it to 131072");
   CHECK_CONTAINS(pool_refusal("tensor_parallel_size: 3"), "does not evenly split 32 attention");
-  CHECK_CONTAINS(pool_refusal("tensor_parallel_size: 16"), "Use one of: 1, 2, 4, 8.");
-  CHECK_CONTAINS(pool_refusal("tensor_parallel_size: 16"), "'h100-sxm' has no driver_and");
+  CHECK_CONTAINS(pool_refusal("tensor_parallel_size: 3"), "Use one of: 1, 2, 4, 8, 16, 32.");
   for (const char* pool : {"engine: tgi", "engine_version: latest", "quantization: gguf",
                            "block_size: 0", "gpu_memory_utilization: 1.1", "max_num_seqs: 1e9",
                            "tensor_parallel_size: 0", "num_gpu_blocks_override: 1e18"}) {

@@ -226,7 +226,7 @@ MixerKernels KernelLaws::mixer(const MixerLayers& layer, std::int64_t kv_element
 
 AllReduceLaw KernelLaws::all_reduce(std::int64_t width, std::int64_t elements,
                                     bool quantized) const {
-  const bool in_node = width <= machine_.device.count_per_node;
+  const bool in_node = width <= machine_.domain_gpus();
   const MachineSpec::Link& link = in_node ? machine_.intra_node : machine_.inter_node;
   const double latency_s =
       link.link_latency_s * (in_node ? at_width(law_.pair_latency_ratio, width) : 1);

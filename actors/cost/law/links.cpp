@@ -15,7 +15,7 @@ std::int64_t first_gpu(std::int64_t rank, std::int64_t stage, const EngineSettin
 /// slowest pair of any rank.
 const MachineSpec::Link& link_after(std::int64_t stage, const MachineSpec& machine,
                                     const EngineSettings& settings) {
-  const std::int64_t per_node = machine.device.count_per_node;
+  const std::int64_t per_node = machine.domain_gpus();
   for (std::int64_t rank = 0; rank < settings.data_parallel_size; ++rank) {
     const std::int64_t last_gpu =
         first_gpu(rank, stage + 1, settings) + settings.tensor_parallel_size - 1;
@@ -61,7 +61,7 @@ double pipeline_hop_latency_s(const MachineSpec& machine, const EngineSettings& 
 
 double remote_peer_share(const MachineSpec& machine, const EngineSettings& settings) {
   const std::int64_t width = settings.tensor_parallel_size;
-  const std::int64_t per_node = machine.device.count_per_node;
+  const std::int64_t per_node = machine.domain_gpus();
   std::int64_t most_remote = 0;
   for (std::int64_t stage = 0; stage < settings.pipeline_parallel_size; ++stage) {
     const std::int64_t node_end = (first_gpu(0, stage, settings) / per_node + 1) * per_node;

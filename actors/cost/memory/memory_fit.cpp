@@ -117,7 +117,8 @@ class Remedies {
   std::vector<EngineSettings> wider(const EngineSettings& settings) const {
     std::vector<EngineSettings> layouts;
     for (const auto& [width, reserve] : machine_->device.driver_and_collective_reserve_bytes) {
-      if (width <= settings.tensor_parallel_size || !splits_evenly(*model_, width)) {
+      if (width <= settings.tensor_parallel_size || width > machine_->domain_gpus() ||
+          !splits_evenly(*model_, width)) {
         continue;
       }
       for (const bool has_whole_experts : {settings.enable_expert_parallel, true}) {

@@ -214,7 +214,12 @@ constexpr auto field_table = std::to_array<MachineField>({
                                                .help = "the GPU's maker",
                                                .choices = "nvidia amd"}),
     own<&Spec::device, &Spec::Device::compute_capability>(
-        {"device.compute_capability", Type::number, "the GPU's architecture, such as 9.0", 1, 50}),
+        {"device.compute_capability", Type::number, "as PyTorch reports it, such as 9.0", 1, 50}),
+    own<&Spec::device, &Spec::Device::architecture>(
+        {.name = "device.architecture",
+         .type = Type::text,
+         .help = "the GPU's generation",
+         .choices = "ampere ada hopper blackwell blackwell-rtx cdna3 cdna4"}),
     own<&Spec::device, &Spec::Device::count_per_node>(
         count("device.count_per_node", "GPUs in a node")),
     constant<&Spec::device, &Spec::Device::kernel_launch_s>(not_required(
@@ -247,6 +252,8 @@ constexpr auto field_table = std::to_array<MachineField>({
      .check = check_pins,
      .role = Role::own,
      .table = Table::by_component},
+    own<&Spec::nvlink_domain_gpus>(not_required(
+        count("interconnect.nvlink_domain_gpus", "GPUs that the intra-node links join"))),
     own<&Spec::intra_node, &Spec::Link::link_bandwidth_bytes_per_s>(
         peak("interconnect.intra_node.link_bandwidth_bytes_per_s", "peak per GPU, one way"),
         "interconnect.intra_node.derate"),

@@ -1,6 +1,7 @@
 #include "spec/machine/machine_spec.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 #include "spec/machine/validate.hpp"
@@ -13,6 +14,21 @@ std::string vendor_implied_by(std::string name) {
   std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
   const auto is_named = [&](const char* family) { return name.find(family) != std::string::npos; };
   return is_named("mi2") || is_named("mi3") || is_named("mi4") ? "amd" : "";
+}
+
+std::string architecture_implied_by(const MachineSpec::Device& device) {
+  const double capability = device.compute_capability.value_or(0);
+  if (device.vendor == "amd") {
+    return capability == 9.4 ? "cdna3" : capability == 9.5 ? "cdna4" : "";
+  }
+  constexpr auto first_capabilities = std::to_array<std::pair<double, const char*>>(
+      {{12, "blackwell-rtx"}, {10, "blackwell"}, {9, "hopper"}, {8.9, "ada"}, {8, "ampere"}});
+  for (const auto& [first, architecture] : first_capabilities) {
+    if (capability >= first) {
+      return architecture;
+    }
+  }
+  return "";
 }
 
 }  // namespace
@@ -33,6 +49,9 @@ MachineSpec read_machine_spec(const Node& document) {
   }
   if (spec.device.vendor.empty()) {
     spec.device.vendor = vendor_implied_by(spec.name);
+  }
+  if (spec.device.architecture.empty()) {
+    spec.device.architecture = architecture_implied_by(spec.device);
   }
   for (const LawField& field : law_fields()) {
     if (const auto value = as_number(value_of(machine, *find_machine_field(field.key.name)))) {

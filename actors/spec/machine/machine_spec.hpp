@@ -43,6 +43,9 @@ struct MachineSpec {
     std::string vendor;
     /// As CUDA or ROCm reports it, such as 9.0 for Hopper. Absent if the spec does not say.
     std::optional<double> compute_capability;
+    /// ampere, ada, hopper, blackwell, blackwell-rtx, cdna3 or cdna4. If the spec does not say, it
+    /// follows from the vendor and the compute capability. Empty for any other GPU.
+    std::string architecture;
     std::int64_t count_per_node = 0;
     /// The least time that a kernel takes inside a CUDA graph. Zero if the spec gives none.
     double kernel_launch_s = 0;
@@ -61,14 +64,22 @@ struct MachineSpec {
   std::string name;
   Host host;
   Device device;
+  /// Within an NVLink domain, which on most machines is one node; and between two domains.
   Link intra_node;
   Link inter_node;
+  /// Zero if the spec gives none. See `domain_gpus`.
+  std::int64_t nvlink_domain_gpus = 0;
   /// Between a GPU and CPU memory. It has no latency, and no bandwidth if the spec gives none.
   Link host_link;
   /// One hop between a client, the router and an engine.
   double router_relay_s = 0;
   /// Absent on a machine that has only the analytic law.
   std::optional<LawCoefficients> fitted_law;
+
+  /// The GPUs that reach each other over `intra_node`: those of a node, or of an NVL72 rack.
+  std::int64_t domain_gpus() const {
+    return nvlink_domain_gpus > 0 ? nvlink_domain_gpus : device.count_per_node;
+  }
 };
 
 /// Reads a complete spec. Throws InputError with every problem in it.

@@ -24,6 +24,9 @@ device:
       1: 268435456  # 0.25 GiB
       4: 375809638  # 0.35 GiB
       8: 375809638  # 0.35 GiB
+      16: 375809638  # 0.35 GiB
+      32: 375809638  # 0.35 GiB
+      64: 375809638  # 0.35 GiB
 interconnect:
   intra_node: {link_latency_s: 5.5e-6, derate: 0.59}
   inter_node: {link_bandwidth_bytes_per_s: 25.0e+9, link_latency_s: 2.5e-5, derate: 0.8}

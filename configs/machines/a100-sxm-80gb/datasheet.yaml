@@ -10,6 +10,7 @@ provenance:
     pins are the stack that the constants are meant for. The host link is PCIe 4.0 x16.
 device:
   vendor: nvidia
+  architecture: ampere
   compute_capability: 8.0
   memory:
     capacity_bytes: 85094039552  # 79.25 GiB

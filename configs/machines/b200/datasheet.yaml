@@ -10,6 +10,7 @@ provenance:
     pins are the stack that the constants are meant for. The host link is PCIe 5.0 x16.
 device:
   vendor: nvidia
+  architecture: blackwell
   compute_capability: 10.0
   memory:
     capacity_bytes: 191501854310  # 178.35 GiB

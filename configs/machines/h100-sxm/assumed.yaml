@@ -21,6 +21,9 @@ device:
   runtime_constants:
     driver_and_collective_reserve_bytes:
       8: 2351494595  # 2.19 GiB
+      16: 2351494595  # 2.19 GiB
+      32: 2351494595  # 2.19 GiB
+      64: 2351494595  # 2.19 GiB
 interconnect:
   intra_node: {link_latency_s: 4.8e-6, derate: 0.68}
   inter_node: {link_bandwidth_bytes_per_s: 50.0e+9, link_latency_s: 2.5e-5, derate: 0.8}

@@ -9,6 +9,7 @@ provenance:
     stack that the constants are meant for. The host link is PCIe 5.0 x16.
 device:
   vendor: nvidia
+  architecture: hopper
   compute_capability: 9.0
   memory:
     bandwidth_bytes_per_s: 3350.0e+9

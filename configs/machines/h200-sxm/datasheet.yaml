@@ -10,6 +10,7 @@ provenance:
     those of the machine that its constants come from. The host link is PCIe 5.0 x16.
 device:
   vendor: nvidia
+  architecture: hopper
   compute_capability: 9.0
   memory:
     capacity_bytes: 150109106995  # 139.8 GiB

@@ -10,6 +10,7 @@ provenance:
     the stack that the constants are meant for. The host link is that same slot.
 device:
   vendor: nvidia
+  architecture: ada
   compute_capability: 8.9
   memory:
     capacity_bytes: 47663399567  # 44.39 GiB

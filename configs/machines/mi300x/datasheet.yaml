@@ -11,6 +11,7 @@ provenance:
     the stack that the constants are meant for. The host link is PCIe 5.0 x16.
 device:
   vendor: amd
+  architecture: cdna3
   compute_capability: 9.4
   memory:
     capacity_bytes: 206136955372  # 191.98 GiB

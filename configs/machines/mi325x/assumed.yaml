@@ -24,6 +24,9 @@ device:
       2: 2244120412  # 2.09 GiB
       4: 2351494595  # 2.19 GiB
       8: 2351494595  # 2.19 GiB
+      16: 2351494595  # 2.19 GiB
+      32: 2351494595  # 2.19 GiB
+      64: 2351494595  # 2.19 GiB
 interconnect:
   intra_node: {link_latency_s: 10.0e-6, derate: 0.6}
   inter_node: {link_bandwidth_bytes_per_s: 50.0e+9, link_latency_s: 2.5e-5, derate: 0.8}

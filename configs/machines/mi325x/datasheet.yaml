@@ -11,6 +11,7 @@ provenance:
     those of the machine that its constants come from. The host link is PCIe 5.0 x16.
 device:
   vendor: amd
+  architecture: cdna3
   compute_capability: 9.4
   memory:
     capacity_bytes: 274856432108  # 255.98 GiB

@@ -11,6 +11,7 @@ provenance:
     the stack that the constants are meant for. The host link is PCIe 5.0 x16.
 device:
   vendor: amd
+  architecture: cdna4
   compute_capability: 9.5
   memory:
     capacity_bytes: 309216170476  # 287.98 GiB

@@ -25,6 +25,9 @@ device:
       2: 1054951342  # 0.9825 GiB
       4: 1162325524  # 1.0825 GiB
       8: 1162325524  # 1.0825 GiB
+      16: 1162325524  # 1.0825 GiB
+      32: 1162325524  # 1.0825 GiB
+      64: 1162325524  # 1.0825 GiB
 interconnect:
   intra_node: {link_latency_s: 25.0e-6, derate: 0.4}
   inter_node: {link_bandwidth_bytes_per_s: 12.5e+9, link_latency_s: 2.5e-5, derate: 0.8}

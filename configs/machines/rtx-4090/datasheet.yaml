@@ -9,6 +9,7 @@ provenance:
     maker's, without sparsity. The pins are the stack that the constants are meant for.
 device:
   vendor: nvidia
+  architecture: ada
   compute_capability: 8.9
   memory:
     bandwidth_bytes_per_s: 1008.0e+9

@@ -26,6 +26,9 @@ device:
       2: 719407022  # 0.67 GiB
       4: 826781204  # 0.77 GiB
       8: 826781204  # 0.77 GiB
+      16: 826781204  # 0.77 GiB
+      32: 826781204  # 0.77 GiB
+      64: 826781204  # 0.77 GiB
 interconnect:
   intra_node: {link_latency_s: 15.0e-6, derate: 0.5}
   inter_node: {link_bandwidth_bytes_per_s: 50.0e+9, link_latency_s: 2.5e-5, derate: 0.8}

@@ -11,6 +11,7 @@ provenance:
     which is less than the nominal one. The pins are the stack that the constants are meant for.
 device:
   vendor: nvidia
+  architecture: blackwell-rtx
   compute_capability: 12.0
   memory:
     capacity_bytes: 101973261025  # 94.97 GiB
