@@ -228,6 +228,25 @@ const EnginePresets& shipped_engine(const std::string& name) {
   return engines.at(name);
 }
 
+const Fragment* shipped_fragments(const std::string& name) {
+  static std::mutex mutex;
+  static std::map<std::string, Fragment> machines;
+  const std::scoped_lock lock(mutex);
+  if (!machines.contains(name)) {
+    const std::string path = join_path(shipped_folder(SpecKind::machine), name);
+    if (name.empty() || !shipped_spec_files.is_folder(path)) {
+      return nullptr;
+    }
+    SpecRefusals none;
+    machines.emplace(name, read_folder(shipped_spec_files, path, name, none));
+  }
+  return &machines.at(name);
+}
+
+Node shipped_document(const std::string& path) {
+  return shipped_spec_files.read(path, {});
+}
+
 LoadedSpec SpecRegistry::load(SpecKind kind, const Node& reference,
                               const std::string& base_folder) {
   const Node document = find(kind, reference, base_folder);

@@ -40,6 +40,12 @@ class SpecFiles {
 /// The descriptor of an engine that a pool can name. Throws InputError for any other.
 const EnginePresets& shipped_engine(const std::string& name);
 
+/// The fragments of the machine that ships under this name, merged. Null if none does.
+const Fragment* shipped_fragments(const std::string& name);
+
+/// A file that ships, by its path in the source tree. Throws InputError for any other.
+Node shipped_document(const std::string& path);
+
 /// Finds, checks and keeps machine specs, model shapes, engine presets and price lists.
 class SpecRegistry {
  public:

@@ -4,13 +4,9 @@
 
 #include "jobs/calibrate/benchmark_case.hpp"
 #include "jobs/calibrate/least_squares.hpp"
+#include "spec/machine/timing_fields.hpp"
 
 namespace orrery {
-
-/// The timing field at this dotted path: a derate, a latency, a host time, or one of `fitted_law:`,
-/// which is added if the spec has none. Throws std::invalid_argument for any other path.
-double& timing_field(MachineSpec& machine, std::string_view path);
-double timing_value(MachineSpec machine, std::string_view path);
 
 /// A timing field that a fit may move. Its value in the spec, which must be positive, is the prior.
 struct FreeField {

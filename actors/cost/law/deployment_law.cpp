@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "cost/law/host_law.hpp"
 #include "cost/law/kernel_laws.hpp"
 #include "cost/law/links.hpp"
 #include "cost/memory/kv_groups.hpp"
@@ -27,8 +28,7 @@ class LawBuilder {
     add_pass();
     add_drafter();
     add_transfers();
-    add_host();
-    set_graphs();
+    add_host_law(law_, machine_.host, coefficients_, shard_, settings_, {launches_, casts_});
     set_range();
     return law_;
   }
@@ -157,27 +157,6 @@ class LawBuilder {
     add_product(law_.lm_head, shard_.lm_head, 1);
     // Three passes over a request's logits as 32-bit floats: scale, softmax and draw.
     law_.sampling.add(kernels_.elementwise(4 * real(model_.vocab_size)), 3);
-  }
-
-  void add_host() {
-    const MachineSpec::Host& host = machine_.host;
-    law_.exposed_host = {coefficients_.gap_s, coefficients_.gap_s_per_request};
-    (settings_.async_scheduling ? law_.overlapped_host : law_.exposed_host)
-        .add({host.step_s, host.step_s_per_request}, 1);
-    law_.eager_launch_s =
-        launches_ * coefficients_.eager_s_per_kernel + casts_ * coefficients_.eager_s_per_cast;
-    law_.front_end = {host.front_end_s_per_request, host.front_end_s_per_token};
-  }
-
-  void set_graphs() {
-    constexpr std::int64_t largest_default = 512;
-    const bool holds_prefills = settings_.worker_rules.graphs_hold_prefills;
-    const std::int64_t requests = std::min(settings_.max_num_seqs, largest_default);
-    const std::int64_t decode_tokens = requests * (1 + law_.draft_tokens);
-    law_.max_decode_graph_tokens =
-        std::min(holds_prefills ? std::min(2 * decode_tokens, largest_default) : decode_tokens,
-                 settings_.max_num_batched_tokens);
-    law_.max_prefill_graph_tokens = holds_prefills ? law_.max_decode_graph_tokens : 0;
   }
 
   /// No measured run has linear attention, a wider layout, or a group of GPUs that spans nodes.

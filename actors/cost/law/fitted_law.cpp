@@ -1,6 +1,7 @@
 #include "cost/law/fitted_law.hpp"
 
 #include "cost/law/deployment_law.hpp"
+#include "spec/stack/stack.hpp"
 
 namespace orrery {
 
@@ -8,7 +9,8 @@ FittedLaw::FittedLaw(const MachineSpec& machine, const ModelShape& model,
                      const EngineSettings& settings)
     : decline_reason_("no law is fitted for " + machine.name) {
   if (machine.fitted_law) {
-    law_ = deployment_law(machine, *machine.fitted_law, model, settings);
+    const MachineSpec driven = under_stack(machine, settings);
+    law_ = deployment_law(driven, driven.fitted_law.value_or(LawCoefficients{}), model, settings);
     decline_reason_ = unsupported_dtype_reason(settings);
   }
 }

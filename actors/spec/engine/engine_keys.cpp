@@ -44,6 +44,8 @@ constexpr auto setting_keys = std::to_array<SettingKey>({
     {choice("engine", "the serving engine", "vllm sglang trtllm atom"), &EngineSettings::engine},
     {{"engine_version", Type::text, "the engine's release; the nearest preset is used"},
      &EngineSettings::engine_version},
+    {{"engine_month", Type::text, "when a nightly engine was built, such as 2026-05"},
+     &EngineSettings::engine_month},
     {{"tensor_parallel_size", Type::integer, "GPUs that share each layer", 1,
       max_tensor_parallel_size},
      &EngineSettings::tensor_parallel_size},

@@ -12,6 +12,7 @@
 #include "spec/engine/engine_types.hpp"
 #include "spec/engine/startup_rules.hpp"
 #include "spec/model/gpu_shard.hpp"
+#include "spec/stack/engine_month.hpp"
 
 namespace orrery {
 namespace {
@@ -216,6 +217,7 @@ EngineSettings resolve_engine_settings(const Fields& pool, const EnginePresets& 
   EngineSettings settings = settings_from(Fields(values, engine_keys(), "", already_checked));
   settings.engine = engine.name;
   settings.engine_version = preset.release;
+  settings.engine_month = resolve_engine_month(pool, engine.name, preset.release);
   settings.policy = engine.policy;
   settings.reserves = preset.reserves;
   if (settings.use_flashinfer_sampler) {

@@ -57,6 +57,8 @@ struct EngineSettings {
   std::string engine;
   /// The release of the preset that was used.
   std::string engine_version;
+  /// When the engine was built, as `2026-05`. It decides the age of the software stack.
+  std::string engine_month;
   std::int64_t tensor_parallel_size = 0;
   /// bfloat16, float16 or float32; never auto.
   std::string dtype;

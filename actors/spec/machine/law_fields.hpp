@@ -57,8 +57,15 @@ struct LawCoefficients {
 
   double gap_s = 0;
   double gap_s_per_request = 0;
+  double gap_s_per_draft = 0;
+  double gap_s_per_drafting_request = 0;
+  double gap_s_among_ranks = 0;
+  double stream_s_per_chunk = 0;
   double eager_s_per_kernel = 0;
   double eager_s_per_cast = 0;
+  double eager_s_per_expert_layer = 0;
+  double eager_s_per_latent_layer = 0;
+  double eager_s_per_state_layer = 0;
 
   bool operator==(const LawCoefficients&) const = default;
 };

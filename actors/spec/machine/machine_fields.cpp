@@ -280,6 +280,8 @@ constexpr auto field_table = std::to_array<MachineField>({
 std::span<const MachineField> machine_fields() {
   static const std::vector<MachineField> all = [] {
     std::vector<MachineField> fields(field_table.begin(), field_table.end());
+    fields.push_back({{bare_path, Type::boolean,
+                       "whether the engine's software stack adjusts this fragment's times"}});
     for (const LawField& field : law_fields()) {
       fields.push_back({field.key});
     }

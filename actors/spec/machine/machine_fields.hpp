@@ -12,6 +12,7 @@ constexpr std::string_view reserve_path =
     "device.runtime_constants.driver_and_collective_reserve_bytes";
 /// An optional section: its required fields are required only once one of its fields is given.
 constexpr std::string_view law_section = "fitted_law";
+constexpr std::string_view bare_path = "fitted_law.bare";
 constexpr std::string_view transfer_method_prefix = "transferred-from:";
 
 /// One field of a machine spec. The key's name is its dotted path.

@@ -31,6 +31,21 @@ std::string architecture_implied_by(const MachineSpec::Device& device) {
   return "";
 }
 
+/// The fields that fragments with `bare: true` give. Any other fragment, such as a calibration,
+/// describes a machine as its engine runs on it.
+std::set<std::string> bare_fields_of(const Fragment& machine) {
+  std::set<std::string> bare;
+  if (!as_boolean(value_of(machine, *find_machine_field(bare_path))).value_or(false)) {
+    return bare;
+  }
+  for (const Supplier& supplier : machine.suppliers) {
+    if (supplier.paths.contains(std::string(bare_path))) {
+      bare.insert(supplier.paths.begin(), supplier.paths.end());
+    }
+  }
+  return bare;
+}
+
 }  // namespace
 
 MachineSpec read_machine_spec(const Node& document) {
@@ -59,6 +74,7 @@ MachineSpec read_machine_spec(const Node& document) {
       spec.fitted_law.value().*field.member = *value;
     }
   }
+  spec.bare_fields = bare_fields_of(machine);
   return spec;
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "base/node.hpp"
@@ -75,6 +76,8 @@ struct MachineSpec {
   double router_relay_s = 0;
   /// Absent on a machine that has only the analytic law.
   std::optional<LawCoefficients> fitted_law;
+  /// The timing fields that a software stack has yet to adjust: see `under_stack`.
+  std::set<std::string> bare_fields;
 
   /// The GPUs that reach each other over `intra_node`: those of a node, or of an NVL72 rack.
   std::int64_t domain_gpus() const {

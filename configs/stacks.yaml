@@ -1,0 +1,2 @@
+# Written by scripts/refit.
+layers: []
