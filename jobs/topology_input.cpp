@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/document.hpp"
+#include "cluster/cluster.hpp"
+#include "cluster/launch/launch_keys.hpp"
 #include "cluster/topology/overrides.hpp"
 #include "cluster/topology/topology.hpp"
 #include "jobs/files/shared_paths.hpp"
@@ -41,6 +43,22 @@ void apply_flags(Node& topology, const std::map<std::string, std::string>& given
           {{}, "there is no flag for the key " + in_quotes(key), suggest(key, known)});
     }
   }
+}
+
+/// So that whoever mends a launch line is not then told of its model, or of a key's value.
+void add_faults_of_pools(const Node& topology, Problems& problems) {
+  Node pools = Node::map().locate(topology.where());
+  for (const char* key : {"model", "machine", "engines"}) {
+    pools.set(key, topology.find(key) != nullptr ? topology.at(key) : Node());
+  }
+  for (const std::string& pool : pool_names(pools)) {
+    // Without its line, a pool is not the one that was meant.
+    if (pools.at("engines").at(pool).find("engine") == nullptr) {
+      return;
+    }
+    override_key(pools, {"engines", pool, "cost_source"}, Node());
+  }
+  collect(problems, [&] { const Cluster cluster(pools, {.threads = 1, .binds_workers = false}); });
 }
 
 }  // namespace
@@ -92,6 +110,11 @@ Node topology_document(const sdk::TopologyInput& input) {
     problems.push_back({{},
                         "there is nothing to simulate",
                         "Name a topology file, or give --model and --machine."});
+  }
+  throw_if_any(problems);
+  topology = without_launch_lines(topology, problems);
+  if (!problems.empty()) {
+    add_faults_of_pools(topology, problems);
   }
   throw_if_any(problems);
   return with_trace_found(topology);

@@ -29,3 +29,13 @@ parts += static_library('cluster',
   'topology/topology.cpp',
   'topology/topology_schema.cpp',
   kwargs: part_settings)
+parts += static_library('launch',
+  'launch/flag_table.cpp',
+  'launch/launch_facts.cpp',
+  'launch/launch_keys.cpp',
+  'launch/launch_terms.cpp',
+  'launch/serve_command.cpp',
+  'launch/server_command.cpp',
+  'launch/server_options.cpp',
+  'launch/shell_text.cpp',
+  kwargs: seldom_run)

@@ -4,6 +4,7 @@
 #include "cli/console.hpp"
 #include "cli/guest_arguments.hpp"
 #include "cli/topology_arguments.hpp"
+#include "cluster/launch/launch_keys.hpp"
 #include "cluster/service_actors.hpp"
 #include "sdk/extensions.hpp"
 #include "spec/registry_actor.hpp"
@@ -13,8 +14,9 @@ namespace {
 
 /// The file's pools, and its model if it names one. What they refer to is written out, since the
 /// first host may not have these files.
-Node attach_request(const Node& file) {
+Node attach_request(const Node& written) {
   Problems problems;
+  const Node file = without_launch_lines(written, problems);
   std::vector<Key> keys(topology_keys().begin(), topology_keys().end());
   for (Key& key : keys) {
     key.required = key.name == "engines";

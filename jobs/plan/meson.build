@@ -14,5 +14,4 @@ parts += static_library('plan',
   'search/trial_meter.cpp',
   'search/worker_pool.cpp',
   'search_space.cpp',
-  'serve_command.cpp',
   kwargs: seldom_run)

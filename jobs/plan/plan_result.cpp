@@ -4,8 +4,8 @@
 
 #include <filesystem>
 
+#include "cluster/launch/serve_command.hpp"
 #include "cluster/topology/overrides.hpp"
-#include "jobs/plan/serve_command.hpp"
 #include "jobs/report/plan_json.hpp"
 
 namespace orrery {

@@ -7,8 +7,8 @@
 #include <map>
 
 #include "base/table.hpp"
+#include "cluster/launch/serve_command.hpp"
 #include "jobs/plan/ranking.hpp"
-#include "jobs/plan/serve_command.hpp"
 #include "jobs/report/plan_json.hpp"
 #include "jobs/report/run_text.hpp"
 
@@ -311,7 +311,7 @@ std::string serve_script(const sdk::Winner& winner, const std::optional<std::str
   }
   text += takes_pool ? "pool=${1:?name a pool}\nshift\ncase $pool in\n" : "";
   for (const sdk::WinnerPool& pool : winner.pools) {
-    std::string start = pool.command ? "exec " + *pool.command + R"( "$@")" : "exit 1";
+    std::string start = pool.command ? with_exec(*pool.command) + R"( "$@")" : "exit 1";
     if (checkpoint) {
       boost::replace_first(start, " " + shell_word(*checkpoint) + " ",
                            R"( "${checkpoint:-$MODEL}" )");

@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
+#include "cluster/launch/serve_command.hpp"
 #include "jobs/plan/default_space.hpp"
-#include "jobs/plan/serve_command.hpp"
 #include "spec/engine/engine_presets.hpp"
 #include "spec/engine/pool_facts.hpp"
 #include "tests/support/registry.hpp"

@@ -9,17 +9,6 @@
 namespace orrery {
 namespace {
 
-Node relocated(const Node& node, const Location& where) {
-  Node copy = node;
-  if (!node.children().empty()) {
-    copy = node.is_map() ? Node::map() : Node::list();
-    for (const Node& child : node.children()) {
-      copy.append(relocated(child, where), child.key());
-    }
-  }
-  return copy.locate(where);
-}
-
 /// The entry of exactly that key or, failing that, of its spelling with dashes or underscores.
 const Node* find_entry(const Node& map, const std::string& key) {
   const auto alike = std::ranges::find(map.children(), normal_key(key),
@@ -65,6 +54,17 @@ std::string with_spaces_after_colons(const std::string& text) {
 }
 
 }  // namespace
+
+Node relocated(const Node& node, const Location& where) {
+  Node copy = node;
+  if (!node.children().empty()) {
+    copy = node.is_map() ? Node::map() : Node::list();
+    for (const Node& child : node.children()) {
+      copy.append(relocated(child, where), child.key());
+    }
+  }
+  return copy.locate(where);
+}
 
 Node parse_flag_value(const std::string& text, const std::string& flag) {
   const bool is_yaml = text == "null" || text.find_first_of("{[\"'") == 0;

@@ -7,6 +7,9 @@
 
 namespace orrery {
 
+/// The value and all that is in it, as if written at `where`.
+Node relocated(const Node& node, const Location& where);
+
 /// A value typed on the command line: YAML if it is a map, a list, quoted or `null`, and otherwise
 /// the text as it stands. Its location is `flag`.
 Node parse_flag_value(const std::string& text, const std::string& flag);

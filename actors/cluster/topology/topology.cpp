@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "cluster/launch/launch_keys.hpp"
 #include "cluster/topology/lifecycle_keys.hpp"
 #include "lp/roles.hpp"
 #include "lp/router/policy.hpp"
@@ -74,6 +75,10 @@ PoolTopology read_pool(const Node& pool, Problems& problems) {
                     time_of(keys, "leaves_at")};
   if (read.leaves_at && read.leaves_at < read.joins_at) {
     keys.refuse("leaves_at", "is before joins_at", "Swap them.");
+  }
+  if (keys.has("launch")) {
+    keys.refuse("launch", "is not read here",
+                "Write the pool's keys, which 'resolved.yaml' of a run with that line shows.");
   }
   read_autoscale(read, problems);
   return read;
@@ -166,6 +171,9 @@ std::span<const Key> pool_keys() {
          .help = "copies of the engine behind the router",
          .min = 1,
          .max = max_lps - lps_besides_engines},
+        {.name = "launch",
+         .type = Type::text,
+         .help = "the command that starts the engine, as you would paste it"},
         {.name = "machine", .help = "the pool's machine, in a mixed fleet"},
         {.name = "price_list", .help = "the path of measured prices, from 'orrery cost import'"},
         {.name = "cost_source",
@@ -247,6 +255,7 @@ Topology read_topology(const Node& document, Problems& problems, Problems& warni
   std::int64_t engine_lps = 0;
   for (const PoolTopology& pool : topology.pools) {
     engine_lps += pool.lps();
+    warn_of_unmodelled(pool.keys, warnings);
   }
   if (engine_lps + lps_besides_engines > max_lps) {
     top.refuse("engines", fmt::format("has {} replicas and later stages in all", engine_lps),

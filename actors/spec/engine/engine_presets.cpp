@@ -25,8 +25,6 @@ constexpr auto file_keys = std::to_array<Key>({
     {.name = "releases", .help = "a list of presets", .required = true},
     {"decode_stages_match_prefill", Type::boolean, "whether KV moves only between like pipelines"},
     {.name = "startup_rules", .help = "a list of what the engine refuses as it starts"},
-    {.name = "command", .type = Type::text, .help = "what starts the engine, up to the model"},
-    {.name = "options", .help = "a list of what may be added to the command"},
 });
 
 constexpr auto preset_keys = std::to_array<Key>({
