@@ -82,7 +82,7 @@ unmodelled: >-
   kv-transfer-config eplb-config rope-scaling language-model-only disable-custom-all-reduce
   attention-backend moe-backend model-impl engram-config mamba-backend mamba-cache-philox-rounds
   enable-mamba-cache-stochastic-rounding dcp-* scheduler-delay-factor engine-request-limit
-  hf-overrides.*index* json-model-override-args.*index*
+  hf-overrides.*index* hf-overrides.*nextn* json-model-override-args.*index*
   $AITER_QUICK_REDUCE_QUANTIZATION $ROCM_QUICK_REDUCE_QUANTIZATION
   $VLLM_ROCM_QUICK_REDUCE_QUANTIZATION $VLLM_* $SGLANG_* $SGL_* $TRTLLM_* $TLLM_* $ATOM_* $AITER_*
   $MORI_* $NCCL_* $UCX_* $MC_*

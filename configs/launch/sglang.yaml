@@ -152,6 +152,7 @@ passed_over: >-
   uvicorn-access-log-exclude-prefixes crash-dump-folder show-time-cost decode-log-interval
   enable-metrics enable-metrics-for-all-schedulers tokenizer-metrics-* extra-metric-labels bucket-*
   prompt-tokens-buckets generation-tokens-buckets collect-tokens-histogram gc-warning-threshold-secs
+  custom-sigquit-handler enable-nan-detection disable-hicache-numa-detect
   enable-request-time-stats-logging load-snapshot-publish-interval load-publish-endpoint
   enable-forward-pass-metrics forward-pass-metrics-* enable-trace trace-modules otlp-service-name
   export-metrics-to-file* debug-* msprobe-dump-config spec-trace-dir enable-profile-cuda-graph
@@ -205,10 +206,10 @@ unmodelled: >-
   mamba-* max-mamba-cache-size *int8-mamba-* hybrid-cache-checkpoints-level swa-* c128-page-size
   disable-hybrid-swa-memory radix-* enable-session-radix-cache enable-page-major-kv-layout
   enable-unified-memory hicache-ratio hicache-host-* hicache-write-policy hicache-io-backend
-  hicache-mem-layout language-only $SGLANG_MOE_NVFP4_DISPATCH
+  hybrid-kvcache-ratio hicache-mem-layout language-only $SGLANG_MOE_NVFP4_DISPATCH
 
 refused:
-  a task other than generating text: is-embedding prefill-only-disable-kv-cache enable-mis dllm-*
+  a task other than generating text: is-embedding prefill-only-disable-kv-cache enable-mis multi-item-* dllm-*
   a processor other than a GPU: device mlx-enable-sampling fuseep-mode moe-ascend-ops-config
   a server apart for images: encoder-* enable-adaptive-dispatch-to-encoder
   drafts of another kind: speculative-algorithm decoupled-spec-* uno-lora-path
@@ -221,7 +222,7 @@ refused:
     hicache-storage-* *lmcache* *flexkv* *unified-cache-external-linker* enable-linker-mla-dedup
     enable-hisparse hisparse-config hierarchical-sparse-attention-extra-config
   weights that are quantised as they load: torchao-config modelopt-quant quantize-and-serve rl-*
-  a model other than its config.json: training-free-loop inkling2-loop-*
+  a model other than its config.json: training-free-loop inkling2-loop-* enable-double-sparsity ds-*
   code of your own: forward-hooks
   a bound on the queue: max-queued-requests
   another way to schedule: >-

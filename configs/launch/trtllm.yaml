@@ -91,7 +91,8 @@ passed_over: >-
   multimodal_config max_input_len print_iter_log enable_iter_perf_stats enable_iter_req_stats
   iter_stats_max_iterations request_stats_max_iterations max_stats_len return_perf_metrics
   perf_metrics_max_requests enable_energy_metrics layer_wise_benchmarks_config
-  kv_cache_config.event_buffer_max_size cache_transceiver_config.*timeout* peft_cache_config
+  kv_cache_config.event_buffer_max_size cache_transceiver_config.*timeout*
+  peft_cache_config
   max-file-size-mb
 
 unmodelled: >-

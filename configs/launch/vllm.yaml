@@ -178,7 +178,7 @@ unmodelled: >-
   long-prefill-token-threshold-adaptive max-num-inflight-kv-loads max-async-kv-loads-per-step
 
 refused:
-  a task other than generating text: runner task convert diffusion-config dc mm-encoder-only
+  a task other than generating text: omni runner task convert diffusion-config dc mm-encoder-only
   a server apart for images: ec-transfer-config ec-manager-config
   drafts with no model: speculative-config.method spec-method
   a KV cache sized in bytes, in place of num_gpu_blocks_override: kv-cache-memory-bytes

@@ -7,87 +7,190 @@
 namespace orrery {
 namespace {
 
-Dimension values_for(const std::vector<std::string>& path, std::initializer_list<Node> values) {
-  Dimension dimension;
-  for (const Node& value : values) {
-    dimension.push_back({{path, value}});
-  }
-  return dimension;
-}
+/// Beyond this, all-reduces take more than a wider split gains.
+constexpr std::int64_t widest_usual_split = 8;
+/// With fewer GPUs, each has so many experts that their loads even out by themselves.
+constexpr std::int64_t least_gpus_to_balance = 16;
 
-/// Whether the weights alone would take most of one node.
-bool crowds_a_node(const Node* quantization, const ModelShape& model, const MachineSpec& machine) {
-  const std::string format = quantization != nullptr ? quantization->text() : model.quantization;
-  const double bytes_each = format.empty() ? 2 : format.ends_with('4') ? 0.5 : 1;
-  return static_cast<double>(parameter_count(model)) * bytes_each >
-         0.7 * static_cast<double>(machine.device.memory.capacity_bytes *
-                                   machine.device.count_per_node);
-}
+/// The layouts and batch limits that a plan tries for one pool.
+class PoolSpace {
+ public:
+  PoolSpace(const Node& topology, std::string pool, const ModelShape& model,
+            const MachineSpec& machine)
+      : topology_(topology), pool_(std::move(pool)), model_(model), machine_(machine) {}
 
-Dimension plain_layouts(const Node& topology, const std::string& pool, const ModelShape& model,
-                        const MachineSpec& machine) {
-  const auto set = [&](const char* key, Node value) {
-    return Setting{{"engines", pool, key}, std::move(value)};
-  };
-  const auto given = [&](const char* key) { return value_at(topology, {"engines", pool, key}); };
-  if (given("tensor_parallel_size") != nullptr) {
-    return Dimension(1);
+  /// Several pools multiply, so each of them gets fewer choices for its experts, and no limits.
+  Dimension choices(bool is_alone) const {
+    Dimension all;
+    for (const Choice& layout : layouts()) {
+      add_limits(layout, is_alone, {128, 512}, all);
+      Dimension variants = expert_variants(layout);
+      if (!is_alone && !variants.empty()) {
+        variants = {size(layout, "data_parallel_size") > 1 ? variants.back() : variants.front()};
+      }
+      for (const Choice& variant : variants) {
+        add_limits(variant, is_alone, {512}, all);
+      }
+    }
+    return all;
   }
-  const bool is_open = given("pipeline_parallel_size") == nullptr &&
-                       given("data_parallel_size") == nullptr &&
-                       given("enable_expert_parallel") == nullptr;
-  const bool has_experts = is_open && model.has_experts();
-  const Setting whole_experts = set("enable_expert_parallel", true);
-  Dimension layouts;
-  std::int64_t widest = 1;
-  for (const auto& [width, reserve] : machine.device.driver_and_collective_reserve_bytes) {
-    if (width > std::max<std::int64_t>(8, machine.device.count_per_node)) {
-      break;
-    }
-    if (splits_evenly(model, width)) {
-      layouts.push_back({set("tensor_parallel_size", width)});
-      widest = width;
-    }
-    if (has_experts && width > 1 && width <= model.experts().count) {
-      layouts.push_back(
-          {set("tensor_parallel_size", 1), set("data_parallel_size", width), whole_experts});
-    }
+
+ private:
+  const Node* given(const char* key) const { return value_at(topology_, {"engines", pool_, key}); }
+  std::string text(const char* key) const { return given(key) != nullptr ? given(key)->text() : ""; }
+  std::string engine() const { return given("engine") != nullptr ? text("engine") : "vllm"; }
+
+  Choice with(Choice choice, const char* key, Node value) const {
+    choice.push_back({{"engines", pool_, key}, std::move(value)});
+    return choice;
   }
-  if (is_open && crowds_a_node(given("quantization"), model, machine)) {
-    for (const int nodes : {2, 4}) {
-      const Setting width = set("tensor_parallel_size", widest);
-      layouts.push_back({width, set("pipeline_parallel_size", nodes)});
-      if (has_experts) {
-        layouts.push_back({width, set("data_parallel_size", nodes), whole_experts});
+
+  Node chosen(const Choice& choice, const char* key) const {
+    const auto setting = std::ranges::find_if(choice, [&](const Setting& each) { return each.path.back() == key; });
+    return setting != choice.end() ? setting->value : given(key) != nullptr ? *given(key) : Node();
+  }
+
+  std::int64_t size(const Choice& choice, const char* key) const {
+    return std::clamp<std::int64_t>(as_integer(chosen(choice, key)).value_or(1), 1, max_tensor_parallel_size);
+  }
+
+  /// Roughly how many GPUs the weights alone would fill.
+  double gpus_of_weights() const {
+    const std::string format = given("quantization") != nullptr ? text("quantization") : model_.quantization;
+    const double bytes_each = format.empty() ? 2 : format.ends_with('4') ? 0.5 : 1;
+    return static_cast<double>(parameter_count(model_)) * bytes_each /
+           static_cast<double>(machine_.device.memory.capacity_bytes);
+  }
+
+  Choice ranks_with_whole_experts(std::int64_t width, std::int64_t ranks) const {
+    return with(with(with({}, "tensor_parallel_size", width), "data_parallel_size", ranks),
+                "enable_expert_parallel", true);
+  }
+
+  Dimension layouts() const {
+    if (given("tensor_parallel_size") != nullptr) {
+      return Dimension(1);
+    }
+    const bool is_open = given("pipeline_parallel_size") == nullptr &&
+                         given("data_parallel_size") == nullptr &&
+                         given("enable_expert_parallel") == nullptr;
+    const bool has_experts = is_open && model_.has_experts();
+    const std::int64_t node = std::max(widest_usual_split, machine_.device.count_per_node);
+    // Only a model that no GPU holds gains much from the memory that still more ranks set free.
+    const std::int64_t most_ranks =
+        gpus_of_weights() > 1 ? std::max<std::int64_t>(32, machine_.domain_gpus()) : node;
+    Dimension layouts;
+    std::int64_t widest = 1;
+    for (const auto& [width, reserve] : machine_.device.driver_and_collective_reserve_bytes) {
+      if (width <= node && splits_evenly(model_, width)) {
+        layouts.push_back(with({}, "tensor_parallel_size", width));
+        widest = width;
+      }
+      if (has_experts && width > 1 && width <= most_ranks &&
+          width * (width > node ? 4 : 1) <= model_.experts().count) {
+        layouts.push_back(ranks_with_whole_experts(1, width));
+      }
+    }
+    if (is_open && gpus_of_weights() > 0.7 * static_cast<double>(std::min(node, machine_.domain_gpus()))) {
+      for (const int nodes : {2, 4}) {
+        layouts.push_back(with(with({}, "tensor_parallel_size", widest), "pipeline_parallel_size", nodes));
+        // In TensorRT-LLM an attention rank is one GPU.
+        if (has_experts && engine() != "trtllm") {
+          layouts.push_back(ranks_with_whole_experts(widest, nodes));
+        }
+      }
+    }
+    return layouts.empty() ? Dimension(1) : layouts;
+  }
+
+  /// The exchange that people install for this many GPUs. Empty if there is none, or it is built in.
+  std::string all_to_all(std::int64_t gpus) const {
+    const std::string& architecture = machine_.device.architecture;
+    const bool is_one_domain = gpus <= machine_.domain_gpus();
+    if (machine_.device.vendor == "amd") {
+      return engine() == "atom" ? "" : "mori";
+    }
+    if ((architecture != "hopper" && architecture != "blackwell") ||
+        (engine() == "trtllm" && is_one_domain)) {
+      return "";
+    }
+    return text("role") == "prefill"                            ? "deepep_high_throughput"
+           : engine() == "sglang" && text("role") != "decode" ? "deepep_auto"
+                                                                : "deepep_low_latency";
+  }
+
+  /// Other ways to place a layout's experts, and to reach them.
+  Dimension expert_variants(const Choice& layout) const {
+    const std::int64_t width = size(layout, "tensor_parallel_size");
+    const std::int64_t ranks = size(layout, "data_parallel_size");
+    const std::int64_t gpus = width * ranks;
+    if (!model_.has_experts() || gpus == 1 || gpus > model_.experts().count ||
+        gpus_of_weights() > static_cast<double>(gpus * size(layout, "pipeline_parallel_size"))) {
+      return {};
+    }
+    const Node whole_experts = chosen(layout, "enable_expert_parallel");
+    if (whole_experts.is_null() && given("expert_parallel_size") == nullptr) {
+      Dimension variants{with(layout, "enable_expert_parallel", true)};
+      if (ranks == 1 && width >= 8 && (engine() == "sglang" || engine() == "trtllm")) {
+        variants.push_back(with(variants[0], "expert_parallel_size", width / 2));
+      }
+      return variants;
+    }
+    return ranks > 1 && as_boolean(whole_experts).value_or(false) ? exchange_variants(layout, gpus) : Dimension();
+  }
+
+  /// Each adds one thing to the one before, in the order in which deployments take them up.
+  Dimension exchange_variants(Choice choice, std::int64_t gpus) const {
+    Dimension variants;
+    std::string exchange = text("all2all_backend");
+    if (exchange.empty() && !all_to_all(gpus).empty()) {
+      exchange = all_to_all(gpus);
+      choice = variants.emplace_back(with(choice, "all2all_backend", exchange));
+    }
+    if (gpus >= least_gpus_to_balance && given("enable_eplb") == nullptr &&
+        given("num_redundant_experts") == nullptr) {
+      // The fewest that leave each GPU as many experts as the others.
+      choice = variants.emplace_back(with(with(choice, "enable_eplb", true), "num_redundant_experts",
+                                          gpus - model_.experts().count % gpus));
+    }
+    const bool can_overlap = engine() == "atom" || (engine() != "trtllm" && exchange.starts_with("deepep")) ||
+                             (engine() == "sglang" && exchange.starts_with("mori"));
+    // Within one domain the exchange is too short to be worth hiding.
+    if (can_overlap && gpus > machine_.domain_gpus() && given("enable_dbo") == nullptr) {
+      variants.push_back(with(choice, "enable_dbo", true));
+    }
+    return variants;
+  }
+
+  void add_limits(const Choice& layout, bool is_alone, std::initializer_list<int> seats,
+                  Dimension& all) const {
+    // Without chunks the budget must hold the longest prompt. TensorRT-LLM has none unless asked.
+    const bool has_chunks = as_boolean(chosen({}, "enable_chunked_prefill")).value_or(true);
+    const bool asks_for_chunks = engine() == "trtllm" && given("enable_chunked_prefill") == nullptr;
+    Dimension budgets{layout};
+    if (is_alone && has_chunks && given("max_num_batched_tokens") == nullptr) {
+      budgets.clear();
+      for (const int budget : {512, 2048, 8192}) {
+        budgets.push_back(with(asks_for_chunks ? with(layout, "enable_chunked_prefill", true) : layout,
+                               "max_num_batched_tokens", budget));
+      }
+    }
+    for (const Choice& choice : budgets) {
+      if (!is_alone || given("max_num_seqs") != nullptr) {
+        all.push_back(choice);
+        continue;
+      }
+      for (const int seqs : seats) {
+        all.push_back(with(choice, "max_num_seqs", seqs));
       }
     }
   }
-  return layouts.empty() ? Dimension(1) : layouts;
-}
 
-/// Adds expert parallelism to each layout whose slices of an expert would cut through its scales.
-Dimension layouts_of(const Node& topology, const std::string& pool, const ModelShape& model,
-                     const MachineSpec& machine) {
-  const std::vector<std::string> whole_experts{"engines", pool, "enable_expert_parallel"};
-  Dimension layouts;
-  for (Choice layout : plain_layouts(topology, pool, model, machine)) {
-    layouts.push_back(layout);
-    const Node chosen = with_choice(topology, layout);
-    const auto size = [&](const char* key) {
-      const Node* value = value_at(chosen, {"engines", pool, key});
-      return std::clamp<std::int64_t>(value != nullptr ? as_integer(*value).value_or(1) : 1, 1,
-                                      max_tensor_parallel_size);
-    };
-    const auto cut = cut_scales(model, {.tensor_parallel_size = size("tensor_parallel_size"),
-                                        .quantization = model.quantization,
-                                        .data_parallel_size = size("data_parallel_size")});
-    if (cut && cut->part == CutScales::expert && value_at(chosen, whole_experts) == nullptr) {
-      layout.push_back({whole_experts, true});
-      layouts.push_back(layout);
-    }
-  }
-  return layouts;
-}
+  const Node& topology_;
+  std::string pool_;
+  const ModelShape& model_;
+  const MachineSpec& machine_;
+};
 
 }  // namespace
 
@@ -95,28 +198,15 @@ std::vector<Dimension> default_space(const Node& topology, const ModelShape& mod
                                      const std::map<std::string, MachineSpec>& machines_by_pool,
                                      bool spreads_prefixes) {
   std::vector<Dimension> space;
-  const auto add = [&](const std::vector<std::string>& path, std::initializer_list<Node> values) {
-    if (value_at(topology, path) == nullptr) {
-      space.push_back(values_for(path, values));
-    }
-  };
-  space.reserve(machines_by_pool.size() + 3);
+  space.reserve(machines_by_pool.size() + 1);
   for (const auto& [pool, machine] : machines_by_pool) {
-    space.push_back(layouts_of(topology, pool, model, machine));
-  }
-  if (machines_by_pool.size() == 1) {
-    const std::string& pool = machines_by_pool.begin()->first;
-    const Node* chunks = value_at(topology, {"engines", pool, "enable_chunked_prefill"});
-    // Without chunks the budget must hold the longest prompt, as its default does.
-    if (chunks == nullptr || as_boolean(*chunks).value_or(true)) {
-      add({"engines", pool, "max_num_batched_tokens"}, {512, 2048, 8192});
-    }
-    add({"engines", pool, "max_num_seqs"}, {128, 512});
+    space.push_back(PoolSpace(topology, pool, model, machine).choices(machines_by_pool.size() == 1));
   }
   // Among like replicas a router that reads load gains little, and takes longer to simulate.
-  if (spreads_prefixes || machines_by_pool.size() > 1) {
-    add({"router", "policy"},
-        {"round-robin", spreads_prefixes ? "prefix-aware" : "least-outstanding"});
+  const std::vector<std::string> policy{"router", "policy"};
+  if ((spreads_prefixes || machines_by_pool.size() > 1) && value_at(topology, policy) == nullptr) {
+    space.push_back({Choice{{policy, "round-robin"}},
+                     Choice{{policy, spreads_prefixes ? "prefix-aware" : "least-outstanding"}}});
   }
   return space;
 }

@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include "cluster/launch/launch_terms.hpp"
 #include "cluster/launch/serve_command.hpp"
 #include "jobs/plan/default_space.hpp"
 #include "spec/engine/engine_presets.hpp"
@@ -136,7 +137,7 @@ TEST_CASE("two A100 have their own reserve for collectives") {
   const StartingPool pair("qwen2.5-7b", "a100-sxm-80gb",
                           "engine_version: 0.10.0, tensor_parallel_size: 2, "
                           "gpu_memory_utilization: 0.5, use_flashinfer_sampler: true");
-  CHECK_CONTAINS(pair.script(), "VLLM_USE_FLASHINFER_SAMPLER=1 vllm serve");
+  CHECK_CONTAINS(pair.script(), " VLLM_USE_FLASHINFER_SAMPLER=1 ");
   CHECK(pair.kv_gib() == doctest::Approx(31.83).epsilon(0.001));
 }
 
@@ -251,36 +252,34 @@ TEST_CASE("the default drafter is the MTP layer only of a model that has one") {
 }
 
 TEST_CASE("the command names the exchange that was priced, as its release spells it") {
-  const auto script = [](const char* machine, const std::string& keys) {
-    return StartingPool("deepseek-r1", machine, "enable_expert_parallel: true, " + keys).script();
+  const auto script = [](const std::string& keys) {
+    return StartingPool("deepseek-r1", "h200-sxm",
+                        "enable_expert_parallel: true, all2all_backend: deepep_low_latency, " + keys).script();
   };
-  CHECK_CONTAINS(script("h200-sxm", "data_parallel_size: 32"),
-                 " --all2all-backend deepep_low_latency ");
-  CHECK_CONTAINS(script("h200-sxm", "data_parallel_size: 32, role: prefill"),
-                 " --all2all-backend deepep_high_throughput ");
-  const std::string old = script("h200-sxm", "data_parallel_size: 32, engine_version: 0.10.2");
-  CHECK(old.starts_with("/usr/bin/env VLLM_ALL2ALL_BACKEND=deepep_low_latency vllm serve "));
+  CHECK_CONTAINS(script("data_parallel_size: 32"), " --all2all-backend deepep_low_latency ");
+  const std::string old = script("data_parallel_size: 32, engine_version: 0.10.2");
+  CHECK(old.starts_with("/usr/bin/env VLLM_ALL2ALL_BACKEND=deepep_low_latency "));
   CHECK(old.find("--all2all-backend") == std::string::npos);
   CHECK(old.find("--nnodes") == std::string::npos);
-  CHECK_CONTAINS(script("mi355x", "data_parallel_size: 8"), " --all2all-backend mori ");
-  CHECK_CONTAINS(script("h200-sxm", "data_parallel_size: 24"), "slower all-gather");
-  CHECK(script("h200-sxm", "tensor_parallel_size: 8").find("all2all") == std::string::npos);
+  CHECK_CONTAINS(script("data_parallel_size: 32, engine: sglang"),
+                 " --moe-a2a-backend deepep --deepep-mode low_latency ");
+  CHECK(script("tensor_parallel_size: 8").find("all2all") == std::string::npos);
 }
 
 TEST_CASE("the command for a CPU tier or a split pool is one that its release starts with") {
   const auto script = [](const std::string& keys) {
     return StartingPool("llama-3.1-8b", "h100-sxm", keys).script();
   };
-  CHECK_CONTAINS(script("kv_offloading_size: 8"),
+  CHECK_CONTAINS(script("kv_offloading_size: 8, engine_version: 0.19"),
                  " --kv-offloading-size 8 --disable-hybrid-kv-cache-manager ");
-  CHECK_CONTAINS(script("role: decode"), R"("kv_both"}' --disable-hybrid-kv-cache-manager )");
+  CHECK_CONTAINS(script("role: decode, engine_version: 0.19"), R"("kv_consumer"}' --disable-hybrid-kv-cache-manager )");
   CHECK(script("kv_offloading_size: 8, engine_version: 0.22").find("hybrid") == std::string::npos);
   // A block of 16 tokens takes 2 MiB.
   CHECK_CONTAINS(script("kv_offloading_size: 8, engine_version: 0.13"),
-                 R"({"num_cpu_blocks":4096})");
+                 R"({"num_cpu_blocks": 4096})");
   const std::string both = script("kv_offloading_size: 8, role: prefill");
   CHECK_CONTAINS(both, "MultiConnector");
-  CHECK_CONTAINS(both, R"({"cpu_bytes_to_use":8589934592})");
+  CHECK_CONTAINS(both, R"({"cpu_bytes_to_use": 8589934592})");
   CHECK(both.find("--kv-offloading-size") == std::string::npos);
   CHECK(script("kv_cache_dtype: bfloat16, engine_version: 0.10").find("--kv-cache-dtype") ==
         std::string::npos);
@@ -298,7 +297,7 @@ TEST_CASE("code in a checkpoint is named in a comment, and never trusted by the 
 TEST_CASE("the engines' files name only facts that exist") {
   const StartingPool pool("llama-3.1-8b", "h100-sxm", "");
   const Node facts =
-      pool_facts(pool.pool.machine, pool.model, pool.pool.settings).set("cpu_blocks", 0);
+      launch_facts_of(pool.pool.machine, pool.model, pool.pool.settings).set("cpu_blocks", 0);
   const auto visit = [&](const auto& self, const Node& node) -> void {
     for (const Node& child : node.children()) {
       CHECK_NOTHROW(applies_to(child, facts));
@@ -306,9 +305,11 @@ TEST_CASE("the engines' files name only facts that exist") {
       self(self, child);
     }
   };
-  for (const std::string engine : {"vllm", "sglang", "atom"}) {
+  for (const std::string engine : {"vllm", "sglang", "trtllm", "atom"}) {
     visit(visit, shipped_file("engines/" + engine));
+    visit(visit, shipped_file("launch/" + engine));
   }
+  visit(visit, shipped_file("launch/common"));
   CHECK_THROWS_AS(applies_to(startup_yaml("when: {colour: red}"), facts), InputError);
 }
 

@@ -1,4 +1,5 @@
 test_parts += static_library('jobs-tests',
+  'default_space_test.cpp',
   'fit_test.cpp',
   'plan_search_test.cpp',
   'search_dealer_test.cpp',
