@@ -3,6 +3,7 @@ flags:
   - {flag: model model-path, fact: model}
   # What a line of serve.sh has no flag for. The engines pass over these variables.
   - {flag: $ORRERY_ENGINE_VERSION, fact: engine_version, when: {is_default_release: false}}
+  - {flag: $ORRERY_ENGINE_MONTH, fact: engine_month, when: {is_usual_month: false}}
   - {flag: $ORRERY_ACCEPTANCE_LENGTH, fact: acceptance_length, when: {draft_tokens: {from: 1}}}
   - {flag: $ORRERY_QUANTIZATION, fact: quantization, when: {needs_other_weights: true}}
   - {flag: $ORRERY_KV_OFFLOADING_SIZE, fact: kv_offloading_size}

@@ -3,7 +3,8 @@ programs: [sglang.launch_server, sglang serve, sglang_router.launch_server, dyna
 command: python3 -m sglang.launch_server --model-path
 images: "*lmsysorg/sglang*:*"
 takes_abbreviations: true
-facts: {default_draft_tokens: 3, delay_steps: 30, drafts_overlap_from: 0.5.10}
+facts: {default_draft_tokens: 3, delay_steps: 30}
+facts_before: {"1.0": {max_prefill_tokens: 16384}}
 
 flags:
   - {flag: config, holds: file}
@@ -74,6 +75,7 @@ flags:
   - {flag: kv-cache-dtype, is: bfloat16, sets: {kv_cache_dtype: bfloat16}, when: {}}
   - {flag: context-length, fact: max_model_len, when: {}}
   - {flag: max-prefill-tokens, fact: max_prefill_tokens, when: {max_prefill_tokens: {from: 1}}}
+  - {flag: max-prefill-tokens, fact: max_num_batched_tokens, when: {}}
   - {flag: mem-fraction-static, fact: gpu_memory_utilization, when: {}}
   - {flag: page-size, fact: block_size, when: {}}
   - {flag: max-total-tokens, fact: max_total_tokens, when: {}}
@@ -110,8 +112,8 @@ flags:
     when: {draft_tokens: {from: 1}}
   - flag: $SGLANG_ENABLE_SPEC_V2
     is: 1 true
-    sets: {drafts_overlap_from: "0"}
-    when: {draft_tokens: {from: 1}, async_scheduling: true, engine_version: {below: "1.0"}}
+    sets: {async_scheduling: true}
+    when: {draft_tokens: {from: 1}, engine_version: {below: "1.0"}}
   - {flag: $SGLANG_SIMULATE_ACC_LEN, fact: acceptance_length}
   - {flag: disaggregation-mode, is: prefill decode, fact: role, when: {}}
   - {flag: schedule-policy, is: fcfs}

@@ -3,8 +3,7 @@
 programs: [trtllm-serve serve, trtllm-serve, dynamo.trtllm]
 command: trtllm-serve
 images: "*tensorrt-llm/release:*"
-# Before this release, the file won over the flags.
-flags_win_from: "1.3"
+file_wins_before: "1.3"
 options_file: extra_llm_api_options
 facts: {delay_steps: 50, rank_wait_steps: 10}
 

@@ -37,7 +37,8 @@ flags:
   - {flag: max-num-batched-tokens, fact: max_num_batched_tokens, when: {}}
   - {flag: gpu-memory-utilization device-memory-utilization, fact: gpu_memory_utilization, when: {}}
   # With linear attention, vLLM enlarges the blocks itself.
-  - {flag: block-size, fact: block_size, when: {block_size: {not: 16}, has_linear_attention: false}}
+  - {flag: block-size, fact: block_size, when: {block_size: {not: 16}, has_linear_attention: false, engine_version: {below: "0.34"}}}
+  - {flag: block-size, fact: block_size, when: {block_size: {not: 64}, has_linear_attention: false, engine_version: {from: "0.34"}}}
   - {flag: num-gpu-blocks-override, fact: num_gpu_blocks_override, when: {}}
   - {flag: enable-prefix-caching, fact: enable_prefix_caching, when: {}}
   - {flag: enable-chunked-prefill, fact: enable_chunked_prefill, when: {enable_chunked_prefill: false}}

@@ -37,7 +37,9 @@ class PoolSpace {
 
  private:
   const Node* given(const char* key) const { return value_at(topology_, {"engines", pool_, key}); }
-  std::string text(const char* key) const { return given(key) != nullptr ? given(key)->text() : ""; }
+  std::string text(const char* key) const {
+    return given(key) != nullptr ? given(key)->text() : "";
+  }
   std::string engine() const { return given("engine") != nullptr ? text("engine") : "vllm"; }
 
   Choice with(Choice choice, const char* key, Node value) const {
@@ -46,17 +48,20 @@ class PoolSpace {
   }
 
   Node chosen(const Choice& choice, const char* key) const {
-    const auto setting = std::ranges::find_if(choice, [&](const Setting& each) { return each.path.back() == key; });
+    const auto setting =
+        std::ranges::find_if(choice, [&](const Setting& each) { return each.path.back() == key; });
     return setting != choice.end() ? setting->value : given(key) != nullptr ? *given(key) : Node();
   }
 
   std::int64_t size(const Choice& choice, const char* key) const {
-    return std::clamp<std::int64_t>(as_integer(chosen(choice, key)).value_or(1), 1, max_tensor_parallel_size);
+    return std::clamp<std::int64_t>(as_integer(chosen(choice, key)).value_or(1), 1,
+                                    max_tensor_parallel_size);
   }
 
   /// Roughly how many GPUs the weights alone would fill.
   double gpus_of_weights() const {
-    const std::string format = given("quantization") != nullptr ? text("quantization") : model_.quantization;
+    const std::string format =
+        given("quantization") != nullptr ? text("quantization") : model_.quantization;
     const double bytes_each = format.empty() ? 2 : format.ends_with('4') ? 0.5 : 1;
     return static_cast<double>(parameter_count(model_)) * bytes_each /
            static_cast<double>(machine_.device.memory.capacity_bytes);
@@ -91,9 +96,11 @@ class PoolSpace {
         layouts.push_back(ranks_with_whole_experts(1, width));
       }
     }
-    if (is_open && gpus_of_weights() > 0.7 * static_cast<double>(std::min(node, machine_.domain_gpus()))) {
+    if (is_open &&
+        gpus_of_weights() > 0.7 * static_cast<double>(std::min(node, machine_.domain_gpus()))) {
       for (const int nodes : {2, 4}) {
-        layouts.push_back(with(with({}, "tensor_parallel_size", widest), "pipeline_parallel_size", nodes));
+        layouts.push_back(
+            with(with({}, "tensor_parallel_size", widest), "pipeline_parallel_size", nodes));
         // In TensorRT-LLM an attention rank is one GPU.
         if (has_experts && engine() != "trtllm") {
           layouts.push_back(ranks_with_whole_experts(widest, nodes));
@@ -103,7 +110,8 @@ class PoolSpace {
     return layouts.empty() ? Dimension(1) : layouts;
   }
 
-  /// The exchange that people install for this many GPUs. Empty if there is none, or it is built in.
+  /// The exchange that people install for this many GPUs. Empty if there is none, or it is built
+  /// in.
   std::string all_to_all(std::int64_t gpus) const {
     const std::string& architecture = machine_.device.architecture;
     const bool is_one_domain = gpus <= machine_.domain_gpus();
@@ -114,9 +122,9 @@ class PoolSpace {
         (engine() == "trtllm" && is_one_domain)) {
       return "";
     }
-    return text("role") == "prefill"                            ? "deepep_high_throughput"
+    return text("role") == "prefill"                          ? "deepep_high_throughput"
            : engine() == "sglang" && text("role") != "decode" ? "deepep_auto"
-                                                                : "deepep_low_latency";
+                                                              : "deepep_low_latency";
   }
 
   /// Other ways to place a layout's experts, and to reach them.
@@ -136,7 +144,8 @@ class PoolSpace {
       }
       return variants;
     }
-    return ranks > 1 && as_boolean(whole_experts).value_or(false) ? exchange_variants(layout, gpus) : Dimension();
+    return ranks > 1 && as_boolean(whole_experts).value_or(false) ? exchange_variants(layout, gpus)
+                                                                  : Dimension();
   }
 
   /// Each adds one thing to the one before, in the order in which deployments take them up.
@@ -150,10 +159,12 @@ class PoolSpace {
     if (gpus >= least_gpus_to_balance && given("enable_eplb") == nullptr &&
         given("num_redundant_experts") == nullptr) {
       // The fewest that leave each GPU as many experts as the others.
-      choice = variants.emplace_back(with(with(choice, "enable_eplb", true), "num_redundant_experts",
-                                          gpus - model_.experts().count % gpus));
+      choice =
+          variants.emplace_back(with(with(choice, "enable_eplb", true), "num_redundant_experts",
+                                     gpus - model_.experts().count % gpus));
     }
-    const bool can_overlap = engine() == "atom" || (engine() != "trtllm" && exchange.starts_with("deepep")) ||
+    const bool can_overlap = engine() == "atom" ||
+                             (engine() != "trtllm" && exchange.starts_with("deepep")) ||
                              (engine() == "sglang" && exchange.starts_with("mori"));
     // Within one domain the exchange is too short to be worth hiding.
     if (can_overlap && gpus > machine_.domain_gpus() && given("enable_dbo") == nullptr) {
@@ -171,8 +182,9 @@ class PoolSpace {
     if (is_alone && has_chunks && given("max_num_batched_tokens") == nullptr) {
       budgets.clear();
       for (const int budget : {512, 2048, 8192}) {
-        budgets.push_back(with(asks_for_chunks ? with(layout, "enable_chunked_prefill", true) : layout,
-                               "max_num_batched_tokens", budget));
+        budgets.push_back(
+            with(asks_for_chunks ? with(layout, "enable_chunked_prefill", true) : layout,
+                 "max_num_batched_tokens", budget));
       }
     }
     for (const Choice& choice : budgets) {
@@ -200,7 +212,8 @@ std::vector<Dimension> default_space(const Node& topology, const ModelShape& mod
   std::vector<Dimension> space;
   space.reserve(machines_by_pool.size() + 1);
   for (const auto& [pool, machine] : machines_by_pool) {
-    space.push_back(PoolSpace(topology, pool, model, machine).choices(machines_by_pool.size() == 1));
+    space.push_back(
+        PoolSpace(topology, pool, model, machine).choices(machines_by_pool.size() == 1));
   }
   // Among like replicas a router that reads load gains little, and takes longer to simulate.
   const std::vector<std::string> policy{"router", "policy"};

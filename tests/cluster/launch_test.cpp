@@ -18,11 +18,13 @@ namespace {
 
 /// A topology of one pool, once its launch line is read.
 struct Launched {
-  explicit Launched(const std::string& line, const std::string& beside = "", const std::string& top = "") {
+  explicit Launched(const std::string& line, const std::string& beside = "",
+                    const std::string& top = "") {
     Node keys = parse_document("{" + beside + "}", "t.yaml").set("launch", line);
     Problems problems;
     topology = without_launch_lines(
-        parse_document("{" + top + "}", "t.yaml").set("engines", Node::map({{"main", keys}})), problems);
+        parse_document("{" + top + "}", "t.yaml").set("engines", Node::map({{"main", keys}})),
+        problems);
     for (const Problem& problem : problems) {
       refusal += describe(problem) + "\n";
     }
@@ -33,7 +35,8 @@ struct Launched {
   /// Checks that the pool has these keys and, but for `engine`, no others.
   void check_keys(const std::string& keys) const {
     CHECK(refusal == "");
-    CHECK(sorted(Node(pool()).erase("engine")) == sorted(parse_document("{" + keys + "}", "expected")));
+    CHECK(sorted(Node(pool()).erase("engine")) ==
+          sorted(parse_document("{" + keys + "}", "expected")));
   }
 
   static std::string sorted(const Node& value) {
@@ -53,7 +56,7 @@ struct Launched {
 };
 
 TEST_CASE("a launch line means the same however it is pasted") {
-  for (const char* line : {
+  for (const std::string line : {
            "vllm serve qwen3-8b --tensor-parallel-size 2 --max-model-len 32000",
            "vllm serve --trust-remote-code qwen3-8b -tp=2 --max_model_len=32k --port 8000",
            "vllm serve --port 8000 qwen3-8b --tensor-parallel 2 --max-model-len '32k' \"$@\"",
@@ -62,11 +65,14 @@ TEST_CASE("a launch line means the same however it is pasted") {
            "# Start it\nexport A=b; cd /x && nohup python3 -m vllm.entrypoints.openai.api_server\n"
            "  --model qwen3-8b -tp 4\n  -tp 2 --max-model-len \u201c32k\u201d | tee log",
            "docker pull vllm/vllm-openai:latest\ndocker run --gpus all -p 8000:8000 -v $(pwd):/x "
-           "-e HF_TOKEN=<your token> vllm/vllm-openai:latest --model qwen3-8b -tp 2 --max-model-len 32k",
-           "docker run --entrypoint bash vllm/vllm-openai -lc 'vllm serve qwen3-8b -tp 2 --max-model-len 32k'",
+           "-e HF_TOKEN=<your token> vllm/vllm-openai:latest --model qwen3-8b -tp 2 "
+           "--max-model-len 32k",
+           "docker run --entrypoint bash vllm/vllm-openai -lc 'vllm serve qwen3-8b -tp 2 "
+           "--max-model-len 32k'",
            "cat >${F} <<EOF\ntensor-parallel-size: 8\nmax_model_len: 32k\nEOF\n"
            "vllm serve qwen3-8b -tp 2 --config $F",
-           "python -m dynamo.vllm --model qwen3-8b -tp 2 --max-model-len 32k --dyn-tool-call-parser x",
+           "python -m dynamo.vllm --model qwen3-8b -tp 2 --max-model-len 32k "
+           "--dyn-tool-call-parser x",
        }) {
     CAPTURE(line);
     const Launched launched(line);
@@ -74,31 +80,47 @@ TEST_CASE("a launch line means the same however it is pasted") {
     CHECK(launched.topology.at("model").text() == "qwen3-8b");
     CHECK(launched.pool().at("engine").text() == "vllm");
   }
-  Launched("docker run lmsysorg/sglang:v0.5.9-cu130 sglang serve --model qwen3-8b").check_keys("engine_version: 0.5.9");
+  Launched("docker run lmsysorg/sglang:v0.5.9-cu130 sglang serve --model qwen3-8b")
+      .check_keys("engine_version: 0.5.9, max_prefill_tokens: 16384");
 }
 
 TEST_CASE("each flag has its own engine's meaning") {
   const std::string sglang = "python -m sglang.launch_server --model-path deepseek-r1 ";
-  Launched(sglang + "--tp 8 --dp 8 --enable-dp-attention --max-running-requests 1024 --chunked-prefill-size 32768")
-      .check_keys("tensor_parallel_size: 1, data_parallel_size: 8, max_num_seqs: 128, max_num_batched_tokens: 4096");
+  Launched(sglang +
+           "--tp 8 --dp 8 --enable-dp-attention --max-running-requests 1024 --chunked-prefill-size "
+           "32768")
+      .check_keys(
+          "tensor_parallel_size: 1, data_parallel_size: 8, max_num_seqs: 128, "
+          "max_num_batched_tokens: 4096");
   Launched(sglang + "--tp 16 --attn-dp-size 4 --moe-a2a-backend deepep --deepep-mode normal")
-      .check_keys("tensor_parallel_size: 4, data_parallel_size: 4, enable_expert_parallel: true, "
-                  "all2all_backend: deepep_high_throughput");
+      .check_keys(
+          "tensor_parallel_size: 4, data_parallel_size: 4, enable_expert_parallel: true, "
+          "all2all_backend: deepep_high_throughput");
   // Without attention ranks, --dp makes whole copies, which share no experts.
   Launched(sglang + "--tp 8 --dp 2 --ep 4 --max-running-requests 64 --chunked-prefill-size -1")
-      .check_keys("tensor_parallel_size: 8, replicas: 2, enable_expert_parallel: true, "
-                  "expert_parallel_size: 4, max_num_seqs: 64, enable_chunked_prefill: false");
-  Launched("vllm serve deepseek-r1 -tp 2 -dp 8 -ep --enable-eplb --eplb-config '{\"num_redundant_experts\":32}'")
-      .check_keys("tensor_parallel_size: 2, data_parallel_size: 8, enable_expert_parallel: true, "
-                  "enable_eplb: true, num_redundant_experts: 32");
-  Launched("python -m atom.entrypoints.openai_server --model deepseek-r1 -tp 8 --enable-dp-attention "
-           "--kv_cache_dtype fp8 --no-enable_prefix_caching")
-      .check_keys("tensor_parallel_size: 1, data_parallel_size: 8, kv_cache_dtype: fp8, enable_prefix_caching: false");
+      .check_keys(
+          "tensor_parallel_size: 8, replicas: 2, enable_expert_parallel: true, "
+          "expert_parallel_size: 4, max_num_seqs: 64, enable_chunked_prefill: false");
+  Launched(
+      "vllm serve deepseek-r1 -tp 2 -dp 8 -ep --enable-eplb --eplb-config "
+      "'{\"num_redundant_experts\":32}'")
+      .check_keys(
+          "tensor_parallel_size: 2, data_parallel_size: 8, enable_expert_parallel: true, "
+          "enable_eplb: true, num_redundant_experts: 32");
+  Launched(
+      "python -m atom.entrypoints.openai_server --model deepseek-r1 -tp 8 --enable-dp-attention "
+      "--kv_cache_dtype fp8 --no-enable_prefix_caching")
+      .check_keys(
+          "tensor_parallel_size: 1, data_parallel_size: 8, kv_cache_dtype: fp8, "
+          "enable_prefix_caching: false");
 }
 
-TEST_CASE("TensorRT-LLM's file is read with its line, and wins only in the releases where it does") {
+TEST_CASE(
+    "TensorRT-LLM's file is read with its line, and wins only in the releases where it does") {
   const ScratchFolder folder;
-  const std::string line = "trtllm-serve deepseek-r1 --tp_size 16 --ep_size 16 --max_batch_size 64 --extra_llm_api_options " +
+  const std::string line =
+      "trtllm-serve deepseek-r1 --tp_size 16 --ep_size 16 --max_batch_size 64 "
+      "--extra_llm_api_options " +
       folder.write("o.yaml", R"(
 enable_attention_dp: true
 max_batch_size: 32
@@ -109,43 +131,48 @@ moe_config: {backend: WIDEEP, load_balancer: {num_slots: 288}}
 speculative_config: {decoding_type: MTP, num_nextn_predict_layers: 3}
 )");
   const std::string drafts = "speculative: {acceptance_length: 2.5}";
-  Launched(line, drafts).check_keys(
-      "tensor_parallel_size: 1, data_parallel_size: 16, enable_expert_parallel: true, max_num_seqs: 64, "
-      "max_cudagraph_capture_size: 256, kv_cache_dtype: fp8, enable_prefix_caching: false, "
-      "num_redundant_experts: 32, unmodelled: [moe_config.backend=WIDEEP], "
-      "speculative: {method: mtp, num_speculative_tokens: 3, acceptance_length: 2.5}");
+  Launched(line, drafts)
+      .check_keys(
+          "tensor_parallel_size: 1, data_parallel_size: 16, enable_expert_parallel: true, "
+          "max_num_seqs: 64, "
+          "max_cudagraph_capture_size: 256, kv_cache_dtype: fp8, enable_prefix_caching: false, "
+          "num_redundant_experts: 32, unmodelled: [moe_config.backend=WIDEEP], "
+          "speculative: {method: mtp, num_speculative_tokens: 3, acceptance_length: 2.5}");
   CHECK(Launched(line, "engine_version: 1.2").pool().at("max_num_seqs").text() == "32");
   CHECK(Launched(line + " --set max_batch_size=7").pool().at("max_num_seqs").text() == "7");
   CHECK_CONTAINS(Launched(line + ".lost").refusal, "which is no file here");
 }
 
 TEST_CASE("a line with drafts gets an acceptance length, and says so") {
-  for (const char* drafts : {R"(--speculative-config '{"method": "deepseek_mtp", "num_speculative_tokens": 2}')",
-                             "-sc.method mtp --speculative_config.num_speculative_tokens=2"}) {
+  for (const char* drafts :
+       {R"(--speculative-config '{"method": "deepseek_mtp", "num_speculative_tokens": 2}')",
+        "-sc.method mtp --speculative_config.num_speculative_tokens=2"}) {
     const Launched launched(std::string("vllm serve deepseek-r1 ") + drafts);
     // One token, then one with a chance of 3/4, and one with 9/16.
     CHECK(Launched::sorted(launched.pool().at("speculative")) ==
           "acceptance_length: 2.31 method: mtp num_speculative_tokens: 2 ");
-    CHECK_CONTAINS(to_json(launched.pool().at("unmodelled")), "assumed: speculative.acceptance_length is 2.31");
+    CHECK_CONTAINS(to_json(launched.pool().at("unmodelled")),
+                   "assumed: speculative.acceptance_length is 2.31");
   }
-  const std::string old = "sglang serve --model deepseek-r1 --speculative-algo EAGLE";
-  CHECK(Launched(old, "engine_version: 0.5.9").pool().at("async_scheduling").text() == "false");
-  CHECK(Launched("SGLANG_ENABLE_SPEC_V2=1 " + old, "engine_version: 0.5.9").pool().find("async_scheduling") == nullptr);
 }
 
 TEST_CASE("keys beside a line win, also over a value that is a variable") {
   const Launched launched("vllm serve $MODEL -tp ${TP} --max-num-seqs 8 --enforce-eager",
-                          "tensor-parallel-size: 4, max_num_seqs: 16, enforce_eager: null", "model: qwen3-8b");
+                          "tensor-parallel-size: 4, max_num_seqs: 16, enforce_eager: null",
+                          "model: qwen3-8b");
   launched.check_keys("tensor_parallel_size: 4, max_num_seqs: 16, enforce_eager: true");
   CHECK(launched.topology.at("model").text() == "qwen3-8b");
-  CHECK_CONTAINS(Launched("vllm serve qwen3-8b", "engine: sglang").refusal, "the launch line starts vllm");
+  CHECK_CONTAINS(Launched("vllm serve qwen3-8b", "engine: sglang").refusal,
+                 "the launch line starts vllm");
 }
 
 TEST_CASE("a line that stretches the model's context may pass its length") {
   const std::string line = "vllm serve qwen3-8b --max-model-len 131072";
   CHECK(Launched(line).topology.at("model").is_scalar());
   CHECK(Launched(line + R"( --hf-overrides '{"rope_parameters": {"factor": 4.0}}')")
-            .topology.at("model").at("max_context_tokens").text() == "131072");
+            .topology.at("model")
+            .at("max_context_tokens")
+            .text() == "131072");
 }
 
 TEST_CASE("every cause of a refusal comes at once, and a listed flag is let through") {
@@ -153,13 +180,15 @@ TEST_CASE("every cause of a refusal comes at once, and a listed flag is let thro
       "TP=2; vllm serve qwen3-8b --cpu-offload-gb 10 --max-num-seqz 4 -tp $TP --block-size big "
       "--kv-cache-dtype nvfp4 --speculative-config '{\"method\": ' --port 1 $MORE";
   for (const char* cause :
-       {"--cpu-offload-gb asks for weights in CPU memory", "Did you mean 'max-num-seqs'?", "-tp has a variable",
-        "--block-size cannot be 'big'", "--kv-cache-dtype cannot be 'nvfp4'",
-        "--speculative-config has a value that is not a map", "a word after --port is a variable"}) {
+       {"--cpu-offload-gb asks for weights in CPU memory", "Did you mean 'max-num-seqs'?",
+        "-tp has a variable", "--block-size cannot be 'big'", "--kv-cache-dtype cannot be 'nvfp4'",
+        "--speculative-config has a value that is not a map",
+        "a word after --port is a variable"}) {
     CHECK_CONTAINS(Launched(line).refusal, cause);
   }
   Launched("vllm serve qwen3-8b --cpu-offload-gb 0 -dcp 1 --no-enable-lora").check_keys("");
-  Launched("vllm serve qwen3-8b --enable-lora --novel 3 --attention-backend FLASHINFER", "unmodelled: [--enable-lora, 'nov*']")
+  Launched("vllm serve qwen3-8b --enable-lora --novel 3 --attention-backend FLASHINFER",
+           "unmodelled: [--enable-lora, 'nov*']")
       .check_keys("unmodelled: [--enable-lora, --novel, --attention-backend=FLASHINFER]");
   CHECK_CONTAINS(Launched("vllm bench serve").refusal, "starts no server");
   CHECK_CONTAINS(Launched("vllm serve a &\nvllm serve b").refusal, "more than one server");
@@ -168,14 +197,17 @@ TEST_CASE("every cause of a refusal comes at once, and a listed flag is let thro
 }
 
 TEST_CASE("no secret of a line is in its keys or its refusal") {
-  for (const char* part :
-       {"--api-key hush", "--api-key=hush", "--api-key one hush", "--api-key -hush", "'--api-key hush'",
-        "--api-kye hush", "--api-kye=hush", "--new-token:hush", "--port 1 hush", "--enforce-eager hush",
-        "--max-num-seqs $(cat hush)", "--additional-config '{\"auth\": \"hush\"}'",
-        "--kv-transfer-config '{\"password\": hush'", "--hf-overrides '{\"a\": \"hush\"}'",
-        "--model https://me:hush@example.org/m", "--api-key 'hush"}) {
+  for (const std::string part :
+       {"--api-key hush", "--api-key=hush", "--api-key one hush", "--api-key -hush",
+        "'--api-key hush'", "--api-kye hush", "--api-kye=hush", "--new-token:hush", "--port 1 hush",
+        "--enforce-eager hush", "--max-num-seqs $(cat hush)",
+        "--additional-config '{\"auth\": \"hush\"}'", "--kv-transfer-config '{\"password\": hush'",
+        "--hf-overrides '{\"a\": \"hush\"}'", "--model https://me:hush@example.org/m",
+        "--api-key 'hush"}) {
     for (const char* beside : {"", "unmodelled: '*'"}) {
-      const Launched launched(fmt::format("VLLM_API_KEY=hush VLLM_NEW=hush HF_TOKEN=hush vllm serve qwen3-8b {}", part), beside);
+      const Launched launched(
+          fmt::format("VLLM_API_KEY=hush VLLM_NEW=hush HF_TOKEN=hush vllm serve qwen3-8b {}", part),
+          beside);
       CAPTURE(part);
       CHECK((to_json(launched.topology) + launched.refusal).find("hush") == std::string::npos);
     }
@@ -204,16 +236,18 @@ class PoolDraw {
     draw_layout(has_experts);
     draw_limits();
     maybe("vllm", "engine_version", {"0.10", "0.11", "0.13", "0.19"});
-    maybe("sglang", "engine_version", {"0.5"});
+    maybe("sglang", "engine_version", {"0.5", "0.5.9"});
     maybe("trtllm", "engine_version", {"1.0", "1.2"});
     maybe("", "role", {"prefill", "decode"});
     maybe("", "kv_cache_dtype", {"fp8"});
     maybe("", "quantization", {"fp8", "int4"});
     maybe("vllm sglang trtllm", "kv_offloading_size", {8, 64});
     const int tokens = dice_.one_of({1, 3});
-    maybe("", "speculative",
-          {Node::map({{"num_speculative_tokens", tokens}, {"acceptance_length", 1.6}}),
-           Node::map({{"num_speculative_tokens", tokens}, {"acceptance_length", 2}, {"method", "eagle"}})});
+    maybe(
+        "", "speculative",
+        {Node::map({{"num_speculative_tokens", tokens}, {"acceptance_length", 1.6}}),
+         Node::map(
+             {{"num_speculative_tokens", tokens}, {"acceptance_length", 2}, {"method", "eagle"}})});
   }
 
   std::string model;
@@ -245,7 +279,8 @@ class PoolDraw {
     maybe("", "enable_eplb", {true});
     maybe("", "num_redundant_experts", {32});
     if (ranks > 1) {
-      maybe("vllm sglang trtllm", "all2all_backend", {"deepep_low_latency", "deepep_high_throughput"});
+      maybe("vllm sglang trtllm", "all2all_backend",
+            {"deepep_low_latency", "deepep_high_throughput"});
       maybe("atom", "all2all_backend", {"mori_low_latency"});
       maybe("vllm sglang atom", "enable_dbo", {true});
     } else if (width == 4) {
@@ -286,7 +321,8 @@ class PoolDraw {
 Deployment deployed_pool(const PoolDraw& draw, const Node& keys) {
   Node pools = Node::map({{"a", keys}});
   if (keys.find("role") != nullptr) {
-    pools.set("b", Node(keys).set("role", keys.at("role").text() == "decode" ? "prefill" : "decode"));
+    pools.set("b",
+              Node(keys).set("role", keys.at("role").text() == "decode" ? "prefill" : "decode"));
   }
   return Cluster(Node::map({{"model", draw.model}, {"machine", draw.machine}, {"engines", pools}}),
                  {.threads = 1, .binds_workers = false})

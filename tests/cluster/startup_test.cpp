@@ -253,8 +253,10 @@ TEST_CASE("the default drafter is the MTP layer only of a model that has one") {
 
 TEST_CASE("the command names the exchange that was priced, as its release spells it") {
   const auto script = [](const std::string& keys) {
-    return StartingPool("deepseek-r1", "h200-sxm",
-                        "enable_expert_parallel: true, all2all_backend: deepep_low_latency, " + keys).script();
+    return StartingPool(
+               "deepseek-r1", "h200-sxm",
+               "enable_expert_parallel: true, all2all_backend: deepep_low_latency, " + keys)
+        .script();
   };
   CHECK_CONTAINS(script("data_parallel_size: 32"), " --all2all-backend deepep_low_latency ");
   const std::string old = script("data_parallel_size: 32, engine_version: 0.10.2");
@@ -272,7 +274,8 @@ TEST_CASE("the command for a CPU tier or a split pool is one that its release st
   };
   CHECK_CONTAINS(script("kv_offloading_size: 8, engine_version: 0.19"),
                  " --kv-offloading-size 8 --disable-hybrid-kv-cache-manager ");
-  CHECK_CONTAINS(script("role: decode, engine_version: 0.19"), R"("kv_consumer"}' --disable-hybrid-kv-cache-manager )");
+  CHECK_CONTAINS(script("role: decode, engine_version: 0.19"),
+                 R"("kv_consumer"}' --disable-hybrid-kv-cache-manager )");
   CHECK(script("kv_offloading_size: 8, engine_version: 0.22").find("hybrid") == std::string::npos);
   // A block of 16 tokens takes 2 MiB.
   CHECK_CONTAINS(script("kv_offloading_size: 8, engine_version: 0.13"),

@@ -14,9 +14,12 @@ namespace {
 /// The candidates that a plan tries for one pool with these keys.
 struct DefaultCandidates {
   DefaultCandidates(const std::string& model, const std::string& machine, const std::string& keys)
-      : topology(parse_document("{model: " + model + ", machine: " + machine + ", engines: {main: {" + keys + "}}}", "t.yaml")) {
+      : topology(parse_document(
+            "{model: " + model + ", machine: " + machine + ", engines: {main: {" + keys + "}}}",
+            "t.yaml")) {
     const Deployment deployment = Cluster(Node(topology).erase("engines"), options).deployment();
-    choices = combinations(default_space(topology, deployment.model, {{"main", deployment.machine}}, false));
+    choices = combinations(
+        default_space(topology, deployment.model, {{"main", deployment.machine}}, false));
   }
 
   /// How many have every one of these values.
@@ -49,18 +52,28 @@ TEST_CASE("a plan tries the choices of expert parallelism where they can matter"
   CHECK(rack.with("enable_chunked_prefill: true") == std::ssize(rack.choices));
 
   CHECK(DefaultCandidates("qwen3-30b-a3b", "h100-sxm", "").with("data_parallel_size: 16") == 0);
-  CHECK(DefaultCandidates("deepseek-r1", "h200-sxm", "enable_dbo: false").with("enable_dbo: true") == 0);
+  CHECK(
+      DefaultCandidates("deepseek-r1", "h200-sxm", "enable_dbo: false").with("enable_dbo: true") ==
+      0);
   // Four widths, three budgets and two counts of seats.
   CHECK(DefaultCandidates("llama-3.1-70b", "h100-sxm", "").choices.size() == 24);
 }
 
 TEST_CASE("a plan tries no choice for the experts that the engine refuses") {
-  for (const auto& [engine, machine] : {std::pair("vllm", "h200-sxm"), {"vllm", "mi355x"}, {"sglang", "gb300"},
-                                        {"sglang", "h200-sxm"}, {"sglang", "mi355x"}, {"trtllm", "b200"}, {"atom", "mi355x"}}) {
+  for (const auto& [engine, machine] : {std::pair("vllm", "h200-sxm"),
+                                        {"vllm", "mi355x"},
+                                        {"sglang", "gb300"},
+                                        {"sglang", "h200-sxm"},
+                                        {"sglang", "mi355x"},
+                                        {"trtllm", "b200"},
+                                        {"atom", "mi355x"}}) {
     const DefaultCandidates candidates(
-        "deepseek-r1", machine, std::string("max_num_seqs: 64, max_num_batched_tokens: 512, engine: ") + engine);
+        "deepseek-r1", machine,
+        std::string("max_num_seqs: 64, max_num_batched_tokens: 512, engine: ") + engine);
     for (const Choice& choice : candidates.choices) {
-      CHECK(refusal_of([&] { const Cluster cluster(with_choice(candidates.topology, choice), candidates.options); }) == "");
+      CHECK(refusal_of([&] {
+              const Cluster cluster(with_choice(candidates.topology, choice), candidates.options);
+            }) == "");
     }
   }
 }

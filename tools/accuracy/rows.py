@@ -96,10 +96,8 @@ def launch_line(engine: str, recipe: str) -> str:
 @functools.cache
 def release_months(engine: str) -> list[tuple[str, str]]:
     """Each month with a release of the engine, and that release, in order of time."""
-    if not (ROOT / "configs/releases.yaml").exists():
-        return [("2026-02", {"vllm": "0.16", "sglang": "0.5.9", "trtllm": "1.2"}.get(engine, "0.1"))]
-    section = (ROOT / "configs/releases.yaml").read_text().split(f"\n{engine}:")[1].split("}")[0]
-    return sorted(((month, version) for version, month in re.findall(r'"(.+?)": ([\d-]+)', section)),
+    text = (ROOT / "configs/releases.yaml").read_text().split(f"\n{engine}:")[1].split("}")[0]
+    return sorted(((month, version) for version, month in re.findall(r'"(.+?)": ([\d-]+)', text)),
                   key=lambda release: release[0])
 
 
@@ -119,7 +117,7 @@ def release(row: Row) -> Keys:
     likeliest = [name for when, name in releases if when == month][:1]
     earlier = [name for when, name in releases if when < month] or [releases[0][1]]
     return {"engine_version": version[1] if version else (likeliest or earlier)[-1],
-            "engine_month": month if (ROOT / "configs/releases.yaml").exists() else None}
+            "engine_month": month}
 
 
 @functools.cache
@@ -149,7 +147,8 @@ def limits(row: Row, prefix: str) -> Keys:
         return json.loads(row[column]) if row.get(column) else None
 
     ranks = count(row, prefix + "dp", 1) if row["engine"] == "sglang" else 1
-    seqs, budget = (count(row, prefix + name) for name in ("max_num_seqs", "max_num_batched_tokens"))
+    seqs = count(row, prefix + "max_num_seqs")
+    budget = count(row, prefix + "max_num_batched_tokens")
     if row["engine"] == "trtllm" and not budget and not row.get("recipe_id"):
         # It does not chunk prompts, so the unstated budget held one beside the running requests.
         budget = max(8192, count(row, "input_len") + count(row, "concurrency", 2048))
@@ -172,9 +171,9 @@ def pool(row: Row, data_folder: Path, role: str | None) -> Keys:
     if row["engine"] not in PROGRAMS:
         raise Refused("no engine " + row["engine"])
     prefix = "prefill_" if role == "prefill" else ""
-    keys = {"engine": row["engine"], **release(row), "role": role, **layout(row, prefix),
-            **limits(row, prefix),
-            "kv_cache_dtype": row["kv_dtype"] if row["kv_dtype"] != "auto" else None}
+    keys: Keys = {"engine": row["engine"], **release(row), "role": role, **layout(row, prefix),
+                  **limits(row, prefix),
+                  "kv_cache_dtype": row["kv_dtype"] if row["kv_dtype"] != "auto" else None}
     if row["weight_dtype"] != "bf16" and (row["config_match"] != "exact" or not is_quantised(
             data_folder / row["model_config_file"])):
         keys["quantization"] = row["weight_dtype"]

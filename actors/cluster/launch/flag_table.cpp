@@ -7,9 +7,7 @@
 #include <iterator>
 #include <sstream>
 
-#include "schema/wire.hpp"
-#include "spec/document_wire.hpp"
-#include "spec/shipped_files.hpp"
+#include "spec/registry.hpp"
 
 namespace orrery {
 namespace {
@@ -25,10 +23,7 @@ std::vector<std::string> flag_names_in(const std::string& text) {
 }
 
 Node shipped_launch_file(const std::string& name) {
-  const auto files = shipped_files();
-  const auto file =
-      std::ranges::find(files, "configs/launch/" + name + ".yaml", &ShippedFile::path);
-  return from_wire(Decoded<wire::Node>(file->frame).root());
+  return shipped_document("configs/launch/" + name + ".yaml");
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "cluster/service_actors.hpp"
 #include "cluster/topology/overrides.hpp"
 #include "cluster/topology/topology.hpp"
+#include "spec/engine/engine_presets.hpp"
 #include "spec/registry_actor.hpp"
 
 namespace orrery {
@@ -45,6 +46,18 @@ Node under_keys(Node keys, const Node& winners) {
                                : winner);
   }
   return keys;
+}
+
+/// What holds for a line that does not say. An empty release is the newest.
+Node default_facts(const FlagTable& table, const std::string& release) {
+  Node facts = table.document().at("facts");
+  const Node* older = table.document().find("facts_before");
+  for (const Node& more : older != nullptr ? older->children() : std::vector<Node>()) {
+    if (release_number(release) && release_number(release) < release_number(more.key())) {
+      facts = under_keys(facts, more);
+    }
+  }
+  return facts;
 }
 
 /// A file's own items may hold anything.
@@ -82,7 +95,8 @@ class LaunchReader {
     LaunchFacts read =
         launch_facts(table, server_options(command, release, base_folder_of(line)),
                      has_own_model_ ? Node(beside).set("model", true) : beside, where, problems_);
-    Node facts = under_keys(table.document().at("facts"), read.facts).set("engine", table.engine());
+    Node facts =
+        under_keys(default_facts(table, release), read.facts).set("engine", table.engine());
     if (!release.empty()) {
       facts.set("engine_version", release);
     }

@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstring>
 
 #include "cluster/launch/flag_table.hpp"
 #include "spec/engine/engine_presets.hpp"
 #include "spec/engine/engine_types.hpp"
 #include "spec/engine/pool_facts.hpp"
 #include "spec/registry.hpp"
+#include "spec/stack/engine_month.hpp"
 
 namespace orrery {
 namespace {
@@ -130,6 +130,11 @@ class KeyMaker {
         add(key, std::max<std::int64_t>(1, count(term) / ranks));
       }
     }
+    // A limit that the token budget never reaches is none.
+    if (const Node* budget = keys_.find("max_num_batched_tokens");
+        budget != nullptr && count("max_prefill_tokens", 0) >= as_integer(*budget)) {
+      keys_.erase("max_prefill_tokens");
+    }
   }
 
   void add_experts() {
@@ -163,10 +168,6 @@ class KeyMaker {
       add_drafter(drafts);
       add_acceptance(drafts, tokens);
       keys_.set("speculative", drafts);
-      if (has("engine_version") && strverscmp(text_at(facts_, "engine_version").c_str(),
-                                              text_at(facts_, "drafts_overlap_from").c_str()) < 0) {
-        add("async_scheduling", false);
-      }
     }
     if (has("graph_seqs")) {
       add("max_cudagraph_capture_size", count("graph_seqs") * (tokens + 1));
@@ -266,10 +267,14 @@ Node launch_facts_of(const MachineSpec& machine, const ModelShape& model,
        size += std::min<std::int64_t>(size, std::max<std::int64_t>(16, size / 8))) {
     graph_sizes += fmt::format("{},", size);
   }
+  Problems none;
+  const Fields no_keys({}, engine_keys(), "", none);
   Node facts = pool_facts(machine, model, settings);
   return facts
       .set("is_default_release",
            settings.engine_version == shipped_engine(settings.engine).default_release)
+      .set("is_usual_month", settings.engine_month == resolve_engine_month(no_keys, settings.engine,
+                                                                           settings.engine_version))
       .set("delay_steps", settings.prefill_delay_steps)
       .set("rank_wait_steps", settings.batch_wait_steps)
       .set("attention_ranks", ranks)

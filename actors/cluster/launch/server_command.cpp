@@ -111,6 +111,8 @@ class ServerFinder {
     ServerCommand& server = found.emplace_back(so_far_);
     server.table = &table;
     server.arguments.assign(arguments.begin(), arguments.end());
+    // A script passes its own arguments on so, and by default has none.
+    std::erase(server.arguments, "$@");
     server.release = releases_[&table];
     server.release.erase(0, server.release.starts_with('v') ? 1 : 0);
   }

@@ -84,15 +84,15 @@ class OptionReader {
     if (typed.size() < word.size()) {
       values.push_back(word.substr(typed.size() + 1));
     }
-    const bool takes_one = rule != nullptr && rule->kind == FlagRule::Kind::used &&
-                           rule->entry.find("largest") == nullptr;
+    const FlagRule* first = is_value() ? table_.find(name, words.data()) : rule;
+    const bool takes_one = first != nullptr && first->kind == FlagRule::Kind::used &&
+                           first->entry.find("largest") == nullptr;
     const bool takes_none = rule != nullptr && !is_secret && (is_negated || is_switch(name, rule));
     for (;
          is_value() && (values.empty() || !(takes_one || takes_none || values[0].starts_with('{')));
          words = words.subspan(1)) {
-      const FlagRule* chosen = table_.find(name, words.data());
       if (takes_none && !as_boolean(Node::plain(flag_name(words[0]))) &&
-          (chosen == nullptr || chosen->values.empty())) {
+          (first == nullptr || first->values.empty())) {
         break;
       }
       // It may be one more value, or the model, or a variable that holds more flags.
@@ -198,8 +198,7 @@ class OptionReader {
   }
 
   void place_loose_words(std::vector<ServerOption>& options) {
-    std::erase_if(
-        loose_, [](const ServerOption& word) { return word.value == "$@" || word.value.empty(); });
+    std::erase_if(loose_, [](const ServerOption& word) { return word.value.empty(); });
     if (std::ranges::none_of(given_, [&](const ServerOption& option) {
           const FlagRule* rule = table_.find(option.name);
           return rule != nullptr && text_at(rule->entry, "fact") == "model";
@@ -240,9 +239,10 @@ bool is_unexpanded(const std::string& value) {
 
 std::vector<ServerOption> server_options(const ServerCommand& command, const std::string& release,
                                          const std::string& base_folder) {
-  const auto flags_win_from = release_number(text_at(command.table->document(), "flags_win_from"));
+  const auto file_wins_before =
+      release_number(text_at(command.table->document(), "file_wins_before"));
   return OptionReader(command, base_folder)
-      .read(release_number(release) && release_number(release) < flags_win_from);
+      .read(release_number(release) && release_number(release) < file_wins_before);
 }
 
 }  // namespace orrery

@@ -77,8 +77,8 @@ PoolTopology read_pool(const Node& pool, Problems& problems) {
     keys.refuse("leaves_at", "is before joins_at", "Swap them.");
   }
   if (keys.has("launch")) {
-    keys.refuse("launch", "is not read here",
-                "Write the pool's keys, which 'resolved.yaml' of a run with that line shows.");
+    keys.refuse("launch", "cannot be searched",
+                "Give the pool one line, and search the keys that are to differ from it.");
   }
   read_autoscale(read, problems);
   return read;
