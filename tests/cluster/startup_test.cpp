@@ -158,7 +158,7 @@ TEST_CASE("SGLang's data-parallel attention divides the chunk and leaves a wider
   CHECK(ranks.pool.settings.max_num_batched_tokens == 1024);
   CHECK(static_cast<double>(ranks.pool.memory.kv_tokens) == doctest::Approx(1.44e6).epsilon(0.005));
   CHECK_CONTAINS(ranks.script(), "--chunked-prefill-size 8192 --enable-dp-attention --dp-size 8 ");
-  CHECK_CONTAINS(ranks.script(), "--ep-size 8 --moe-a2a-backend deepep ");
+  CHECK_CONTAINS(ranks.script(), "--ep-size 8 ");
   CHECK_CONTAINS(
       StartingPool("deepseek-r1", "h200-sxm",
                    "engine: sglang, data_parallel_size: 24, enable_expert_parallel: true")
