@@ -3,7 +3,9 @@
 #include <numeric>
 
 #include "base/node_of.hpp"
+#include "cluster/sureness.hpp"
 #include "lp/traffic/trace/trace_outline.hpp"
+#include "spec/evidence/measured_cells.hpp"
 
 namespace orrery {
 namespace {
@@ -55,6 +57,26 @@ Node concurrency_wait_node(const sdk::ConcurrencyWait& wait) {
                     {"p99_ms", wait.p99_ms},
                     {"missed_slo", wait.missed_slo},
                     {"never_sent", wait.never_sent}});
+}
+
+void add_sureness(const Topology& topology, const Deployment& deployment, sdk::Summary& summary) {
+  const auto completed = static_cast<double>(summary.completed);
+  const double output_tokens = ratio(summary.total_output_tokens, completed).value_or(0);
+  // Little's law gives the requests in flight.
+  const auto [evidence, factors] = sureness_of(
+      deployment, {summary.request_throughput.value_or(0) * summary.e2el.mean_ms.value_or(0) / 1000,
+                   ratio(summary.total_input_tokens, completed).value_or(0), output_tokens});
+  summary.evidence = evidence;
+  summary.expected_range = {range_around(summary.tpot.mean_ms, factors.mean_tpot_ms),
+                            range_around(summary.ttft.mean_ms, factors.mean_ttft_ms),
+                            range_around(summary.output_throughput, factors.output_throughput)};
+  // However fast the real server is, it serves no more than it is sent.
+  const std::optional<TrafficSettings>& traffic = topology.traffic;
+  if (auto& range = summary.expected_range.output_throughput;
+      range && traffic && traffic->rate && !traffic->has_conversations()) {
+    const double most = std::max(summary.output_throughput.value(), *traffic->rate * output_tokens);
+    range = {std::min(range->low, most), std::min(range->high, most)};
+  }
 }
 
 }  // namespace
@@ -134,6 +156,7 @@ sdk::Summary make_summary(const Topology& topology, const Deployment& deployment
   if (summary.slo_attainment) {
     summary.slo_met = *summary.slo_attainment >= topology.slo->attainment;
   }
+  add_sureness(topology, deployment, summary);
   return summary;
 }
 
@@ -168,7 +191,9 @@ Node to_node(const sdk::Summary& summary) {
   }
   const auto& wait = summary.concurrency_wait;
   const sdk::KvTransfers& transfers = summary.kv_transfers;
-  return node.set("gpu_hours", summary.gpu_hours)
+  return node.set("expected_range", to_node(summary.expected_range))
+      .set("evidence", to_node(summary.evidence))
+      .set("gpu_hours", summary.gpu_hours)
       .set("gpu_hours_by_pool", map_of(summary.gpu_hours_by_pool))
       .set("slo_attainment", summary.slo_attainment)
       .set("slo_met", summary.slo_met)

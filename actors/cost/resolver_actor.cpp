@@ -6,6 +6,7 @@
 #include "cost/resolver.hpp"
 #include "schema/wire.hpp"
 #include "spec/document_wire.hpp"
+#include "spec/evidence/machine_origin.hpp"
 #include "spec/price_list.hpp"
 
 namespace orrery {
@@ -69,7 +70,10 @@ class ResolverActor : public Actor {
   /// Built on first use, so that a refusal reaches whoever asked.
   const CostResolver& resolver() {
     if (!resolver_) {
-      const MachineSpec machine = read_machine_spec(machine_);
+      MachineSpec machine = read_machine_spec(machine_);
+      if (machine.fitted_law && origin_of(machine_) != MachineOrigin::shipped) {
+        machine.fitted_law->max_step_tokens = 0;  // No step of this machine was fitted.
+      }
       const ModelShape model = read_model_shape(model_);
       const auto list =
           price_list_.is_null() ? std::nullopt : std::optional(read_price_list(price_list_));

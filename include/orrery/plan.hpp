@@ -1,5 +1,6 @@
 #pragma once
 
+#include "orrery/evidence.hpp"
 #include "orrery/job.hpp"
 #include "orrery/summary_parts.hpp"
 
@@ -54,6 +55,9 @@ struct TrialFigures {
   Named<std::int64_t> failures{};
   /// Whether nearly all step time was priced by the first choice of cost source.
   bool admissible = false;
+  std::optional<double> mean_ttft_ms{};
+  std::optional<double> mean_e2el_ms{};
+  std::int64_t input_tokens = 0;
 };
 
 /// Why a candidate's load can be no higher.
@@ -77,10 +81,16 @@ struct RankedCandidate {
   std::optional<double> tokens_per_s_per_user{};
   std::optional<double> cost_per_hour{};
   std::optional<double> cost_per_million_output_tokens{};
-  /// Only the candidates near the top are searched with more seeds, and have these two.
+  /// Only the candidates near the top are searched with more seeds, and have this.
   std::vector<double> max_rate_by_seed{};
+  /// Whether another seed, or the model's error, could put it first. Absent for the winner.
   std::optional<bool> ties_with_winner{};
   bool on_pareto_front = false;
+  /// At `max_rate`. The throughput is that of all its GPUs.
+  ExpectedRange expected_range{};
+  Evidence evidence{};
+  /// Where the highest load of the real deployment is likely to be.
+  Range max_rate_range{};
 };
 
 struct RuledOutCandidate {

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "orrery/evidence.hpp"
 #include "orrery/summary_parts.hpp"
 
 namespace orrery::sdk {
@@ -70,6 +71,8 @@ struct Summary {
   /// By pool.
   Named<MemoryPlan> memory{};
   CostSummary cost{};
+  ExpectedRange expected_range{};
+  Evidence evidence{};
 };
 
 }  // namespace orrery::sdk

@@ -1,6 +1,7 @@
 parts += static_library('plan',
   'candidate.cpp',
   'default_space.cpp',
+  'model_error.cpp',
   'plan.cpp',
   'plan_result.cpp',
   'plan_traffic.cpp',

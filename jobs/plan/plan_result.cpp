@@ -6,6 +6,7 @@
 
 #include "cluster/launch/serve_command.hpp"
 #include "cluster/topology/overrides.hpp"
+#include "jobs/plan/model_error.hpp"
 #include "jobs/report/plan_json.hpp"
 
 namespace orrery {
@@ -164,6 +165,7 @@ sdk::PlanResult plan_result(const Plan& plan, const ClusterOptions& options,
       .goal = plan.goal,
       .trace = (plan.winner() != nullptr ? *plan.winner() : plan.candidates.at(0)).trace,
       .candidates = ranked_candidates(plan)};
+  add_model_error(plan, options, result.candidates);
   if (plan.winner() != nullptr) {
     result.winner = winner_of(plan, options, checkpoint);
   }

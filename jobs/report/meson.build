@@ -6,4 +6,5 @@ parts += static_library('report',
   'plan_json.cpp',
   'plan_text.cpp',
   'run_text.cpp',
+  'sureness_text.cpp',
   kwargs: part_settings)

@@ -4,6 +4,7 @@
 #include "base/node_of.hpp"
 #include "build_info.hpp"
 #include "lp/traffic/trace/trace_outline.hpp"
+#include "spec/evidence/measured_cells.hpp"
 
 namespace orrery {
 namespace {
@@ -28,6 +29,7 @@ Node ranked_node(const sdk::RankedCandidate& candidate) {
                     {"cost_per_hour", candidate.cost_per_hour},
                     {"cost_per_million_output_tokens", candidate.cost_per_million_output_tokens},
                     {"slo_attainment", figures.slo_attainment},
+                    {"mean_ttft_ms", figures.mean_ttft_ms},
                     {"median_ttft_ms", figures.median_ttft_ms},
                     {"p90_ttft_ms", figures.p90_ttft_ms},
                     {"p99_ttft_ms", figures.p99_ttft_ms},
@@ -37,7 +39,10 @@ Node ranked_node(const sdk::RankedCandidate& candidate) {
                     {"admissible", figures.admissible},
                     {"max_rate_by_seed", rates.empty() ? Node() : list_of(rates)},
                     {"ties_with_winner", candidate.ties_with_winner},
-                    {"on_pareto_front", candidate.on_pareto_front}});
+                    {"on_pareto_front", candidate.on_pareto_front},
+                    {"max_rate_range", to_node(candidate.max_rate_range)},
+                    {"expected_range", to_node(candidate.expected_range)},
+                    {"evidence", to_node(candidate.evidence)}});
 }
 
 Node winner_node(const sdk::Winner& winner) {

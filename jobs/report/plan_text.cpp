@@ -11,6 +11,8 @@
 #include "jobs/plan/ranking.hpp"
 #include "jobs/report/plan_json.hpp"
 #include "jobs/report/run_text.hpp"
+#include "jobs/report/sureness_text.hpp"
+#include "spec/evidence/measured_cells.hpp"
 
 namespace orrery {
 namespace {
@@ -102,8 +104,8 @@ std::string candidates_table(const RankedCandidates& candidates,
     }
   }
   std::vector<TableColumn> columns(rows[0].size(), {TableColumn::right});
-  columns.emplace_back();
-  rows[0].emplace_back("settings");
+  columns.resize(columns.size() + 2);
+  rows[0].insert(rows[0].end(), {"evidence", "settings"});
   for (const std::size_t place : places) {
     const sdk::RankedCandidate& candidate = candidates[place];
     const std::string marks = std::string(candidate.ties_with_winner.value_or(false) ? "=" : "") +
@@ -116,6 +118,7 @@ std::string candidates_table(const RankedCandidates& candidates,
         cells.push_back(brief_number(figures[index].second));
       }
     }
+    cells.emplace_back(evidence_level_names.at(static_cast<std::size_t>(candidate.evidence.level)));
     cells.push_back(candidate_name(candidate.set));
   }
   return table_text(columns, rows);
@@ -134,17 +137,15 @@ std::string seeds_text(const RankedCandidates& candidates) {
   }
   const auto ties =
       std::ranges::count(candidates, std::optional(true), &sdk::RankedCandidate::ties_with_winner);
-  const bool may_be_more = candidates.size() > most_leaders &&
-                           candidates[most_leaders - 1].ties_with_winner.value_or(false);
   const auto [least, most] = std::ranges::minmax(rates);
   return (least == most
               ? "Other seeds give the winner the same rate. "
               : fmt::format("Over {} seeds the winner sustains {} to {} {}. ", leader_seeds,
                             brief_number(least), brief_number(most), candidates[0].rate_unit)) +
          (candidates.size() == 1 ? "It is the only candidate that serves.\n"
-          : ties == 0            ? "It is clearly ahead.\n"
-          : may_be_more ? "Those marked =, and maybe more, are too close to it to tell apart.\n"
-                        : "Those marked = are too close to it to tell apart.\n");
+          : ties == 0            ? "It is clearly ahead, even with the model's error.\n"
+                      : "Those marked = could be as good: the seeds or the model's error cover its "
+                        "lead.\n");
 }
 
 std::string ranking_text(const sdk::PlanResult& plan) {
@@ -247,6 +248,18 @@ std::string winner_text(const sdk::PlanResult& plan) {
   return text;
 }
 
+std::string winner_sureness_text(const sdk::PlanResult& plan) {
+  const sdk::RankedCandidate& best = plan.candidates[0];
+  const auto [low, high] = best.max_rate_range;
+  const double needed_rate = plan.goal.target_speedup ? best.max_rate * *plan.goal.target_speedup /
+                                                            best.max_speedup.value()
+                                                      : plan.goal.target_rate.value_or(0);
+  return "\n" + sureness_text(best.expected_range, best.evidence) +
+         fmt::format("The winner's real highest load is likely {} to {} {}{}.\n", brief_number(low),
+                     brief_number(high), best.rate_unit,
+                     low < needed_rate ? ", so it may miss the target" : "");
+}
+
 }  // namespace
 
 std::string plan_answer(const sdk::PlanResult& plan) {
@@ -291,7 +304,7 @@ std::string plan_text(const sdk::PlanResult& plan) {
   const std::size_t left = plan.not_searched.size();
   return banner("Plan", '=') + plan.answer + "\n" + trace_outline_text(plan.trace) +
          (left > 0 ? "Not searched: " + counted(left, "candidate") + ".\n" : "") +
-         (plan.winner ? winner_text(plan) + ranking_text(plan) : "") +
+         (plan.winner ? winner_text(plan) + winner_sureness_text(plan) + ranking_text(plan) : "") +
          ruled_out_text(plan.ruled_out);
 }
 

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "jobs/report/sureness_text.hpp"
 #include "lp/traffic/trace/trace_outline.hpp"
 
 namespace orrery {
@@ -257,7 +258,8 @@ std::string memory_text(const Deployment& deployment) {
 std::string run_text(const Topology& topology, const Deployment& deployment,
                      const sdk::Summary& summary) {
   return deployment_text(topology, deployment) + benchmark_text(topology, summary) +
-         memory_text(deployment) + cost_text(summary.cost);
+         sureness_text(summary.expected_range, summary.evidence) + memory_text(deployment) +
+         cost_text(summary.cost);
 }
 
 }  // namespace orrery

@@ -6,6 +6,7 @@
 #include "cluster/cluster.hpp"
 #include "cluster/summary.hpp"
 #include "jobs/calibrate/spec_fit.hpp"
+#include "spec/evidence/machine_origin.hpp"
 #include "tests/support/files.hpp"
 
 namespace orrery::test {
@@ -129,7 +130,10 @@ TEST_CASE("every shipped machine has a fitted law for every kind of model and en
         pool.plan->price_ns({8, 8000, {&chunk, 1}, 1024}, tally);
         CHECK_FALSE(std::ranges::any_of(pool.plan->paths(), &Provenance::refused));
         CHECK(pool.plan->paths().front().species() == Species::fitted);
-        CHECK(tally.steps_by_path[0] == 1);
+        CHECK(tally.steps_by_path[origin_of(cluster.deployment().machine_document) ==
+                                          MachineOrigin::shipped
+                                      ? 0
+                                      : 1] == 1);
       }
     }
   }

@@ -5,6 +5,7 @@
 
 #include "base/schema_version.hpp"
 #include "spec/engine/engine_settings.hpp"
+#include "spec/evidence/measured_cells.hpp"
 
 namespace orrery {
 namespace {
@@ -125,6 +126,10 @@ void check_pins(const Fields& fields, std::string_view path) {
     fields.refuse(path, "is not a map of up to 1024 versions",
                   "Write it as {cuda: '12.8', nccl: '2.27.3'}.");
   }
+}
+
+void check_calibration(const Fields& fields, std::string_view path) {
+  read_own_runs(fields, path);
 }
 
 void check_width_table(const Fields& fields, std::string_view path) {
@@ -273,6 +278,9 @@ constexpr auto field_table = std::to_array<MachineField>({
     constant<&Spec::host_link, &Spec::Link::derate>(derate("interconnect.host_link.derate")),
     constant<&Spec::router_relay_s>(seconds("interconnect.router_relay_s",
                                             "seconds for a hop to or from the router", one_tick_s)),
+    {.key = {.name = calibration_path, .help = "the runs that 'orrery calibrate' was given"},
+     .check = check_calibration,
+     .role = Role::own},
 });
 
 }  // namespace

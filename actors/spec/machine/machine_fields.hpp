@@ -8,6 +8,7 @@
 namespace orrery {
 
 constexpr std::string_view pins_path = "device.software_pinned_to";
+constexpr std::string_view calibration_path = "calibration";
 constexpr std::string_view reserve_path =
     "device.runtime_constants.driver_and_collective_reserve_bytes";
 /// An optional section: its required fields are required only once one of its fields is given.

@@ -26,7 +26,10 @@ TrialFigures figures_of(const Topology& topology, const RunResult& run) {
           .p90_e2el_ms = results.e2el.percentile_ms(90),
           .output_tokens = results.output_tokens,
           .failures = failures_of(results),
-          .admissible = run.cost.admissible()};
+          .admissible = run.cost.admissible(),
+          .mean_ttft_ms = results.ttft.mean_ms(),
+          .mean_e2el_ms = results.e2el.mean_ms(),
+          .input_tokens = results.input_tokens};
 }
 
 Trial run_trial(const LoadSearch& search, const TrialOrder& order, const ClusterOptions& options,
@@ -59,7 +62,8 @@ Trial run_trial(const LoadSearch& search, const TrialOrder& order, const Cluster
 constexpr std::array optional_figures{&TrialFigures::slo_attainment, &TrialFigures::median_ttft_ms,
                                       &TrialFigures::p90_ttft_ms,    &TrialFigures::p99_ttft_ms,
                                       &TrialFigures::mean_tpot_ms,   &TrialFigures::p90_tpot_ms,
-                                      &TrialFigures::p99_tpot_ms,    &TrialFigures::p90_e2el_ms};
+                                      &TrialFigures::p99_tpot_ms,    &TrialFigures::p90_e2el_ms,
+                                      &TrialFigures::mean_ttft_ms,   &TrialFigures::mean_e2el_ms};
 
 Node figures_node(const TrialFigures& figures) {
   Node values = Node::list();
@@ -67,6 +71,7 @@ Node figures_node(const TrialFigures& figures) {
     values.append(figures.*figure);
   }
   return Node::map({{"values", values},
+                    {"input_tokens", figures.input_tokens},
                     {"output_tokens", figures.output_tokens},
                     {"failures", map_of(figures.failures)},
                     {"admissible", figures.admissible}});
@@ -74,7 +79,8 @@ Node figures_node(const TrialFigures& figures) {
 
 TrialFigures read_trial_figures(const Node& node) {
   TrialFigures figures{.output_tokens = integer_at(node, "output_tokens"),
-                       .admissible = as_boolean(node.at("admissible")).value()};
+                       .admissible = as_boolean(node.at("admissible")).value(),
+                       .input_tokens = integer_at(node, "input_tokens")};
   for (std::size_t index = 0; index < optional_figures.size(); ++index) {
     figures.*optional_figures[index] = as_number(node.at("values").children().at(index));
   }

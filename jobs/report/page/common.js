@@ -111,6 +111,33 @@ function axis(title, more = {}) {
   return {type: 'linear', title: {display: Boolean(title), text: title}, ...more, ticks: {maxTicksLimit: 7, maxRotation: 0, ...more.ticks}};
 }
 
+const levelMeanings = {
+  measured: 'There are measured runs of this model family, GPU, engine and kind of layout.',
+  similar: 'There are measured runs that are like this one, but none that match it.',
+  extrapolated: 'No measured run is close to this one. Benchmark it before you rely on it.',
+};
+
+/** How sure a run or a candidate is. `more` has further rows of [label, prediction, range, show]. */
+function surenessSection(result, outputThroughput, ...more) {
+  const {expected_range: ranges, evidence} = result;
+  const rows = [
+    ...more,
+    ['Mean TTFT', result.mean_ttft_ms, ranges.mean_ttft_ms, duration],
+    ['Mean TPOT', result.mean_tpot_ms, ranges.mean_tpot_ms, duration],
+    ['Output tokens/s', outputThroughput, ranges.output_throughput, number],
+  ].filter(([, , range]) => range);
+  const asText = text => text;
+  return section('How sure this is',
+    card('Expected range', 'Where four real runs in five would fall', table([
+      {title: '', value: ([label]) => label},
+      {title: 'Low', value: ([, , [low], shown]) => shown(low), show: asText},
+      {title: 'Simulated', value: ([, predicted, , shown]) => shown(predicted), show: asText},
+      {title: 'High', value: ([, , [, high], shown]) => shown(high), show: asText},
+    ], rows)),
+    card(`Evidence: ${evidence.level}`, levelMeanings[evidence.level], element('p', '', `Nearest: ${evidence.nearest}`),
+      evidence.unmodelled.length > 0 && element('p', '', `Not modelled: ${evidence.unmodelled.join(', ')}`)));
+}
+
 const questionSection = lines =>
   section('What was simulated', wide(card('', '', element('pre', '', `${lines}traffic: ${written(report.traffic)}`))));
 

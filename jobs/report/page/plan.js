@@ -13,7 +13,8 @@ function cautions() {
   const ties = candidates.filter(candidate => candidate.ties_with_winner).length;
   return [
     !plan.complete && caution(`The plan was interrupted, with ${counted(plan.not_searched.length, 'candidate')} not searched.`),
-    ties > 0 && caution(`Across seeds, the winner is too close to ${counted(ties, 'other candidate')} to tell apart.`),
+    ties > 0 && caution(`${counted(ties, 'other candidate')} could be as good as the winner: the seeds or the model’s error cover its lead.`),
+    winner?.max_rate_range[0] < (plan.target_rate ?? winner?.max_rate * plan.target_speedup / winner?.max_speedup) && caution('With the model’s error, the winner may miss the target.'),
     winner?.admissible === false && caution('The winner’s cost is not admissible: a better source declined to price its steps. Take the figures as rough estimates.'),
     winner?.limited_by === 'trace_length' && caution('The winner may sustain more, but the trace is too short to show it.'),
   ];
@@ -94,6 +95,7 @@ function rankingCard() {
     {title: 'Rank', value: candidate => candidate.rank, show: number},
     ...searchedKeys.map(settingColumn),
     ...measures.map(([title, key, shown = number]) => ({title, value: candidate => candidate[key], show: shown})),
+    {title: 'Evidence', value: candidate => candidate.evidence.level},
     {title: 'Remarks', value: remarks},
   ], candidates, {isSortable: true}))));
 }
@@ -117,6 +119,7 @@ function ruledOutCard() {
 show(report.file ?? plan.winner?.model ?? 'Plan', plan.answer, cautions(),
   winner ? [
     headline(),
+    surenessSection(winner, winner.output_throughput_per_gpu * winner.gpus, [`Highest ${winner.rate_unit}`, winner.max_rate, winner.max_rate_range, number]),
     section('Throughput against speed', frontCard()),
     section('The winner', winnerCards()),
     section(`${counted(candidates.length, 'candidate')} within the SLO`, rankingCard()),

@@ -202,6 +202,7 @@ function costCards() {
 }
 
 show(report.file ?? report.model, answer(), cautions(), headline(),
+  surenessSection(summary, summary.output_throughput),
   section('Latency', latencyCard('ttft', 'Time to first token (TTFT)'), latencyCard('tpot', 'Time per output token (TPOT)'),
     latencyCard('e2el', 'End to end (E2EL)'), latencyCard('itl', 'Between tokens (ITL)')),
   section('Over time', timeCards()),

@@ -1,0 +1,140 @@
+#include "cluster/sureness.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <set>
+
+#include "base/document.hpp"
+#include "spec/evidence/weigh.hpp"
+#include "spec/model/gpu_shard.hpp"
+
+namespace orrery {
+namespace {
+
+const EvidenceTable& evidence_in_use() {
+  static const EvidenceTable table = [] {
+    // Cross-validation asks what would be said had some runs not been measured.
+    const char* const path = std::getenv("ORRERY_EVIDENCE");
+    return read_evidence_table(path != nullptr && *path != '\0'
+                                   ? read_document(path)
+                                   : shipped_document("configs/evidence.yaml"));
+  }();
+  return table;
+}
+
+std::vector<std::string> mechanisms_of(const Deployment& deployment) {
+  const ModelShape& model = deployment.model;
+  std::set<std::string> found;
+  for (const LayerGroup& group : model.groups) {
+    std::string kind(group.mixer->kind);
+    std::ranges::replace(kind, '_', ' ');
+    found.insert(kind + " layers");
+  }
+  for (const Pool& pool : deployment.pools) {
+    const EngineSettings& engine = pool.settings;
+    found.insert((engine.quantization.empty() ? engine.dtype == "float32" ? "32-bit" : "16-bit"
+                                              : engine.quantization) +
+                 " weights");
+    for (const auto& [name, is_used] :
+         {std::pair("experts", model.has_experts()),
+          {"an FP8 cache", engine.kv_cache_dtype == "fp8"},
+          {"a CPU tier", engine.kv_offloading_size.has_value()},
+          {"two micro-batches", engine.enable_dbo},
+          {"balanced experts", engine.enable_eplb},
+          {"a separate draft model", !engine.speculative.model.empty()},
+          {"eager decoding", engine.enforce_eager && engine.role != PoolRole::prefill},
+          {"TP across nodes", engine.tensor_parallel_size > pool.machine.device.count_per_node},
+          {"a price list", !pool.price_list.document.is_null()},
+          {"a cost source of your own", !pool.cost_source.empty()},
+          {"split pools of unlike machines",
+           engine.role != PoolRole::both &&
+               pool.machine.name != deployment.pools.front().machine.name}}) {
+      if (is_used) {
+        found.insert(name);
+      }
+    }
+  }
+  return {found.begin(), found.end()};
+}
+
+sdk::RunTraits traits_of(const Deployment& deployment, const Pool& pool, const ServedLoad& load) {
+  const ModelShape& model = deployment.model;
+  const EngineSettings& engine = pool.settings;
+  double replicas = 0;
+  for (const Pool& each : deployment.pools) {
+    replicas += each.settings.role == PoolRole::prefill
+                    ? 0
+                    : static_cast<double>(std::max<std::int64_t>(1, each.first_replicas()));
+  }
+  // Without experts, data-parallel ranks share nothing, and each is like a replica.
+  const double ranks_apart =
+      model.has_experts() ? 1 : static_cast<double>(engine.data_parallel_size);
+  const auto point = [](double value) {
+    const double whole = std::max(1.0, std::round(value));
+    return sdk::Range{whole, whole};
+  };
+  const bool has_experts = model.has_experts();
+  return {.model = model.name,
+          .model_type = model.model_type,
+          .parameters = parameter_count(model),
+          .machine = pool.machine.name,
+          .engine = engine.engine,
+          .layout = engine.pipeline_parallel_size > 1                   ? "pipeline"
+                    : has_experts && engine.data_parallel_size > 1      ? "attention-dp"
+                    : has_experts && engine.expert_parallel_width() > 1 ? "tp-ep"
+                                                                        : "tp",
+          .split_pools = engine.role != PoolRole::both,
+          .drafts = engine.speculative.num_speculative_tokens > 0,
+          .mechanisms = mechanisms_of(deployment),
+          .gpus = point(static_cast<double>(engine.gpus()) / ranks_apart),
+          .concurrency = point(load.concurrency / replicas / ranks_apart),
+          .input_tokens = point(load.input_tokens),
+          .output_tokens = point(load.output_tokens)};
+}
+
+}  // namespace
+
+Sureness sureness_of(const Deployment& deployment, const ServedLoad& load) {
+  const auto machine_of = [&](const Pool& pool) -> const Node& {
+    return pool.machine_document.is_null() ? deployment.machine_document : pool.machine_document;
+  };
+  MachineOrigin origin = MachineOrigin::shipped;
+  std::set<std::string> machines;
+  std::vector<std::string> unmodelled;
+  for (const Pool& pool : deployment.pools) {
+    if (machines.insert(pool.machine_digest).second) {
+      origin = std::max(origin, origin_of(machine_of(pool)));
+    }
+    std::ranges::copy_if(
+        pool.settings.unmodelled, std::back_inserter(unmodelled),
+        [&](const std::string& flag) { return std::ranges::count(unmodelled, flag) == 0; });
+  }
+  std::optional<Sureness> least;
+  const auto doubt = [](const Sureness& sureness) {
+    const sdk::Range& tpot = sureness.factors.mean_tpot_ms.value();
+    return std::pair(sureness.evidence.level, tpot.high / tpot.low);
+  };
+  for (const Pool& pool : deployment.pools) {
+    if (pool.settings.role == PoolRole::prefill) {
+      continue;
+    }
+    const sdk::RunTraits traits = traits_of(deployment, pool, load);
+    const Weighed weighed = weigh(traits, origin, own_runs_of(machine_of(pool)), evidence_in_use());
+    Sureness sureness{{weighed.level, weighed.nearest, unmodelled, traits}, weighed.factors};
+    if (!least || doubt(sureness) > doubt(*least)) {
+      least = std::move(sureness);
+    }
+  }
+  return least.value_or(Sureness());
+}
+
+std::optional<sdk::Range> range_around(const std::optional<double>& predicted,
+                                       const std::optional<sdk::Range>& factors) {
+  if (!predicted || !factors) {
+    return std::nullopt;
+  }
+  return sdk::Range{*predicted * factors->low, *predicted * factors->high};
+}
+
+}  // namespace orrery
