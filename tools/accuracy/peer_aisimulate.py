@@ -51,7 +51,7 @@ FORMATS = {"fp8": "fp8", "nvfp4": "nvfp4", "int4": "int4_wo"}
 # estimate, and take attention in BF16, for which it has more tables; then use its next engine
 # release; then attention in FP8.
 ESTIMATES = {"database_mode": "HYBRID", "fmha_quant_mode": "bfloat16"}
-ATTEMPTS = {
+ATTEMPTS: dict[str, Keys] = {
     "default": {},
     "estimates": ESTIMATES,
     "next release": {**ESTIMATES, "backend_version": "next"},
@@ -119,7 +119,7 @@ def engine(row: Row, data: Path, scratch: Path) -> Keys:
     has_experts = any(
         "experts" in key and value for key, value in config.get("text_config", config).items()
     )
-    keys = {
+    keys: Keys = {
         **model_keys(row, data, scratch),
         "hardware": HARDWARE[row["gpu"]],
         "backend": row["engine"],
