@@ -77,6 +77,11 @@ struct Message {
       outcome @17 :UInt8;
       conversation @36 :UInt64;
       capWait @39 :Int64;
+      frontEndTime @42 :Int64;
+      untilPrefillTime @43 :Int64;
+      prefillTime @44 :Int64;
+      transferTime @45 :Int64;
+      decodeQueueTime @46 :Int64;
     }
     notice @18 :UInt8;
     peerData :group {
@@ -148,6 +153,7 @@ struct Report {
       e2el @14 :Distribution;
       capWait @21 :Distribution;
       missedByCapWait @22 :Int64;
+      ttftPartSums @23 :List(Float64);
     }
     inspection :group {
       state @15 :Node;

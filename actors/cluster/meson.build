@@ -1,4 +1,5 @@
 parts += static_library('cluster',
+  'bottleneck.cpp',
   'cluster.cpp',
   'control/assignment.cpp',
   'control/control.cpp',

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "base/node_of.hpp"
+#include "cluster/bottleneck.hpp"
 #include "cluster/sureness.hpp"
 #include "lp/traffic/trace/trace_outline.hpp"
 #include "spec/evidence/measured_cells.hpp"
@@ -83,7 +84,8 @@ void add_sureness(const Topology& topology, const Deployment& deployment, sdk::S
 
 std::string_view outcome_name(Outcome outcome) {
   constexpr std::array<std::string_view, outcome_count> names{
-      "completed", "no_tokens", "exceeds_max_model_len", "exceeds_kv_cache", "replica_lost"};
+      "completed",        "no_tokens",    "exceeds_max_model_len",
+      "exceeds_kv_cache", "replica_lost", "exceeds_max_num_batched_tokens"};
   return names[static_cast<std::size_t>(outcome)];
 }
 
@@ -157,6 +159,8 @@ sdk::Summary make_summary(const Topology& topology, const Deployment& deployment
     summary.slo_met = *summary.slo_attainment >= topology.slo->attainment;
   }
   add_sureness(topology, deployment, summary);
+  summary.ttft_breakdown_ms = ttft_breakdown_of(results);
+  summary.limit = limit_of(topology, run, summary);
   return summary;
 }
 
@@ -189,6 +193,8 @@ Node to_node(const sdk::Summary& summary) {
   for (const auto& [key, value] : latency_figures(summary)) {
     node.set(key, value);
   }
+  node.set("ttft_breakdown_ms", summary.ttft.mean_ms ? map_of(summary.ttft_breakdown_ms) : Node())
+      .set("limit", to_node(summary.limit));
   const auto& wait = summary.concurrency_wait;
   const sdk::KvTransfers& transfers = summary.kv_transfers;
   return node.set("expected_range", to_node(summary.expected_range))

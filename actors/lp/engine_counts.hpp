@@ -18,13 +18,22 @@ struct EngineTotals {
   std::int64_t transfers = 0;
   std::int64_t transferred_tokens = 0;
   std::int64_t transfer_ns = 0;
+  /// The time that requests waited, summed over them, by what the first in the queue lacked. A
+  /// decode pool's is counted apart.
+  std::int64_t kv_wait_us = 0;
+  std::int64_t seat_wait_us = 0;
+  std::int64_t budget_wait_us = 0;
+  std::int64_t decode_kv_wait_us = 0;
+  std::int64_t decode_seat_wait_us = 0;
 
   static constexpr std::array fields{
-      &EngineTotals::prompt_tokens, &EngineTotals::generated_tokens,
-      &EngineTotals::preemptions,   &EngineTotals::queried_tokens,
-      &EngineTotals::hit_tokens,    &EngineTotals::cpu_hit_tokens,
-      &EngineTotals::transfers,     &EngineTotals::transferred_tokens,
-      &EngineTotals::transfer_ns};
+      &EngineTotals::prompt_tokens,     &EngineTotals::generated_tokens,
+      &EngineTotals::preemptions,       &EngineTotals::queried_tokens,
+      &EngineTotals::hit_tokens,        &EngineTotals::cpu_hit_tokens,
+      &EngineTotals::transfers,         &EngineTotals::transferred_tokens,
+      &EngineTotals::transfer_ns,       &EngineTotals::kv_wait_us,
+      &EngineTotals::seat_wait_us,      &EngineTotals::budget_wait_us,
+      &EngineTotals::decode_kv_wait_us, &EngineTotals::decode_seat_wait_us};
 
   void add(const EngineTotals& other) {
     for (const auto field : fields) {

@@ -40,8 +40,14 @@ enum class Outcome : std::uint8_t {
   exceeds_max_model_len,
   exceeds_kv_cache,
   replica_lost,
+  exceeds_max_num_batched_tokens,
 };
-constexpr std::size_t outcome_count = 5;
+constexpr std::size_t outcome_count = 6;
+
+/// Where in the replicas a request's time to first token went. docs/results.md explains each part.
+namespace ttft_part {
+enum Index : std::uint8_t { front_end, queue, prefill, kv_transfer, decode_queue, count };
+}  // namespace ttft_part
 
 /// What has become of a request so far. As a message, from an engine to the results, it is the
 /// request's one *ending*, and arrives when the client sees the last token.
@@ -53,6 +59,7 @@ struct RequestProgress {
   Time first_token_at;
   std::int64_t cached_tokens = 0;
   std::int64_t preemptions = 0;
+  std::array<Time, ttft_part::count> ttft_parts{};
 
   bool operator==(const RequestProgress&) const = default;
 };

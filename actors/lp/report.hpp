@@ -40,6 +40,7 @@ struct ResultsReport {
   Distribution cap_wait;
   /// Requests that would have met the SLO but for that wait.
   std::int64_t missed_by_cap_wait = 0;
+  std::array<double, ttft_part::count> ttft_part_sums_ns{};
 };
 
 /// A time for which a replica held its GPUs.

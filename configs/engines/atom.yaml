@@ -20,6 +20,7 @@ releases:
       async_scheduling: true
       all2all_backend: mori
       load_balance_method: least_requests
+      max_cudagraph_capture_size: 512  # Requests: it grows with their drafts.
     reserves:
       sampler_bytes_per_logit: 12
       fixed_activations_bytes: 123480310  # 0.115 GiB
@@ -29,8 +30,20 @@ releases:
       longest_request_must_fit: false
     kv_rules: {frees_window_blocks: false}
     worker_rules: {graphs_hold_prefills: false}
+    scheduler_rules: {launches_in_scheduler_thread: true, adopts_first_token: true}
+
+pool_defaults:
+  - {when: {data_parallel_size: {from: 2}, has_experts: true}, defaults: {prefill_delay_steps: 200}}
 
 startup_rules:
+  # Keys of other engines.
+  - {when: {capacity_scheduler_policy: {not: ""}}, key: capacity_scheduler_policy, refusal: is no setting of ATOM, remedy: Remove the key.}
+  - {when: {kv_cache_free_gpu_memory_fraction: {not: ""}}, key: kv_cache_free_gpu_memory_fraction, refusal: is no setting of ATOM, remedy: Remove the key.}
+  - {when: {batch_wait_steps: {from: 1}}, key: batch_wait_steps, refusal: is no setting of ATOM, remedy: Remove the key.}
+  - {when: {scheduler_recv_interval: {from: 2}}, key: scheduler_recv_interval, refusal: is no setting of ATOM, remedy: Remove the key.}
+  - {when: {max_prefill_tokens: {from: 1}}, key: max_prefill_tokens, refusal: is no setting of ATOM, remedy: Remove the key.}
+  - {when: {enable_mixed_chunk: true}, key: enable_mixed_chunk, refusal: is no setting of ATOM, remedy: Remove the key.}
+  - {when: {num_reserved_decode_tokens: {from: 1}}, key: num_reserved_decode_tokens, refusal: is no setting of ATOM, remedy: Remove the key.}
   - when: {vendor: nvidia}
     key: engine
     warning: is atom, which runs only on AMD's GPUs

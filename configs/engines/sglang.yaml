@@ -2,10 +2,11 @@ schema_version: 1
 name: sglang
 notes: >-
   The defaults are those of SGLang's server. It works out mem-fraction-static from the GPU and the
-  chunk size, so gpu_memory_utilization has no default here.
+  chunk size, so gpu_memory_utilization has no default here. A default max_cudagraph_capture_size
+  counts requests, and grows with their drafts. A release states only what changed.
 policy: prefill-first-with-reserve
 decode_stages_match_prefill: true
-default_release: "0.5"
+default_release: "1.0"
 releases:
   - release: "0.5"
     defaults:
@@ -21,6 +22,7 @@ releases:
       all2all_backend: allgather_reducescatter
       load_balance_method: round_robin
       num_reserved_decode_tokens: 512
+      max_cudagraph_capture_size: 512
     ranks_share_default_budget: true
     large_gpus:
       - min_capacity_bytes: 37580963840  # 35 GiB
@@ -36,14 +38,60 @@ releases:
       cuda_graphs_bytes_per_layer: 0
       activations_in_budget: false
       longest_request_must_fit: false
+      long_context_share_on_rocm: 0.85  # AITER's attention needs the rest.
     kv_rules: {frees_window_blocks: false}
     worker_rules:
       graphs_hold_prefills: false
       places_ranks_within_stages: true
       last_stage_takes_spare_layer: true
+    scheduler_rules:
+      launches_in_scheduler_thread: true
+      # It sends whenever the length is one more than a multiple, which drafts skip as often as they gain.
+      streams_by_steps: true
+      adopts_first_token: true
+      adoption_takes_a_step: true
+      sends_to_both_pools: true
+  - release: "0.5.10"
+    scheduler_rules: {adoption_takes_a_step: false}
+  - release: "0.5.11"
+  - release: "1.0"
+    graphs_cover_given_seqs: true
+    spares_memory_for_prefill_graphs: true
+    scheduler_rules: {streams_by_steps: false}
+
+# Defaults that follow from a pool's other keys. A later entry wins.
+pool_defaults:
+  - {when: {draft_tokens: {from: 1}}, defaults: {max_num_seqs: 48}}
+  - {when: {draft_tokens: {from: 1}, engine_version: ["0.5", "0.5.10"]}, defaults: {async_scheduling: false}}
+  - {when: {capacity_gib: {below: 160}, gpus_in_lockstep: {below: 4}}, defaults: {max_cudagraph_capture_size: 256}}
+  - {when: {capacity_gib: {below: 60}}, defaults: {max_cudagraph_capture_size: 160}}
+  - {when: {capacity_gib: {below: 60}, gpus_in_lockstep: {below: 4}}, defaults: {max_cudagraph_capture_size: 32}}
+  - {when: {capacity_gib: {below: 35}}, defaults: {max_cudagraph_capture_size: 80}}
+  - {when: {capacity_gib: {below: 35}, gpus_in_lockstep: {below: 4}}, defaults: {max_cudagraph_capture_size: 24}}
+  - when: {engine_version: {from: "1.0"}, capacity_gib: {from: 20, below: 60}}
+    defaults: {max_num_batched_tokens: 4096, max_cudagraph_capture_size: 160}
+  - when: {engine_version: {from: "1.0"}, capacity_gib: {from: 20, below: 60}, gpus_in_lockstep: {below: 4}}
+    defaults: {max_cudagraph_capture_size: 128}
+  - {when: {capacity_gib: {below: 20}}, defaults: {max_cudagraph_capture_size: 8}}
 
 # What the server refuses as it starts, read from the source of 0.5.15. docs/engines.md explains `when`.
 startup_rules:
+  # Keys of other engines.
+  - {when: {capacity_scheduler_policy: {not: ""}}, key: capacity_scheduler_policy, refusal: is no setting of SGLang, remedy: Remove the key.}
+  - {when: {kv_cache_free_gpu_memory_fraction: {not: ""}}, key: kv_cache_free_gpu_memory_fraction, refusal: is no setting of SGLang, remedy: Remove the key.}
+  - {when: {batch_wait_steps: {from: 1}}, key: batch_wait_steps, refusal: is no setting of SGLang, remedy: Remove the key.}
+  - when: {all2all_backend: [mori, mori_high_throughput, mori_low_latency], vendor: nvidia}
+    key: all2all_backend
+    refusal: is <all2all_backend>, but MoRI runs only on AMD's GPUs
+    remedy: Use one of DeepEP's backends, or remove the key.
+  - when: {all2all_backend: [flashinfer_nvlink_one_sided, flashinfer_nvlink_two_sided], vendor: amd}
+    key: all2all_backend
+    refusal: is <all2all_backend>, which needs NVLink
+    remedy: Use mori, or remove the key.
+  - when: {enable_dbo: true, all2all_backend: [allgather_reducescatter, naive]}
+    key: enable_dbo
+    refusal: is on, but SGLang overlaps micro-batches only with an all-to-all of tokens
+    remedy: Set all2all_backend, for example to deepep_auto.
   - when: {cut_scales: {not: ""}, vendor: {not: amd}}
     key: tensor_parallel_size
     refusal: "is <tensor_parallel_size>, and SGLang would not load the weights: <cut_scales>"

@@ -4,7 +4,7 @@ notes: >-
   The defaults are those of `vllm serve`. The reserves are fitted to start-up logs on H100,
   published by the llm-d-planner project (Apache-2.0). A release states only what changed.
 policy: mixed
-default_release: "0.19"
+default_release: "0.36"
 releases:
   - release: "0.10"
     defaults:
@@ -34,6 +34,7 @@ releases:
       longest_request_must_fit: true
     budget_covers_seqs: true
     block_holds_state: true
+    scheduler_rules: {weighs_waiting_fourfold: true}
     kv_rules:
       admits_on_first_chunk: true
       keeps_duplicate_blocks: true
@@ -71,14 +72,73 @@ releases:
   - release: "0.26"
     kv_rules: {keeps_window_for_steps_in_flight: true}
   - release: "0.27"
+    scheduler_rules: {weighs_waiting_fourfold: false}
   - release: "0.28"
     kv_rules: {caches_state_by_default: true}
     large_gpus:
       - min_capacity_bytes: 171798691840  # 160 GiB
         defaults: {max_num_batched_tokens: 16384}
+  - release: "0.29"
+  - release: "0.30"
+  - release: "0.31"
+  - release: "0.32"
+  - release: "0.33"
+  - release: "0.34"
+    # The cache is sized after warm-up, from the memory that is then free.
+    defaults: {block_size: 64, gpu_memory_utilization: 1}
+    reserves: {margin_bytes: 1073741824, margin_share: 0.75}
+  - release: "0.35"
+  - release: "0.36"
+
+# Defaults that follow from a pool's other keys. A later entry wins.
+pool_defaults:
+  # On ROCm, a connector cannot register a cache that is sized after warm-up.
+  - when: {engine_version: {from: "0.34"}, vendor: amd, role: {not: ""}}
+    defaults: {gpu_memory_utilization: 0.92}
+  - when: {engine_version: {from: "0.28"}, compute_capability: {from: 10, below: 11}, max_num_seqs: {from: 512}}
+    defaults: {max_cudagraph_capture_size: 1024}
+  - when: {engine_version: {from: "0.36"}, compute_capability: {from: 10, below: 11}}
+    defaults: {max_cudagraph_capture_size: 8192}
+  - when:
+      engine_version: {from: "0.35"}
+      enable_expert_parallel: true
+      compute_capability: {from: 10, below: 11}
+      spans_nvlink_domains: false
+    defaults: {all2all_backend: flashinfer_nvlink_one_sided}
 
 # What `vllm serve` refuses as it starts, read from its source. docs/engines.md explains `when`.
 startup_rules:
+  # Keys of other engines.
+  - {when: {capacity_scheduler_policy: {not: ""}}, key: capacity_scheduler_policy, refusal: is no setting of vLLM, remedy: Remove the key.}
+  - {when: {kv_cache_free_gpu_memory_fraction: {not: ""}}, key: kv_cache_free_gpu_memory_fraction, refusal: is no setting of vLLM, remedy: Remove the key.}
+  - {when: {batch_wait_steps: {from: 1}}, key: batch_wait_steps, refusal: is no setting of vLLM, remedy: Remove the key.}
+  - {when: {scheduler_recv_interval: {from: 2}}, key: scheduler_recv_interval, refusal: is no setting of vLLM, remedy: Remove the key.}
+  - {when: {max_prefill_tokens: {from: 1}}, key: max_prefill_tokens, refusal: is no setting of vLLM, remedy: Remove the key.}
+  - {when: {enable_mixed_chunk: true}, key: enable_mixed_chunk, refusal: is no setting of vLLM, remedy: Remove the key.}
+  - {when: {num_reserved_decode_tokens: {from: 1}}, key: num_reserved_decode_tokens, refusal: is no setting of vLLM, remedy: Remove the key.}
+  - {when: {prefill_delay_steps: {from: 1}}, key: prefill_delay_steps, refusal: is no setting of vLLM, remedy: Remove the key.}
+  - when: {all2all_backend: [mori, mori_high_throughput, mori_low_latency], vendor: nvidia}
+    key: all2all_backend
+    refusal: is <all2all_backend>, but MoRI runs only on AMD's GPUs
+    remedy: Use one of DeepEP's backends, or remove the key.
+  - when: {all2all_backend: [flashinfer_nvlink_one_sided, flashinfer_nvlink_two_sided], vendor: amd}
+    key: all2all_backend
+    refusal: is <all2all_backend>, which needs NVLink
+    remedy: Use mori, or remove the key.
+  - when: {all2all_backend: deepep_auto}
+    key: all2all_backend
+    refusal: is deepep_auto, but vLLM keeps to one of DeepEP's modes
+    remedy: Use deepep_low_latency or deepep_high_throughput.
+  - when:
+      enable_dbo: true
+      all2all_backend: {not: [deepep_low_latency, deepep_high_throughput, deepep_v2, nixl_ep]}
+    key: enable_dbo
+    refusal: is on, but vLLM cannot overlap micro-batches with <all2all_backend>
+    remedy: Set all2all_backend to deepep_low_latency or deepep_high_throughput.
+  - when: {stream_interval: {from: 2}, engine_version: {below: "0.11"}}
+    key: stream_interval
+    refusal: is <stream_interval>, but vLLM <engine_version> sends every token at once
+    remedy: Remove the key, or use vLLM 0.12 or later.
   - when: {cut_scales: {not: ""}}
     key: tensor_parallel_size
     refusal: "is <tensor_parallel_size>, and vLLM would not load the weights: <cut_scales>"
@@ -164,7 +224,7 @@ startup_rules:
     refusal: is 256, which vLLM <engine_version> does not offer
     remedy: Use 16, 32, 64 or 128.
   # The CUDA context, which takes more than this, is made before the free memory is checked.
-  - when: {unbudgeted_gib: {below: 0.25}, vendor: nvidia}
+  - when: {unbudgeted_gib: {below: 0.25}, vendor: nvidia, engine_version: {below: "0.34"}}
     key: gpu_memory_utilization
     refusal: is <gpu_memory_utilization>, which is more than is free as vLLM starts
     remedy: Use 0.95 or less.

@@ -34,6 +34,18 @@ struct KvTransfers {
   std::optional<double> mean_ms{};
 };
 
+/// What holds a deployment back. docs/results.md lists the causes.
+struct Limit {
+  std::string cause{};
+  /// The share of the requests' time that they wait for it. Absent if the cause is no wait.
+  std::optional<double> wait_share{};
+  /// The term that takes the largest share of the steps' time.
+  std::string step_term{};
+  double step_term_share = 0;
+  /// The same, for a person.
+  std::string text{};
+};
+
 /// The figures of summary.json, under the same names. What is null there is absent here.
 struct Summary {
   /// False if the run was cancelled or lost a host. It then counts the requests that had ended.
@@ -73,6 +85,9 @@ struct Summary {
   CostSummary cost{};
   ExpectedRange expected_range{};
   Evidence evidence{};
+  /// They add up to `ttft.mean_ms`.
+  Named<double> ttft_breakdown_ms{};
+  std::optional<Limit> limit{};
 };
 
 }  // namespace orrery::sdk

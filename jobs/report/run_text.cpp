@@ -105,6 +105,16 @@ std::string extras_text(const EngineSettings& engine) {
   return text;
 }
 
+std::string bottleneck_text(const sdk::Summary& summary) {
+  if (!summary.limit || !summary.ttft.mean_ms) {
+    return "";
+  }
+  sdk::Named<double> parts = summary.ttft_breakdown_ms;
+  std::erase_if(parts, [](const auto& part) { return part.second == 0; });
+  return row("Limited by", summary.limit->cause) + "  " + summary.limit->text +
+         "\nMean TTFT by where it was spent (ms)\n" + shares_text(parts, *summary.ttft.mean_ms);
+}
+
 /// Only the rows that have something to say.
 std::string kv_reuse_text(const sdk::Summary& summary) {
   std::string text;
@@ -148,7 +158,8 @@ std::string benchmark_text(const Topology& topology, const sdk::Summary& summary
                             *summary.slo_met ? "meets" : "MISSES", 100 * topology.slo->attainment));
   }
   return text + concurrency_wait_text(summary.concurrency_wait.value_or(sdk::ConcurrencyWait())) +
-         row("Preemptions", summary.preemptions) + kv_reuse_text(summary) + fleet_text(summary);
+         row("Preemptions", summary.preemptions) + kv_reuse_text(summary) + fleet_text(summary) +
+         bottleneck_text(summary);
 }
 
 std::string cost_text(const sdk::CostSummary& cost) {

@@ -48,7 +48,8 @@ TEST_CASE("latencies count from the client's send, through the relays and the fr
 TEST_CASE("failed requests are counted by reason, miss the SLO, and add no statistic") {
   const ScratchFolder folder;
   const std::string rest =
-      "engines: {e: {max_model_len: 500, num_gpu_blocks_override: 11}}\nslo: {tpot: 1ns, ttft: 1h}";
+      "engines: {e: {max_model_len: 500, block_size: 16, num_gpu_blocks_override: 11}}\n"
+      "slo: {tpot: 1ns, ttft: 1h}";
   const Simulated run =
       simulate(trace_topology(folder, "0,10,0\n0,490,11\n0,161,1\n0,10,1\n0,10,2\n") + rest);
   CHECK(to_yaml(run.summary.at("failures")) ==

@@ -32,8 +32,8 @@ struct SplitTimes {
 
 std::string split_pools(const std::string& prefill, const std::string& decode) {
   return fmt::format(
-      "engines:\n  p: {{role: prefill, async_scheduling: false, {}}}\n"
-      "  d: {{role: decode, async_scheduling: false, {}}}\n",
+      "engines:\n  p: {{role: prefill, async_scheduling: false, block_size: 16, {}}}\n"
+      "  d: {{role: decode, async_scheduling: false, block_size: 16, {}}}\n",
       prefill, decode);
 }
 

@@ -29,7 +29,7 @@ struct StartingPool {
   StartingPool(ModelShape shape, const std::string& machine, const std::string& keys)
       : model(std::move(shape)) {
     Problems problems;
-    const Fields fields(startup_yaml(keys), engine_keys(), "main", problems);
+    const Fields fields(with_logged_release(startup_yaml(keys)), engine_keys(), "main", problems);
     pool.engine_document = shipped_file("engines/" + fields.text("engine").value_or("vllm"));
     pool.machine = read_machine_spec(shipped_machine(machine));
     pool.settings = resolve_engine_settings(fields, read_engine_presets(pool.engine_document),
@@ -153,7 +153,8 @@ TEST_CASE("vLLM deducts graphs from a larger budget from 0.20") {
 
 TEST_CASE("SGLang's data-parallel attention divides the chunk and leaves a wider margin") {
   const StartingPool ranks("deepseek-r1", "h200-sxm",
-                           "engine: sglang, data_parallel_size: 8, enable_expert_parallel: true");
+                           "engine: sglang, engine_version: '0.5', data_parallel_size: 8, "
+                           "enable_expert_parallel: true");
   CHECK(ranks.pool.settings.gpu_memory_utilization == 0.768);
   CHECK(ranks.pool.settings.max_num_batched_tokens == 1024);
   CHECK(static_cast<double>(ranks.pool.memory.kv_tokens) == doctest::Approx(1.44e6).epsilon(0.005));

@@ -141,7 +141,8 @@ TEST_CASE("each data-parallel rank has a front end, unless the release or the po
   const double one_server = throughput("data_parallel_size: 16, api_server_count: 1");
   CHECK(throughput("data_parallel_size: 8, api_server_count: 1") ==
         doctest::Approx(one_server).epsilon(0.02));
-  CHECK(throughput("data_parallel_size: 16, engine_version: '0.14'") == one_server);
+  CHECK(throughput("data_parallel_size: 16, engine_version: '0.14'") ==
+        doctest::Approx(one_server).epsilon(0.02));
   CHECK(throughput("data_parallel_size: 16") > 4 * one_server);
 }
 

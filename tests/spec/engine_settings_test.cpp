@@ -20,6 +20,7 @@ TEST_CASE("defaults are vLLM's for the GPU") {
   const EngineSettings settings = settings_for("");
   CHECK(to_yaml(to_node(settings)) == R"(engine: vllm
 engine_version: "0.19"
+engine_month: 2026-04
 tensor_parallel_size: 1
 pipeline_parallel_size: 1
 data_parallel_size: 1
@@ -159,7 +160,7 @@ TEST_CASE("another release and a block override each give a warning") {
   CHECK(ShippedPool("qwen3-8b", "engine_version: v0.19.1rc1").warnings.empty());
   const ShippedPool pool("qwen3-8b", "engine_version: 0.40\nnum_gpu_blocks_override: 100");
   REQUIRE(pool.warnings.size() == 2);
-  CHECK_CONTAINS(describe(pool.warnings[0]), "'0.40' has no preset, so vllm 0.28 is used");
+  CHECK_CONTAINS(describe(pool.warnings[0]), "'0.40' has no preset, so vllm 0.36 is used");
   CHECK_CONTAINS(describe(pool.warnings[1]), "pool.yaml:2: main.num_gpu_blocks_override is set");
 }
 
@@ -170,7 +171,7 @@ TEST_CASE("the nearest preset is found by number, and presets are checked") {
   file.set("releases", releases.append(older.set("release", "0.7")));
   const EnginePresets presets = read_engine_presets(file);
   CHECK(presets.nearest(release_number("0.8.5").value_or(0)).release == "0.7");
-  CHECK(presets.nearest(release_number("1.0").value_or(0)).release == "0.28");
+  CHECK(presets.nearest(release_number("1.0").value_or(0)).release == "0.36");
 
   file.set("releases", Node::list().append(older.set("defaults", Node::map())));
   const std::string refusal = refusal_of([&] { read_engine_presets(file); });

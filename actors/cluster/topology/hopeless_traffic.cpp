@@ -27,6 +27,13 @@ std::optional<std::string> sure_failure(const Demand& demand, const Deployment& 
   if (tokens > longest) {
     return fmt::format("exceeds_max_model_len, which is {}", longest);
   }
+  const auto takes_prompt = [&](const Pool& pool) {
+    return pool.settings.role != PoolRole::decode &&
+           !pool.settings.exceeds_token_budget(demand.input_tokens);
+  };
+  if (std::ranges::none_of(deployment.pools, takes_prompt)) {
+    return "exceeds_max_num_batched_tokens, since enable_chunked_prefill is off";
+  }
   if (keeps_every_token && tokens - 1 > kv_tokens) {
     return fmt::format("exceeds_kv_cache, which holds {} tokens", kv_tokens);
   }

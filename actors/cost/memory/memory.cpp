@@ -88,13 +88,41 @@ std::int64_t activations_bytes(const StagePart& stage, const EngineSettings& set
          std::max(in_layers, in_sampler);
 }
 
-/// Graphs are captured for batches of up to twice `max_num_seqs`, and at most 512.
+/// The reserve is for graphs of up to 512 tokens. By default, vLLM captures them for up to twice
+/// `max_num_seqs`, and no more than that.
 std::int64_t cuda_graphs_bytes(const ModelShape& model, const EngineSettings& settings) {
-  constexpr std::int64_t most = 512;
-  const std::int64_t largest =
-      std::min({2 * settings.max_num_seqs, settings.max_num_batched_tokens, most});
-  return settings.reserves.cuda_graphs_bytes +
-         model.layers * settings.reserves.cuda_graphs_bytes_per_layer * largest / most;
+  constexpr std::int64_t usual = 512;
+  const std::int64_t wanted = settings.max_cudagraph_capture_size > 0
+                                  ? settings.max_cudagraph_capture_size
+                                  : std::min(2 * settings.max_num_seqs, usual);
+  const std::int64_t largest = std::min(wanted, settings.max_num_batched_tokens);
+  // Larger graphs lie further apart, and share the memory of their activations.
+  const std::int64_t counted = std::min(largest, 2 * usual);
+  return settings.enforce_eager
+             ? 0
+             : settings.reserves.cuda_graphs_bytes +
+                   model.layers * settings.reserves.cuda_graphs_bytes_per_layer * counted / usual;
+}
+
+/// The share of the GPU that the engine uses.
+double memory_fraction(const MachineSpec& machine, const EngineSettings& settings) {
+  const bool is_lowered = machine.device.vendor == "amd" && settings.max_model_len > 8192;
+  return settings.gpu_memory_utilization *
+         (is_lowered ? settings.reserves.long_context_share_on_rocm : 1);
+}
+
+/// Takes what the engine leaves free out of the KV cache, and so out of the budget.
+void leave_memory_free(MemoryPlan& plan, const MachineSpec& machine,
+                       const EngineSettings& settings) {
+  const EngineReserves& reserves = settings.reserves;
+  const std::int64_t margin_bytes =
+      std::max(reserves.margin_bytes * (machine.device.vendor == "amd" ? 2 : 1),
+               scaled(plan.activations_bytes, reserves.margin_share));
+  const std::int64_t free_bytes =
+      std::max({std::int64_t{0}, plan.budget_bytes + margin_bytes - plan.capacity_bytes,
+                scaled(plan.kv_bytes, 1 - settings.kv_cache_free_gpu_memory_fraction.value_or(1))});
+  plan.budget_bytes -= free_bytes;
+  plan.kv_bytes -= free_bytes;
 }
 
 /// Ranks that exchange tokens for their experts hold buffers as a tensor-parallel group does.
@@ -115,7 +143,7 @@ MemoryPlan divide_memory(const MachineSpec& machine, const StagePart& stage,
   const std::int64_t reserve_bytes = collective_reserve_bytes(machine, model, settings);
   MemoryPlan plan;
   plan.capacity_bytes = machine.device.memory.capacity_bytes;
-  plan.budget_bytes = scaled(plan.capacity_bytes, settings.gpu_memory_utilization);
+  plan.budget_bytes = scaled(plan.capacity_bytes, memory_fraction(machine, settings));
   plan.draft_weights_bytes = drafter != nullptr ? drafter->weights_bytes : 0;
   plan.weights_bytes = loaded_bytes(stage, settings, shard) + plan.draft_weights_bytes;
   plan.cuda_graphs_bytes = cuda_graphs_bytes(model, settings);
@@ -125,10 +153,11 @@ MemoryPlan divide_memory(const MachineSpec& machine, const StagePart& stage,
   } else {
     // The fraction is one of the memory that the driver and the collectives leave free.
     plan.driver_and_collective_reserve_bytes =
-        scaled(reserve_bytes, settings.gpu_memory_utilization);
+        scaled(reserve_bytes, memory_fraction(machine, settings));
   }
   plan.kv_bytes = plan.budget_bytes - plan.weights_bytes - plan.activations_bytes -
                   plan.driver_and_collective_reserve_bytes - plan.cuda_graphs_bytes;
+  leave_memory_free(plan, machine, settings);
   if (drafter != nullptr) {
     const auto drafted = static_cast<double>(drafter->shard.kv_bytes_per_token);
     plan.draft_kv_bytes =
@@ -174,8 +203,13 @@ MemoryPlan plan_memory(const MachineSpec& machine, const ModelShape& model,
                        const EngineSettings& settings) {
   const KvGroups groups = kv_groups(model, settings);
   MemoryPlan plan = tightest_stage(machine, model, settings, groups.block_bytes);
-  const std::int64_t rank_blocks = settings.num_gpu_blocks_override.value_or(
+  std::int64_t rank_blocks = settings.num_gpu_blocks_override.value_or(
       std::max<std::int64_t>(0, plan.kv_bytes) / plan.block_bytes);
+  // The cap is on tokens, so it says nothing of the blocks that hold a request's state.
+  if (settings.max_total_tokens && groups.layout.fixed_blocks() == 0) {
+    rank_blocks =
+        std::min(rank_blocks, 1 + *settings.max_total_tokens / settings.block_size * groups.count);
+  }
   plan.kv_blocks = settings.data_parallel_size * rank_blocks;
   if (__builtin_mul_overflow(rank_blocks / groups.count * settings.block_size,
                              settings.data_parallel_size, &plan.kv_tokens)) {

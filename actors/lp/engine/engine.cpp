@@ -33,15 +33,18 @@ void Engine::close_books() {
   for (const Distribution* gaps : executor_->token_gaps()) {
     report_.itl.merge(*gaps);
   }
-  for (const auto& scheduler : ranks_) {
-    report_.totals.add(scheduler->counts().totals);
-  }
+  report_.totals.add(ranks_.counts().totals);
 }
 
 std::optional<Outcome> Engine::submit(RequestProgress so_far, Time now) {
   const std::optional<Outcome> rejection = ranks_[0].rejection(so_far.request);
   if (!rejection) {
-    front_end_.submit(std::move(so_far), now, plan_);
+    // Such a decode pool has tokenized the prompt while the prefill pool was at work.
+    const bool is_through =
+        settings_.role == PoolRole::decode && settings_.scheduler_rules.sends_to_both_pools;
+    const Time service =
+        Time::from_ns(is_through ? 0 : plan_.front_end_ns(so_far.request.input_tokens));
+    front_end_.submit(std::move(so_far), now, service);
   }
   return rejection;
 }
@@ -77,9 +80,7 @@ std::vector<Request> Engine::abandon() {
   while (front_end_.size() > 0) {
     requests.push_back(front_end_.take().progress.request);
   }
-  for (const auto& scheduler : ranks_) {
-    scheduler->list_requests(requests);
-  }
+  ranks_.list_requests(requests);
   std::ranges::sort(requests, {}, &Request::id);
   close_books();
   front_end_ = FrontEnd(settings_.api_server_count);
@@ -105,38 +106,39 @@ void Engine::pass_boundary(Time now, EngineNews& news) {
   }
   for (; next_transfer_end() <= now; transfer_ends_.pop_front()) {
     for (const auto& scheduler : ranks_) {
-      scheduler->end_transfer(transfer_ends_.front().attempt);
+      scheduler->end_transfer(transfer_ends_.front().attempt, transfer_ends_.front().at);
     }
   }
-  while (front_end_.next_ready_at() <= now) {
-    FrontEnd::Arrival arrival = front_end_.take();
-    ranks_.least_loaded().enqueue(std::move(arrival.progress), arrival.ready_at);
-  }
+  const auto has_arrivals = [&] { return front_end_.next_ready_at() <= now; };
   const auto unblock = [&](const auto& scheduler) { return scheduler->unblock(news.ended); };
+  // The scheduler looks for requests after a prompt, every so many decode steps, and when idle.
+  bool looks = settings_.scheduler_recv_interval == 1 ||
+               executor_->steps_since_prompt() % settings_.scheduler_recv_interval == 0;
   do {
+    while (looks && has_arrivals()) {
+      ranks_.enqueue(front_end_.take(), now);
+    }
     executor_->launch_steps(now, news);
-  } while (executor_->is_idle() && std::ranges::any_of(ranks_, unblock));
+    looks = true;
+  } while (executor_->is_idle() && (has_arrivals() || std::ranges::any_of(ranks_, unblock)));
 }
 
 Time Engine::next_intake() const {
-  // An arrival that can change nothing yet is taken in at a later boundary.
-  return std::min(ranks_[0].defers_arrivals() ? Time::infinity() : front_end_.next_ready_at(),
-                  next_transfer_end());
+  // An arrival that can change nothing yet is taken in at a later boundary, if each is as good.
+  const bool defers = ranks_[0].defers_arrivals() && settings_.scheduler_recv_interval == 1;
+  return std::min(defers ? Time::infinity() : front_end_.next_ready_at(), next_transfer_end());
 }
 
 Time Engine::quiet_until() {
   // A decode pool may ask for a request's KV at any boundary.
   const bool may_pull =
-      settings_.role == PoolRole::decode &&
-      (front_end_.size() > 0 || std::ranges::any_of(ranks_, &Scheduler::has_waiting));
+      settings_.role == PoolRole::decode && (front_end_.size() > 0 || ranks_.has_waiting());
   return executor_->is_idle() || may_pull ? next_boundary() : executor_->quiet_until(next_intake());
 }
 
 EngineCounts Engine::counts(Time now) const {
   EngineCounts counts{.waiting = front_end_.ready_by(now), .totals = report_.totals};
-  for (const auto& scheduler : ranks_) {
-    counts.add(scheduler->counts());
-  }
+  counts.add(ranks_.counts());
   return counts;
 }
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <deque>
 
-#include "cost/price_plan.hpp"
 #include "lp/message.hpp"
 
 namespace orrery {
@@ -24,10 +23,11 @@ class FrontEnd {
   explicit FrontEnd(std::int64_t servers) : free_at_(servers) {}
 
   /// The servers share one socket, so the request goes to the one that is free first.
-  void submit(RequestProgress so_far, Time now, const PricePlan& plan) {
+  void submit(RequestProgress so_far, Time now, Time service) {
     Time& free_at = *std::min_element(free_at_.begin(), free_at_.end());
-    free_at = after(std::max(free_at, now),
-                    Time::from_ns(plan.front_end_ns(so_far.request.input_tokens)));
+    free_at = after(std::max(free_at, now), service);
+    Time& spent = so_far.ttft_parts[ttft_part::front_end];
+    spent = spent + (free_at - now);
     if (queue_.empty() || queue_.back().ready_at <= free_at) {
       queue_.push_back({std::move(so_far), free_at});
     } else {

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <vector>
 
 #include "cost/price_plan.hpp"
+#include "lp/engine/front_end.hpp"
 #include "lp/engine/scheduler/scheduler.hpp"
 
 namespace orrery {
@@ -19,11 +21,17 @@ class Ranks {
   auto begin() const { return schedulers_.begin(); }
   auto end() const { return schedulers_.end(); }
 
-  Scheduler& least_loaded() const;
-  /// Has every rank compose its part of a step, and adds the KV that they ask for to `pulls`.
-  /// Returns whether any has work.
-  bool compose(std::size_t lane, Time now, std::vector<Pull>& pulls) const;
-  /// Of the step that was composed last: the part of the rank that the others wait for.
+  /// Takes a request that is through the front end. It is seen at `now`.
+  void enqueue(FrontEnd::Arrival arrival, Time now);
+  bool has_waiting() const;
+  /// Adds every request that the ranks are yet to finish, or to hand on.
+  void list_requests(std::vector<Request>& requests) const;
+  EngineCounts counts() const;
+
+  /// Has every rank compose its part of a step, which would start at `start`, and adds the KV that
+  /// they ask for to `pulls`. Returns whether any has work.
+  bool compose(std::size_t lane, Time now, Time start, std::vector<Pull>& pulls);
+  /// Of the step that was composed last: the part that all ranks wait for.
   BatchView slowest_batch(const PricePlan& plan) const;
 
   /// The work in that step, over all ranks.
@@ -35,7 +43,24 @@ class Ranks {
   Work work() const;
 
  private:
+  /// How many requests the last step left waiting, by obstacle.
+  using Waiting = std::array<std::int64_t, 4>;
+
+  /// Gives the requests that have no rank yet to those that take them.
+  void deal();
+  /// Null if every rank has `most_requests`.
+  Scheduler* next_rank(std::int64_t most_requests);
+  void count_waits(const Waiting& waiting, Time from, Time until);
+
+  const EngineSettings* settings_;
   std::vector<std::unique_ptr<Scheduler>> schedulers_;
+  bool takes_turns_ = false;
+  std::deque<FrontEnd::Arrival> without_rank_;
+  std::size_t dealt_ = 0;
+  Waiting waiting_{};
+  Time composed_at_;
+  /// Only the waits.
+  EngineTotals totals_;
 };
 
 }  // namespace orrery

@@ -75,6 +75,9 @@ void ResultsLp::count_completed(RequestRecord& record) {
   record.ttft = record.ending.first_token_at - request.sent_at;
   record.e2el = record.ended_at - request.sent_at;
   report_.ttft.add(*record.ttft);
+  for (std::size_t part = 0; part < ttft_part::count; ++part) {
+    report_.ttft_part_sums_ns[part] += static_cast<double>(record.ending.ttft_parts[part].ns());
+  }
   report_.e2el.add(*record.e2el);
   if (const std::int64_t gaps = request.output_tokens - 1; gaps > 0) {
     record.tpot = Time::from_ns(quotient((*record.e2el - *record.ttft).ns() + gaps / 2, gaps));

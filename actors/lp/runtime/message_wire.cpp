@@ -59,6 +59,11 @@ void write_ending(const RequestProgress& ending, wire::Message::Ending::Builder 
   out.setFirstTokenAt(ending.first_token_at.ns());
   out.setCachedTokens(ending.cached_tokens);
   out.setPreemptions(static_cast<std::int32_t>(ending.preemptions));
+  out.setFrontEndTime(ending.ttft_parts[ttft_part::front_end].ns());
+  out.setUntilPrefillTime(ending.ttft_parts[ttft_part::queue].ns());
+  out.setPrefillTime(ending.ttft_parts[ttft_part::prefill].ns());
+  out.setTransferTime(ending.ttft_parts[ttft_part::kv_transfer].ns());
+  out.setDecodeQueueTime(ending.ttft_parts[ttft_part::decode_queue].ns());
 }
 
 RequestProgress read_ending(wire::Message::Ending::Reader in) {
@@ -70,7 +75,10 @@ RequestProgress read_ending(wire::Message::Ending::Reader in) {
           Time::from_ns(in.getQueueTime()),
           Time::from_ns(in.getFirstTokenAt()),
           in.getCachedTokens(),
-          in.getPreemptions()};
+          in.getPreemptions(),
+          {Time::from_ns(in.getFrontEndTime()), Time::from_ns(in.getUntilPrefillTime()),
+           Time::from_ns(in.getPrefillTime()), Time::from_ns(in.getTransferTime()),
+           Time::from_ns(in.getDecodeQueueTime())}};
 }
 
 void write_handoff(const Handoff& handoff, wire::Handoff::Builder out) {

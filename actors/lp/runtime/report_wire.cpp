@@ -65,6 +65,7 @@ void write_results(const ResultsReport& report, wire::Report::Results::Builder o
   write_distribution(report.e2el, out.initE2el());
   write_distribution(report.cap_wait, out.initCapWait());
   out.setMissedByCapWait(report.missed_by_cap_wait);
+  out.setTtftPartSums(kj::arrayPtr(report.ttft_part_sums_ns.data(), ttft_part::count));
 }
 
 ResultsReport read_results(wire::Report::Results::Reader in) {
@@ -79,6 +80,9 @@ ResultsReport read_results(wire::Report::Results::Reader in) {
                        .missed_by_cap_wait = in.getMissedByCapWait()};
   for (unsigned i = 0; i < in.getCountByOutcome().size(); ++i) {
     report.count_by_outcome.at(i) = in.getCountByOutcome()[i];
+  }
+  for (unsigned i = 0; i < in.getTtftPartSums().size(); ++i) {
+    report.ttft_part_sums_ns.at(i) = in.getTtftPartSums()[i];
   }
   return report;
 }

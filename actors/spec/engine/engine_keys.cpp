@@ -242,6 +242,7 @@ Node to_document(const EngineSettings& settings) {
       .set("policy", settings.policy)
       .set("reserves", to_node(settings.reserves))
       .set("worker_rules", to_node(settings.worker_rules))
+      .set("scheduler_rules", to_node(settings.scheduler_rules))
       .set("kv_rules", to_node(settings.kv_rules));
 }
 
@@ -251,6 +252,7 @@ EngineSettings read_engine_settings(const Node& document) {
   keys.push_back({.name = "reserves", .help = "the memory that the release sets aside"});
   keys.push_back({.name = "kv_rules", .help = "how the release hands out its KV cache"});
   keys.push_back({.name = "worker_rules", .help = "how it places its workers"});
+  keys.push_back({.name = "scheduler_rules", .help = "how requests pass through it"});
   constexpr auto may_be_null = std::to_array<std::string_view>(
       {"quantization", "num_gpu_blocks_override", "role", "speculative", "kv_offloading_size",
        "capacity_scheduler_policy", "kv_cache_free_gpu_memory_fraction", "max_total_tokens",
@@ -271,6 +273,9 @@ EngineSettings read_engine_settings(const Node& document) {
   }
   if (const Node* rules = fields.node("worker_rules")) {
     settings.worker_rules = read_worker_rules(*rules, problems);
+  }
+  if (const Node* rules = fields.node("scheduler_rules")) {
+    settings.scheduler_rules = read_scheduler_rules(*rules, problems);
   }
   throw_if_any(problems);
   return settings;

@@ -24,6 +24,7 @@ constexpr auto file_keys = std::to_array<Key>({
     {.name = "policy", .type = Type::text, .help = "the scheduling policy", .required = true},
     {.name = "releases", .help = "a list of presets", .required = true},
     {"decode_stages_match_prefill", Type::boolean, "whether KV moves only between like pipelines"},
+    {.name = "pool_defaults", .help = "a list of defaults that follow from a pool's other keys"},
     {.name = "startup_rules", .help = "a list of what the engine refuses as it starts"},
 });
 
@@ -34,7 +35,9 @@ constexpr auto preset_keys = std::to_array<Key>({
     {.name = "reserves", .help = "the memory that the release sets aside"},
     {"budget_covers_seqs", Type::boolean,
      "whether every running request must fit the token budget"},
-    {"budget_covers_context", Type::boolean, "whether the longest prompt must fit it, if not cut"},
+    {"graphs_cover_given_seqs", Type::boolean, "whether max_num_seqs sizes the decode graphs"},
+    {"spares_memory_for_prefill_graphs", Type::boolean, "whether the default fraction does"},
+    {.name = "scheduler_rules", .help = "how requests and their tokens pass through it"},
     {"ranks_share_default_budget", Type::boolean,
      "whether attention ranks divide the default budget"},
     {"block_holds_state", Type::boolean, "whether a block grows to hold a linear layer's state"},
@@ -56,6 +59,9 @@ constexpr auto reserve_keys = std::to_array<Key>({
     {"cuda_graphs_bytes_per_layer", Type::integer, "and for each layer", 0, 0x1p40, {}, true},
     {"activations_in_budget", Type::boolean, "whether the fraction covers them", 0, 0, {}, true},
     {"longest_request_must_fit", Type::boolean, "whether start-up checks it", 0, 0, {}, true},
+    {"margin_bytes", Type::integer, "the least that stays free of the whole GPU", 0, 0x1p50},
+    {"margin_share", Type::number, "the same, as a share of the activations", 0, 16},
+    {"long_context_share_on_rocm", Type::positive, "what is then used of the fraction", 0, 1},
 });
 
 /// The other keys come from the model or the machine, or are off unless they are set.
@@ -123,10 +129,13 @@ EnginePreset read_preset(const Node& map, const EnginePreset* previous, Problems
       read_kv_rules(with_changes(to_node(preset.kv_rules), fields.node("kv_rules")), problems);
   preset.worker_rules = read_worker_rules(
       with_changes(to_node(preset.worker_rules), fields.node("worker_rules")), problems);
+  preset.scheduler_rules = read_scheduler_rules(
+      with_changes(to_node(preset.scheduler_rules), fields.node("scheduler_rules")), problems);
   for (const auto& [key, trait] :
        {std::pair("api_server_per_rank", &preset.has_api_server_per_rank),
         {"budget_covers_seqs", &preset.budget_covers_seqs},
-        {"budget_covers_context", &preset.budget_covers_context},
+        {"graphs_cover_given_seqs", &preset.graphs_cover_given_seqs},
+        {"spares_memory_for_prefill_graphs", &preset.spares_memory_for_prefill_graphs},
         {"ranks_share_default_budget", &preset.ranks_share_default_budget},
         {"block_holds_state", &preset.block_holds_state}}) {
     *trait = fields.boolean(key).value_or(*trait);
@@ -154,10 +163,19 @@ Node EnginePreset::defaults_on(const MachineSpec& machine) const {
   return values;
 }
 
-const EnginePreset& EnginePresets::nearest(std::int64_t release) const {
-  return *std::ranges::min_element(releases, {}, [&](const EnginePreset& preset) {
-    return std::abs(release_number(preset.release).value_or(0) - release);
-  });
+const EnginePreset& EnginePresets::nearest(std::int64_t release, std::int64_t patch) const {
+  const auto number = [](const EnginePreset& preset) {
+    return release_number(preset.release).value_or(0);
+  };
+  auto found = std::ranges::min_element(
+      releases, {}, [&](const EnginePreset& preset) { return std::abs(number(preset) - release); });
+  for (auto next = std::next(found);
+       next != releases.end() && number(*next) == number(*found) &&
+       std::pair(number(*next), patch_number(next->release)) <= std::pair(release, patch);
+       ++next) {
+    found = next;
+  }
+  return *found;
 }
 
 EnginePresets read_engine_presets(const Node& document) {
@@ -190,7 +208,10 @@ EngineReserves read_engine_reserves(const Node& map, Problems& problems) {
           fields.integer("cuda_graphs_bytes").value_or(0),
           fields.integer("cuda_graphs_bytes_per_layer").value_or(0),
           fields.boolean("activations_in_budget").value_or(true),
-          fields.boolean("longest_request_must_fit").value_or(true)};
+          fields.boolean("longest_request_must_fit").value_or(true),
+          fields.integer("margin_bytes").value_or(0),
+          fields.number("margin_share").value_or(0),
+          fields.number("long_context_share_on_rocm").value_or(1)};
 }
 
 Node to_node(const EngineReserves& reserves) {
@@ -199,7 +220,10 @@ Node to_node(const EngineReserves& reserves) {
                     {"cuda_graphs_bytes", reserves.cuda_graphs_bytes},
                     {"cuda_graphs_bytes_per_layer", reserves.cuda_graphs_bytes_per_layer},
                     {"activations_in_budget", reserves.activations_in_budget},
-                    {"longest_request_must_fit", reserves.longest_request_must_fit}});
+                    {"longest_request_must_fit", reserves.longest_request_must_fit},
+                    {"margin_bytes", reserves.margin_bytes},
+                    {"margin_share", reserves.margin_share},
+                    {"long_context_share_on_rocm", reserves.long_context_share_on_rocm}});
 }
 
 std::optional<std::int64_t> release_number(std::string_view version) {
@@ -213,6 +237,15 @@ std::optional<std::int64_t> release_number(std::string_view version) {
     return std::nullopt;
   }
   return (std::int64_t{major} << 16) + minor;
+}
+
+std::int64_t patch_number(std::string_view version) {
+  const std::size_t end_of_minor = version.find_first_not_of("0123456789", version.find('.') + 1);
+  std::uint16_t patch = 0;
+  if (end_of_minor != std::string_view::npos && version[end_of_minor] == '.') {
+    std::from_chars(version.data() + end_of_minor + 1, version.data() + version.size(), patch);
+  }
+  return patch;
 }
 
 }  // namespace orrery

@@ -10,6 +10,7 @@
 #include "spec/engine/engine_layout.hpp"
 #include "spec/engine/engine_presets.hpp"
 #include "spec/engine/engine_types.hpp"
+#include "spec/engine/pool_facts.hpp"
 #include "spec/engine/startup_rules.hpp"
 #include "spec/model/gpu_shard.hpp"
 #include "spec/stack/engine_month.hpp"
@@ -26,7 +27,7 @@ const EnginePreset& choose_preset(const Fields& pool, const EnginePresets& prese
                                   Problems& warnings) {
   const std::string version = pool.text("engine_version").value_or(presets.default_release);
   const auto release = release_number(version);
-  const EnginePreset& preset = presets.nearest(release.value_or(0));
+  const EnginePreset& preset = presets.nearest(release.value_or(0), patch_number(version));
   if (!release) {
     pool.refuse("engine_version", "cannot be " + in_quotes(version),
                 fmt::format("Write a release such as {}.0.", presets.default_release));
@@ -45,28 +46,34 @@ std::int64_t attention_ranks(const EngineSettings& settings, const ModelShape& m
 }
 
 /// SGLang's default leaves room for a step's activations, its decode graphs and its collectives.
-double static_memory_fraction(const EngineSettings& settings, const MachineSpec& machine,
-                              const ModelShape& model) {
+double static_memory_fraction(const EngineSettings& settings, const EnginePreset& preset,
+                              const MachineSpec& machine, const ModelShape& model) {
   const double capacity_gib = static_cast<double>(machine.device.memory.capacity_bytes) / 0x1p30;
   const auto ranks = static_cast<double>(attention_ranks(settings, model));
   const double width = static_cast<double>(settings.tensor_parallel_size) * ranks;
   const auto stages = static_cast<double>(settings.pipeline_parallel_size);
-  const bool is_wide = width >= 4;
-  const double largest_graph = capacity_gib < 20    ? 8
-                               : capacity_gib < 35  ? (is_wide ? 80 : 24)
-                               : capacity_gib < 60  ? (is_wide ? 160 : 32)
-                               : capacity_gib < 160 ? (is_wide ? 512 : 256)
-                                                    : 512;
-  const double step_tokens =
-      settings.role == PoolRole::decode
-          ? largest_graph * static_cast<double>(settings.speculative.num_speculative_tokens + 1)
-          : static_cast<double>(settings.max_num_batched_tokens) * ranks;
+  const auto graph_tokens = static_cast<double>(settings.max_cudagraph_capture_size);
+  const double largest_graph = graph_tokens / static_cast<double>(settings.tokens_per_decode());
+  const double step_tokens = settings.role == PoolRole::decode
+                                 ? graph_tokens
+                                 : static_cast<double>(settings.max_num_batched_tokens) * ranks;
   const double padding_mib = ranks > 1 ? ranks * (largest_graph > 300 ? 4.5 : 3) : 0;
-  const double graphs_mib =
-      settings.role == PoolRole::prefill ? 0 : largest_graph * (2 + padding_mib);
-  const double reserved_gib = std::max(
-      (512 + 1.5 * std::max(2048.0, step_tokens) + graphs_mib + 128 * width * stages) / 1024,
-      capacity_gib > 60 ? 10.0 : 0.0);
+  const bool decodes = settings.role != PoolRole::prefill;
+  double graphs_mib = decodes ? largest_graph * (2 + padding_mib) : 0;
+  double exchange_gib = 0;
+  if (preset.spares_memory_for_prefill_graphs && !settings.enforce_eager) {
+    if (settings.role != PoolRole::decode && machine.device.vendor == "nvidia") {
+      // 8 MiB a graph: there are 50 up to 4,096 tokens, and then one for every 512.
+      const auto chunk = static_cast<double>(settings.max_num_batched_tokens);
+      graphs_mib += model.layers_of_kind("latent_attention") > 0 ? 1536 : 8 * (42 + chunk / 512);
+    }
+    exchange_gib = decodes && settings.all2all_backend.starts_with("deepep") ? 2 : 0;
+  }
+  const double reserved_gib =
+      exchange_gib +
+      std::max(
+          (512 + 1.5 * std::max(2048.0, step_tokens) + graphs_mib + 128 * width * stages) / 1024,
+          capacity_gib > 60 ? 10.0 : 0.0);
   return std::max(1.0, std::round(1000 * (1 - reserved_gib / capacity_gib))) / 1000;
 }
 
@@ -113,23 +120,26 @@ void adapt_batch_defaults(EngineSettings& settings, const Fields& pool, const En
                    1, budget / attention_ranks(settings, model) / settings.block_size) *
                settings.block_size;
     }
-    if (preset.budget_covers_context && !settings.enable_chunked_prefill) {
+    if (!preset.scheduler_rules.rejects_prompts_over_budget && !settings.enable_chunked_prefill) {
       budget = std::max(budget, settings.max_model_len);
     }
     if (preset.budget_covers_seqs) {
       budget = std::min(budget, settings.max_num_seqs * settings.max_model_len);
     }
   }
+  if (preset.ranks_share_default_budget && settings.tokens_per_decode() > 1 &&
+      !pool.integer("max_num_seqs")) {
+    settings.max_num_seqs =
+        std::max<std::int64_t>(1, settings.max_num_seqs / attention_ranks(settings, model));
+  }
   if (preset.budget_covers_seqs && !pool.integer("max_num_seqs")) {
     settings.max_num_seqs = std::min(settings.max_num_seqs, budget);
   }
 }
 
-/// Replaces `auto` and other spellings with the choices that they stand for.
-void resolve_choices(EngineSettings& settings, const Fields& pool, const EnginePreset& preset) {
-  if (settings.all2all_backend == "auto") {
-    settings.all2all_backend = preset.defaults.at("all2all_backend").text();
-  } else if (settings.all2all_backend == "flashinfer_all2allv") {
+/// Replaces other spellings with the choices that they stand for.
+void resolve_choices(EngineSettings& settings, const Fields& pool) {
+  if (settings.all2all_backend == "flashinfer_all2allv") {
     settings.all2all_backend = "flashinfer_nvlink_two_sided";
   }
   std::string& policy = settings.capacity_scheduler_policy;
@@ -137,6 +147,65 @@ void resolve_choices(EngineSettings& settings, const Fields& pool, const EngineP
                          [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
   if (settings.expert_parallel_size > 1 && !pool.has("enable_expert_parallel")) {
     settings.enable_expert_parallel = true;
+  }
+}
+
+/// The pool's own keys, over these defaults.
+EngineSettings given_settings(Node values, const Fields& pool, const EnginePresets& engine,
+                              const EnginePreset& preset) {
+  for (const Key& key : engine_keys()) {
+    const Node* given = pool.node(key.name);
+    const bool is_left_to_engine =
+        given == nullptr || (key.name == "all2all_backend" && given->text() == "auto") ||
+        (key.name == "max_cudagraph_capture_size" && pool.integer(key.name) == 0);
+    if (!is_left_to_engine) {
+      values.set(key.name, *given);
+    }
+  }
+  Problems already_checked;
+  EngineSettings settings = settings_from(Fields(values, engine_keys(), "", already_checked));
+  settings.engine = engine.name;
+  settings.engine_version = preset.release;
+  settings.policy = engine.policy;
+  settings.reserves = preset.reserves;
+  settings.kv_rules = preset.kv_rules;
+  settings.worker_rules = preset.worker_rules;
+  settings.scheduler_rules = preset.scheduler_rules;
+  resolve_choices(settings, pool);
+  return settings;
+}
+
+/// The release's defaults, and over them each entry of `pool_defaults` that applies.
+Node defaults_for(const Fields& pool, const EnginePresets& engine, const EnginePreset& preset,
+                  const MachineSpec& machine, const ModelShape& model,
+                  const Speculation& speculation) {
+  Node defaults = preset.defaults_on(machine).set("max_model_len", model.max_context_tokens);
+  const Node* entries = engine.document.find("pool_defaults");
+  if (entries == nullptr) {
+    return defaults;
+  }
+  EngineSettings so_far = given_settings(defaults, pool, engine, preset);
+  so_far.speculative = speculation;
+  const Node facts = layout_facts(machine, model, so_far);
+  for (const Node& entry : entries->children()) {
+    if (applies_to(entry, facts)) {
+      for (const Node& value : entry.at("defaults").children()) {
+        defaults.set(value.key(), value);
+      }
+    }
+  }
+  return defaults;
+}
+
+/// Where graphs hold only decodes, a preset counts their requests, each of which brings its draft.
+void size_default_graphs(EngineSettings& settings, const Fields& pool, const EnginePreset& preset) {
+  if (!settings.worker_rules.graphs_hold_prefills &&
+      pool.integer("max_cudagraph_capture_size").value_or(0) == 0) {
+    const std::int64_t requests = preset.graphs_cover_given_seqs && pool.integer("max_num_seqs")
+                                      ? settings.max_num_seqs
+                                      : settings.max_cudagraph_capture_size;
+    settings.max_cudagraph_capture_size = std::min(requests * settings.tokens_per_decode(),
+                                                   static_cast<std::int64_t>(max_context_limit));
   }
 }
 
@@ -164,7 +233,7 @@ void check_lengths(const EngineSettings& settings, const Fields& pool, const Eng
                 fmt::format("Lower it to {}, or raise max_num_batched_tokens to {}.", budget,
                             settings.max_num_seqs));
   }
-  if (preset.budget_covers_context && !settings.enable_chunked_prefill &&
+  if (!preset.scheduler_rules.rejects_prompts_over_budget && !settings.enable_chunked_prefill &&
       budget < settings.max_model_len) {
     pool.refuse("max_num_batched_tokens",
                 fmt::format("is {}, below max_model_len ({}), and chunked prefill is off", budget,
@@ -207,38 +276,27 @@ EngineSettings resolve_engine_settings(const Fields& pool, const EnginePresets& 
                                        const MachineSpec& machine, const ModelShape& model,
                                        Problems& warnings) {
   const EnginePreset& preset = choose_preset(pool, engine, warnings);
-  Node values = preset.defaults_on(machine).set("max_model_len", model.max_context_tokens);
-  for (const Key& key : engine_keys()) {
-    if (const Node* given = pool.node(key.name)) {
-      values.set(key.name, *given);
-    }
-  }
-  Problems already_checked;
-  EngineSettings settings = settings_from(Fields(values, engine_keys(), "", already_checked));
-  settings.engine = engine.name;
-  settings.engine_version = preset.release;
+  const Speculation speculation = read_speculation(pool, model);
+  EngineSettings settings = given_settings(
+      defaults_for(pool, engine, preset, machine, model, speculation), pool, engine, preset);
+  settings.speculative = speculation;
   settings.engine_month = resolve_engine_month(pool, engine.name, preset.release);
-  settings.policy = engine.policy;
-  settings.reserves = preset.reserves;
   if (settings.use_flashinfer_sampler) {
     // Like the later releases' own sampler, it does not sort the logits.
     settings.reserves.sampler_bytes_per_logit =
         std::min(preset.reserves.sampler_bytes_per_logit, 12.0);
   }
-  settings.kv_rules = preset.kv_rules;
-  settings.worker_rules = preset.worker_rules;
   if (preset.has_api_server_per_rank && !pool.integer("api_server_count")) {
     settings.api_server_count = settings.data_parallel_size;
   }
-  settings.speculative = read_speculation(pool, model);
   if (settings.pipeline_parallel_size > 1 && !pool.boolean("async_scheduling").has_value()) {
     settings.async_scheduling = false;
   }
   resolve_types(settings, pool, machine, model);
-  resolve_choices(settings, pool, preset);
+  size_default_graphs(settings, pool, preset);
   adapt_batch_defaults(settings, pool, preset, model);
   if (settings.gpu_memory_utilization == 0) {
-    settings.gpu_memory_utilization = static_memory_fraction(settings, machine, model);
+    settings.gpu_memory_utilization = static_memory_fraction(settings, preset, machine, model);
   }
   if (preset.block_holds_state && splits_evenly(model, settings.tensor_parallel_size)) {
     fit_state_in_a_block(settings, model);

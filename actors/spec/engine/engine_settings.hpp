@@ -8,6 +8,7 @@
 
 #include "base/fields.hpp"
 #include "spec/engine/kv_rules.hpp"
+#include "spec/engine/scheduler_rules.hpp"
 #include "spec/engine/worker_rules.hpp"
 #include "spec/machine/machine_spec.hpp"
 #include "spec/model/model_shape.hpp"
@@ -31,6 +32,12 @@ struct EngineReserves {
   bool activations_in_budget = true;
   /// Whether the engine starts only if one request of `max_model_len` fits.
   bool longest_request_must_fit = true;
+  /// What stays free of the whole GPU whatever the budget: the larger of these bytes and this
+  /// share of the activations. Twice the bytes on ROCm.
+  std::int64_t margin_bytes = 0;
+  double margin_share = 0;
+  /// The share of its memory fraction that the engine uses on ROCm with a context above 8192.
+  double long_context_share_on_rocm = 1;
 
   bool operator==(const EngineReserves&) const = default;
 };
@@ -87,6 +94,7 @@ struct EngineSettings {
   std::int64_t api_server_count = 1;
   KvRules kv_rules;
   WorkerRules worker_rules;
+  SchedulerRules scheduler_rules;
   /// Whether FlashInfer samples, which needs less memory than the older releases' own sampler.
   bool use_flashinfer_sampler = false;
   /// The most tokens of one prompt in a step, or zero for no limit.
@@ -142,6 +150,13 @@ struct EngineSettings {
   std::int64_t window_chunk_tokens() const {
     return max_num_batched_tokens *
            (kv_rules.keeps_window_for_steps_in_flight ? steps_in_flight() : 1);
+  }
+  /// Of a request that decodes: its next token, and its draft.
+  std::int64_t tokens_per_decode() const { return 1 + speculative.num_speculative_tokens; }
+  /// Whether a prompt of that length fails, since no step could hold it.
+  bool exceeds_token_budget(std::int64_t input_tokens) const {
+    return scheduler_rules.rejects_prompts_over_budget && !enable_chunked_prefill &&
+           role != PoolRole::decode && input_tokens > max_num_batched_tokens;
   }
   bool has_kv_connector() const { return role != PoolRole::both || kv_offloading_size; }
   /// The GPUs among which one layer's routed experts are divided.

@@ -135,14 +135,26 @@ bool meets_condition(const Node& fact, const Node& condition) {
 
 }  // namespace
 
+Node layout_facts(const MachineSpec& machine, const ModelShape& model,
+                  const EngineSettings& settings) {
+  Node facts = to_node(settings).erase("speculative");
+  const Node of_model = facts_of_model(model, settings.speculative);
+  for (const Node& fact : of_model.children()) {
+    facts.set(fact.key(), fact);
+  }
+  return facts.set("vendor", machine.device.vendor)
+      .set("compute_capability", machine.device.compute_capability)
+      .set("capacity_gib", static_cast<double>(machine.device.memory.capacity_bytes) / 0x1p30)
+      .set("gpus_in_lockstep",
+           model.has_experts() ? settings.expert_group_size() : settings.tensor_parallel_size)
+      .set("spans_nvlink_domains", settings.gpus() > machine.domain_gpus());
+}
+
 Node pool_facts(const MachineSpec& machine, const ModelShape& model,
                 const EngineSettings& settings) {
-  Node facts = to_node(settings).erase("speculative");
-  facts.set("vendor", machine.device.vendor)
-      .set("compute_capability", machine.device.compute_capability);
+  Node facts = layout_facts(machine, model, settings);
   for (const Node& more :
-       {facts_of_types(model, settings), facts_of_model(model, settings.speculative),
-        facts_of_layout(machine, model, settings)}) {
+       {facts_of_types(model, settings), facts_of_layout(machine, model, settings)}) {
     for (const Node& fact : more.children()) {
       facts.set(fact.key(), fact);
     }

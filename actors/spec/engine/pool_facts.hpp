@@ -13,6 +13,10 @@ namespace orrery {
 Node pool_facts(const MachineSpec& machine, const ModelShape& model,
                 const EngineSettings& settings);
 
+/// Those of them that defaults may follow from.
+Node layout_facts(const MachineSpec& machine, const ModelShape& model,
+                  const EngineSettings& settings);
+
 /// Whether each fact under the entry's `when` meets its condition: a value, a list of which one
 /// must hold, `{not: CONDITION}`, or a range with `from` or `below`, which no unknown fact is in.
 /// Throws InputError for a name that is no fact.

@@ -46,6 +46,12 @@ function cautions() {
   ];
 }
 
+function bottleneck() {
+  if (!summary.limit) return null;
+  const parts = Object.entries(summary.ttft_breakdown_ms).filter(([, ms]) => ms > 0).map(([part, ms]) => `${part.replace('_', ' ')} ${duration(ms)}`);
+  return element('p', '', element('strong', '', `Limited by ${summary.limit.cause.replaceAll('_', ' ')}.`), ` ${summary.limit.text} The mean TTFT is made of ${listed(parts)}.`);
+}
+
 function headline() {
   const perGpu = summary.gpu_hours > 0 ? summary.total_output_tokens / (3600 * summary.gpu_hours) : null;
   const queried = summary.prefix_cache_queried_tokens;
@@ -201,7 +207,7 @@ function costCards() {
   ];
 }
 
-show(report.file ?? report.model, answer(), cautions(), headline(),
+show(report.file ?? report.model, answer(), cautions(), headline(), bottleneck(),
   surenessSection(summary, summary.output_throughput),
   section('Latency', latencyCard('ttft', 'Time to first token (TTFT)'), latencyCard('tpot', 'Time per output token (TPOT)'),
     latencyCard('e2el', 'End to end (E2EL)'), latencyCard('itl', 'Between tokens (ITL)')),

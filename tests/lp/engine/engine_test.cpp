@@ -114,7 +114,10 @@ const PricePlan& quick_prices() {
 
 EngineSettings small_engine(const std::string& engine = "vllm") {
   static const std::map<std::string, std::string> policies{
-      {"vllm", "mixed"}, {"atom", "prefill-first"}, {"sglang", "prefill-first-with-reserve"}};
+      {"vllm", "mixed"},
+      {"trtllm", "mixed-by-capacity"},
+      {"atom", "prefill-first"},
+      {"sglang", "prefill-first-with-reserve"}};
   return {.engine = engine,
           .max_num_seqs = 8,
           .max_num_batched_tokens = 64,
@@ -205,9 +208,38 @@ void draw_hybrid_cache(Dice& dice, EngineSettings& settings, KvLayout& kv) {
   }
 }
 
+/// The rules and keys in which the engines' schedulers differ.
+void draw_scheduling(Dice& dice, EngineSettings& settings) {
+  SchedulerRules& rules = settings.scheduler_rules;
+  settings.stream_interval = dice.one_of({1, 1, 2, 7});
+  settings.load_balance_method = dice.one_of({"round_robin", "least_requests", "least_tokens"});
+  rules.streams_by_steps = dice.one_in(2);
+  rules.weighs_waiting_fourfold = dice.one_in(2);
+  rules.adopts_first_token = settings.engine != "vllm";
+  rules.launches_in_scheduler_thread = settings.engine != "vllm" && !dice.one_in(3);
+  if (settings.engine == "trtllm") {
+    rules.rejects_prompts_over_budget = rules.cuts_chunks_at_blocks = rules.ranks_share_queue =
+        true;
+    settings.long_prefill_token_threshold = 0;
+    settings.capacity_scheduler_policy =
+        dice.one_of({"guaranteed_no_evict", "max_utilization", "static_batch"});
+  } else if (settings.engine == "sglang") {
+    rules.sends_to_both_pools = true;
+    rules.adoption_takes_a_step = dice.one_in(2);
+    settings.scheduler_recv_interval = dice.one_of({1, 1, 5});
+    settings.max_prefill_tokens = dice.one_of({0, 0, 40});
+    settings.enable_mixed_chunk = dice.one_in(4);
+    settings.num_reserved_decode_tokens = dice.one_of({0, 32});
+    if (settings.data_parallel_size > 1 && settings.role != PoolRole::decode) {
+      settings.speculative = {};
+    }
+  }
+}
+
 EngineCase draw_engine_case(std::uint64_t seed) {
   Dice dice(seed);
-  EngineCase drawn{small_engine(dice.one_of({"vllm", "vllm", "sglang", "atom"}))};
+  EngineCase drawn{
+      small_engine(dice.one_of({"vllm", "vllm", "sglang", "sglang", "atom", "trtllm"}))};
   EngineSettings& settings = drawn.settings;
   settings.max_model_len = 260;
   settings.block_size = dice.one_of({1, 3, 16, 16, 50, 1000});
@@ -223,6 +255,7 @@ EngineCase draw_engine_case(std::uint64_t seed) {
     settings.long_prefill_token_threshold = settings.block_size * dice.between(1, 8);
   }
   draw_parallelism(dice, settings);
+  draw_scheduling(dice, settings);
   drawn.kv = {.groups = {{.block_tokens = std::min<std::int64_t>(settings.block_size, 263),
                           .lookahead_tokens = settings.speculative.num_speculative_tokens}},
               .window_tokens = dice.one_in(3) ? dice.between(2, 120) : 0,
@@ -249,17 +282,24 @@ EngineCase draw_engine_case(std::uint64_t seed) {
 TEST_CASE("the fast-forwarding engine agrees with a step-by-step one to the nanosecond") {
   // This model's prices depend on the window sums too.
   const auto windowed_plan = plan_for("gpt-oss-20b", "h100-sxm", "async_scheduling: false");
+  // It has no graph for a step with a prompt.
+  const auto eager_plan = plan_for("llama-3.1-8b", "h100-sxm", "engine: trtllm");
   std::map<std::string, std::int64_t> preemptions;
   EngineTotals totals;
   int stuck_cases = 0;
-  for (std::uint64_t seed = 0; seed < 1000; ++seed) {
+  for (std::uint64_t seed = 0; seed < 1500; ++seed) {
     CAPTURE(seed);
     const EngineCase drawn = draw_engine_case(seed);
     INFO(to_yaml(to_document(drawn.settings)));
-    const PricePlan& plan = drawn.kv.window_tokens > 0 ? *windowed_plan : quick_prices();
+    const PricePlan& plan = drawn.kv.window_tokens > 0        ? *windowed_plan
+                            : drawn.settings.engine == "vllm" ? quick_prices()
+                                                              : *eager_plan;
     const PlainResult plain = run_plain_engine(drawn.settings, drawn.kv, plan, drawn.requests);
     const EngineRun fast = run_engine(drawn.settings, drawn.kv, plan, drawn.requests);
-    REQUIRE(fast.endings == plain.endings);
+    const auto [ours, theirs] = std::ranges::mismatch(fast.endings, plain.endings);
+    REQUIRE_MESSAGE(ours == fast.endings.end(), "request ", ours->ending.request.id, " ends at ",
+                    ours->at.ns(), " and ", theirs->at.ns(), ", with its first token at ",
+                    ours->ending.first_token_at.ns(), " and ", theirs->ending.first_token_at.ns());
     REQUIRE(fast.report.cost == plain.cost);
     REQUIRE(fast.report.steps == plain.cost.steps());
     Distribution gaps;
@@ -286,7 +326,7 @@ TEST_CASE("the fast-forwarding engine agrees with a step-by-step one to the nano
     stuck_cases += has_stuck ? 1 : 0;
     REQUIRE((has_stuck || fast.report.totals.generated_tokens == output_tokens));
   }
-  for (const char* const engine : {"vllm", "sglang", "atom"}) {
+  for (const char* const engine : {"vllm", "sglang", "atom", "trtllm"}) {
     CHECK_MESSAGE(preemptions[engine] > 30, std::string(engine));
   }
   CHECK(stuck_cases > 0);

@@ -23,7 +23,10 @@ struct PlainRequest {
   Count computed = 0;
   /// Output tokens that steps in flight are sampling.
   Count placeholders = 0;
+  /// When its client was sent tokens, and the steps since then.
   std::vector<Time> token_times;
+  Count unsent_steps = 0;
+  Time first_token_at;
   Count outputs = 0;
   PlainTable table;
   /// What its latest step computed, if that was part of its prompt.
@@ -48,7 +51,13 @@ struct PlainStep {
   std::vector<PlainRequest*> sampled;
   /// The tokens that each of those gains.
   std::vector<Count> gains;
+  /// Whether each got its token from a prompt.
+  std::vector<bool> is_prefilled;
 
+  bool ends_prompt_of(const PlainRequest* request) const {
+    const auto index = std::ranges::find(sampled, request) - sampled.begin();
+    return index < std::ssize(sampled) && is_prefilled[index];
+  }
   bool empty() const { return prefills.empty() && decodes.decode_requests == 0; }
 };
 
@@ -66,14 +75,30 @@ class PlainScheduler {
         lane_decode_steps_(settings.pipeline_parallel_size) {}
 
   void enqueue(PlainRequest& request) { waiting_.push_back(&request); }
-  std::size_t load() const {
+  Count waiting() const {
     const std::size_t awaiting_kv = settings_.role == PoolRole::decode ? transfers_.size() : 0;
-    return 4 * (waiting_.size() + received_.size() + awaiting_kv) + running_.size();
+    return static_cast<Count>(waiting_.size() + received_.size() + awaiting_kv);
+  }
+  Count requests() const { return waiting() + std::ssize(running_); }
+  Count load() const {
+    if (settings_.load_balance_method != "least_tokens") {
+      return requests() + (settings_.scheduler_rules.weighs_waiting_fourfold ? 3 * waiting() : 0);
+    }
+    Count tokens = 0;
+    for (const PlainRequest* request : waiting_) {
+      tokens += request->input();
+    }
+    for (const PlainRequest* request : holders()) {
+      const bool is_handed_on =
+          settings_.role == PoolRole::prefill && request->outputs == request->output();
+      tokens += is_handed_on ? 0 : request->input();
+    }
+    return tokens;
   }
   Time next_transfer_end() const {
     return transfers_.empty() ? Time::infinity() : transfers_.begin()->first;
   }
-  bool is_clean() const { return load() == 0 && cache_.free_count() == kv_.blocks - 1; }
+  bool is_clean() const { return requests() == 0 && cache_.free_count() == kv_.blocks - 1; }
 
   Outcome verdict(const Request& request) const {
     const Count total = request.input_tokens + request.output_tokens;
@@ -83,45 +108,85 @@ class PlainScheduler {
     if (total > settings_.max_model_len) {
       return Outcome::exceeds_max_model_len;
     }
+    if (settings_.scheduler_rules.rejects_prompts_over_budget &&
+        !settings_.enable_chunked_prefill && settings_.role != PoolRole::decode &&
+        request.input_tokens > settings_.max_num_batched_tokens) {
+      return Outcome::exceeds_max_num_batched_tokens;
+    }
     return cache_.least_blocks(settings_.role == PoolRole::prefill ? request.input_tokens
                                                                    : total - 1) >= kv_.blocks
                ? Outcome::exceeds_kv_cache
                : Outcome::completed;
   }
 
-  PlainStep compose(Time now, std::size_t lane) {
+  Count decoding_in(std::size_t lane) const {
+    return std::ranges::count_if(running_, [&](const PlainRequest* request) {
+      return request->is_decoding && !request->has_last_token() && request->lane == lane;
+    });
+  }
+  bool can_adopt() const {
+    return settings_.scheduler_rules.adopts_first_token && !received_.empty() && has_seat() &&
+           received_.front()->output() > 1;
+  }
+
+  /// With `others_go_on`, a rank that adopts a request does not decode.
+  PlainStep compose(Time now, Time start, std::size_t lane, bool others_go_on) {
     lane_ = lane;
+    start_ = start;
     PlainStep step;
     has_preempted_ = false;
+    took_turns_ = others_go_on;
     cache_.start_step();
-    if (Count budget = settings_.max_num_batched_tokens; settings_.policy != "mixed") {
-      schedule_prefill_first(step, now);
+    const bool sits_out = others_go_on && can_adopt();
+    adopt(now);
+    if (Count budget = settings_.max_num_batched_tokens; prefills_first()) {
+      schedule_prefill_first(step, now, sits_out);
     } else {
+      const bool is_closed = settings_.capacity_scheduler_policy == "static_batch" &&
+                             std::ranges::any_of(running_, &PlainRequest::is_decoding);
       schedule_running(step, budget);
       schedule_received(step, budget);
-      schedule_waiting(step, has_preempted_ ? 0 : budget, now);
+      if (!has_preempted_ && !is_closed) {
+        schedule_waiting(step, budget, now);
+      }
     }
     lane_decode_steps_[lane] += step.decodes.decode_requests > 0 ? 1 : 0;
     return step;
   }
 
-  void finish(const PlainStep& step, Time end) {
+  void finish(const PlainStep& step, Time computed_at, Time end) {
     for (std::size_t i = 0; i < step.sampled.size(); ++i) {
       PlainRequest* request = step.sampled[i];
       request->placeholders -= step.gains[i];
       request->outputs += step.gains[i];
-      if (!request->token_times.empty()) {
-        result_.token_gaps.push_back(end - request->token_times.back());
+      const bool is_done = request->outputs == request->output();
+      if (request->token_times.empty()) {
+        request->first_token_at = end;
       }
-      request->token_times.push_back(end);
-      if (request->outputs == request->output()) {
+      const double per_step =
+          settings_.scheduler_rules.streams_by_steps ? 1 : settings_.speculative.acceptance_length;
+      const bool has_chunk = static_cast<double>(++request->unsent_steps) * per_step >=
+                             static_cast<double>(settings_.stream_interval);
+      const bool restarts = step.is_prefilled[i] && settings_.pipeline_parallel_size == 1;
+      if (request->token_times.empty() || is_done || has_chunk || restarts) {
+        send(*request, computed_at);
+      }
+      if (is_done) {
         if (settings_.role == PoolRole::prefill) {
           std::erase(running_, request);
           transfers_.emplace(end + plain_transfer_time(request->ending.request.id), request);
         } else {
           release(*request, request->computed, false);
         }
-        request->ending.first_token_at = request->token_times.front();
+        request->ending.first_token_at = request->first_token_at;
+        auto& parts = request->ending.ttft_parts;
+        const Time here = request->first_token_at - request->ready_at;
+        if (settings_.role == PoolRole::decode) {
+          parts[ttft_part::kv_transfer] = plain_transfer_time(request->ending.request.id);
+          parts[ttft_part::decode_queue] = here - parts[ttft_part::kv_transfer];
+        } else {
+          parts[ttft_part::prefill] = here - parts[ttft_part::queue];
+        }
         result_.endings[request->ending.request.id] = {end, request->ending};
         note_leaving();
       }
@@ -152,7 +217,7 @@ class PlainScheduler {
 
   /// For an engine that is idle. Returns whether another try could give a step.
   bool unblock(Time now) {
-    if (!received_.empty()) {
+    if (!received_.empty() || took_turns_) {
       return true;
     }
     if (waiting_.empty() || !transfers_.empty()) {
@@ -170,10 +235,44 @@ class PlainScheduler {
  private:
   bool keeps_reserve() const { return settings_.policy == "prefill-first-with-reserve"; }
 
+  bool is_trtllm() const { return settings_.policy == "mixed-by-capacity"; }
+  bool prefills_first() const { return settings_.policy.starts_with("prefill-first"); }
+  double caution() const { return settings_.data_parallel_size > 1 ? 0.3 : 1; }
+
+  std::vector<PlainRequest*> holders() const {
+    std::vector<PlainRequest*> all = running_;
+    all.insert(all.end(), received_.begin(), received_.end());
+    for (const auto& [at, request] : transfers_) {
+      all.push_back(request);
+    }
+    return all;
+  }
+
+  void send(PlainRequest& request, Time at) {
+    if (!request.token_times.empty()) {
+      result_.token_gaps.push_back(at - request.token_times.back());
+    }
+    request.token_times.push_back(at);
+    request.unsent_steps = 0;
+  }
+
+  void adopt(Time now) {
+    for (; can_adopt(); received_.pop_front()) {
+      PlainRequest& request = *running_.emplace_back(received_.front());
+      request.computed = request.input();
+      request.outputs = request.last_chunk = 1;
+      request.is_decoding = true;
+      request.lane = lane_;
+      request.first_token_at = now;
+      send(request, now);
+      cache_.publish(request.ending.request, request.table, request.computed);
+    }
+  }
+
   void note_leaving() {
     is_full_ = false;
     if (running_.empty() && waiting_.empty()) {
-      share_ = 0.7;
+      share_ = caution() * 0.7;
       decode_steps_ = 0;
     }
   }
@@ -205,7 +304,11 @@ class PlainScheduler {
       end = std::min(end, computed + settings_.long_prefill_token_threshold);
     }
     if (settings_.enable_chunked_prefill || std::ranges::count(running_, &request) > 0) {
-      end = std::min(end, computed + budget);
+      const bool cuts_at_blocks = settings_.scheduler_rules.cuts_chunks_at_blocks &&
+                                  settings_.block_size <= settings_.max_num_batched_tokens;
+      if (end > computed + budget) {
+        end = computed + budget - (cuts_at_blocks ? budget % settings_.block_size : 0);
+      }
     }
     if (const Count size = cache_.state_block_tokens(); size > 0 && left > 1) {
       if (const Count last_saved = request.known() - request.known() % size;
@@ -245,6 +348,7 @@ class PlainScheduler {
     }
     if (request.computed >= request.known()) {
       step.gains.push_back(decodes ? tokens : 1);
+      step.is_prefilled.push_back(!decodes);
       request.placeholders += step.gains.back();
       request.is_decoding = true;
       request.lane = lane_;
@@ -298,44 +402,113 @@ class PlainScheduler {
     Count sure = still_to_come(head) - hit.size() + PlainCache::unused(hit);
     Count likely = 0;
     for (const PlainRequest* request : running_) {
-      const bool is_new = !request->is_decoding || std::ranges::count(step.sampled, request) > 0;
+      const bool is_new = !request->is_decoding || step.ends_prompt_of(request);
       (is_new ? sure : likely) += still_to_come(*request);
     }
-    const double share = std::max(0.098, share_ - (0.7 - 0.098) / 600 * decode_steps_);
+    const double share =
+        std::max(caution() * 0.098, share_ - caution() * ((0.7 - 0.098) / 600) * decode_steps_);
     return share * static_cast<double>(likely) <= static_cast<double>(cache_.free_count() - sure);
   }
 
+  /// Follows the free tokens step by step, until every request has ended.
+  bool sglang_never_runs_out(const PlainRequest& head, const PlainStep& step) const {
+    std::vector<const PlainRequest*> all(running_.begin(), running_.end());
+    all.push_back(&head);
+    const auto had = [&](const PlainRequest* r) {
+      return r->known() - (step.ends_prompt_of(r) ? 1 : 0);
+    };
+    const auto left = [&](const PlainRequest* r) { return r->input() + r->output() - had(r); };
+    const Count free =
+        (cache_.free_count() - cache_.least_blocks(head.known())) * kv_.groups.back().block_tokens;
+    return running_.empty() || std::ranges::all_of(all, [&](const PlainRequest* ending) {
+             Count spare = free;
+             for (const PlainRequest* other : all) {
+               spare += left(other) < left(ending) ? had(other) : -left(ending) - 1;
+             }
+             return spare > 0;
+           });
+  }
+
+  bool has_room(const PlainRequest& head, const PlainTable& hit, const PlainStep& step) const {
+    const Count shared = hit.size() - PlainCache::unused(hit);
+    const auto last_blocks = [&](const PlainRequest& request) {
+      return cache_.least_blocks(request.input() + request.output() - 1);
+    };
+    if (is_trtllm() && settings_.capacity_scheduler_policy != "max_utilization") {
+      Count promised = last_blocks(head) - shared;
+      for (const PlainRequest* holder : holders()) {
+        promised += last_blocks(*holder) - holder->table.size();
+      }
+      return promised <= cache_.free_count();
+    }
+    if (keeps_reserve() && settings_.role == PoolRole::decode) {
+      const Count prompt = cache_.least_blocks(head.known());
+      const Count each =
+          cache_.least_blocks(head.known() + settings_.num_reserved_decode_tokens) - prompt;
+      return holders().empty() ||
+             prompt - shared + each * (std::ssize(holders()) + 1) <= cache_.free_count();
+    }
+    return !keeps_reserve() ||
+           (settings_.enable_prefix_caching ? sglang_has_room(head, hit, step)
+                                            : sglang_never_runs_out(head, step));
+  }
+
   bool has_seat() const {
-    return std::ssize(running_) <
-           std::min(settings_.max_num_seqs, settings_.max_num_batched_tokens / (1 + drafts_));
+    const Count by_budget = settings_.max_num_batched_tokens / (1 + drafts_);
+    return std::ssize(running_) < settings_.max_num_seqs &&
+           (prefills_first() || std::ssize(running_) < by_budget);
+  }
+
+  bool has_seat_for(const PlainRequest& head) const {
+    const bool decodes = settings_.role == PoolRole::decode;
+    if (head.was_scheduled || !(keeps_reserve() || (is_trtllm() && decodes))) {
+      return has_seat();
+    }
+    const bool has_spare_rows = keeps_reserve() && decodes && settings_.max_num_seqs <= 32;
+    return std::ssize(holders()) < settings_.max_num_seqs * (has_spare_rows ? 3 : 1);
   }
 
   void schedule_received(PlainStep& step, Count& budget) {
-    for (; budget > 0 && !received_.empty() && has_seat(); received_.pop_front()) {
+    for (; budget > 0 && !received_.empty() && has_seat() && !can_adopt(); received_.pop_front()) {
       running_.push_back(received_.front());
       grant(*received_.front(), 1, step, budget);
     }
   }
 
-  void schedule_waiting(PlainStep& step, Count budget, Time now) {
-    while (budget > 0 && !waiting_.empty() && has_seat()) {
+  /// Whether no further prompt may join the step, whatever its budget.
+  bool is_closed(const PlainStep& step, Count new_tokens) const {
+    Count tokens = settings_.enable_prefix_caching ? new_tokens : 0;
+    for (const PrefillChunk& chunk : step.prefills) {
+      tokens += chunk.new_tokens;
+    }
+    return is_trtllm() ? !std::ranges::all_of(running_, &PlainRequest::is_decoding)
+                       : settings_.max_prefill_tokens > 0 && !step.prefills.empty() &&
+                             tokens >= settings_.max_prefill_tokens;
+  }
+
+  void schedule_waiting(PlainStep& step, Count& budget, Time now) {
+    while (!waiting_.empty() && has_seat_for(*waiting_.front())) {
       PlainRequest& head = *waiting_.front();
       const Request& request = head.ending.request;
       const auto [shared, hit] = cache_.hit_tokens(request, head.known());
       head.shared_prefix = shared;
       const PlainTable found = cache_.hit_table(request, hit);
-      if (keeps_reserve() && (is_full_ || !sglang_has_room(head, found, step))) {
+      const bool pulls = settings_.role == PoolRole::decode && !head.was_scheduled;
+      const Count offered = pulls && settings_.scheduler_rules.adopts_first_token ? 1 : budget;
+      if (offered <= 0 || is_closed(step, head.known() - hit)) {
+        return;
+      }
+      if (is_full_ || !has_room(head, found, step)) {
         is_full_ = true;
         return;
       }
-      const bool pulls = settings_.role == PoolRole::decode && !head.was_scheduled;
       const Count computed = pulls ? head.known() - 1 : hit;
-      const Count tokens = chunk_of(head, computed, budget);
+      const Count tokens = chunk_of(head, computed, offered);
       const Count room = settings_.policy == "mixed" ? computed + tokens : head.known();
       const Count spare = cache_.free_count() - PlainCache::unused(found);
       const KvRules& rules = settings_.kv_rules;
       const bool is_alone = step.prefills.empty() && step.decodes.decode_requests == 0;
-      if (head.is_stuck || tokens == 0 || (tokens > budget && !is_alone) ||
+      if (head.is_stuck || tokens == 0 || (tokens > offered && !is_alone) ||
           cache_.is_pending(request, hit) || cache_.missing(found, computed, room) > spare ||
           (!rules.admits_on_first_chunk && !pulls &&
            cache_.missing(found, hit, head.known(), rules.caps_window_at_admission) > spare)) {
@@ -348,6 +521,7 @@ class PlainScheduler {
       cache_.allocate(request, head.table, computed, room);
       if (!std::exchange(head.was_scheduled, true)) {
         head.ending.queue_time = now - head.ready_at;
+        head.ending.ttft_parts[ttft_part::queue] = pulls ? Time() : start_ - head.ready_at;
         head.ending.cached_tokens = pulls ? 0 : hit;
       }
       waiting_.pop_front();
@@ -370,7 +544,7 @@ class PlainScheduler {
         return std::pair(r->known() - r->input(), -r->input());
       };
       for (PlainRequest* request : running_) {
-        if (!request->has_last_token() && request->lane == lane_) {
+        if (request->is_decoding && !request->has_last_token() && request->lane == lane_) {
           needed += cache_.missing(request->table, 0, request->computed + gain_of(*request));
           produced += progress(request).first + 20;
           asked_for += request->ending.request.output_tokens;
@@ -389,21 +563,32 @@ class PlainScheduler {
     }
   }
 
-  void schedule_prefill_first(PlainStep& step, Time now) {
+  void schedule_decodes(PlainStep& step, Count& budget) {
+    if (keeps_reserve()) {
+      sglang_retract();
+    }
+    budget = std::max(budget, decoding_in(lane_) * (1 + drafts_));
+    schedule_running(step, budget);
+    decode_steps_ += step.decodes.decode_requests > 0 ? 1 : 0;
+  }
+
+  void schedule_prefill_first(PlainStep& step, Time now, bool sits_out) {
     Count budget = settings_.max_num_batched_tokens;
+    const bool mixes = settings_.enable_mixed_chunk && !sits_out;
+    if (mixes) {
+      schedule_decodes(step, budget);
+    }
     for (PlainRequest* request : running_) {
-      if (!request->is_decoding && budget > 0) {
+      if (!mixes && !request->is_decoding && budget > 0) {
         grant(*request, chunk_of(*request, request->computed, budget), step, budget);
       }
     }
     schedule_received(step, budget);
-    schedule_waiting(step, budget, now);
-    if (step.prefills.empty()) {
-      if (keeps_reserve()) {
-        sglang_retract();
-      }
-      schedule_running(step, budget);
-      decode_steps_ += step.sampled.empty() ? 0 : 1;
+    if (!has_preempted_) {
+      schedule_waiting(step, budget, now);
+    }
+    if (!mixes && !sits_out && step.prefills.empty()) {
+      schedule_decodes(step, budget);
     }
   }
 
@@ -418,7 +603,9 @@ class PlainScheduler {
   PlainTransfers transfers_;
   std::size_t lane_ = 0;
   std::vector<int> lane_decode_steps_;
-  double share_ = 0.7;
+  Time start_;
+  bool took_turns_ = false;
+  double share_ = caution() * 0.7;
   int decode_steps_ = 0;
   bool is_full_ = false;
   bool has_preempted_ = false;
@@ -447,10 +634,13 @@ class PlainEngine {
         continue;
       }
       Time& front_end = *std::ranges::min_element(servers);
+      const bool is_free =
+          settings_.scheduler_rules.sends_to_both_pools && settings_.role == PoolRole::decode;
       front_end = std::max(front_end, request.sent_at) +
-                  Time::from_ns(plan_.front_end_ns(request.input_tokens));
+                  Time::from_ns(is_free ? 0 : plan_.front_end_ns(request.input_tokens));
       all.push_back(
           {{request}, front_end, settings_.role == PoolRole::prefill ? 1 : request.output_tokens});
+      all.back().ending.ttft_parts[ttft_part::front_end] = front_end - request.sent_at;
     }
     std::ranges::stable_sort(all, {}, &PlainRequest::ready_at);
     for (std::size_t next = 0;;) {
@@ -459,17 +649,26 @@ class PlainEngine {
         now = std::min(now, rank.next_transfer_end());
       }
       now = in_flight_.empty() ? now : in_flight_.front().end;
+      const bool only_launched = in_flight_.size() == 1 && is_launching_ && launched_at_ < now;
+      now = only_launched ? launched_at_ : now;
       if (!now.is_finite()) {
         break;
       }
-      end_step_and_transfers(now);
-      for (; next < all.size() && all[next].ready_at <= now; ++next) {
-        std::ranges::min_element(ranks_, {}, &PlainScheduler::load)->enqueue(all[next]);
-      }
+      is_launching_ = false;
+      end_step_and_transfers(now, !in_flight_.empty() && !only_launched);
+      const auto has_arrival = [&] { return next < all.size() && all[next].ready_at <= now; };
       const auto unblock = [&](PlainScheduler& rank) { return rank.unblock(now); };
+      bool looks = decode_steps_in_a_row_ % settings_.scheduler_recv_interval == 0;
       do {
+        while (looks && has_arrival()) {
+          without_rank_.push_back(&all[next++]);
+        }
+        if (ranks_.size() == 1) {
+          deal();
+        }
         start_steps(now);
-      } while (in_flight_.empty() && std::ranges::any_of(ranks_, unblock));
+        looks = true;
+      } while (in_flight_.empty() && (has_arrival() || std::ranges::any_of(ranks_, unblock)));
     }
     if (!std::ranges::all_of(ranks_, &PlainScheduler::is_clean)) {
       throw std::logic_error("the plain engine lost a request or a block");
@@ -479,21 +678,49 @@ class PlainEngine {
 
  private:
   struct InFlight {
+    /// When the scheduler sees its tokens.
     Time end;
     std::size_t lane = 0;
     /// By rank.
     std::vector<PlainStep> parts;
+    Time computed_at;
   };
 
-  void end_step_and_transfers(Time now) {
+  void deal() {
+    const Count count = std::ssize(ranks_);
+    Count most = 1 << 30;
+    if (settings_.scheduler_rules.ranks_share_queue && count > 1) {
+      Count all = std::ssize(without_rank_);
+      most = 0;
+      for (const PlainScheduler& rank : ranks_) {
+        all += rank.requests();
+        most = std::max(most, rank.requests());
+      }
+      most = std::min(std::max(most, (all + count - 1) / count), settings_.max_num_seqs);
+    }
+    for (; !without_rank_.empty(); without_rank_.pop_front()) {
+      const auto rank = std::ranges::min_element(ranks_, {}, [&](const PlainScheduler& one) {
+        const Count steps_away = (&one - ranks_.data() + count - dealt_ % count) % count;
+        return std::pair(one.requests() >= most,
+                         settings_.load_balance_method == "round_robin" ? steps_away : one.load());
+      });
+      if (rank->requests() >= most) {
+        return;
+      }
+      ++dealt_;
+      rank->enqueue(*without_rank_.front());
+    }
+  }
+
+  void end_step_and_transfers(Time now, bool ends_step) {
     for (std::size_t rank = 0; rank < ranks_.size(); ++rank) {
       ranks_[rank].end_transfers(now, true);
-      if (!in_flight_.empty()) {
-        ranks_[rank].finish(in_flight_.front().parts[rank], now);
+      if (ends_step) {
+        ranks_[rank].finish(in_flight_.front().parts[rank], in_flight_.front().computed_at, now);
       }
       ranks_[rank].end_transfers(now, false);
     }
-    if (!in_flight_.empty()) {
+    if (ends_step) {
       const std::size_t lane = in_flight_.front().lane;
       in_flight_.pop_front();
       if (std::ranges::count(in_flight_, lane, &InFlight::lane) == 0) {
@@ -506,17 +733,25 @@ class PlainEngine {
     while (!free_lanes_.empty() && start_step(now, free_lanes_.back(), now)) {
       free_lanes_.pop_back();
     }
-    if (settings_.async_scheduling && !in_flight_.empty()) {
+    if (settings_.async_scheduling && !in_flight_.empty() && !is_launching_) {
       start_step(now, in_flight_.front().lane, in_flight_.front().end);
     }
   }
 
   /// The step is composed at `now`, and cannot start before `start`.
   bool start_step(Time now, std::size_t lane, Time start) {
+    deal();
+    const bool others_go_on = settings_.scheduler_rules.adoption_takes_a_step &&
+                              settings_.role == PoolRole::decode && ranks_.size() > 1 &&
+                              std::ranges::any_of(ranks_, [&](const PlainScheduler& rank) {
+                                return rank.decoding_in(lane) > 0 && !rank.can_adopt();
+                              });
+    const bool has_stages = stage_free_at_.size() > 1;
     std::vector<PlainStep> parts;
     Count tokens = 0;
     for (PlainScheduler& rank : ranks_) {
-      const PlainStep& part = parts.emplace_back(rank.compose(now, lane));
+      const PlainStep& part =
+          parts.emplace_back(rank.compose(now, has_stages ? now : start, lane, others_go_on));
       tokens += part.decodes.decode_requests * (1 + settings_.speculative.num_speculative_tokens);
       for (const PrefillChunk& chunk : part.prefills) {
         tokens += chunk.new_tokens;
@@ -525,20 +760,45 @@ class PlainEngine {
     if (tokens == 0) {
       return false;
     }
+    // The ranks that only decode count as one, with the most of everything.
+    std::vector<BatchView> views(1);
+    Count most_prompt_tokens = 0;
+    for (const PlainStep& part : parts) {
+      BatchView& view = part.prefills.empty() ? views[0] : views.emplace_back(part.decodes);
+      view.prefills = part.prefills;
+      for (const auto field :
+           {&BatchView::decode_requests, &BatchView::decode_context_tokens,
+            &BatchView::decode_window_tokens, &BatchView::decode_requests_in_window}) {
+        view.*field = std::max(view.*field, part.decodes.*field);
+      }
+      Count prompt_tokens = 0;
+      for (const PrefillChunk& chunk : part.prefills) {
+        prompt_tokens += chunk.new_tokens;
+      }
+      most_prompt_tokens = std::max(most_prompt_tokens, prompt_tokens);
+    }
     BatchView slowest;
     CostTally its_cost;
     Count longest_ns = 0;
-    for (const PlainStep& part : parts) {
-      BatchView view = part.decodes;
-      view.prefills = part.prefills;
+    for (BatchView& view : views) {
       view.group_tokens = parts.size() > 1 ? tokens : 0;
       CostTally cost;
-      if (const Count ns = part.empty() ? 0 : plan_.price_ns(view, cost); ns > longest_ns) {
+      const bool is_empty = view.prefills.empty() && view.decode_requests == 0;
+      if (const Count ns = is_empty ? 0 : plan_.price_ns(view, cost); ns > longest_ns) {
         std::tie(slowest, its_cost, longest_ns) = std::tie(view, cost, ns);
       }
     }
     plan_.price_ns(slowest, result_.cost);
-    in_flight_.push_back({end_of(its_cost.ns_by_term, longest_ns, start), lane, parts});
+    const Time end = end_of(its_cost.ns_by_term, longest_ns, start);
+    in_flight_.push_back({end, lane, parts, end});
+    decode_steps_in_a_row_ = most_prompt_tokens > 0 ? 0 : decode_steps_in_a_row_ + 1;
+    if (settings_.scheduler_rules.launches_in_scheduler_thread && settings_.async_scheduling &&
+        !has_stages && most_prompt_tokens > plan_.law().max_prefill_graph_tokens) {
+      is_launching_ = true;
+      launched_at_ =
+          now + std::min(Time::from_ns(longest_ns), Time::from_seconds(plan_.law().eager_launch_s));
+      in_flight_.front().end = std::max(in_flight_.front().end, launched_at_);
+    }
     return true;
   }
 
@@ -567,6 +827,12 @@ class PlainEngine {
   std::vector<PlainScheduler> ranks_;
   std::vector<Time> stage_free_at_;
   std::deque<InFlight> in_flight_;
+  std::deque<PlainRequest*> without_rank_;
+  Count dealt_ = 0;
+  Count decode_steps_in_a_row_ = 0;
+  /// Whether the scheduler's thread is busy, and until when.
+  bool is_launching_ = false;
+  Time launched_at_;
   /// The one that was freed last is used first.
   std::vector<std::size_t> free_lanes_;
 };

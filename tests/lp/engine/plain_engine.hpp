@@ -37,7 +37,8 @@ inline bool plain_transfer_fails(std::uint64_t request_id) {
 }
 
 /// Serves requests, which reach it at their `sent_at`, as plainly as can be: every step visits
-/// every request, and every block is an object. It shares no code with the engine.
+/// every request, and every block is an object. It shares no code with the engine. Its ranks never
+/// hold prompts back for each other: worked cases cover that.
 PlainResult run_plain_engine(const EngineSettings& settings, const KvLayout& kv,
                              const PricePlan& plan, const std::vector<Request>& requests);
 

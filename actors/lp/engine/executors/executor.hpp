@@ -11,7 +11,7 @@ class Executor {
  public:
   /// The engine's other parts, which outlive the executor.
   struct Parts {
-    const Ranks& ranks;
+    Ranks& ranks;
     const PricePlan& plan;
     /// Takes the count and the cost of the steps.
     EngineReport& report;
@@ -25,6 +25,9 @@ class Executor {
   bool is_idle() const { return is_idle_; }
   /// When the oldest step in flight ends. Infinity while that is not known.
   Time next_end() const { return next_end_; }
+
+  /// How many steps were composed after the last that had a prompt.
+  std::int64_t steps_since_prompt() const { return parts_.report.steps - last_prompt_step_; }
 
   /// Ends that step, and retires the requests that it finishes.
   virtual void complete_step(Time now, EngineNews& news) = 0;
@@ -54,14 +57,27 @@ class Executor {
   /// The requests for which a step yields the last token.
   using Finishing = std::vector<std::pair<Scheduler*, SequenceRef>>;
 
+  /// Has the ranks compose a step that would start at `start`. Returns whether any has work.
+  bool compose_step(std::size_t lane, Time now, Time start, EngineNews& news) const {
+    const bool has_work = parts_.ranks.compose(lane, now, start, news.pulls);
+    for (std::size_t rank = 0; parts_.recorder != nullptr && rank < parts_.ranks.size(); ++rank) {
+      for (const auto sequence : parts_.ranks[rank].batch().adopted) {
+        parts_.recorder->first_token(sequence->request(), now);
+      }
+    }
+    return has_work;
+  }
   /// Prices the step that was composed last, and lists the requests that it finishes.
-  Time take_step(Finishing& finishing) const {
+  Time take_step(Finishing& finishing) {
+    ++parts_.report.steps;
+    is_idle_ = false;
     for (const auto& scheduler : parts_.ranks) {
+      last_prompt_step_ =
+          scheduler->batch().prefills.empty() ? last_prompt_step_ : parts_.report.steps;
       for (const auto sequence : scheduler->batch().finishing) {
         finishing.emplace_back(scheduler.get(), sequence);
       }
     }
-    ++parts_.report.steps;
     return Time::from_ns(
         parts_.plan.price_ns(parts_.ranks.slowest_batch(parts_.plan), parts_.report.cost));
   }
@@ -76,6 +92,7 @@ class Executor {
   }
 
   Parts parts_;
+  std::int64_t last_prompt_step_ = 0;
   bool is_idle_ = true;
   Time next_end_ = Time::infinity();
 };

@@ -3,12 +3,15 @@
 #include <numeric>
 #include <utility>
 
+#include "lp/engine/executors/token_clock.hpp"
+
 namespace orrery {
 
 PipelinedExecutor::PipelinedExecutor(const Parts& parts, const EngineSettings& settings)
     : Executor(parts),
       hops_(settings.pipeline_parallel_size - 1),
       composes_ahead_(settings.async_scheduling),
+      stream_steps_(steps_between_chunks(settings)),
       free_lanes_(settings.pipeline_parallel_size) {
   std::iota(free_lanes_.begin(), free_lanes_.end(), 0);
 }
@@ -26,10 +29,18 @@ void PipelinedExecutor::complete_step(Time now, EngineNews& news) {
       if (parts_.recorder != nullptr) {
         parts_.recorder->first_token(sequence->request(), now);
       }
+    } else if (++sequence->unsent_steps < stream_steps_) {
+      continue;
     } else {
       gaps_.add(now - sequence->last_token_at);
     }
     sequence->last_token_at = now;
+    sequence->unsent_steps = 0;
+  }
+  for (const auto& [scheduler, sequence] : step.finishing) {
+    if (sequence->unsent_steps > 0) {
+      gaps_.add(now - sequence->last_token_at);
+    }
   }
   retire(step.finishing, now, news);
   if (composed_ahead_) {
@@ -57,10 +68,9 @@ void PipelinedExecutor::launch_steps(Time now, EngineNews& news) {
 
 std::optional<StageLaunch> PipelinedExecutor::compose(std::size_t lane, Time now,
                                                       EngineNews& news) {
-  if (!parts_.ranks.compose(lane, now, news.pulls)) {
+  if (!compose_step(lane, now, now, news)) {
     return std::nullopt;
   }
-  is_idle_ = false;
   Step& step = in_flight_.emplace_back(Step{lane});
   for (const auto& scheduler : parts_.ranks) {
     scheduler->list_sampled(step.sampled);

@@ -34,6 +34,7 @@ class PipelinedExecutor final : public Executor {
 
   std::int64_t hops_;
   bool composes_ahead_;
+  std::int64_t stream_steps_;
   std::deque<Step> in_flight_;
   /// How many of those are back, and yet to be completed.
   std::int64_t steps_back_ = 0;

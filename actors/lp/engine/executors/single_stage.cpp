@@ -1,6 +1,7 @@
 #include "lp/engine/executors/single_stage.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 namespace orrery {
 namespace {
@@ -13,12 +14,18 @@ constexpr std::int64_t max_run_steps = 128;
 SingleStageExecutor::SingleStageExecutor(const Parts& parts, const EngineSettings& settings,
                                          Distribution* gap_buckets)
     : Executor(parts),
-      token_clocks_(parts.ranks.size(), TokenClock(gap_buckets)),
+      token_clocks_(parts.ranks.size(), TokenClock(gap_buckets, steps_between_chunks(settings))),
       depth_(settings.steps_in_flight()),
+      waits_for_launches_(settings.async_scheduling &&
+                          settings.scheduler_rules.launches_in_scheduler_thread),
       can_fast_forward_(parts.ranks.size() == 1 &&
                         settings.speculative.num_speculative_tokens == 0) {}
 
 void SingleStageExecutor::complete_step(Time now, EngineNews& news) {
+  if (in_flight_ == 1 && now < last_end_) {
+    next_end_ = last_end_;  // Only its launch has ended.
+    return;
+  }
   stop_fast_forward();
   retire(finishing_[0], now, news);
   is_idle_ = --in_flight_ == 0;
@@ -29,15 +36,15 @@ void SingleStageExecutor::complete_step(Time now, EngineNews& news) {
 }
 
 void SingleStageExecutor::launch_steps(Time now, EngineNews& news) {
-  while (in_flight_ < depth_ && launch_step(now, news)) {
+  while (in_flight_ < depth_ && now >= launched_at_ && launch_step(now, news)) {
   }
 }
 
 bool SingleStageExecutor::launch_step(Time now, EngineNews& news) {
   const Ranks& ranks = parts_.ranks;
-  const bool has_work = ranks.compose(0, now, news.pulls);
+  const bool has_work = compose_step(0, now, std::max(now, last_end_), news);
   for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
-    token_clocks_[rank].interrupt(ranks[rank].batch().interrupted);
+    token_clocks_[rank].regroup(ranks[rank].batch());
   }
   if (!has_work) {
     return false;
@@ -45,14 +52,36 @@ bool SingleStageExecutor::launch_step(Time now, EngineNews& news) {
   last_duration_ = take_step(finishing_[in_flight_++]);
   last_end_ = after(std::max(now, last_end_), last_duration_);
   next_end_ = std::min(next_end_, last_end_);
-  is_idle_ = false;
   for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
     token_clocks_[rank].step(ranks[rank].batch(), last_end_);
   }
   if (parts_.recorder != nullptr) {
     record_step();
   }
+  if (waits_for_launches_) {
+    wait_for_launch(now);
+  }
   return true;
+}
+
+void SingleStageExecutor::wait_for_launch(Time now) {
+  const StepLaw& law = parts_.plan.law();
+  const auto is_eager = [&](const auto& scheduler) {
+    return scheduler->batch().prefill_tokens() > law.max_prefill_graph_tokens;
+  };
+  if (std::ranges::any_of(parts_.ranks, is_eager)) {
+    launched_at_ = now + std::min(last_duration_, Time::from_seconds(law.eager_launch_s));
+    next_end_ = in_flight_ == 1 ? launched_at_ : std::max(next_end_, launched_at_);
+    for (std::size_t next = 0; in_flight_ == 2 && next < first_tokens_.size(); ++next) {
+      first_tokens_[next]->progress.first_token_at = next_end_;
+    }
+  }
+  first_tokens_.clear();
+  for (const auto& scheduler : parts_.ranks) {
+    std::ranges::copy_if(
+        scheduler->batch().prefilled, std::back_inserter(first_tokens_),
+        [&](SequenceRef one) { return one->progress.first_token_at == last_end_; });
+  }
 }
 
 void SingleStageExecutor::record_step() const {
@@ -113,6 +142,7 @@ void SingleStageExecutor::fast_forward(Time time, Time intake) {
     return;
   }
   run_steps_passed_ = next;
+  first_tokens_.clear();
   next_end_ = Time::from_ns(next_end_ns);
   last_end_ = Time::from_ns(last_end_ns);
   Scheduler& scheduler = parts_.ranks[0];

@@ -26,6 +26,9 @@ class SingleStageExecutor final : public Executor {
  private:
   bool launch_step(Time now, EngineNews& news);
   void record_step() const;
+  /// A step without a graph keeps the scheduler busy while its kernels are launched. Until then it
+  /// composes no other, and does not hand on the tokens of the step before.
+  void wait_for_launch(Time now);
   /// Prices the next steps, if they only decode. Returns whether there is such a run of steps.
   bool plan_run(Time intake);
 
@@ -39,6 +42,11 @@ class SingleStageExecutor final : public Executor {
   /// Of the latest step composed.
   Time last_end_;
   Time last_duration_;
+
+  bool waits_for_launches_;
+  Time launched_at_;
+  /// Those that the latest step yields.
+  std::vector<SequenceRef> first_tokens_;
 
   /// Only one rank that gains one token a step has runs.
   bool can_fast_forward_;

@@ -1,24 +1,44 @@
 #include "lp/engine/executors/token_clock.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 namespace orrery {
 
-void TokenClock::interrupt(const std::vector<SequenceRef>& sequences) {
-  for (const auto sequence : sequences) {
-    if (std::erase(latecomers_, sequence) == 0) {
+std::int64_t steps_between_chunks(const EngineSettings& settings) {
+  const double tokens_per_step =
+      settings.scheduler_rules.streams_by_steps ? 1 : settings.speculative.acceptance_length;
+  return std::llround(std::ceil(static_cast<double>(settings.stream_interval) / tokens_per_step));
+}
+
+void TokenClock::regroup(const Batch& batch) {
+  for (const auto sequence : batch.adopted) {
+    if (gathers()) {
+      await_chunk(sequence);
+    } else {
+      latecomers_.push_back(sequence);
+    }
+  }
+  for (const auto sequence : batch.interrupted) {
+    if (gathers()) {
+      cancel_chunk(sequence);
+    } else if (std::erase(latecomers_, sequence) == 0) {
       sequence->last_token_at = shared_token_at_;
     }
   }
 }
 
 void TokenClock::step(const Batch& batch, Time end) {
-  if (const auto requests = static_cast<std::size_t>(batch.decodes.decode_requests); requests > 0) {
-    if (requests > latecomers_.size()) {
-      gaps_.add(end - shared_token_at_, requests - latecomers_.size());
+  const auto requests = static_cast<std::size_t>(batch.decodes.decode_requests);
+  if (requests > 0 && gathers()) {
+    for (const auto sequence : batch.finishing) {
+      if (cancel_chunk(sequence)) {
+        gaps_.add(end - sequence->last_token_at);
+      }
     }
-    for (const auto sequence : latecomers_) {
-      gaps_.add(end - sequence->last_token_at);
-    }
-    latecomers_.clear();
+    send_chunks(end);
+  } else if (requests > 0) {
+    send_every_token(requests, end);
   }
   if (batch.stalled_requests == 0) {
     shared_token_at_ = end;
@@ -30,10 +50,54 @@ void TokenClock::step(const Batch& batch, Time end) {
       gaps_.add(end - sequence->last_token_at);
     }
     sequence->last_token_at = end;
-    if (batch.stalled_requests > 0 && sequence->phase == Sequence::Phase::decoding) {
+    if (sequence->phase == Sequence::Phase::decoding && gathers()) {
+      await_chunk(sequence);
+    } else if (sequence->phase == Sequence::Phase::decoding && batch.stalled_requests > 0) {
       latecomers_.push_back(sequence);
     }
   }
+}
+
+void TokenClock::steady_steps(std::span<const std::int64_t> durations_ns, std::uint64_t requests,
+                              Time end) {
+  if (gathers()) {
+    for (const std::int64_t duration_ns : durations_ns) {
+      shared_token_at_ = shared_token_at_ + Time::from_ns(duration_ns);
+      send_chunks(shared_token_at_);
+    }
+  } else {
+    gaps_.add_each(durations_ns, requests);
+  }
+  shared_token_at_ = end;
+}
+
+bool TokenClock::cancel_chunk(SequenceRef sequence) {
+  const auto found = std::ranges::find(chunks_, sequence, &Chunk::sequence);
+  const bool had_one = found != chunks_.end();
+  if (had_one) {
+    chunks_.erase(found);
+  }
+  return had_one;
+}
+
+void TokenClock::send_chunks(Time end) {
+  for (++decode_steps_; !chunks_.empty() && chunks_.front().due == decode_steps_;) {
+    Chunk& chunk = chunks_.front();
+    gaps_.add(end - chunk.sequence->last_token_at);
+    chunk.sequence->last_token_at = end;
+    chunk.due += stream_steps_;
+    chunks_.splice(chunks_.end(), chunks_, chunks_.begin());
+  }
+}
+
+void TokenClock::send_every_token(std::size_t requests, Time end) {
+  if (requests > latecomers_.size()) {
+    gaps_.add(end - shared_token_at_, requests - latecomers_.size());
+  }
+  for (const auto sequence : latecomers_) {
+    gaps_.add(end - sequence->last_token_at);
+  }
+  latecomers_.clear();
 }
 
 }  // namespace orrery

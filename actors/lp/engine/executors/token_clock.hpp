@@ -1,36 +1,62 @@
 #pragma once
 
+#include <list>
+#include <vector>
+
 #include "lp/distribution.hpp"
 #include "lp/engine/scheduler/batch.hpp"
 
 namespace orrery {
 
+/// The decode steps whose tokens a client gets together. The first token and the last go at once.
+std::int64_t steps_between_chunks(const EngineSettings& settings);
+
 /// Times the tokens of an engine's requests, without visiting each request in each step.
-/// Decoding requests had their last token together, but for latecomers: those that were prefilled
-/// while the others stood still.
+///
+/// If every token is sent at once, decoding requests had their last together, but for latecomers:
+/// those that got a token while the others stood still. Otherwise they stand in a queue, in the
+/// order in which their next chunks are due.
 class TokenClock {
  public:
   /// With a `keeper`, the buckets of its gaps are counted there.
-  explicit TokenClock(Distribution* keeper) { gaps_.count_in(keeper); }
+  TokenClock(Distribution* keeper, std::int64_t stream_steps) : stream_steps_(stream_steps) {
+    gaps_.count_in(keeper);
+  }
 
-  /// Notes when the preempted requests had their last token.
-  void interrupt(const std::vector<SequenceRef>& sequences);
+  /// Notes who starts and stops decoding before the step, even if that is empty.
+  void regroup(const Batch& batch);
   /// Times the tokens of a step that ends at `end`.
   void step(const Batch& batch, Time end);
 
   /// Whether every decoding request had its last token at `time`.
   bool are_all_at(Time time) const { return latecomers_.empty() && shared_token_at_ == time; }
   /// Steps that only decode, from when all had their last token until `end`.
-  void steady_steps(std::span<const std::int64_t> durations_ns, std::uint64_t requests, Time end) {
-    gaps_.add_each(durations_ns, requests);
-    shared_token_at_ = end;
-  }
+  void steady_steps(std::span<const std::int64_t> durations_ns, std::uint64_t requests, Time end);
 
   const Distribution& gaps() const { return gaps_; }
 
  private:
+  struct Chunk {
+    /// The decode step after which it is sent.
+    std::int64_t due = 0;
+    SequenceRef sequence;
+  };
+
+  bool gathers() const { return stream_steps_ > 1; }
+  void await_chunk(SequenceRef sequence) {
+    chunks_.push_back({decode_steps_ + stream_steps_, sequence});
+  }
+  /// Returns whether the request had a chunk to come.
+  bool cancel_chunk(SequenceRef sequence);
+  /// Sends the chunks that are due after one more decode step.
+  void send_chunks(Time end);
+  void send_every_token(std::size_t requests, Time end);
+
+  std::int64_t stream_steps_;
   Time shared_token_at_;
   std::vector<SequenceRef> latecomers_;
+  std::int64_t decode_steps_ = 0;
+  std::list<Chunk> chunks_;
   Distribution gaps_;
 };
 

@@ -1,12 +1,51 @@
 #pragma once
 
+#include <cstdint>
+#include <limits>
 #include <map>
 #include <memory>
 #include <string>
 
+#include "spec/engine/engine_settings.hpp"
+
 namespace orrery {
 
 class Scheduler;
+
+/// What the ranks of a replica could do in the next step, summed over them.
+struct RanksOutlook {
+  std::int64_t ranks = 0;
+  /// The ranks that could start a prompt, and those with requests to decode.
+  std::int64_t with_prompts = 0;
+  std::int64_t decoding = 0;
+  /// The latter, but for those that also have a request to adopt from a prefill pool.
+  std::int64_t only_decoding = 0;
+  /// Of the prompts that wait in the former, up to the token budget of each.
+  std::int64_t prompt_tokens = 0;
+  std::int64_t decode_tokens = 0;
+  /// Whether any is part-way through a prompt.
+  bool has_partial_prompt = false;
+  /// The largest share of its KV cache that a rank with prompts has in use.
+  double fullest_cache = 0;
+};
+
+/// What the ranks agree on for one step.
+enum class Turn : std::uint8_t {
+  free,
+  /// No prompt starts.
+  prompts_wait,
+  /// No request decodes.
+  decodes_wait,
+  /// A rank that adopts a request does nothing else.
+  adopters_wait,
+};
+
+/// The most requests of a rank.
+struct Seats {
+  std::int64_t running = 0;
+  /// With those whose KV is on its way in or out.
+  std::int64_t with_transfers = std::numeric_limits<std::int64_t>::max();
+};
 
 /// What is particular to one engine's scheduler: what the next step holds, and who is preempted.
 class SchedulingPolicy {
@@ -15,6 +54,15 @@ class SchedulingPolicy {
 
   /// Chooses the step's decodes and prefills, by calling the scheduler's operations.
   virtual void fill_batch(Scheduler& scheduler) = 0;
+  virtual Seats seats(const EngineSettings& settings) const = 0;
+  /// Whether the head of the queue may have blocks, beside any that are kept for others.
+  virtual bool has_room_for_head(Scheduler& /*scheduler*/) { return true; }
+
+  /// Whether the ranks agree on each step. If so, the first rank's policy chooses for all.
+  virtual bool takes_turns(const EngineSettings& /*settings*/) const { return false; }
+  virtual Turn next_turn(const RanksOutlook& /*outlook*/, const EngineSettings& /*settings*/) {
+    return Turn::free;
+  }
 
   /// Whether it would admit nobody for as long as the running requests only decode, and no request
   /// comes, goes or is preempted. Such steps are then passed over without asking it.
@@ -30,11 +78,13 @@ class SchedulingPolicy {
 std::unique_ptr<SchedulingPolicy> make_vllm_policy();
 std::unique_ptr<SchedulingPolicy> make_sglang_policy();
 std::unique_ptr<SchedulingPolicy> make_atom_policy();
+std::unique_ptr<SchedulingPolicy> make_trtllm_policy();
 
 /// By the name that an engine's descriptor gives under `policy`.
 inline std::unique_ptr<SchedulingPolicy> make_scheduling_policy(const std::string& name) {
   static const std::map<std::string, std::unique_ptr<SchedulingPolicy> (*)()> makers{
       {"mixed", make_vllm_policy},
+      {"mixed-by-capacity", make_trtllm_policy},
       {"prefill-first", make_atom_policy},
       {"prefill-first-with-reserve", make_sglang_policy},
   };

@@ -1,28 +1,34 @@
 #include "lp/engine/policies/prefill_first.hpp"
 
+#include <algorithm>
+
 namespace orrery {
 
 void PrefillFirstPolicy::fill_batch(Scheduler& scheduler) {
   std::int64_t budget = scheduler.settings().max_num_batched_tokens;
-  scheduler.continue_prompts(budget);
+  const bool may_decode =
+      scheduler.turn() != Turn::decodes_wait &&
+      (scheduler.turn() != Turn::adopters_wait || scheduler.batch().adopted.empty());
+  const bool mixes = scheduler.settings().enable_mixed_chunk && may_decode;
+  if (mixes) {
+    decode(scheduler, budget);
+  } else {
+    scheduler.continue_prompts(budget);
+  }
   scheduler.start_received(budget);
-  while (budget > 0 && scheduler.has_seat_for_head() && has_room_for_head(scheduler) &&
+  while (!scheduler.batch().has_preempted && has_step_room_for_head(scheduler) &&
          scheduler.admit_head(budget, Scheduler::Room::prompt)) {
   }
-  if (scheduler.batch().prefills.empty()) {
-    make_room_for_decoding(scheduler);
-    scheduler.continue_running(budget);
+  if (may_decode && !mixes && scheduler.batch().prefills.empty()) {
+    decode(scheduler, budget);
   }
 }
 
-bool PrefillFirstPolicy::keeps_batch(const Scheduler& scheduler) const {
-  // Decoding only takes blocks away, and with them hits.
-  return !scheduler.can_admit_head(scheduler.settings().max_num_batched_tokens,
-                                   Scheduler::Room::prompt);
-}
-
-std::unique_ptr<SchedulingPolicy> make_atom_policy() {
-  return std::make_unique<PrefillFirstPolicy>();
+void PrefillFirstPolicy::decode(Scheduler& scheduler, std::int64_t& budget) {
+  make_room_for_decoding(scheduler);
+  budget =
+      std::max(budget, scheduler.decoding_requests() * scheduler.settings().tokens_per_decode());
+  scheduler.continue_running(budget);
 }
 
 }  // namespace orrery

@@ -5,15 +5,17 @@
 namespace orrery {
 
 /// A step only prefills whenever it can, and otherwise only decodes. A request gets the blocks of
-/// its whole prompt when it is admitted. This is ATOM's policy, and the base of SGLang's.
+/// its whole prompt when it is admitted. This is the base of ATOM's policy and of SGLang's.
 class PrefillFirstPolicy : public SchedulingPolicy {
  public:
   void fill_batch(Scheduler& scheduler) override;
-  bool keeps_batch(const Scheduler& scheduler) const override;
+  /// The token budget is for prompts alone.
+  Seats seats(const EngineSettings& settings) const override { return {settings.max_num_seqs}; }
   bool serves_in_order() const override { return true; }
 
  private:
-  virtual bool has_room_for_head(Scheduler& /*scheduler*/) { return true; }
+  void decode(Scheduler& scheduler, std::int64_t& budget);
+  virtual bool has_step_room_for_head(const Scheduler& /*scheduler*/) const { return true; }
   virtual void make_room_for_decoding(Scheduler& /*scheduler*/) {}
 };
 

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <optional>
 #include <tuple>
+#include <vector>
 
 #include "lp/engine/policies/prefill_first.hpp"
 
@@ -10,6 +12,22 @@ namespace {
 /// and learns that share from running out.
 class SglangPolicy : public PrefillFirstPolicy {
  public:
+  /// A request keeps its row in the table of tokens while its KV moves. A small decode pool has
+  /// spare rows for that.
+  Seats seats(const EngineSettings& settings) const override {
+    const std::int64_t most = settings.max_num_seqs;
+    return {most, settings.role == PoolRole::decode && most <= 32 ? 3 * most : most};
+  }
+
+  /// Having once found no room, SGLang does not look again until a request has left.
+  bool has_room_for_head(Scheduler& scheduler) override {
+    const EngineSettings& settings = scheduler.settings();
+    is_full_ = is_full_ || !(settings.role == PoolRole::decode ? fits_for_decoding(scheduler)
+                             : settings.enable_prefix_caching  ? fits_with_reserve(scheduler)
+                                                               : fits_at_every_peak(scheduler));
+    return !is_full_;
+  }
+
   bool keeps_batch(const Scheduler& scheduler) const override {
     return is_full_ || !scheduler.has_seat_for_head();
   }
@@ -17,8 +35,32 @@ class SglangPolicy : public PrefillFirstPolicy {
   void on_room_freed(const Scheduler& scheduler) override {
     is_full_ = false;
     if (scheduler.is_idle()) {
-      set_share(first_share, scheduler);
+      share_.reset();
+      share_set_at_ = scheduler.decode_steps();
     }
+  }
+
+  bool takes_turns(const EngineSettings& settings) const override {
+    return settings.data_parallel_size > 1 &&
+           (settings.role == PoolRole::decode
+                ? settings.scheduler_rules.adoption_takes_a_step
+                : settings.prefill_delay_steps > 0 || settings.tokens_per_decode() > 1);
+  }
+
+  Turn next_turn(const RanksOutlook& outlook, const EngineSettings& settings) override {
+    if (settings.role == PoolRole::decode) {
+      return outlook.only_decoding > 0 ? Turn::adopters_wait : Turn::free;
+    }
+    // The prefill delayer. With nothing to decode, its passes take no time.
+    const bool is_mixed = outlook.with_prompts > 0 && outlook.with_prompts < outlook.ranks;
+    if (is_mixed && outlook.decoding > 0 && !outlook.has_partial_prompt &&
+        ++steps_delayed_ < settings.prefill_delay_steps) {
+      return Turn::prompts_wait;
+    }
+    steps_delayed_ = 0;
+    // Ranks that draft cannot do so beside one that prefills.
+    const bool prefills = outlook.with_prompts > 0 || outlook.has_partial_prompt;
+    return prefills && settings.tokens_per_decode() > 1 ? Turn::decodes_wait : Turn::free;
   }
 
  private:
@@ -26,15 +68,65 @@ class SglangPolicy : public PrefillFirstPolicy {
   static constexpr double first_share = 0.7;
   static constexpr double least_share = 0.098;
   static constexpr double share_decay_per_step = (first_share - least_share) / 600;
+  static constexpr double caution_with_ranks = 0.3;
   static constexpr std::int64_t most_tokens_foreseen = 4096;
   static constexpr std::int64_t tokens_foreseen_after_retraction = 20;
 
-  /// Having once found no room, SGLang does not look again until a request has left.
-  bool has_room_for_head(Scheduler& scheduler) override {
-    is_full_ = is_full_ || !fits_with_reserve(blocks_to_come(scheduler.head(), scheduler.kv()) -
-                                                  scheduler.hit_of_head().shared_blocks,
-                                              scheduler);
-    return !is_full_;
+  /// `max_prefill_tokens` never holds the step's first prompt back. Without the radix cache, the
+  /// prompt that passes the limit still gets in.
+  bool has_step_room_for_head(const Scheduler& scheduler) const override {
+    const EngineSettings& settings = scheduler.settings();
+    if (settings.max_prefill_tokens == 0 || !scheduler.has_waiting() ||
+        scheduler.batch().prefills.empty()) {
+      return true;
+    }
+    const std::int64_t own = settings.enable_prefix_caching
+                                 ? scheduler.head().known_tokens - scheduler.hit_of_head().tokens
+                                 : 0;
+    return scheduler.batch().prefill_tokens() + own < settings.max_prefill_tokens;
+  }
+
+  /// A decode pool keeps the same room for each request, however long its output.
+  static bool fits_for_decoding(const Scheduler& scheduler) {
+    const KvLayout& layout = scheduler.kv().layout();
+    const std::int64_t tokens = scheduler.head().known_tokens;
+    const std::int64_t prompt = layout.blocks_for(tokens);
+    const std::int64_t reserve =
+        layout.blocks_for(tokens + scheduler.settings().num_reserved_decode_tokens) - prompt;
+    return scheduler.holders() == 0 ||
+           prompt - scheduler.hit_of_head().shared_blocks + (scheduler.holders() + 1) * reserve <=
+               scheduler.kv().free_blocks();
+  }
+
+  /// Without the radix cache, requests of known length are admitted only if none will be retracted.
+  /// The cache is fullest just before one of them ends.
+  bool fits_at_every_peak(Scheduler& scheduler) {
+    const KvManager& kv = scheduler.kv();
+    const Sequence& head = scheduler.head();
+    most_blocks_ = std::max(most_blocks_, kv.layout().blocks_for(head.final_tokens + 2));
+    const std::int64_t count = scheduler.running_requests() + 1;
+    if (count == 1 || kv.free_blocks() > count * most_blocks_) {
+      return true;
+    }
+    // The tokens that each will still produce, and those that it has.
+    std::vector<std::pair<std::int64_t, std::int64_t>> lengths{
+        {head.final_tokens - head.known_tokens, head.known_tokens}};
+    for (const Sequence& sequence : scheduler.running()) {
+      lengths.emplace_back(sequence.final_tokens - sequence.known_tokens, sequence.known_tokens);
+    }
+    std::ranges::sort(lengths);
+    const std::int64_t block_tokens = kv.layout().groups.back().block_tokens;
+    const std::int64_t groups = std::ssize(kv.layout().groups);
+    std::int64_t free_tokens =
+        (kv.free_blocks() - kv.layout().blocks_for(head.known_tokens)) * block_tokens / groups;
+    std::int64_t alive = count;
+    for (const auto& [to_come, had] : lengths) {
+      if (free_tokens <= (to_come + 1) * alive--) {
+        return false;
+      }
+      free_tokens += had;
+    }
+    return true;
   }
 
   static std::int64_t blocks_to_come(const Sequence& sequence, const KvManager& kv) {
@@ -43,9 +135,10 @@ class SglangPolicy : public PrefillFirstPolicy {
            kv.held_blocks(sequence.blocks, sequence.computed_tokens);
   }
 
-  bool fits_with_reserve(std::int64_t blocks, Scheduler& scheduler) const {
+  bool fits_with_reserve(Scheduler& scheduler) const {
     const KvManager& kv = scheduler.kv();
-    std::int64_t spare = kv.free_blocks() - blocks;
+    std::int64_t spare = kv.free_blocks() - blocks_to_come(scheduler.head(), kv) +
+                         scheduler.hit_of_head().shared_blocks;
     if (spare >= scheduler.running_requests() * 2 * kv.layout().blocks_for(most_tokens_foreseen)) {
       return true;
     }
@@ -57,10 +150,12 @@ class SglangPolicy : public PrefillFirstPolicy {
         spare -= blocks_to_come(sequence, kv);
       }
     }
-    const auto decay =
-        share_decay_per_step * static_cast<double>(scheduler.decode_steps() - share_set_at_);
-    return std::max(least_share, share_ - decay) * static_cast<double>(foreseen) <=
-           static_cast<double>(spare);
+    const double caution = scheduler.settings().data_parallel_size > 1 ? caution_with_ranks : 1;
+    const auto decay = caution * share_decay_per_step *
+                       static_cast<double>(scheduler.decode_steps() - share_set_at_);
+    const double share =
+        std::max(caution * least_share, share_.value_or(caution * first_share) - decay);
+    return share * static_cast<double>(foreseen) <= static_cast<double>(spare);
   }
 
   void make_room_for_decoding(Scheduler& scheduler) override {
@@ -90,18 +185,17 @@ class SglangPolicy : public PrefillFirstPolicy {
       produced += outputs(sequence) + tokens_foreseen_after_retraction;
       asked_for += sequence->request().output_tokens;
     }
-    set_share(std::min(1.0, static_cast<double>(produced) / static_cast<double>(asked_for)),
-              scheduler);
+    share_ = std::min(1.0, static_cast<double>(produced) / static_cast<double>(asked_for));
+    share_set_at_ = scheduler.decode_steps();
     is_full_ = false;
   }
 
-  void set_share(double share, const Scheduler& scheduler) {
-    share_ = share;
-    share_set_at_ = scheduler.decode_steps();
-  }
-
-  double share_ = first_share;
+  /// Absent until it has been learnt.
+  std::optional<double> share_;
   std::int64_t share_set_at_ = 0;
+  /// The most that any request so far has needed.
+  std::int64_t most_blocks_ = 0;
+  std::int64_t steps_delayed_ = 0;
   bool is_full_ = false;
 };
 

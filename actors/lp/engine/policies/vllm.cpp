@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "lp/engine/scheduler/scheduler.hpp"
 
 namespace orrery {
@@ -13,6 +15,12 @@ class VllmPolicy : public SchedulingPolicy {
     while (!scheduler.batch().has_preempted &&
            scheduler.admit_head(budget, Scheduler::Room::chunk)) {
     }
+  }
+
+  /// Every running request must fit into a step, with its draft.
+  Seats seats(const EngineSettings& settings) const override {
+    return {std::min(settings.max_num_seqs,
+                     settings.max_num_batched_tokens / settings.tokens_per_decode())};
   }
 
   bool keeps_batch(const Scheduler& scheduler) const override {

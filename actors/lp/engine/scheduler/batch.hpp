@@ -13,6 +13,9 @@ struct Pull {
   std::int64_t tokens = 0;
 };
 
+/// What the first of the waiting requests lacks.
+enum class Obstacle : std::uint8_t { none, kv_cache, seats, token_budget };
+
 /// One step as the scheduler composed it.
 struct Batch {
   /// Its decode part.
@@ -27,6 +30,8 @@ struct Batch {
   bool has_preempted = false;
   /// Scheduled for the first time.
   std::vector<SequenceRef> started;
+  /// They come with their KV and their first token from a prefill pool, and decode from now on.
+  std::vector<SequenceRef> adopted;
   /// They were decoding, and were preempted or got no budget.
   std::vector<SequenceRef> interrupted;
   /// Their prefill ends in this step, which yields a token.
@@ -57,7 +62,7 @@ struct Batch {
     has_preempted = false;
     prefills.clear();
     pulls.clear();
-    for (auto* list : {&started, &interrupted, &prefilled, &finishing}) {
+    for (auto* list : {&started, &adopted, &interrupted, &prefilled, &finishing}) {
       list->clear();
     }
   }

@@ -20,11 +20,7 @@ Scheduler::Scheduler(const EngineSettings& settings, const KvLayout& kv)
       policy_(make_scheduling_policy(settings.policy)),
       serves_in_order_(policy_->serves_in_order()),
       kv_(settings, kv),
-      // Every running request must fit into a step, with its draft tokens.
-      seats_(tokens_per_decode() == 1
-                 ? settings.max_num_seqs
-                 : std::min(settings.max_num_seqs,
-                            settings.max_num_batched_tokens / tokens_per_decode())),
+      seats_(policy_->seats(settings)),
       lanes_(settings.pipeline_parallel_size, DecodeSet(kv)) {
   decoding_ = lanes_.data();
 }
@@ -35,6 +31,9 @@ std::optional<Outcome> Scheduler::rejection(const Request& request) const {
   }
   if (request.input_tokens + request.output_tokens > settings_.max_model_len) {
     return Outcome::exceeds_max_model_len;
+  }
+  if (settings_.exceeds_token_budget(request.input_tokens)) {
+    return Outcome::exceeds_max_num_batched_tokens;
   }
   // The last token never gets KV.
   if (kv_.layout().blocks_for(final_tokens_of(request, settings_.role) - 1) > kv_.usable_blocks()) {
@@ -48,13 +47,60 @@ void Scheduler::enqueue(RequestProgress so_far, Time now) {
       waiting_.emplace_back(Sequence{.progress = std::move(so_far), .queued_at = now});
   sequence.known_tokens = sequence.request().input_tokens;
   sequence.final_tokens = final_tokens_of(sequence.request(), settings_.role);
+  input_tokens_ += sequence.known_tokens;
 }
 
-const Batch& Scheduler::compose(std::size_t lane) {
+std::int64_t Scheduler::requests() const {
+  return std::ssize(waiting_) + holders() -
+         (settings_.role == PoolRole::prefill ? std::ssize(in_transfer_) : 0);
+}
+
+bool Scheduler::has_seat_for_head() const {
+  // Where the requests in transfer are limited, one may ask for its KV while every seat is taken.
+  const bool asks_ahead = seats_.with_transfers < Seats().with_transfers;
+  return has_waiting() && ((asks_ahead && awaits_kv(head())) || has_seat()) &&
+         (holders() < seats_.with_transfers || head().admission > 0);
+}
+
+void Scheduler::add_outlook(std::size_t lane, RanksOutlook& outlook) {
   decoding_ = &lanes_[lane];
+  const std::int64_t decode_tokens = decoding_->size() * tokens_per_decode();
+  ++outlook.ranks;
+  outlook.decoding += decode_tokens > 0 ? 1 : 0;
+  outlook.only_decoding += decode_tokens > 0 && !can_adopt_received() ? 1 : 0;
+  outlook.decode_tokens += decode_tokens;
+  outlook.has_partial_prompt = outlook.has_partial_prompt || prefilling_ > 0;
+  const std::int64_t budget = settings_.max_num_batched_tokens;
+  if (settings_.role == PoolRole::decode || !has_seat_for_head() ||
+      !policy_->has_room_for_head(*this) || !can_admit_head(budget, Room::prompt)) {
+    return;
+  }
+  ++outlook.with_prompts;
+  std::int64_t tokens = 0;
+  for (auto next = waiting_.begin(); next != waiting_.end() && tokens < budget; ++next) {
+    tokens += next->known_tokens;
+  }
+  outlook.prompt_tokens += std::min(tokens, budget);
+  outlook.fullest_cache =
+      std::max(outlook.fullest_cache, 1 - static_cast<double>(kv_.free_blocks()) /
+                                              static_cast<double>(kv_.usable_blocks()));
+}
+
+const Batch& Scheduler::compose(std::size_t lane, Turn turn) {
+  decoding_ = &lanes_[lane];
+  turn_ = turn;
+  obstacle_ = Obstacle::token_budget;
   batch_.clear();
   kv_.start_step();
+  adopt_received(lane);
   policy_->fill_batch(*this);
+  if (batch_.has_preempted) {
+    obstacle_ = Obstacle::kv_cache;
+  } else if (!received_.empty() || (has_waiting() && !has_seat_for_head())) {
+    obstacle_ = Obstacle::seats;
+  } else if (!has_waiting() || turn == Turn::prompts_wait) {
+    obstacle_ = Obstacle::none;
+  }
   batch_.stalled_requests = batch_.decodes.decode_requests == 0 ? decoding_->size() : 0;
   prefilling_ -= std::ssize(batch_.prefilled);
   for (const auto sequence : batch_.prefilled) {
@@ -98,7 +144,11 @@ std::int64_t Scheduler::next_chunk(const Sequence& sequence, std::int64_t comput
   const std::int64_t wanted = threshold > 0 ? std::min(left, threshold) : left;
   // Without chunked prefill a prompt starts only if the budget covers what it wants.
   const bool is_cut = settings_.enable_chunked_prefill || sequence.phase == Phase::prefilling;
-  const std::int64_t chunk = is_cut ? std::min(wanted, budget) : wanted;
+  std::int64_t chunk = is_cut ? std::min(wanted, budget) : wanted;
+  if (settings_.scheduler_rules.cuts_chunks_at_blocks && chunk < wanted &&
+      settings_.block_size <= settings_.max_num_batched_tokens) {
+    chunk -= leftover(chunk, settings_.block_size);
+  }
   const std::int64_t block = kv_.state_block_tokens();
   if (block == 0 || left == 1) {
     return chunk;
@@ -230,10 +280,9 @@ void Scheduler::decode(std::int64_t gain, bool allocates) {
   }
 }
 
-std::optional<Scheduler::Admission> Scheduler::plan_admission(std::int64_t budget,
-                                                              Room room) const {
-  if (budget <= 0 || !has_seat_for_head() || head().is_stuck) {
-    return std::nullopt;
+Scheduler::Admission Scheduler::plan_admission(std::int64_t budget, Room room) const {
+  if (head().is_stuck) {
+    return {.obstacle = Obstacle::kv_cache};
   }
   const std::int64_t known = head().known_tokens;
   Admission plan{hit_of_head()};
@@ -245,25 +294,39 @@ std::optional<Scheduler::Admission> Scheduler::plan_admission(std::int64_t budge
   const bool has_budget = plan.chunk_tokens > 0 && (plan.chunk_tokens <= budget ||
                                                     budget == settings_.max_num_batched_tokens);
   const bool checks_prompt = !settings_.kv_rules.admits_on_first_chunk && !awaits_kv(head());
-  if (!has_budget || hit.is_state_pending ||
-      (checks_prompt && kv_.blocks_for_whole_prompt(hit, known) > kv_.free_blocks()) ||
-      kv_.blocks_to_admit(hit, plan.computed_tokens, plan.room_tokens) > kv_.free_blocks()) {
-    return std::nullopt;
+  if (!has_budget || hit.is_state_pending) {
+    plan.obstacle = Obstacle::token_budget;
+  } else if ((checks_prompt && kv_.blocks_for_whole_prompt(hit, known) > kv_.free_blocks()) ||
+             kv_.blocks_to_admit(hit, plan.computed_tokens, plan.room_tokens) > kv_.free_blocks()) {
+    plan.obstacle = Obstacle::kv_cache;
   }
   return plan;
 }
 
 bool Scheduler::admit_head(std::int64_t& budget, Room room) {
-  const std::optional<Admission> plan = plan_admission(budget, room);
-  if (!plan) {
+  if (!has_seat_for_head() || turn_ == Turn::prompts_wait) {
+    return false;
+  }
+  // A request that will be adopted needs no token of this step to ask for its KV.
+  const bool asks_apart = settings_.scheduler_rules.adopts_first_token && awaits_kv(head());
+  if (budget <= 0 && !asks_apart) {
+    return false;
+  }
+  if (!policy_->has_room_for_head(*this)) {
+    obstacle_ = Obstacle::kv_cache;
+    return false;
+  }
+  const Admission plan = plan_admission(asks_apart ? 1 : budget, room);
+  if (plan.obstacle != Obstacle::none) {
+    obstacle_ = plan.obstacle;
     return false;
   }
   const auto sequence = waiting_.begin();
-  const std::int64_t hit = plan->hit.tokens;
+  const std::int64_t hit = plan.hit.tokens;
   const std::int64_t loaded =
-      kv_.admit(sequence->blocks, plan->hit, plan->computed_tokens, plan->room_tokens);
-  sequence->computed_tokens = plan->computed_tokens;
-  sequence->shared_prefix_tokens = plan->hit.shared_prefix_tokens;
+      kv_.admit(sequence->blocks, plan.hit, plan.computed_tokens, plan.room_tokens);
+  sequence->computed_tokens = plan.computed_tokens;
+  sequence->shared_prefix_tokens = plan.hit.shared_prefix_tokens;
   const bool pulls = awaits_kv(*sequence);
   // As in vLLM, what a preempted request finds of its own counts as no hit.
   if (sequence->admission == 0) {
@@ -282,13 +345,28 @@ bool Scheduler::admit_head(std::int64_t& budget, Room room) {
     in_transfer_by_id_[sequence->request().attempt_id()] = sequence;
   } else {
     batch_.loaded_tokens += loaded;
-    start(waiting_, plan->chunk_tokens, budget);
+    start(waiting_, plan.chunk_tokens, budget);
   }
   return true;
 }
 
+void Scheduler::adopt_received(std::size_t lane) {
+  while (can_adopt_received()) {
+    const auto sequence = received_.begin();
+    running_.splice(running_.end(), received_, sequence);
+    sequence->admission = ++admissions_;
+    sequence->computed_tokens = sequence->known_tokens++;
+    sequence->last_chunk = {0, sequence->computed_tokens};
+    sequence->lane = static_cast<std::uint32_t>(lane);
+    kv_.publish(sequence->request(), sequence->blocks, sequence->computed_tokens);
+    decoding_->join(sequence);
+    batch_.adopted.push_back(sequence);
+    ++totals_.generated_tokens;
+  }
+}
+
 void Scheduler::start_received(std::int64_t& budget) {
-  while (budget > 0 && can_start_received()) {
+  while (budget > 0 && can_start_received() && !can_adopt_received()) {
     start(received_, 1, budget);
   }
 }
@@ -348,6 +426,13 @@ void Scheduler::release(Sequence& sequence) {
 
 RequestProgress Scheduler::retire(SequenceRef sequence) {
   std::list<Sequence>& home = sequence->phase == Phase::evicted ? evicted_ : running_;
+  input_tokens_ -= sequence->request().input_tokens;
+  // What is not yet accounted for, of its time here before its first token.
+  auto& parts = sequence->progress.ttft_parts;
+  const bool only_decodes = settings_.role == PoolRole::decode;
+  parts[only_decodes ? ttft_part::decode_queue : ttft_part::prefill] =
+      sequence->progress.first_token_at - sequence->queued_at -
+      parts[only_decodes ? ttft_part::kv_transfer : ttft_part::queue];
   RequestProgress ending;
   if (settings_.role == PoolRole::prefill) {
     in_transfer_.splice(in_transfer_.end(), home, sequence);
@@ -362,7 +447,7 @@ RequestProgress Scheduler::retire(SequenceRef sequence) {
   return ending;
 }
 
-void Scheduler::end_transfer(AttemptId attempt) {
+void Scheduler::end_transfer(AttemptId attempt, Time at) {
   const auto found = in_transfer_by_id_.extract(attempt);
   if (!found) {
     return;
@@ -372,6 +457,7 @@ void Scheduler::end_transfer(AttemptId attempt) {
     release(*sequence);
     in_transfer_.erase(sequence);
   } else {
+    sequence->progress.ttft_parts[ttft_part::kv_transfer] = at - sequence->started_at;
     received_.splice(received_.end(), in_transfer_, sequence);
   }
   policy_->on_room_freed(*this);
@@ -385,14 +471,15 @@ std::optional<Request> Scheduler::fail_transfer(AttemptId attempt) {
   const auto sequence = found.mapped();
   kv_.release(sequence->request(), sequence->blocks, sequence->computed_tokens, 0, false);
   Request request = sequence->request();
+  input_tokens_ -= request.input_tokens;
   in_transfer_.erase(sequence);
   policy_->on_room_freed(*this);
   return request;
 }
 
 bool Scheduler::unblock(std::vector<RequestProgress>& ended) {
-  if (can_start_received()) {
-    return true;  // The step preempted a request, and so freed its seat.
+  if (can_start_received() || turn_ != Turn::free) {
+    return true;  // The step preempted a request and so freed its seat, or left the turn unused.
   }
   if (waiting_.empty() || !running_.empty() || !in_transfer_.empty()) {
     return false;
@@ -400,6 +487,7 @@ bool Scheduler::unblock(std::vector<RequestProgress>& ended) {
   if (!batch_.has_preempted) {
     release(waiting_.front());
     ended.push_back({head().request(), Outcome::exceeds_kv_cache});
+    input_tokens_ -= head().request().input_tokens;
     waiting_.pop_front();
     policy_->on_room_freed(*this);
   }
@@ -429,8 +517,7 @@ void Scheduler::list_requests(std::vector<Request>& requests) const {
 EngineCounts Scheduler::counts() const {
   EngineCounts counts{.totals = totals_};
   counts.running = std::ssize(running_);
-  counts.waiting = std::ssize(waiting_) + std::ssize(received_) +
-                   (settings_.role == PoolRole::decode ? std::ssize(in_transfer_) : 0);
+  counts.waiting = waiting_requests();
   counts.usable_blocks = kv_.usable_blocks();
   counts.used_blocks = counts.usable_blocks - kv_.free_blocks();
   return counts;

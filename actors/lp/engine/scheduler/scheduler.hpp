@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <memory>
 #include <optional>
@@ -32,15 +33,26 @@ class Scheduler {
   /// Whether a request that came now would have to wait for one that is waiting already.
   bool defers_arrivals() const { return has_waiting() && serves_in_order_; }
 
+  /// The requests that it is yet to finish or to hand on, and the tokens of their prompts.
+  std::int64_t requests() const;
+  std::int64_t input_tokens() const { return input_tokens_; }
+  /// Those of them that are not running.
+  std::int64_t waiting_requests() const { return requests() - running_requests(); }
+
+  SchedulingPolicy& policy() const { return *policy_; }
+  /// Adds what it could do in the next step.
+  void add_outlook(std::size_t lane, RanksOutlook& outlook);
   /// Composes the next step, which may be empty. The batch is valid until the next call.
   /// A pipeline has a lane for each step in flight, and a request decodes in its own lane only.
-  const Batch& compose(std::size_t lane = 0);
+  const Batch& compose(std::size_t lane = 0, Turn turn = Turn::free);
+  /// Why requests were left waiting then. None if they only wait for their turn or their KV.
+  Obstacle obstacle() const { return obstacle_; }
   /// Frees what a finishing request holds, once its step has ended. In a prefill pool it keeps
   /// its blocks until `end_transfer`.
   RequestProgress retire(SequenceRef sequence);
   /// The request's KV has moved out of a prefill pool or into a decode pool. Does nothing if the
   /// request is not here.
-  void end_transfer(AttemptId attempt);
+  void end_transfer(AttemptId attempt, Time at);
   /// The KV that a decode pool asked for is lost. Returns the request, if it is here.
   std::optional<Request> fail_transfer(AttemptId attempt);
   /// After an empty step with none in flight: whether to compose another at once, since nothing
@@ -76,10 +88,22 @@ class Scheduler {
   /// In order of admission, with their counts brought up to date.
   std::list<Sequence>& running();
   std::int64_t running_requests() const { return std::ssize(running_); }
+  /// All that hold blocks: those, and the ones whose KV moves or has arrived.
+  std::array<const std::list<Sequence>*, 3> holder_lists() {
+    return {&running(), &in_transfer_, &received_};
+  }
+  std::int64_t holders() const {
+    return running_requests() + std::ssize(in_transfer_) + std::ssize(received_);
+  }
+  std::int64_t prefilling_requests() const { return prefilling_; }
+  /// Whether a prompt will be part-way after the step as it stands.
+  bool has_partial_prompt() const { return prefilling_ > std::ssize(batch_.prefilled); }
+  Turn turn() const { return turn_; }
   std::int64_t decoding_requests() const { return decoding_->size(); }
   std::int64_t decode_steps() const { return decode_steps_; }
   bool is_idle() const { return running_.empty() && waiting_.empty(); }
-  bool has_seat_for_head() const { return has_waiting() && has_seat(); }
+  bool has_seat_for_head() const;
+  void note_obstacle(Obstacle obstacle) { obstacle_ = obstacle; }
   /// Whether it decodes in the lane of the step being composed.
   bool decodes_now(const Sequence& sequence) const {
     return sequence.phase == Sequence::Phase::decoding && &lanes_[sequence.lane] == decoding_;
@@ -94,7 +118,8 @@ class Scheduler {
   /// Starts requests whose KV has arrived. They have their blocks already.
   void start_received(std::int64_t& budget);
   bool can_admit_head(std::int64_t budget, Room room) const {
-    return plan_admission(budget, room).has_value();
+    return budget > 0 && has_seat_for_head() &&
+           plan_admission(budget, room).obstacle == Obstacle::none;
   }
   /// If the head of the queue has a seat, budget and blocks: gives it what it hits, and starts it
   /// or else asks for its KV.
@@ -105,26 +130,31 @@ class Scheduler {
  private:
   struct Admission {
     KvManager::Hit hit;
+    Obstacle obstacle = Obstacle::none;
     /// The tokens that have KV once it starts, and those that it gets blocks for.
     std::int64_t computed_tokens = 0;
     std::int64_t room_tokens = 0;
     std::int64_t chunk_tokens = 0;
   };
 
-  bool has_seat() const { return running_requests() < seats_; }
+  bool has_seat() const { return running_requests() < seats_.running; }
   bool can_start_received() const { return !received_.empty() && has_seat(); }
   bool awaits_kv(const Sequence& sequence) const {
     return sequence.admission == 0 && settings_.role == PoolRole::decode;
   }
-  std::int64_t tokens_per_decode() const {
-    return 1 + settings_.speculative.num_speculative_tokens;
+  /// One that has only its first token to give needs a step in which to end.
+  bool can_adopt_received() const {
+    return can_start_received() && settings_.scheduler_rules.adopts_first_token &&
+           received_.front().request().output_tokens > 1;
   }
+  void adopt_received(std::size_t lane);
+  std::int64_t tokens_per_decode() const { return settings_.tokens_per_decode(); }
   /// The tokens that each request gains in the next decode step.
   std::int64_t next_gain() const;
   /// The tokens of a prompt that a step computes after the first `computed`. May be none.
   std::int64_t next_chunk(const Sequence& sequence, std::int64_t computed,
                           std::int64_t shared_prefix_tokens, std::int64_t budget) const;
-  std::optional<Admission> plan_admission(std::int64_t budget, Room room) const;
+  Admission plan_admission(std::int64_t budget, Room room) const;
   /// The first running request that is part-way through its prompt, or else the end.
   SequenceRef first_prefilling();
   /// Gives a running request room for `tokens`. Returns false if it was preempted itself.
@@ -141,7 +171,10 @@ class Scheduler {
   std::unique_ptr<SchedulingPolicy> policy_;
   bool serves_in_order_;
   KvManager kv_;
-  std::int64_t seats_;
+  Seats seats_;
+  Turn turn_ = Turn::free;
+  Obstacle obstacle_ = Obstacle::none;
+  std::int64_t input_tokens_ = 0;
   std::vector<DecodeSet> lanes_;
   /// The lane of the step being composed.
   DecodeSet* decoding_ = nullptr;

@@ -50,8 +50,10 @@ struct Sequence {
   Time queued_at;
   /// When it was first scheduled.
   Time started_at;
-  /// Not kept up while decoding.
+  /// When its client was last sent tokens. Not kept up while it decodes and sends every token.
   Time last_token_at;
+  /// In a pipeline: its steps since then.
+  std::int64_t unsent_steps = 0;
 
   const Request& request() const { return progress.request; }
 };

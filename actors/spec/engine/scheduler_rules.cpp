@@ -1,0 +1,32 @@
+#include "spec/engine/scheduler_rules.hpp"
+
+#include <array>
+
+#include "spec/engine/rule_flags.hpp"
+
+namespace orrery {
+namespace {
+
+constexpr auto scheduler_rule_members = std::to_array<RuleFlag<SchedulerRules>>({
+    {"rejects_prompts_over_budget", &SchedulerRules::rejects_prompts_over_budget},
+    {"cuts_chunks_at_blocks", &SchedulerRules::cuts_chunks_at_blocks},
+    {"launches_in_scheduler_thread", &SchedulerRules::launches_in_scheduler_thread},
+    {"streams_by_steps", &SchedulerRules::streams_by_steps},
+    {"ranks_share_queue", &SchedulerRules::ranks_share_queue},
+    {"weighs_waiting_fourfold", &SchedulerRules::weighs_waiting_fourfold},
+    {"adopts_first_token", &SchedulerRules::adopts_first_token},
+    {"adoption_takes_a_step", &SchedulerRules::adoption_takes_a_step},
+    {"sends_to_both_pools", &SchedulerRules::sends_to_both_pools},
+});
+
+}  // namespace
+
+SchedulerRules read_scheduler_rules(const Node& map, Problems& problems) {
+  return read_rule_flags<SchedulerRules>(map, scheduler_rule_members, "scheduler_rules", problems);
+}
+
+Node to_node(const SchedulerRules& rules) {
+  return rule_flags_node<SchedulerRules>(rules, scheduler_rule_members);
+}
+
+}  // namespace orrery
