@@ -66,6 +66,7 @@ struct StepLaw {
     held @6 :Float64;
     choicesPerToken @7 :Float64;
     popularityVariance @8 :Float64;
+    movingSPerToken @9 :Float64;
   }
   struct ChunkAttention {
     windowTokens @0 :Float64;
@@ -107,6 +108,7 @@ struct StepLaw {
     fullPrefill @9 :ChunkAttention;
     windowPrefill @10 :ChunkAttention;
     attentionDecode @11 :DecodeAttention;
+    prefillAllToAll @12 :ExchangeLaw;
   }
   model @0 :PassLaw;
   drafter @1 :PassLaw;
@@ -121,6 +123,8 @@ struct StepLaw {
   maxDecodeGraphTokens @10 :Int64;
   maxPrefillGraphTokens @11 :Int64;
   range @12 :StepRange;
+  minSplitDecodeTokens @13 :Int64;
+  minSplitPrefillTokens @14 :Int64;
 }
 
 struct PricePlan {

@@ -1,6 +1,7 @@
 #include "cluster/deployment.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "clock/addresses.hpp"
 #include "cost/resolver_actor.hpp"
@@ -182,12 +183,28 @@ class DeploymentResolver {
   Problems& warnings_;
 };
 
+/// Pools that are attached later are taken to be elsewhere.
+void place_split_pools(std::vector<Pool>& pools) {
+  auto split = pools | std::views::filter(
+                           [](const Pool& pool) { return pool.settings.role != PoolRole::both; });
+  std::int64_t gpus = 0;
+  bool is_one_machine = true;
+  for (const Pool& pool : split) {
+    gpus += pool.replicas * pool.settings.gpus();
+    is_one_machine = is_one_machine && pool.machine.name == split.front().machine.name;
+  }
+  for (Pool& pool : split) {
+    pool.keeps_kv_in_domain = is_one_machine && gpus <= pool.machine.domain_gpus();
+  }
+}
+
 }  // namespace
 
 Deployment resolve_deployment(const Topology& topology, ServiceActors& services, Problems& problems,
                               Problems& warnings) {
   Deployment deployment;
   DeploymentResolver(deployment, services, problems, warnings).resolve(topology);
+  place_split_pools(deployment.pools);
   return deployment;
 }
 

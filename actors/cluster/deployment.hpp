@@ -34,6 +34,8 @@ struct Pool {
   Lifecycle lifecycle;
   /// The engine's file of configs/engines.
   Node engine_document;
+  /// Whether all the pools that prefill or decode, this among them, fit in one NVLink domain.
+  bool keeps_kv_in_domain = false;
 
   std::int64_t first_replicas() const {
     return lifecycle.autoscale ? lifecycle.autoscale->first_replicas : replicas;

@@ -32,6 +32,7 @@ void each_field(ExpertsLaw& law, const auto& visit) {
   visit("held", law.held);
   visit("choicesPerToken", law.choices_per_token);
   visit("popularityVariance", law.popularity_variance);
+  visit("movingSPerToken", law.moving_s_per_token);
 }
 
 void each_field(ChunkAttention& law, const auto& visit) {
@@ -73,6 +74,7 @@ void each_field(PassLaw& law, const auto& visit) {
   visit("experts", law.experts);
   visit("allReduce", law.all_reduce);
   visit("allToAll", law.all_to_all);
+  visit("prefillAllToAll", law.prefill_all_to_all);
   visit("lmHead", law.lm_head);
   visit("sampling", law.sampling);
   visit("prefillFloorS", law.prefill_floor_s);
@@ -86,6 +88,8 @@ void each_field(StepLaw& law, const auto& visit) {
   visit("drafter", law.drafter);
   visit("draftTokens", law.draft_tokens);
   visit("otherRanks", law.other_ranks);
+  visit("minSplitDecodeTokens", law.min_split_decode_tokens);
+  visit("minSplitPrefillTokens", law.min_split_prefill_tokens);
   visit("pipelineSend", law.pipeline_send);
   visit("sPerLoadedToken", law.s_per_loaded_token);
   visit("exposedHost", law.exposed_host);

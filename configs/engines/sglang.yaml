@@ -44,6 +44,7 @@ releases:
       graphs_hold_prefills: false
       places_ranks_within_stages: true
       last_stage_takes_spare_layer: true
+      splits_small_steps: true
     scheduler_rules:
       launches_in_scheduler_thread: true
       # It sends whenever the length is one more than a multiple, which drafts skip as often as they gain.

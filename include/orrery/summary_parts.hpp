@@ -37,6 +37,9 @@ struct MemoryPlan {
   std::int64_t block_bytes = 0;
   /// In a pipeline, the plan is that of the stage with room for the fewest blocks. From zero.
   std::optional<std::int64_t> pipeline_stage{};
+  /// The buffers of `all2all_backend`. They are part of `driver_and_collective_reserve_bytes`,
+  /// unless the engine takes them from outside its budget, as SGLang does.
+  std::int64_t all_to_all_buffers_bytes = 0;
 };
 
 /// What was understood of a whole trace, as it was recorded: before any speed-up or cut.

@@ -261,6 +261,9 @@ std::string memory_text(const Deployment& deployment) {
             row("  driver and collectives", gib(memory.driver_and_collective_reserve_bytes)) +
             row("  CUDA graphs", gib(memory.cuda_graphs_bytes)) +
             row("  KV cache", gib(memory.kv_bytes)) +
+            (memory.all_to_all_buffers_bytes > 0
+                 ? row("All-to-all buffers", gib(memory.all_to_all_buffers_bytes))
+                 : "") +
             row("KV tokens per replica", memory.kv_tokens);
   }
   return text;

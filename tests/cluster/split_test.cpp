@@ -21,19 +21,25 @@ struct SplitTimes {
   }
   /// A token of Llama-3.1-8B has 32 layers of 8 keys and 8 values, each of 128 two-byte numbers.
   std::int64_t on_link(double tokens, double gpus) const {
-    const MachineSpec::Link& link = prefill.machine.inter_node;
+    const double derate = prefill.machine.fitted_law.value().kv_transfer_derate;
     const double bytes = tokens * 32 * 16 * 128 * 2;
-    return Time::from_seconds(bytes / gpus / (link.link_bandwidth_bytes_per_s * link.derate)).ns();
+    return Time::from_seconds(bytes / gpus / (50e9 * derate)).ns();
+  }
+  /// Asking, answering, and posting the transfers of 32 layers.
+  std::int64_t overhead() const {
+    return 2 * latency() +
+           Time::from_seconds(32 * decode.machine.fitted_law.value().kv_transfer_s_per_layer).ns();
   }
 
   const Pool& decode;
   const Pool& prefill;
 };
 
+/// On two kinds of machine, so that the KV crosses the network.
 std::string split_pools(const std::string& prefill, const std::string& decode) {
   return fmt::format(
       "engines:\n  p: {{role: prefill, async_scheduling: false, block_size: 16, {}}}\n"
-      "  d: {{role: decode, async_scheduling: false, block_size: 16, {}}}\n",
+      "  d: {{role: decode, machine: h200-sxm, async_scheduling: false, block_size: 16, {}}}\n",
       prefill, decode);
 }
 
@@ -50,7 +56,7 @@ TEST_CASE("a split request is prefilled, routed again, moved over the narrower s
                              fmt::format("tensor_parallel_size: {}", decode_gpus)));
     const SplitTimes times(run);
     const std::int64_t transfer =
-        2 * times.latency() + times.on_link(1600, std::min(prefill_gpus, decode_gpus));
+        times.overhead() + times.on_link(1600, std::min(prefill_gpus, decode_gpus));
     const std::int64_t ttft = 5 * times.relay() + times.prefill.plan->front_end_ns(1600) +
                               SplitTimes::step(times.prefill, 0, {{1600, 0}}) +
                               times.decode.plan->front_end_ns(1600) + transfer +
@@ -60,6 +66,25 @@ TEST_CASE("a split request is prefilled, routed again, moved over the narrower s
     CHECK(run.totals.transferred_tokens == 1600);
     CHECK(run.totals.transfer_ns == near_ns(transfer));
   }
+}
+
+TEST_CASE("KV moves over NVLink if all the split pools fit in one node or rack") {
+  const ScratchFolder folder;
+  const auto transfer_ms = [&](const std::string& machine, int replicas) {
+    const Simulated run =
+        simulate(trace_topology(folder, "0,16000,2\n") +
+                 fmt::format("engines:\n  p: {{role: prefill, machine: {0}, replicas: {1}}}\n"
+                             "  d: {{role: decode, machine: {0}}}\n",
+                             machine, replicas));
+    return static_cast<double>(run.totals.transfer_ns) / 1e6;
+  };
+  // 2.1 GB take 42 ms at the peak of the network, 4.7 ms at that of NVLink 4 and 2.3 ms on
+  // NVLink 5.
+  CHECK(transfer_ms("h100-sxm", 7) > 4.6);
+  CHECK(transfer_ms("h100-sxm", 7) < 15);
+  CHECK(transfer_ms("h100-sxm", 8) > 42);
+  CHECK(transfer_ms("gb200", 71) < 8);
+  CHECK(transfer_ms("gb200", 72) > 42);
 }
 
 TEST_CASE("a request is retried or fails, and no KV is left, whenever its other half is lost") {
@@ -127,7 +152,7 @@ TEST_CASE("transfers queue on the sender's link and on the receiver's") {
   const std::string two_prompts = trace_topology(folder, "0,16000,1\n0,16000,1\n");
   const Simulated fan_in = simulate(two_prompts + split_pools("replicas: 2", ""));
   const SplitTimes times(fan_in);
-  const std::int64_t alone = 2 * times.latency() + times.on_link(16000, 1);
+  const std::int64_t alone = times.overhead() + times.on_link(16000, 1);
   const std::int64_t front_end = times.decode.plan->front_end_ns(16000);
   REQUIRE(front_end < times.on_link(16000, 1));
   CHECK(fan_in.totals.transfer_ns == near_ns(2 * alone + times.on_link(16000, 1) - front_end));
@@ -145,7 +170,7 @@ TEST_CASE("prefill holds its blocks until decode has room and the KV has moved")
   const Simulated run = simulate(trace_topology(folder, "0,1600,300\n0,1600,1\n0,1600,1\n") +
                                  split_pools(blocks, blocks));
   const SplitTimes times(run);
-  const std::int64_t transfer = 2 * times.latency() + times.on_link(1600, 1);
+  const std::int64_t transfer = times.overhead() + times.on_link(1600, 1);
   const std::int64_t last_token = SplitTimes::step(times.decode, 0, {{1, 1599}});
   const std::int64_t first_end = run.record_of(0).ended_at.ns();
   CHECK(run.record_of(1).ended_at.ns() == near_ns(first_end + transfer + last_token));

@@ -38,14 +38,12 @@ TEST_CASE("pipeline stages hold whole layers, and each hop takes its own link") 
   CHECK(pipeline_hop_latency_s(toy.machine, toy.settings) == 20e-6);
 }
 
-TEST_CASE("ranks exchange all tokens for sliced experts, and fewer for whole ones") {
+TEST_CASE("ranks that gather exchange all tokens, for sliced experts and for whole ones") {
   const std::string name = "collective.all_to_all";
   const BatchView batch{8, 800};
   // Twice in each of 10 layers. A token takes 0.02 us in a node, and 0.2 us between nodes.
   CHECK(toy_on_ranks(2, false).us(name, batch) == near(20 * (5 + 8 * 0.02)));
-  // Of the 28 pairs of experts, 22 have one among a GPU's four, and 13 among its two.
-  CHECK(toy_on_ranks(2, true).us(name, batch) == near(20 * (5 + 8 * 0.02 * 22 / 28)));
-  CHECK(toy_on_ranks(4, true).us(name, batch) == near(20 * (20 + 16 * 0.2 * 13 / 28)));
+  CHECK(toy_on_ranks(2, true).us(name, batch) == near(20 * (5 + 8 * 0.02)));
   // A rank that is alone in having work still sends it, and a quiet one receives the others'.
   CHECK(toy_on_ranks(2, false).us(name, {8, 800, {}, 0, 0, 0, 8}) == near(20 * (5 + 8 * 0.02)));
   CHECK(toy_on_ranks(2, false).us(name, {8, 800, {}, 0, 0, 0, 1008}) == near(20 * (5 + 20)));

@@ -140,8 +140,8 @@ TEST_CASE("tensor parallelism divides the work and pays for all-reduces") {
   // 20 of them, each of 16 kB at 100 kB a microsecond.
   CHECK(toy.us("collective.all_reduce", batch) == near(20 * (5 + 0.16)));
   toy.settings.tensor_parallel_size = 10;
-  // Wider than a node: 1.8 x 16 kB at 10 kB a microsecond.
-  CHECK(toy.us("collective.all_reduce", batch) == near(20 * (20 + 2.88)));
+  // Each node sums its two. Then each GPU sends 1.6 x 8 kB to four nodes, at 10 kB a microsecond.
+  CHECK(toy.us("collective.all_reduce", batch) == near(20 * (20 + 0.16 + 1.28)));
   // Each GPU still reads a whole KV head.
   CHECK(toy.us("attention.decode", batch) == near(10 + 40));
 }

@@ -38,8 +38,8 @@ TEST_CASE("the order of a replica's GPUs decides whether hops or exchanges leave
   CHECK(exchange_us(by_stage) == near(20 * (5 + 8 * 0.02)));
   CHECK(pipeline_hop_latency_s(by_stage.machine, by_stage.settings) == 20e-6);
 
-  // A stage has GPUs 0, 2, 4 and 6, so 16 of the other ranks' 24 tokens come from the other node.
-  CHECK(exchange_us(toy_in_stages(1, 2, 4, false)) == near(20 * (20 + 16 * 0.2)));
+  // A stage has GPUs 0, 2, 4 and 6, so the other ranks' 24 tokens pass over two links of each node.
+  CHECK(exchange_us(toy_in_stages(1, 2, 4, false)) == near(20 * (20 + 24 * 0.2 / 2)));
   // The second rank has GPUs 3, 4 and 5, and the first waits for its hop from 3 to 4.
   CHECK(hop_us(toy_in_stages(1, 3, 2, false)) == near(20 + 8 * 0.4 + 5 + 8 * 0.04));
 }

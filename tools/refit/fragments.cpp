@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "base/document.hpp"
+#include "jobs/calibrate/spec_fit.hpp"
 #include "spec/machine/machine_fields.hpp"
 #include "tools/refit/priors.hpp"
 
@@ -13,7 +14,7 @@ namespace orrery::refit {
 namespace {
 
 /// The day of the data, so that a refit on the same data changes no byte.
-constexpr std::string_view data_date = "2026-12-25";
+constexpr std::string_view data_date = "2026-12-29";
 
 void set_at(Node& map, std::string_view path, const Node& value) {
   const std::size_t dot = path.find('.');
@@ -27,10 +28,6 @@ void set_at(Node& map, std::string_view path, const Node& value) {
   map.set(path.substr(0, dot), inner);
 }
 
-bool has(std::span<const std::string_view> paths, std::string_view path) {
-  return std::ranges::find(paths, path) != paths.end();
-}
-
 /// Writes the fields that `wanted` accepts, to four digits; or, if there are none, no file.
 void write_fragment(const std::string& path, const MachineSpec& machine, std::string_view method,
                     const std::string& notes, const std::function<bool(std::string_view)>& wanted) {
@@ -39,6 +36,9 @@ void write_fragment(const std::string& path, const MachineSpec& machine, std::st
   std::string_view last_section;
   for (const MachineField& field : machine_fields()) {
     const std::string_view name = field.key.name;
+    if (name == bare_path) {
+      set_at(document, name, Node(true));
+    }
     if (!wanted(name)) {
       continue;
     }
@@ -65,56 +65,43 @@ void write_fragment(const std::string& path, const MachineSpec& machine, std::st
   }
 }
 
-std::string table_notes(const MachineFit& fit) {
-  return fit.data.tables == MachineData::Tables::aiconfigurator
-             ? "Fitted on NVIDIA's aiconfigurator kernel tables (Apache-2.0)."
-             : "Fitted on LLMServingSim's kernel tables of Llama-3.1-8B in BF16 (MIT).";
+std::string table_notes(const MachineData& data) {
+  using enum MachineData::Tables;
+  const std::string tables =
+      data.tables == aiconfigurator  ? "NVIDIA's aiconfigurator kernel tables (Apache-2.0)"
+      : data.tables == llmservingsim ? "LLMServingSim's kernel tables of Llama-3.1-8B in BF16 (MIT)"
+                                     : "the figures that MORI (MIT) and UCCL (Apache-2.0) publish";
+  return "Fitted on " + tables +
+         (data.published_as == "H800" ? ", and on Mooncake's KV transfers (Apache-2.0)." : ".");
 }
 
-std::string serving_notes(const MachineFit& fit) {
-  if (fit.data.tables == MachineData::Tables::llmservingsim) {
-    return "Fitted on one overloaded run from LLMServingSim (MIT). One run says little, so these "
-           "stay close to the kernel tables and to the hosts of h100-sxm and b200.";
-  }
-  if (fit.data.name == "a100-sxm-80gb") {
-    return fmt::format(
-        "Fitted on {} burst runs from GPUStack (Apache-2.0), whose flags are not all known. They "
-        "say little of small batches and of the host.",
-        fit.runs);
-  }
-  return fmt::format("Fitted on {} InferenceMAX runs of October 2025 (Apache-2.0).{}", fit.runs,
-                     fit.is_amd() ? " There are no kernel tables for this GPU, and no run has a "
-                                    "dense model in BF16."
-                                  : "");
-}
-
-std::string shared_notes(const MachineFit& fit) {
-  return fmt::format(
-      "No serving run of this machine bears on these. They follow the fits of h100-sxm and b200 "
-      "or, where those have no measurement either, are round figures.{}",
-      fit.data.links_like.empty()
-          ? ""
-          : fmt::format(" The all-reduce is that of {}.", fit.data.links_like));
+std::string shared_notes(const MachineSpec& machine) {
+  return std::string(
+             "No table of this GPU bears on these. As times, and as shares of its own peaks, they "
+             "are "
+             "the mean of the fits of its architecture or else of the Hopper and Blackwell GPUs. "
+             "What "
+             "no table measures is a round figure.") +
+         (machine.device.architecture == "blackwell-rtx"
+              ? " Two GPUs use their PCIe link as well as two L40S do, and eight half as well."
+              : "");
 }
 
 }  // namespace
 
 void write_fragments(const MachineFit& fit, const std::string& configs_folder) {
   const std::string folder = configs_folder + "/machines/" + std::string(fit.data.name);
-  const auto is_range = [](std::string_view path) { return path.starts_with("fitted_law.range."); };
   const auto on_tables = [&](std::string_view path) {
-    return has(fit.table_paths, path) || (is_range(path) && !fit.table_paths.empty());
-  };
-  const auto on_runs = [&](std::string_view path) {
-    return has(fit.serving_paths, path) || (is_range(path) && fit.runs > 0);
+    return fit.table_paths.contains(path) ||
+           (path.starts_with("fitted_law.range.") && fit.tables.range.max_step_tokens > 0);
   };
   const auto is_shared = [&](std::string_view path) {
-    return std::ranges::count(priors(), path, &Prior::path) > 0 && !on_runs(path) &&
-           (!on_tables(path) || timing_value(fit.serving, path) != timing_value(fit.kernels, path));
+    return std::ranges::count(priors(), path, &Prior::path) > 0 && !on_tables(path) &&
+           timing_value(fit.machine, path) > 0;
   };
-  write_fragment(folder + "/kernels.yaml", fit.kernels, "fitted", table_notes(fit), on_tables);
-  write_fragment(folder + "/serving.yaml", fit.serving, "fitted", serving_notes(fit), on_runs);
-  write_fragment(folder + "/shared.yaml", fit.serving, "assumed", shared_notes(fit), is_shared);
+  write_fragment(folder + "/kernels.yaml", fit.machine, "fitted", table_notes(fit.data), on_tables);
+  write_fragment(folder + "/shared.yaml", fit.machine, "assumed", shared_notes(fit.machine),
+                 is_shared);
 }
 
 }  // namespace orrery::refit

@@ -4,8 +4,7 @@
 
 namespace orrery::refit {
 
-/// Writes kernels.yaml, serving.yaml and shared.yaml into the machine's folder. Each overrides
-/// those before it, since a folder's fragments are merged in order of name.
+/// Writes kernels.yaml and shared.yaml into the machine's folder.
 void write_fragments(const MachineFit& fit, const std::string& configs_folder);
 
 }  // namespace orrery::refit

@@ -1,34 +1,24 @@
 #pragma once
 
-#include <functional>
-#include <string>
-#include <vector>
-
-#include "cost/law/kernel_laws.hpp"
+#include "tools/refit/table_builder.hpp"
 
 namespace orrery::refit {
 
-struct KernelTiming {
-  double measured_s = 0;
-  std::function<double(const KernelLaws&)> predict_s;
-};
+// Each of these throws InputError. A `folder` holds one GPU's tables from NVIDIA's aiconfigurator.
 
-/// Timings of one kind of kernel, at the sizes that serving meets.
-struct KernelTable {
-  std::string kind;
-  std::vector<KernelTiming> timings;
-};
+void add_product_timings(const std::string& folder, TableBuilder& builder);
+void add_expert_timings(const std::string& folder, TableBuilder& builder);
+void add_attention_timings(const std::string& folder, TableBuilder& builder);
+/// All-reduces and exchanges.
+void add_collective_timings(const std::string& folder, std::int64_t gpus_per_node,
+                            TableBuilder& builder);
 
-struct KernelTables {
-  std::vector<KernelTable> tables;
-  /// What the timings cover.
-  StepRange range;
-};
-
-/// One GPU's folder of NVIDIA's aiconfigurator tables. Throws InputError.
-KernelTables read_aiconfigurator(const std::string& folder);
+/// The exchanges and KV transfers that their libraries' makers have published for this `gpu`, from
+/// the two tables of the folder `ops`.
+void add_published_timings(const std::string& ops, std::string_view gpu, TableBuilder& builder);
 
 /// One folder of LLMServingSim's tables, for the dense model that `shard` describes.
-KernelTables read_llmservingsim(const std::string& folder, const GpuShard& shard);
+void add_llmservingsim_timings(const std::string& folder, const GpuShard& shard,
+                               TableBuilder& builder);
 
 }  // namespace orrery::refit

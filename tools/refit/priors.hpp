@@ -3,16 +3,18 @@
 #include <span>
 #include <string_view>
 
+#include "tools/refit/table_builder.hpp"
+
 namespace orrery::refit {
 
-/// What is believed of one timing field on any machine, before its measurements.
+/// What is believed of one kernel constant on any machine, before its tables.
 struct Prior {
+  Stage stage = Stage::products;
   std::string_view path;
   double value = 0;
-  /// How far kernel tables may move it, as the deviation of its logarithm. Zero if they cannot.
-  double table_spread = 0;
-  /// How far serving runs may move it after that. It is wider on a machine with no tables.
-  double serving_spread = 0;
+  /// How far the stage's tables may move it, as the deviation of its logarithm. Zero if they
+  /// cannot.
+  double spread = 0;
 };
 
 std::span<const Prior> priors();

@@ -29,7 +29,8 @@ Node to_node(const Assignment& assignment) {
                             {"machine", pool.machine_digest},
                             {"settings", to_document(pool.settings)},
                             {"resolver", pool.resolver},
-                            {"cost_source", pool.cost_source}}));
+                            {"cost_source", pool.cost_source},
+                            {"keeps_kv_in_domain", pool.keeps_kv_in_domain}}));
   }
   Node first_spares = Node::map();
   for (const auto& [pool, member] : assignment.telemetry.first_spares) {
@@ -63,10 +64,10 @@ Assignment read_assignment(const Node& node) {
                         numbers_in<unsigned>(node.at("cores")),
                         numbers_in<LpId>(node.at("lps"))};
   for (const Node& pool : node.at("pools").children()) {
-    assignment.pools.push_back({number_in<ClassId>(pool.at("class")), pool.at("machine").text(),
-                                read_engine_settings(pool.at("settings")),
-                                number_in<Address>(pool.at("resolver")),
-                                pool.at("cost_source").text()});
+    assignment.pools.push_back(
+        {number_in<ClassId>(pool.at("class")), pool.at("machine").text(),
+         read_engine_settings(pool.at("settings")), number_in<Address>(pool.at("resolver")),
+         pool.at("cost_source").text(), as_boolean(pool.at("keeps_kv_in_domain")).value()});
   }
   if (const auto pushes = numbers_in<std::int64_t>(node.at("pushes")); !pushes.empty()) {
     assignment.telemetry.pushes = {Time::from_ns(pushes.at(0)), pushes.at(1)};
@@ -81,15 +82,17 @@ Assignment read_assignment(const Node& node) {
 
 EnginePool make_engine_pool(const MachineSpec& machine, const ModelShape& model,
                             const EngineSettings& settings, std::shared_ptr<const PricePlan> plan,
-                            bool aborts_on_refusal, const Telemetry& telemetry) {
+                            bool aborts_on_refusal, const Telemetry& telemetry,
+                            bool keeps_kv_in_domain) {
   const KvLayout kv = kv_layout(model, settings, plan_memory(machine, model, settings));
-  return {settings,
-          kv,
-          std::move(plan),
-          aborts_on_refusal,
-          telemetry,
-          stage_layers(model, settings),
-          link_law(machine.inter_node).each_s};
+  return {
+      settings,
+      kv,
+      std::move(plan),
+      aborts_on_refusal,
+      telemetry,
+      stage_layers(model, settings),
+      kv_transfer_law(machine, model.layers / settings.pipeline_parallel_size, keeps_kv_in_domain)};
 }
 
 }  // namespace orrery

@@ -17,6 +17,7 @@ struct Assignment {
     Address resolver = 0;
     /// Empty for none.
     std::string cost_source;
+    bool keeps_kv_in_domain = false;
   };
 
   std::string host;
@@ -45,6 +46,7 @@ Assignment read_assignment(const Node& node);
 
 EnginePool make_engine_pool(const MachineSpec& machine, const ModelShape& model,
                             const EngineSettings& settings, std::shared_ptr<const PricePlan> plan,
-                            bool aborts_on_refusal, const Telemetry& telemetry);
+                            bool aborts_on_refusal, const Telemetry& telemetry,
+                            bool keeps_kv_in_domain);
 
 }  // namespace orrery

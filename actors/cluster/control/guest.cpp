@@ -123,9 +123,9 @@ std::vector<PlacedActor> assigned_actors(const Assignment& assignment, const Mem
     const MachineSpec machine = read_machine_spec(fetch_spec(registry, pool.machine_digest));
     const OwnSource own =
         options.extensions.cost_source(pool.cost_source, {}, machine, model, pool.settings);
-    pools[pool.lp_class] = std::make_shared<PoolLpMaker>(
-        make_engine_pool(machine, model, pool.settings, fetch_plan(ask(pool.resolver), own),
-                         assignment.aborts_on_refusal, assignment.telemetry));
+    pools[pool.lp_class] = std::make_shared<PoolLpMaker>(make_engine_pool(
+        machine, model, pool.settings, fetch_plan(ask(pool.resolver), own),
+        assignment.aborts_on_refusal, assignment.telemetry, pool.keeps_kv_in_domain));
   }
   const Network& network = book.latest().network;
   std::vector<PlacedActor> actors;

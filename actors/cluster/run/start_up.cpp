@@ -46,8 +46,8 @@ Control assign_message(const ClusterState& cluster, const LpOptions& options, Ho
   for (const Pool& pool : deployment.pools) {
     const ClassId lp_class = roster.find_pool(pool.name).value();
     if (classes.contains(lp_class)) {
-      assignment.pools.push_back(
-          {lp_class, pool.machine_digest, pool.settings, pool.resolver, pool.cost_source});
+      assignment.pools.push_back({lp_class, pool.machine_digest, pool.settings, pool.resolver,
+                                  pool.cost_source, pool.keeps_kv_in_domain});
     }
   }
   if (host < topology.hosts.all.size()) {
@@ -108,7 +108,7 @@ std::vector<PlacedActor> first_host_actors(const ClusterState& cluster, const Ru
   LpId id = first_pool_class;
   for (const Pool& pool : deployment.pools) {
     PoolLpMaker maker(make_engine_pool(pool.machine, deployment.model, pool.settings, pool.plan,
-                                       lps.aborts_on_refusal, telemetry));
+                                       lps.aborts_on_refusal, telemetry, pool.keeps_kv_in_domain));
     for (std::int64_t lp = 0; lp < pool.replicas * pool.settings.pipeline_parallel_size;
          ++lp, ++id) {
       if (membership.host_index[id] == 0) {

@@ -2,8 +2,9 @@
 
 #include <cmath>
 
+#include "cost/law/exchanges.hpp"
+#include "cost/law/expert_laws.hpp"
 #include "cost/law/host_law.hpp"
-#include "cost/law/kernel_laws.hpp"
 #include "cost/law/links.hpp"
 #include "cost/memory/kv_groups.hpp"
 #include "spec/engine/engine_layout.hpp"
@@ -113,7 +114,10 @@ class LawBuilder {
 
   void add_experts(const ExpertLayers& experts) {
     const double layers = real(experts.layers);
-    law_.experts.add(kernels_.experts(experts));
+    const PoolExchange exchange = pool_exchange(machine_, settings_);
+    law_.experts.add(experts_law(kernels_, experts,
+                                 {.is_dispatched = exchange.decode != Exchange::gather,
+                                  .is_balanced = settings_.enable_eplb}));
     // A router is so narrow that reading the tokens takes longer than the arithmetic.
     // Each rank routes only its own.
     const std::int64_t ranks = settings_.data_parallel_size;
@@ -122,11 +126,17 @@ class LawBuilder {
         {router.floor_s + router.weights_s,
          std::max(router.memory_s_per_row, router.compute_s_per_row) / real(ranks)},
         layers);
-    launches_ += layers * (KernelLaws::kernels_for_experts + 1);
+    launches_ += layers * (kernels_for_experts + 1);
     if (ranks > 1) {
       law_.other_ranks = ranks - 1;
-      law_.all_to_all.add(
-          kernels_.exchange(experts, ranks, remote_peer_share(machine_, settings_)));
+      law_.all_to_all.add(exchange_law(kernels_, exchange.decode, exchange.group, experts));
+      law_.prefill_all_to_all.add(
+          exchange_law(kernels_, exchange.prefill, exchange.group, experts));
+      if (settings_.enable_dbo) {
+        const bool splits_any = settings_.worker_rules.splits_small_steps;
+        law_.min_split_decode_tokens = splits_any ? 2 : 32;
+        law_.min_split_prefill_tokens = splits_any ? 2 : 512;
+      }
       launches_ += 2 * layers;
     }
   }
@@ -144,8 +154,8 @@ class LawBuilder {
       const std::int64_t layers =
           is_quantized ? quantized_layers : model_.layers - quantized_layers;
       if (layers > 0) {
-        const AllReduceLaw one =
-            kernels_.all_reduce(settings_.tensor_parallel_size, model_.hidden_size, is_quantized);
+        const AllReduceLaw one = all_reduce_law(kernels_, settings_.tensor_parallel_size,
+                                                model_.hidden_size, is_quantized);
         law_.all_reduce.direct.add(one.direct, 2 * real(layers));
         law_.all_reduce.ring.add(one.ring, 2 * real(layers));
         launches_ += 2 * real(layers);

@@ -30,8 +30,6 @@ class KernelLaws {
   Line cast(const Matrix& matrix) const;
   /// A kernel that moves this many bytes for each token.
   Line elementwise(double bytes_per_token) const;
-  /// Without the router's product. All of `layers.layers` layers.
-  ExpertsLaw experts(const ExpertLayers& layers) const;
 
   /// A decoding request computes `queries` tokens.
   MixerKernels mixer(const MixerLayers& layer, std::int64_t kv_element_bytes,
@@ -42,20 +40,16 @@ class KernelLaws {
   DecodeAttention decode_attention(const MixerLayers& layer, bool fp8_cache,
                                    std::int64_t queries = 1) const;
 
-  /// By token of `elements` activations, among two or more GPUs.
-  AllReduceLaw all_reduce(std::int64_t width, std::int64_t elements, bool quantized) const;
-  /// There and back, among two or more ranks, with a share of their GPUs in other nodes.
-  /// All of `layers.layers` layers.
-  ExchangeLaw exchange(const ExpertLayers& layers, std::int64_t ranks, double far_share) const;
-
   static constexpr double activation_bytes = 2;
-  /// Choosing, sorting by expert, two products, the activation and the weighted sum.
-  static constexpr double kernels_for_experts = 6;
 
- private:
+  const MachineSpec& machine() const { return machine_; }
+  const LawCoefficients& coefficients() const { return law_; }
   /// For weights and the KV cache, which are too large for any cache and so cannot beat the peak.
   double read_bytes_per_s(double ratio) const;
-  double flops_per_s(const Matrix& matrix) const;
+  /// `ratio` times the rate of a product with this matrix, but no more than the peak.
+  double flops_per_s(const Matrix& matrix, double ratio = 1) const;
+
+ private:
   double attention_flops_per_s(bool fp8_cache) const;
   double linear_prefill_s_per_token(const MixerLayers& layer) const;
 

@@ -3,7 +3,7 @@
 namespace orrery {
 namespace {
 
-/// The number of the first of a rank's GPUs in a stage. GPUs fill nodes in the order of these
+/// The number of the first of a rank's GPUs in a stage. GPUs fill domains in the order of these
 /// numbers.
 std::int64_t first_gpu(std::int64_t rank, std::int64_t stage, const EngineSettings& settings) {
   return settings.tensor_parallel_size * (settings.worker_rules.places_ranks_within_stages
@@ -15,11 +15,11 @@ std::int64_t first_gpu(std::int64_t rank, std::int64_t stage, const EngineSettin
 /// slowest pair of any rank.
 const MachineSpec::Link& link_after(std::int64_t stage, const MachineSpec& machine,
                                     const EngineSettings& settings) {
-  const std::int64_t per_node = machine.domain_gpus();
+  const std::int64_t per_domain = machine.domain_gpus();
   for (std::int64_t rank = 0; rank < settings.data_parallel_size; ++rank) {
     const std::int64_t last_gpu =
         first_gpu(rank, stage + 1, settings) + settings.tensor_parallel_size - 1;
-    if (first_gpu(rank, stage, settings) / per_node != last_gpu / per_node) {
+    if (first_gpu(rank, stage, settings) / per_domain != last_gpu / per_domain) {
       return machine.inter_node;
     }
   }
@@ -59,21 +59,31 @@ double pipeline_hop_latency_s(const MachineSpec& machine, const EngineSettings& 
   return least_s;
 }
 
-double remote_peer_share(const MachineSpec& machine, const EngineSettings& settings) {
+std::int64_t near_expert_gpus(const MachineSpec& machine, const EngineSettings& settings) {
   const std::int64_t width = settings.tensor_parallel_size;
-  const std::int64_t per_node = machine.domain_gpus();
-  std::int64_t most_remote = 0;
+  const std::int64_t per_domain = machine.domain_gpus();
+  std::int64_t fewest = per_domain;
   for (std::int64_t stage = 0; stage < settings.pipeline_parallel_size; ++stage) {
-    const std::int64_t node_end = (first_gpu(0, stage, settings) / per_node + 1) * per_node;
-    std::int64_t remote = 0;
-    for (std::int64_t rank = 1; rank < settings.data_parallel_size; ++rank) {
-      remote +=
-          std::clamp<std::int64_t>(first_gpu(rank, stage, settings) + width - node_end, 0, width);
+    const std::int64_t domain_end = (first_gpu(0, stage, settings) / per_domain + 1) * per_domain;
+    std::int64_t near = 0;
+    for (std::int64_t rank = 0; rank < settings.data_parallel_size; ++rank) {
+      near += std::clamp<std::int64_t>(domain_end - first_gpu(rank, stage, settings), 0, width);
     }
-    most_remote = std::max(most_remote, remote);
+    fewest = std::min(fewest, near);
   }
-  return static_cast<double>(most_remote) /
-         static_cast<double>(settings.expert_group_size() - width);
+  return fewest;
+}
+
+Line kv_transfer_law(const MachineSpec& machine, std::int64_t layers, bool stays_in_domain) {
+  const LawCoefficients law = machine.fitted_law.value_or(LawCoefficients{});
+  const MachineSpec::Link& near = machine.intra_node;
+  const MachineSpec::Link& far = machine.inter_node;
+  const double near_bytes_per_s =
+      near.link_bandwidth_bytes_per_s * std::min(1.0, near.derate * law.pair_bandwidth_ratio);
+  const double far_bytes_per_s = far.link_bandwidth_bytes_per_s *
+                                 (law.kv_transfer_derate > 0 ? law.kv_transfer_derate : far.derate);
+  return {static_cast<double>(layers) * law.kv_transfer_s_per_layer,
+          1 / std::max(far_bytes_per_s, stays_in_domain ? near_bytes_per_s : 0)};
 }
 
 }  // namespace orrery

@@ -20,8 +20,12 @@ Line pipeline_hops_law(const MachineSpec& machine, const EngineSettings& setting
 /// The least latency of those hops. Zero without a pipeline.
 double pipeline_hop_latency_s(const MachineSpec& machine, const EngineSettings& settings);
 
-/// Ranks exchange tokens for their experts within a stage. Of the other ranks' GPUs there, this
-/// share is outside the first rank's node, in the stage where it is largest. For two ranks or more.
-double remote_peer_share(const MachineSpec& machine, const EngineSettings& settings);
+/// Ranks exchange tokens for their experts within a stage. This many of the GPUs there are in the
+/// first rank's NVLink domain, in the stage where they are fewest.
+std::int64_t near_expert_gpus(const MachineSpec& machine, const EngineSettings& settings);
+
+/// Seconds by the bytes of one GPU, for the KV of `layers` layers to reach another replica. Within
+/// an NVLink domain it takes the faster of the two links.
+Line kv_transfer_law(const MachineSpec& machine, std::int64_t layers, bool stays_in_domain);
 
 }  // namespace orrery

@@ -73,9 +73,29 @@ double drafting_s(const StepLaw& law, const PassRows& verified, const BatchView&
   const std::int64_t others =
       std::min(verified.other_tokens,
                saturated_sum(0, std::max<std::int64_t>(1, requests), law.other_ranks));
-  return drafter_pass_s(law.drafter, {verified.tokens, verified.other_tokens, requests}, batch) +
+  return drafter_pass_s(law.drafter,
+                        {verified.tokens, verified.other_tokens, requests, verified.has_prefill},
+                        batch) +
          static_cast<double>(law.draft_tokens - 1) *
              drafter_pass_s(law.drafter, {requests, others, requests}, later);
+}
+
+/// Each half reads the weights for itself, and computes while the other half's tokens travel.
+[[gnu::noinline]] ByTerm<double> as_micro_batches(const PassLaw& law, const PassRows& rows) {
+  // The exchange takes processors from the arithmetic: 20 of an H100's 132 in vLLM.
+  constexpr double unhidden_share = 0.15;
+  ByTerm<double> by_term =
+      law.seconds_by_rows({rows.tokens - rows.tokens / 2, rows.other_tokens - rows.other_tokens / 2,
+                           rows.sampled, rows.has_prefill});
+  double layers_s = 0;
+  for (const term::Index index : {term::elementwise, term::attention_projection, term::mlp,
+                                  term::experts, term::all_reduce}) {
+    by_term[index] *= 2;
+    layers_s += by_term[index];
+  }
+  by_term[term::all_to_all] =
+      overlapped_s(2 * by_term[term::all_to_all], layers_s, unhidden_share) - layers_s;
+  return by_term;
 }
 
 /// The graph that holds the step, or zero. Sizes are 1, 2, 4, then by 8 up to 256 and by 16.
@@ -139,6 +159,7 @@ void ExpertsLaw::add(const ExpertsLaw& other) {
   routing.add(before.routing, 1);
   weights_s += before.weights_s;
   compute_s_per_token += before.compute_s_per_token;
+  moving_s_per_token += before.moving_s_per_token;
 }
 
 double ExpertsLaw::touched_share(std::int64_t tokens) const {
@@ -158,9 +179,12 @@ double ExpertsLaw::seconds(std::int64_t tokens) const {
   double busiest_rows = rows;
   if (lead > 0) {
     read_share = std::min(1.0, read_share + lead * std::sqrt(read_share * (1 - read_share) / held));
-    busiest_rows *= 1 + lead * std::sqrt(1 / (choices_per_token * rows) + popularity_variance);
+    // A token chooses an expert once at most.
+    busiest_rows *=
+        std::min(1 + lead * std::sqrt(1 / (choices_per_token * rows) + popularity_variance),
+                 held / choices_per_token);
   }
-  return routing.seconds(rows) +
+  return routing.seconds(rows) + moving_s_per_token * busiest_rows +
          overlapped_s(weights_s * read_share, compute_s_per_token * busiest_rows, serial_share);
 }
 
@@ -201,7 +225,8 @@ ByTerm<double> PassLaw::seconds_by_rows(const PassRows& rows) const {
   const auto tokens = static_cast<double>(rows.tokens);
   if (const std::int64_t routed = saturated_sum(rows.tokens, rows.other_tokens); routed > 0) {
     by_term[term::experts] = experts.seconds(routed);
-    by_term[term::all_to_all] = all_to_all.seconds(tokens, static_cast<double>(rows.other_tokens));
+    by_term[term::all_to_all] = (rows.has_prefill ? prefill_all_to_all : all_to_all)
+                                    .seconds(tokens, static_cast<double>(rows.other_tokens));
   }
   if (rows.tokens > 0) {
     by_term[term::elementwise] = elementwise.seconds(tokens);
@@ -248,8 +273,12 @@ DecodeLaw StepLaw::decode_law(const BatchView& batch) const {
   const std::int64_t tokens = step_tokens(batch, draft_tokens);
   const std::int64_t graph = graph_size(*this, batch, tokens);
   const PassRows rows{std::max(graph, tokens), other_ranks_tokens(*this, batch, tokens),
-                      saturated_sum(step_requests(batch), batch.decode_requests, draft_tokens)};
-  ByTerm<double> by_term = seconds_by_rows(rows);
+                      saturated_sum(step_requests(batch), batch.decode_requests, draft_tokens),
+                      !batch.prefills.empty()};
+  const std::int64_t split_from =
+      rows.has_prefill ? min_split_prefill_tokens : min_split_decode_tokens;
+  ByTerm<double> by_term = split_from > 0 && tokens >= split_from ? as_micro_batches(*this, rows)
+                                                                  : seconds_by_rows(rows);
   if (rows.tokens == 0 && rows.other_tokens == 0) {
     return by_term;
   }

@@ -56,6 +56,8 @@ struct ExpertsLaw {
   /// The choices of one token that fall on a GPU: their mean, and its relative variance among GPUs.
   double choices_per_token = 0;
   double popularity_variance = 0;
+  /// Moving tokens, on a GPU that is sent only its own. Unlike `routing`, it follows the load.
+  double moving_s_per_token = 0;
 
   /// The expected share of the experts that at least one token chooses.
   double touched_share(std::int64_t tokens) const;
@@ -153,6 +155,7 @@ struct PassRows {
   std::int64_t other_tokens = 0;
   /// Tokens whose logits are wanted.
   std::int64_t sampled = 0;
+  bool has_prefill = false;
 };
 
 /// The kernels of one pass through a model. Each coefficient is for all layers.
@@ -163,7 +166,9 @@ struct PassLaw {
   Roofline mlp;
   ExpertsLaw experts;
   AllReduceLaw all_reduce;
+  /// In a step that only decodes, and in one with a prompt chunk.
   ExchangeLaw all_to_all;
+  ExchangeLaw prefill_all_to_all;
   /// By sampled tokens.
   Roofline lm_head;
   Line sampling;
@@ -187,6 +192,10 @@ struct StepLaw : PassLaw {
   std::int64_t draft_tokens = 0;
   /// The data-parallel ranks beside this one that share its experts.
   std::int64_t other_ranks = 0;
+  /// From how many tokens a step runs as two micro-batches, if it only decodes and if it has a
+  /// prompt chunk. Zero if it never does.
+  std::int64_t min_split_decode_tokens = 0;
+  std::int64_t min_split_prefill_tokens = 0;
   /// By tokens, over all of a pipeline's hops.
   Line pipeline_send;
   /// Zero without a CPU tier.

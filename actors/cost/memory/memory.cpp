@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "cost/law/exchanges.hpp"
 #include "cost/law/links.hpp"
 #include "cost/memory/kv_groups.hpp"
 #include "spec/model/model_parts.hpp"
@@ -147,9 +148,10 @@ MemoryPlan divide_memory(const MachineSpec& machine, const StagePart& stage,
   plan.draft_weights_bytes = drafter != nullptr ? drafter->weights_bytes : 0;
   plan.weights_bytes = loaded_bytes(stage, settings, shard) + plan.draft_weights_bytes;
   plan.cuda_graphs_bytes = cuda_graphs_bytes(model, settings);
+  plan.all_to_all_buffers_bytes = exchange_buffers_bytes(machine, settings, shard);
   if (settings.reserves.activations_in_budget) {
     plan.activations_bytes = activations_bytes(stage, settings, shard);
-    plan.driver_and_collective_reserve_bytes = reserve_bytes;
+    plan.driver_and_collective_reserve_bytes = reserve_bytes + plan.all_to_all_buffers_bytes;
   } else {
     // The fraction is one of the memory that the driver and the collectives leave free.
     plan.driver_and_collective_reserve_bytes =
@@ -244,6 +246,9 @@ Node to_node(const MemoryPlan& plan) {
   if (plan.draft_weights_bytes > 0) {
     node.set("draft_weights_bytes", plan.draft_weights_bytes)
         .set("draft_kv_bytes", plan.draft_kv_bytes);
+  }
+  if (plan.all_to_all_buffers_bytes > 0) {
+    node.set("all_to_all_buffers_bytes", plan.all_to_all_buffers_bytes);
   }
   if (plan.pipeline_stage) {
     node.set("pipeline_stage", *plan.pipeline_stage);

@@ -20,8 +20,9 @@ struct EnginePool {
   Telemetry telemetry;
   /// The layers of each pipeline stage.
   std::vector<std::int64_t> stage_layers;
-  /// Of each GPU's link to other nodes.
-  double link_s_per_byte = 0;
+  /// Moving KV to or from another replica, by the bytes of one GPU. The fixed part is the host's,
+  /// and leaves the link free.
+  Line kv_transfer;
   /// The replicas of one worker share a histogram of token gaps, because one for each would take
   /// gigabytes in a large fleet.
   std::shared_ptr<Distribution> gap_buckets;
@@ -30,7 +31,7 @@ struct EnginePool {
   Time time_on_link(std::int64_t tokens) const {
     const auto bytes = static_cast<double>(kv.blocks_for(tokens) - kv.draft_state_blocks) *
                        static_cast<double>(kv.block_bytes);
-    return Time::from_seconds(bytes * link_s_per_byte);
+    return Time::from_seconds(bytes * kv_transfer.each_s);
   }
 };
 

@@ -11,6 +11,7 @@ constexpr auto worker_rule_members = std::to_array<RuleFlag<WorkerRules>>({
     {"graphs_hold_prefills", &WorkerRules::graphs_hold_prefills},
     {"places_ranks_within_stages", &WorkerRules::places_ranks_within_stages},
     {"last_stage_takes_spare_layer", &WorkerRules::last_stage_takes_spare_layer},
+    {"splits_small_steps", &WorkerRules::splits_small_steps},
 });
 
 }  // namespace

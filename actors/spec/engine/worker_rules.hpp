@@ -15,6 +15,9 @@ struct WorkerRules {
   /// Whether the last stage is the first to get one of the layers that do not divide evenly. If
   /// not, it gets none, since it also has the head.
   bool last_stage_takes_spare_layer = false;
+  /// Whether `enable_dbo` splits any step in two. If not, a step needs 32 tokens, or 512 if it has
+  /// a prompt chunk.
+  bool splits_small_steps = false;
 
   bool operator==(const WorkerRules&) const = default;
 };

@@ -20,6 +20,7 @@ struct LawCoefficients {
   double product_quantized_memory_ratio = 1;
   double product_fp8_compute_ratio = 1;
   double product_fp4_compute_ratio = 1;
+  double product_block_compute_ratio = 1;
 
   double elementwise_floor_s = 0;
   double elementwise_memory_ratio = 1;
@@ -36,6 +37,31 @@ struct LawCoefficients {
   double experts_quantized_compute_ratio = 1;
   double experts_weight_only_memory_ratio = 1;
   double experts_weight_only_compute_ratio = 1;
+  double experts_weight_only_floor_ratio = 1;
+  double experts_routing_ratio = 1;
+  double experts_load_variance_ratio = 1;
+  double experts_balanced_variance_ratio = 0.2;
+
+  double block_experts_memory_ratio = 1;
+  double block_experts_compute_ratio = 1;
+  double block_experts_floor_ratio = 1;
+  double block_experts_routing_ratio = 1;
+  double fp4_experts_memory_ratio = 1;
+  double fp4_experts_compute_ratio = 1;
+  double fp4_experts_floor_ratio = 1;
+  double fp4_experts_routing_ratio = 1;
+  double widened_fp4_memory_ratio = 1;
+  double widened_fp4_compute_ratio = 1;
+  double widened_fp4_floor_ratio = 1;
+  double widened_fp4_routing_ratio = 1;
+  double dispatched_block_memory_ratio = 1;
+  double dispatched_block_compute_ratio = 1;
+  double dispatched_block_floor_ratio = 1;
+  double dispatched_block_serial_ratio = 1;
+  double dispatched_fp4_memory_ratio = 1;
+  double dispatched_fp4_compute_ratio = 1;
+  double dispatched_fp4_floor_ratio = 1;
+  double dispatched_fp4_serial_ratio = 1;
 
   double attention_floor_s = 0;
   double attention_memory_ratio = 1;
@@ -54,6 +80,25 @@ struct LawCoefficients {
   double pair_latency_ratio = 1;
   double pair_bandwidth_ratio = 1;
   double quantized_bytes_ratio = 1;
+
+  /// A latency or derate of zero stands for that of the link.
+  double gather_s = 0;
+  double gather_derate = 0;
+  double gather_s_per_rank = 0;
+  double low_latency_s = 0;
+  double low_latency_derate = 0;
+  double low_latency_far_s = 0;
+  double low_latency_far_derate = 0;
+  double high_throughput_s = 0;
+  double high_throughput_derate = 0;
+  double high_throughput_far_s = 0;
+  double high_throughput_far_derate = 0;
+  double one_sided_s = 0;
+  double one_sided_derate = 0;
+  double two_sided_s = 0;
+  double two_sided_derate = 0;
+  double kv_transfer_s_per_layer = 0;
+  double kv_transfer_derate = 0;
 
   double gap_s = 0;
   double gap_s_per_request = 0;

@@ -88,7 +88,8 @@ class Slicer {
             .format = encoding->format,
             .bits_per_weight =
                 encoding->bits + static_cast<double>(scales.bits) / static_cast<double>(sharing),
-            .quantized_arithmetic = !stored.weight_only && encoding->format != WeightFormat::int4};
+            .quantized_arithmetic = !stored.weight_only && encoding->format != WeightFormat::int4,
+            .has_block_scales = encoding->format == WeightFormat::fp8 && scales.inputs > 0};
   }
 
   MixerLayers mixer(const LayerGroup& group) const {
@@ -108,15 +109,16 @@ class Slicer {
 
   ExpertLayers experts(const LayerGroup& group) const {
     const Experts& all = group.mlp.experts;
-    const std::int64_t gpus = settings_.expert_group_size();
-    const bool are_whole = settings_.enable_expert_parallel;
-    const MlpLayers one = mlp(group, "experts", all.intermediate_size / (are_whole ? 1 : gpus));
+    const std::int64_t sets = settings_.expert_parallel_width();
+    const std::int64_t slices = std::max<std::int64_t>(1, settings_.expert_group_size() / sets);
+    const MlpLayers one = mlp(group, "experts", all.intermediate_size / slices);
     return {.count = all.count,
             .active = all.active,
             .router = unquantized_matrix(model_.hidden_size, all.count, element_bytes_),
             .up = one.up,
             .down = one.down,
-            .spread = are_whole ? gpus : 1};
+            .spread = sets,
+            .redundant = settings_.num_redundant_experts};
   }
 
   const ModelShape& model_;
@@ -186,10 +188,10 @@ std::optional<CutScales> cut_scales(const ModelShape& model, const EngineSetting
   // Engines pad the slices of MXFP4 experts. For AWQ and GPTQ they halve the group, down to 32.
   const bool halves_groups =
       model.quantization_method == "awq" || model.quantization_method == "gptq";
-  if (!settings.enable_expert_parallel && settings.quantization != "mxfp4") {
+  if (settings.quantization != "mxfp4") {
     for (const ExpertLayers& experts : shard.experts) {
       if (!halves_groups || experts.down.inputs % 32 != 0) {
-        check(CutScales::expert, experts.down.inputs, settings.expert_group_size(),
+        check(CutScales::expert, experts.down.inputs, settings.expert_group_size() / experts.spread,
               experts.up.is_quantized(), experts.down.is_quantized());
       }
     }

@@ -29,11 +29,14 @@ struct ExpertLayers {
   /// One expert's slice, or all of it under expert parallelism. `up` includes the gate.
   Matrix up;
   Matrix down;
-  /// The GPUs over which whole experts are spread. One if each has a slice of every expert.
+  /// The sets into which the experts are divided. One if each GPU has a slice of every expert.
   std::int64_t spread = 1;
+  /// Further copies of busy experts.
+  std::int64_t redundant = 0;
 
+  std::int64_t slots() const { return count + redundant; }
   /// On the fullest GPU.
-  std::int64_t held() const { return (count + spread - 1) / spread; }
+  std::int64_t held() const { return (slots() + spread - 1) / spread; }
 
   bool operator==(const ExpertLayers&) const = default;
 };

@@ -17,6 +17,8 @@ struct Matrix {
   /// Whether inputs are cast to `format` and multiplied in it, on a GPU that can. If not, the
   /// weights are widened and the arithmetic is in the type of the activations.
   bool quantized_arithmetic = false;
+  /// Whether FP8 weights have a scale for each block or group, which takes kernels of its own.
+  bool has_block_scales = false;
 
   bool is_quantized() const { return format != WeightFormat::unquantized; }
   std::int64_t weights() const { return inputs * outputs; }

@@ -3,19 +3,47 @@ schema_version: 1
 name: h100-sxm
 provenance:
   authored_by: Orrery
-  date: 2026-12-25
+  date: 2026-12-29
   method: assumed
-  notes: No serving run of this machine bears on these. They follow the fits of h100-sxm and b200 or, where those have no measurement either, are round figures.
+  notes: No table of this GPU bears on these. As times, and as shares of its own peaks, they are the mean of the fits of its architecture or else of the Hopper and Blackwell GPUs. What no table measures is a round figure.
   overrides: [fitted_law]
 fitted_law:
+  bare: true
   product:
-    fp4_compute_ratio: 0.9
+    fp4_compute_ratio: 0.633
+  elementwise:
+    floor_s: 4e-07
+    memory_ratio: 0.85
   experts:
-    quantized_memory_ratio: 0.8241
-    quantized_compute_ratio: 0.4306
+    balanced_variance_ratio: 0.1479
+    fp4:
+      memory_ratio: 0.9599
+      compute_ratio: 1.229
+      floor_ratio: 0.9501
+      routing_ratio: 0.6179
+    dispatched_block_fp8:
+      memory_ratio: 0.9015
+      compute_ratio: 1.211
+      floor_ratio: 0.5951
+      serial_ratio: 0.5038
+    dispatched_fp4:
+      memory_ratio: 1.029
+      compute_ratio: 0.6345
+      floor_ratio: 3.406
+      serial_ratio: 1.147
   latent_attention:
-    floor_s: 2.574e-05
-    memory_ratio: 0.5577
-    s_per_context_token: 2.241e-09
-  all_reduce:
-    quantized_bytes_ratio: 1
+    floor_s: 4e-05
+    s_per_context_token: 1e-09
+  exchange:
+    low_latency:
+      far_latency_s: 1.384e-05
+      far_derate: 0.9211
+    high_throughput:
+      far_latency_s: 7.461e-05
+      far_derate: 0.7709
+    one_sided:
+      latency_s: 3.635e-05
+      derate: 0.7439
+    two_sided:
+      latency_s: 3.872e-05
+      derate: 0.6116

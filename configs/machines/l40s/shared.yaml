@@ -3,28 +3,37 @@ schema_version: 1
 name: l40s
 provenance:
   authored_by: Orrery
-  date: 2026-12-25
+  date: 2026-12-29
   method: assumed
-  notes: No serving run of this machine bears on these. They follow the fits of h100-sxm and b200 or, where those have no measurement either, are round figures.
-  overrides: [host, fitted_law]
-host:
-  front_end_s_per_request: 0.002321
-  front_end_s_per_token: 1.583e-06
-  step_s: 0.001012
-  step_s_per_request: 1.024e-05
+  notes: No table of this GPU bears on these. As times, and as shares of its own peaks, they are the mean of the fits of its architecture or else of the Hopper and Blackwell GPUs. What no table measures is a round figure.
+  overrides: [fitted_law]
 fitted_law:
+  bare: true
   product:
-    fp4_compute_ratio: 0.9904
+    fp4_compute_ratio: 0.633
   elementwise:
     floor_s: 4e-07
     memory_ratio: 0.85
+  experts:
+    balanced_variance_ratio: 0.1479
+    fp4:
+      memory_ratio: 0.9599
+      compute_ratio: 1.229
+      floor_ratio: 0.9501
+      routing_ratio: 0.6179
+    dispatched_block_fp8:
+      memory_ratio: 0.8387
+      compute_ratio: 1.652
+      floor_ratio: 0.5726
+      serial_ratio: 0.4945
+    dispatched_fp4:
+      memory_ratio: 1.029
+      compute_ratio: 0.6345
+      floor_ratio: 3.406
+      serial_ratio: 1.147
   latent_attention:
-    floor_s: 2.574e-05
-    s_per_context_token: 2.241e-09
-  all_reduce:
-    quantized_bytes_ratio: 1
-  host:
-    gap_s: 0.0002907
-    gap_s_per_request: 7.685e-06
-    eager_s_per_kernel: 3.196e-05
-    eager_s_per_cast: 5.823e-05
+    floor_s: 4e-05
+    s_per_context_token: 1e-09
+  kv_transfer:
+    s_per_layer: 1.502e-05
+    derate: 0.7953

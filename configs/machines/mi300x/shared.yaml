@@ -3,10 +3,103 @@ schema_version: 1
 name: mi300x
 provenance:
   authored_by: Orrery
-  date: 2026-12-25
+  date: 2026-12-29
   method: assumed
-  notes: No serving run of this machine bears on these. They follow the fits of h100-sxm and b200 or, where those have no measurement either, are round figures.
-  overrides: [fitted_law]
+  notes: No table of this GPU bears on these. As times, and as shares of its own peaks, they are the mean of the fits of its architecture or else of the Hopper and Blackwell GPUs. What no table measures is a round figure.
+  overrides: [device, interconnect, fitted_law]
+device:
+  kernel_launch_s: 2.252e-06
+  memory:
+    derate: 0.9899
+  compute:
+    derate: 0.821
+interconnect:
+  intra_node:
+    link_latency_s: 6.247e-06
+    derate: 0.7684
 fitted_law:
+  bare: true
   product:
-    fp4_compute_ratio: 0.9904
+    floor_s: 1.236e-06
+    serial_share: 0.249
+    quantized_memory_ratio: 0.9347
+    fp8_compute_ratio: 0.8588
+    fp4_compute_ratio: 0.633
+    block_compute_ratio: 0.935
+    s_per_input: 3.479e-10
+  elementwise:
+    floor_s: 4e-07
+    memory_ratio: 0.85
+    cast_memory_ratio: 0.2199
+    block_cast_memory_ratio: 2.806
+  experts:
+    floor_s: 4.203e-06
+    serial_share: 0.7237
+    padding_columns: 40.55
+    routing_skew: 0.5452
+    weight_only_routing_ratio: 0.2586
+    memory_ratio: 0.9062
+    compute_ratio: 0.6188
+    quantized_memory_ratio: 0.9609
+    quantized_compute_ratio: 1.007
+    weight_only_memory_ratio: 0.6167
+    weight_only_compute_ratio: 0.3343
+    weight_only_floor_ratio: 2.094
+    routing_ratio: 1.795
+    load_variance_ratio: 3.289
+    balanced_variance_ratio: 0.1479
+    block_fp8:
+      memory_ratio: 0.9717
+      compute_ratio: 0.6472
+      floor_ratio: 1.359
+      routing_ratio: 0.4551
+    fp4:
+      memory_ratio: 0.9599
+      compute_ratio: 1.229
+      floor_ratio: 0.9501
+      routing_ratio: 0.6179
+    weight_only_fp4:
+      memory_ratio: 1.3
+      compute_ratio: 5.387
+      floor_ratio: 0.7289
+      routing_ratio: 2.166
+    dispatched_block_fp8:
+      memory_ratio: 0.8387
+      compute_ratio: 1.652
+      floor_ratio: 0.5726
+      serial_ratio: 0.4945
+    dispatched_fp4:
+      memory_ratio: 1.029
+      compute_ratio: 0.6345
+      floor_ratio: 3.406
+      serial_ratio: 1.147
+  attention:
+    floor_s: 9.054e-06
+    memory_ratio: 1.007
+    compute_ratio: 0.9217
+    fp8_memory_ratio: 0.8536
+    fp8_compute_ratio: 1.019
+    softmax_columns: 150.1
+    s_per_kv_head: 6.242e-09
+    s_per_context_token: 8.709e-11
+  latent_attention:
+    floor_s: 4e-05
+    memory_ratio: 0.8149
+    s_per_context_token: 1e-09
+  all_reduce:
+    ring_latency_s: 7.666e-06
+    pair_latency_ratio: 0.9502
+    pair_bandwidth_ratio: 0.1429
+  exchange:
+    gather:
+      latency_s: 1.513e-05
+      derate: 0.6326
+      s_per_rank: 2.396e-06
+    one_sided:
+      latency_s: 3.635e-05
+      derate: 0.7439
+    two_sided:
+      latency_s: 3.872e-05
+      derate: 0.6116
+  kv_transfer:
+    s_per_layer: 1.502e-05

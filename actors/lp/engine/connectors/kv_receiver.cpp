@@ -49,10 +49,11 @@ class KvReceiver : public KvConnector {
       // Bytes come in while they are being sent, unless another transfer is in their way.
       link_free_at_ = std::max(now, after(std::max(answer.started_at, link_free_at_),
                                           pool_.time_on_link(answer.tokens)));
-      engine_.end_transfer(answer.attempt, link_free_at_);
-      engine_.count_transfer({Slice::Kind::transfer, source.asked_at.value(), link_free_at_,
-                              answer.tokens, source.request_id});
-      close(answer.attempt, link_free_at_, context);
+      const Time end = after(link_free_at_, Time::from_seconds(pool_.kv_transfer.fixed_s));
+      engine_.end_transfer(answer.attempt, end);
+      engine_.count_transfer(
+          {Slice::Kind::transfer, source.asked_at.value(), end, answer.tokens, source.request_id});
+      close(answer.attempt, end, context);
       return std::nullopt;
     }
     close(answer.attempt, now, context);
