@@ -6,6 +6,7 @@
 #include "jobs/report/check_report.hpp"
 #include "jobs/topology_input.hpp"
 #include "lp/traffic/trace/trace_outline.hpp"
+#include "spec/model/gpu_shard.hpp"
 
 namespace orrery {
 namespace {
@@ -38,6 +39,17 @@ sdk::CheckResult check_cluster(const Node& topology, const sdk::Named<std::strin
                           .channels = channels_of(cluster.network()),
                           .start_commands = commands,
                           .warnings = job.take_warnings()};
+  const Deployment& deployment = cluster.deployment();
+  const ModelShape& model = deployment.model;
+  result.model = {model.name, parameter_count(model), active_parameter_count(model)};
+  for (const Pool& pool : deployment.pools) {
+    result.gpus += pool.first_replicas() * pool.settings.gpus();
+    if (&pool == &deployment.pools.front()) {
+      EngineSettings alone = pool.settings;
+      alone.tensor_parallel_size = 1;
+      result.model.kv_bytes_per_token = shard_of(model, alone).kv_bytes_per_token;
+    }
+  }
   result.text = check_text(cluster, result);
   return result;
 }

@@ -6,6 +6,7 @@
 #include "clock/addresses.hpp"
 #include "cost/resolver_actor.hpp"
 #include "spec/engine/engine_presets.hpp"
+#include "spec/model/hugging_face_ids.hpp"
 #include "spec/registry_actor.hpp"
 
 namespace orrery {
@@ -26,6 +27,14 @@ class DeploymentResolver {
     deployment_.extensions = topology.extensions;
     add_pools(topology.pools);
     deployment_.machine = read_machine_spec(machine.document);
+    if (const ModelShape& shape = deployment_.model;
+        shape.vision_parameters + shape.audio_parameters > 0) {
+      warnings_.push_back(
+          {topology.model.where(),
+           in_quotes(shape.name) + " has encoders, whose weights are counted, but images" +
+               (shape.audio_parameters > 0 ? " and audio" : "") + " are not simulated",
+           "Requests are text only. Add an image's tokens to the input length to size for it."});
+    }
   }
 
   void check_model(const Node& reference) {
@@ -95,6 +104,27 @@ class DeploymentResolver {
     return spec;
   }
 
+  /// An EAGLE head is one layer of about the model's own sizes, which can stand in for it.
+  Node draft_shape_of(const PoolTopology& declared) {
+    const Node* section = declared.keys.node("speculative");
+    const Node* named = section != nullptr ? section->find("model") : nullptr;
+    const Node* method = named != nullptr ? section->find("method") : nullptr;
+    const std::string kind = method != nullptr ? method->text() : "";
+    if (named == nullptr || kind == "mtp") {
+      return {};
+    }
+    const std::size_t before = problems_.size();
+    Node shape = load(SpecKind::model, *named).document;
+    if (problems_.size() > before && kind.starts_with("eagle") &&
+        is_hugging_face_id(named->text())) {
+      Problem missing = problems_[before];
+      missing.cause = "one layer of the served model stands in for the drafter: " + missing.cause;
+      warnings_.push_back(missing);
+      problems_.resize(before);
+    }
+    return shape;
+  }
+
   void add_pool(const PoolTopology& declared) {
     const LoadedSpec own_machine = load(SpecKind::machine, declared.machine);
     Pool pool{.name = declared.name,
@@ -117,8 +147,8 @@ class DeploymentResolver {
     pool.machine = read_machine_spec(machine);
     deployment_.model = read_model_shape(deployment_.model_document);
     const std::size_t problems_before = problems_.size();
-    pool.settings =
-        resolve_engine_settings(declared.keys, presets, pool.machine, deployment_.model, warnings_);
+    pool.settings = resolve_engine_settings(declared.keys, presets, pool.machine, deployment_.model,
+                                            warnings_, draft_shape_of(declared));
     if (problems_.size() > problems_before || !declared.keys.is_valid()) {
       return;
     }

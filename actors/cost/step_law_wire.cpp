@@ -154,6 +154,7 @@ StepLaw from_wire(wire::StepLaw::Reader in) {
   // A plan prices steps as soon as it is built, so these cannot wait to be checked there.
   require_in_range(std::ranges::max(law.experts.chances) <= 1 &&
                    std::ranges::max(law.drafter.experts.chances) <= 1 &&
+                   law.drafter.window_prefill.window_tokens <= 0x1p40 &&
                    std::max(law.draft_tokens, law.other_ranks) <= 1024);
   return law;
 }

@@ -16,6 +16,7 @@
 #include "spec/machine/validate.hpp"
 #include "spec/model/gpu_shard.hpp"
 #include "spec/model/hugging_face.hpp"
+#include "spec/model/hugging_face_ids.hpp"
 #include "spec/price_list.hpp"
 #include "spec/shipped_files.hpp"
 
@@ -180,7 +181,7 @@ SpecPath locate_spec(const SpecFiles& files, SpecKind kind, const Node& referenc
   if (files.exists(path)) {
     return {files, path};
   }
-  // The last part of a Hugging Face id is often close to a shipped name.
+  // The last part of a path is often close to a shipped name.
   const std::string typed = name.substr(name.rfind('/') + 1);
   // 'h100' is two letters from 'b200', but it means 'h100-sxm'.
   const auto longer = std::ranges::find_if(
@@ -212,6 +213,31 @@ Node read_model(const SpecFiles& files, std::string path, const Location& named_
     }
   }
   return shape_from_hugging_face(document, {});
+}
+
+/// A shape that ships comes before the local cache, so that a result is the same on every host.
+Node read_model_by_id(const SpecFiles& files, const Node& reference) {
+  const std::string& id = reference.text();
+  const Node known = shipped_spec_files.read("configs/hugging-face/ids.yaml", {});
+  const auto shipped_shape = [](const std::string& name) {
+    return shipped_spec_files.read(join_path(shipped_folder(SpecKind::model), name + ".yaml"), {});
+  };
+  if (Node shape = shape_of_known_id(known, id, shipped_shape); !shape.is_null()) {
+    return shape;
+  }
+  if (const std::string folder = files.cached_checkpoint(id); !folder.empty()) {
+    return read_model(files, folder, reference.where());
+  }
+  // So many ids ship that only a near one is worth naming.
+  const std::string nearest = suggest(id, known_ids(known));
+  throw InputError(
+      reference.where(),
+      fmt::format("unknown model {}: none ships by that id, it is not in the Hugging Face cache, "
+                  "and there is no such file",
+                  in_quotes(id)),
+      fmt::format("Orrery opens no connection. Fetch the model's sizes with 'hf download {} "
+                  "config.json hf_quant_config.json', or give the path of a config.json.{}",
+                  id, nearest.ends_with('?') ? " " + nearest : ""));
 }
 
 }  // namespace
@@ -285,6 +311,10 @@ Node SpecRegistry::find(SpecKind kind, const Node& reference,
       throw InputError(reference.where(), "price_list is not a path", "Give the path of one file.");
     }
     return user_files_->read(join_path(base_folder, reference.text()), reference.where());
+  }
+  if (kind == SpecKind::model && is_hugging_face_id(reference.text()) &&
+      !user_files_->exists(join_path(base_folder, reference.text()))) {
+    return read_model_by_id(*user_files_, reference);
   }
   const auto [files, path] = locate_spec(*user_files_, kind, reference, base_folder);
   return kind == SpecKind::model ? read_model(files, path, reference.where())

@@ -33,6 +33,8 @@ class SpecFiles {
   virtual bool is_folder(const std::string& path) const = 0;
   /// The names of the `.yaml` files in a folder, without that ending, sorted.
   virtual std::vector<std::string> yaml_names(const std::string& folder) const = 0;
+  /// The folder in Hugging Face's cache that has this model's config.json, or else empty.
+  virtual std::string cached_checkpoint(const std::string& /*id*/) const { return {}; }
   /// Throws InputError.
   virtual Node read(const std::string& path, const Location& named_at) const = 0;
 };
@@ -52,8 +54,8 @@ class SpecRegistry {
   explicit SpecRegistry(const SpecFiles& user_files) : user_files_(&user_files) {}
 
   /// `reference` is a shipped name, a path from `base_folder`, or the document itself. A model's
-  /// path may also be a Hugging Face config.json or its folder. A machine may also be a folder or a
-  /// list of fragments, which are merged. Throws InputError.
+  /// path may also be a Hugging Face config.json or its folder, and its name an id. A machine may
+  /// also be a folder or a list of fragments, which are merged. Throws InputError.
   LoadedSpec load(SpecKind kind, const Node& reference, const std::string& base_folder);
   /// Throws InputError if nothing with this digest was loaded.
   const Node& fetch(const std::string& digest) const;

@@ -45,6 +45,34 @@ class DiskFiles : public SpecFiles {
     std::ranges::sort(names);
     return names;
   }
+  /// The variables and the layout are those of the huggingface_hub library.
+  std::string cached_checkpoint(const std::string& id) const override {
+    std::filesystem::path hub;
+    for (const auto& [variable, below] : {std::pair("HF_HUB_CACHE", ""),
+                                          {"HUGGINGFACE_HUB_CACHE", ""},
+                                          {"HF_HOME", "hub"},
+                                          {"XDG_CACHE_HOME", "huggingface/hub"},
+                                          {"HOME", ".cache/huggingface/hub"}}) {
+      if (const char* value = std::getenv(variable);
+          hub.empty() && value != nullptr && *value != 0) {
+        hub = std::filesystem::path(value) / below;
+      }
+    }
+    const std::filesystem::path model =
+        hub / ("models--" + std::string(id).replace(id.find('/'), 1, "--"));
+    std::string revision;
+    std::ifstream(model / "refs/main") >> revision;
+    // A download of one commit leaves no reference to it.
+    std::vector<std::filesystem::path> snapshots;
+    std::error_code error;
+    for (const auto& entry : std::filesystem::directory_iterator(model / "snapshots", error)) {
+      if ((revision.empty() || entry.path().filename() == revision) &&
+          exists(entry.path() / "config.json")) {
+        snapshots.push_back(entry.path());
+      }
+    }
+    return snapshots.size() == 1 ? snapshots.front().string() : "";
+  }
   Node read(const std::string& path, const Location& named_at) const override {
     return read_document(path, named_at);
   }

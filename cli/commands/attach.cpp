@@ -50,6 +50,10 @@ Node attach_request(const Node& written) {
                          declared.machine.is_null() ? top.node("machine") : &declared.machine));
     pool.erase("price-list")
         .set("price_list", written_out(SpecKind::price_list, &declared.price_list));
+    if (const Node* drafts = pool.find("speculative"); drafts && drafts->find("model")) {
+      pool.set("speculative",
+               Node(*drafts).set("model", written_out(SpecKind::model, drafts->find("model"))));
+    }
     pools.set(declared.name, pool);
   }
   Node request =

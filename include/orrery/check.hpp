@@ -28,6 +28,16 @@ struct LpChannel {
   double lookahead_s = 0;
 };
 
+struct ModelSize {
+  std::string name{};
+  /// With any encoders, and without MTP layers.
+  std::int64_t parameters = 0;
+  /// Those less the experts that a token is not routed to.
+  std::int64_t active_parameters = 0;
+  /// Over all layers, on one GPU alone, in the cache's type of the first pool.
+  std::int64_t kv_bytes_per_token = 0;
+};
+
 struct CheckResult {
   /// One for each pool that does not fit in memory.
   Problems misfits{};
@@ -41,6 +51,9 @@ struct CheckResult {
   Problems warnings{};
   /// What `orrery check` prints.
   std::string text{};
+  ModelSize model{};
+  /// Of all pools, with the replicas that they start with.
+  std::int64_t gpus = 0;
 
   bool fits() const { return misfits.empty(); }
 };

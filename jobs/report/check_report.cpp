@@ -98,6 +98,11 @@ Node to_node(const sdk::CheckResult& result) {
   };
   return Node::map(
       {{"fits", result.fits()},
+       {"model", Node::map({{"name", result.model.name},
+                            {"parameters", result.model.parameters},
+                            {"active_parameters", result.model.active_parameters},
+                            {"kv_bytes_per_token", result.model.kv_bytes_per_token}})},
+       {"gpus", result.gpus},
        {"memory", map_of(result.memory, [](const MemoryPlan& plan) { return to_node(plan); })},
        {"trace", to_node(result.trace)},
        {"lps", to_node(result.lps)},

@@ -122,10 +122,10 @@ TEST_CASE("a config's key that an editor has spoilt is refused, not passed over"
 
 TEST_CASE("a feature that is not modelled is refused by name") {
   const auto cases = std::to_array<std::pair<const char*, const char*>>({
-      {"index_topk: 2048", "sparse attention"},
+      {"index_topk: 2048", "an indexer of this kind without latent attention"},
       {"mamba_d_state: 16", "Mamba"},
       {"layer_types: [full_attention, conv]", "a layer of kind 'conv'"},
-      {"text_config: {num_kv_shared_layers: 4}", "a KV cache that layers share"},
+      {"text_config: {cross_attention_layers: [1]}", "cross-attention"},
       {"num_local_experts: 8", "num_experts_per_tok is missing"},
       {"kv_lora_rank: 512", "qk_rope_head_dim is missing"},
       {"quantization_config: {quant_method: bitsandbytes}", "'bitsandbytes'"},
@@ -200,7 +200,7 @@ TEST_CASE("the registry answers bad requests with their cause") {
       registry.refusal(SpecKind::machine, Node("h100").locate({"t.yaml", 4}));
   CHECK_CONTAINS(unknown, "t.yaml:4: unknown machine 'h100'");
   CHECK_CONTAINS(unknown, "Did you mean 'h100-sxm'?");
-  CHECK_CONTAINS(registry.refusal(SpecKind::model, "Qwen/Qwen3-32B"), "mean 'qwen3-32b'?");
+  CHECK_CONTAINS(registry.refusal(SpecKind::model, "Qwen/Qwen3-33B"), "mean 'Qwen/Qwen3-32B'?");
   CHECK_CONTAINS(registry.refusal(SpecKind::machine, Node::list().append("a.yaml")),
                  "unknown machine 'a.yaml'");
   CHECK_CONTAINS(registry.refusal(SpecKind::model, Node()), "no model is named");

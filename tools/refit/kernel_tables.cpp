@@ -1,10 +1,11 @@
 #include "tools/refit/kernel_tables.hpp"
 
+#include "tools/refit/attention_tables.hpp"
+
 namespace orrery::refit {
 namespace {
 
 constexpr std::int64_t max_tokens = 32'768;
-constexpr std::int64_t max_requests = 512;
 
 double real(std::int64_t count) {
   return static_cast<double>(count);
@@ -17,24 +18,6 @@ void add_product(TableBuilder& builder, const std::string& kind, double measured
               [matrix, rows = real(tokens)](const KernelLaws& laws) {
                 return laws.product(matrix).seconds(rows) + laws.cast(matrix).seconds(rows);
               });
-}
-
-void add_decode(TableBuilder& builder, const std::string& kind, double measured_s,
-                const MixerLayers& layer, bool fp8, std::int64_t requests, std::int64_t context) {
-  builder.cover({.max_requests = requests, .max_context_tokens = context});
-  builder.add(Stage::attention, kind, measured_s, [=](const KernelLaws& laws) {
-    StepLaw law;
-    law.attention_decode = laws.decode_attention(layer, fp8);
-    return law.decode_law({requests}).attention_s(requests * context, 0);
-  });
-}
-
-void add_prefill(TableBuilder& builder, double measured_s, const MixerLayers& layer, bool fp8,
-                 std::int64_t requests, PrefillChunk chunk) {
-  builder.add(Stage::attention, "prefill attention", measured_s, [=](const KernelLaws& laws) {
-    return laws.attention_floor_s(layer) +
-           real(requests) * laws.prefill_attention(layer, fp8).seconds(chunk);
-  });
 }
 
 void read_products(const std::string& path, TableBuilder& builder) {
@@ -63,54 +46,6 @@ void read_products(const std::string& path, TableBuilder& builder) {
       if (row.measured_s > hidden_s && (hidden_s == 0 || row.tokens >= 1024)) {
         add_product(builder, type + " product", row.measured_s, row.matrix, row.tokens);
       }
-    }
-  }
-}
-
-/// Only some tables have a column for the window.
-bool has_windows(const std::string& path) {
-  Problems ignored;
-  return collect(ignored, [&] { return DataTable(path, "window_size"); });
-}
-
-void read_attention(const std::string& path, bool is_decode, TableBuilder& builder) {
-  const bool windows = has_windows(path);
-  const std::string columns =
-      std::string(windows ? "window_size " : "") +
-      "batch_size isl num_heads num_key_value_heads head_dim kv_cache_dtype step latency";
-  for (DataTable table(path, columns); table.next_row();) {
-    const std::int64_t requests = table.count("batch_size");
-    const std::int64_t head_dim = table.count("head_dim");
-    const std::int64_t context = table.count("isl") + table.count("step");
-    const bool fp8 = table.text("kv_cache_dtype") == "fp8";
-    MixerLayers layer{1, table.count("num_heads"), table.count("num_key_value_heads"), head_dim,
-                      head_dim};
-    layer.kv_bytes_per_token = layer.kv_heads * head_dim * (fp8 ? 2 : 4);
-    // Today's models have groups of 4 to 16 heads, and a GPU's share of at most 8 groups.
-    if ((windows && table.count("window_size") != 0) || layer.heads < 4 * layer.kv_heads ||
-        layer.heads > 16 * layer.kv_heads || layer.kv_heads > 8 || head_dim > 128 ||
-        context < 512 || requests < 1 || requests > max_requests) {
-      continue;
-    }
-    if (is_decode) {
-      add_decode(builder, "decode attention", latency_s(table), layer, fp8, requests, context);
-    } else if (requests * context <= max_tokens) {
-      add_prefill(builder, latency_s(table), layer, fp8, requests, {context, 0});
-    }
-  }
-}
-
-void read_latent_attention(const std::string& path, TableBuilder& builder) {
-  for (DataTable table(path, "kv_cache_dtype num_heads batch_size isl step latency");
-       table.next_row();) {
-    const bool fp8 = table.text("kv_cache_dtype") == "fp8";
-    const std::int64_t requests = table.count("batch_size");
-    const std::int64_t context = table.count("isl") + table.count("step");
-    // DeepSeek-V3's sizes. Launches from Python hide the kernel unless it has much to read.
-    MixerLayers layer{1, table.count("num_heads"), 1, 192, 128, 576, 512};
-    layer.kv_bytes_per_token = layer.latent_key_dim * (fp8 ? 1 : 2);
-    if (layer.heads <= 32 && requests <= max_requests && requests * context >= 1'000'000) {
-      add_decode(builder, "latent attention", latency_s(table), layer, fp8, requests, context);
     }
   }
 }
@@ -146,18 +81,6 @@ void add_product_timings(const std::string& folder, TableBuilder& builder) {
   }
 }
 
-void add_attention_timings(const std::string& folder, TableBuilder& builder) {
-  for (const std::string& path : table_paths(folder, "generation_attention")) {
-    read_attention(path, true, builder);
-  }
-  for (const std::string& path : table_paths(folder, "context_attention")) {
-    read_attention(path, false, builder);
-  }
-  for (const std::string& path : table_paths(folder, "generation_mla")) {
-    read_latent_attention(path, builder);
-  }
-}
-
 void add_llmservingsim_timings(const std::string& folder, const GpuShard& shard,
                                TableBuilder& builder) {
   read_layer_operations(folder + "/dense.csv", shard, builder);
@@ -169,10 +92,12 @@ void add_llmservingsim_timings(const std::string& folder, const GpuShard& shard,
     const std::int64_t requests = table.count("n_decode");
     const std::int64_t context = table.count("kv_decode");
     if (chunk.new_tokens == 0 && requests > 0 && context >= 256) {
-      add_decode(builder, "decode attention", measured_s, shard.mixers.front(), false, requests,
-                 context);
+      builder.cover({.max_requests = requests, .max_context_tokens = context});
+      add_timing(builder, "decode attention",
+                 decode_timing(measured_s, shard.mixers.front(), false, requests, context));
     } else if (requests == 0 && chunk.new_tokens >= 256) {
-      add_prefill(builder, measured_s, shard.mixers.front(), false, 1, chunk);
+      add_timing(builder, "prefill attention",
+                 prefill_timing(measured_s, shard.mixers.front(), false, 1, chunk));
     }
   }
 }

@@ -1,4 +1,5 @@
 refit = executable('refit',
+  'attention_tables.cpp',
   'data_table.cpp',
   'expert_tables.cpp',
   'fragments.cpp',

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "cost/law/attention_laws.hpp"
 #include "cost/law/exchanges.hpp"
 #include "cost/law/expert_laws.hpp"
 #include "cost/law/host_law.hpp"
@@ -38,8 +39,13 @@ class LawBuilder {
   static double real(std::int64_t count) { return static_cast<double>(count); }
 
   void add_pass() {
-    // Two norms in a layer, each of which reads and writes a token and its residual.
-    add_elementwise(4 * real(model_.hidden_size), 2 * real(model_.layers));
+    // A norm reads and writes a token and its residual. Several streams are first mixed, in
+    // kernels of their own.
+    const double streams = real(model_.residual_streams);
+    add_elementwise(4 * real(model_.hidden_size), real(model_.sublayers()));
+    if (streams > 1) {
+      add_elementwise(1.5 * streams * real(model_.hidden_size), 2 * real(model_.sublayers()));
+    }
     for (const MixerLayers& mixer : shard_.mixers) {
       add_mixer(mixer);
     }
@@ -55,10 +61,13 @@ class LawBuilder {
 
   void add_drafter() {
     if (const auto drafter = drafter_of(model_, settings_)) {
-      LawBuilder one_layer(machine_, coefficients_, drafter->shape, settings_);
-      one_layer.add_pass();
-      one_layer.add_product(one_layer.law_.mlp, drafter->joint, 1);
-      law_.drafter = one_layer.law_;
+      LawBuilder pass(machine_, coefficients_, drafter->shape, drafter->settings);
+      pass.window_tokens_ = window_tokens_;
+      pass.add_pass();
+      if (drafter->joint.weights() > 0) {
+        pass.add_product(pass.law_.mlp, drafter->joint, 1);
+      }
+      law_.drafter = pass.law_;
     }
   }
 
@@ -95,15 +104,18 @@ class LawBuilder {
     for (const Matrix& matrix : mixer.projections) {
       add_product(law_.attention_projection, matrix, layers);
     }
-    const MixerKernels one = kernels_.mixer(mixer, shard_.kv_element_bytes, 1 + law_.draft_tokens);
+    const MixerKernels one = mixer_kernels(
+        kernels_, mixer, {shard_.kv_element_bytes == 1, 1 + law_.draft_tokens, window_tokens_});
     for (const double elements : one.elementwise_elements) {
       add_elementwise(elements, layers);
     }
     law_.prefill_floor_s += layers * one.prefill_floor_s;
-    (one.prefill.window_tokens > 0 ? law_.window_prefill : law_.full_prefill)
-        .add(one.prefill, layers);
+    law_.full_prefill.add(one.full_prefill, layers);
+    if (one.window_prefill.window_tokens > 0) {
+      law_.window_prefill.add(one.window_prefill, layers);
+    }
     law_.attention_decode.add(one.decode, layers);
-    launches_ += layers;
+    launches_ += layers * one.launches;
   }
 
   void add_mlp(const MlpLayers& mlp) {
@@ -151,14 +163,14 @@ class LawBuilder {
       quantized_layers += shard_.experts.empty() && kernels_.casts_input(mlp.up) ? mlp.layers : 0;
     }
     for (const bool is_quantized : {false, true}) {
-      const std::int64_t layers =
-          is_quantized ? quantized_layers : model_.layers - quantized_layers;
-      if (layers > 0) {
+      const std::int64_t quantized = std::min(2 * quantized_layers, model_.sublayers());
+      const double calls = real(is_quantized ? quantized : model_.sublayers() - quantized);
+      if (calls > 0) {
         const AllReduceLaw one = all_reduce_law(kernels_, settings_.tensor_parallel_size,
                                                 model_.hidden_size, is_quantized);
-        law_.all_reduce.direct.add(one.direct, 2 * real(layers));
-        law_.all_reduce.ring.add(one.ring, 2 * real(layers));
-        launches_ += 2 * real(layers);
+        law_.all_reduce.direct.add(one.direct, calls);
+        law_.all_reduce.ring.add(one.ring, calls);
+        launches_ += calls;
       }
     }
   }
@@ -186,6 +198,8 @@ class LawBuilder {
   GpuShard shard_;
   KernelLaws kernels_;
   StepLaw law_;
+  /// The served model's, also in its drafter's law.
+  std::int64_t window_tokens_ = model_.window_tokens();
   double launches_ = 0;
   double casts_ = 0;
 };

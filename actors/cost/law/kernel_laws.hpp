@@ -7,15 +7,6 @@
 
 namespace orrery {
 
-/// What a mixer runs between its projections, in one layer.
-struct MixerKernels {
-  /// For each kernel that only moves data: the activations that it moves for a token.
-  std::vector<double> elementwise_elements;
-  double prefill_floor_s = 0;
-  ChunkAttention prefill;
-  DecodeAttention decode;
-};
-
 /// The time of each kind of kernel on one GPU, for one layer. Kernel tables are fitted with these,
 /// and a step law is their sum. Activations take two bytes.
 class KernelLaws {
@@ -31,15 +22,6 @@ class KernelLaws {
   /// A kernel that moves this many bytes for each token.
   Line elementwise(double bytes_per_token) const;
 
-  /// A decoding request computes `queries` tokens.
-  MixerKernels mixer(const MixerLayers& layer, std::int64_t kv_element_bytes,
-                     std::int64_t queries) const;
-  double attention_floor_s(const MixerLayers& layer) const;
-  ChunkAttention prefill_attention(const MixerLayers& layer, bool fp8_cache) const;
-  /// A request's `queries` tokens share one reading of its context.
-  DecodeAttention decode_attention(const MixerLayers& layer, bool fp8_cache,
-                                   std::int64_t queries = 1) const;
-
   static constexpr double activation_bytes = 2;
 
   const MachineSpec& machine() const { return machine_; }
@@ -50,9 +32,6 @@ class KernelLaws {
   double flops_per_s(const Matrix& matrix, double ratio = 1) const;
 
  private:
-  double attention_flops_per_s(bool fp8_cache) const;
-  double linear_prefill_s_per_token(const MixerLayers& layer) const;
-
   const MachineSpec& machine_;
   const LawCoefficients& law_;
   double launch_s_;

@@ -58,16 +58,19 @@ double drafter_pass_s(const PassLaw& drafter, const PassRows& rows, const BatchV
   const ByTerm<double> by_rows = drafter.seconds_by_rows(rows);
   return std::accumulate(by_rows.begin(), by_rows.end(), 0.0) + drafter.prefill_s(batch.prefills) +
          drafter.decode_attention(batch.decode_requests)
-             .attention_s(batch.decode_context_tokens, 0);
+             .attention_s(batch.decode_context_tokens, batch.decode_window_tokens);
 }
 
 /// The first pass sees all of the step's tokens, and each later pass one for each request.
 double drafting_s(const StepLaw& law, const PassRows& verified, const BatchView& batch) {
   const std::int64_t requests = step_requests(batch);
-  BatchView later{requests, batch.decode_context_tokens};
+  const auto window = static_cast<std::int64_t>(law.drafter.window_prefill.window_tokens);
+  BatchView later{requests, batch.decode_context_tokens, {}, batch.decode_window_tokens};
   for (const PrefillChunk& chunk : batch.prefills) {
-    later.decode_context_tokens = saturated_sum(
-        saturated_sum(later.decode_context_tokens, chunk.cached_tokens), chunk.new_tokens);
+    const std::int64_t context = saturated_sum(chunk.cached_tokens, chunk.new_tokens);
+    later.decode_context_tokens = saturated_sum(later.decode_context_tokens, context);
+    later.decode_window_tokens =
+        saturated_sum(later.decode_window_tokens, std::min(context, window));
   }
   // A batch does not count the other ranks' requests, so they are taken to be like this one's.
   const std::int64_t others =

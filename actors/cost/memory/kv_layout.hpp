@@ -64,10 +64,10 @@ struct KvLayout {
   std::int64_t blocks = 0;
   /// In the order in which a request releases them.
   std::vector<KvGroup> groups;
-  /// The window of the model's sliding-window or chunked layers, which all have the same one. It
-  /// limits what they read even under an engine that keeps their whole context.
+  /// The model's longest window, or limit on chosen tokens. It limits what its layers read, also
+  /// where they keep their whole context.
   std::int64_t window_tokens = 0;
-  /// What a request holds whatever its length: linear-attention state that is in no group,
+  /// What a request holds whatever its length: state that is in no group,
   std::int64_t state_blocks = 0;
   /// and a copy of the state for each draft token, to go back to if that is rejected.
   std::int64_t draft_state_blocks = 0;

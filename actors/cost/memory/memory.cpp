@@ -37,9 +37,8 @@ std::int64_t loaded_bytes(const StagePart& stage, const EngineSettings& settings
                                                  model.default_layer.mixer->rope_dim *
                                                  shard.activation_element_bytes;
   // The first stage has the embedding table and the last the head, tied or not.
-  const int tables_in_model = model.tied_embeddings ? 1 : 2;
-  const int tables = std::min(tables_in_model, (stage.is_first ? 1 : 0) + (stage.is_last ? 1 : 0));
-  bytes -= (tables_in_model - tables) * shard.lm_head.bytes();
+  bytes -= stage.is_first || (stage.is_last && model.tied_embeddings) ? 0 : shard.embedding_bytes;
+  bytes -= stage.is_last || model.tied_embeddings ? 0 : shard.lm_head.bytes();
   for (const ExpertLayers& experts : shard.experts) {
     if (!is_mxfp4(experts, settings)) {
       continue;

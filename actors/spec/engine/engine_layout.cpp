@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "base/json.hpp"
+#include "spec/model/gpu_shard.hpp"
+
 namespace orrery {
 namespace {
 
@@ -22,9 +25,21 @@ constexpr auto speculation_keys = std::to_array<Key>({
      .help = "the mean tokens that a request gains in a step, as measured on your traffic",
      .min = 1,
      .required = true},
-    {.name = "method", .type = Key::Type::text, .help = "the drafter", .choices = "mtp eagle"},
-    {.name = "model", .type = Key::Type::text, .help = "a separate draft model"},
+    {.name = "method",
+     .type = Key::Type::text,
+     .help = "the drafter",
+     .choices = "mtp eagle eagle3 draft_model"},
+    {.name = "model", .help = "a separate draft model: a name, a path or a shape"},
 });
+
+std::string usual_draft_method(const ModelShape& model, const ModelShape* draft) {
+  if (draft == nullptr) {
+    return model.mtp_layers > 0 ? "mtp" : "eagle";
+  }
+  return draft->target_states > 2                         ? "eagle3"
+         : draft->target_states > 0 || draft->layers == 1 ? "eagle"
+                                                          : "draft_model";
+}
 
 void check_pipeline(const EngineSettings& settings, const Fields& pool, const ModelShape& model) {
   const std::int64_t stages = settings.pipeline_parallel_size;
@@ -92,7 +107,7 @@ std::span<const Key> speculative_keys() {
   return speculation_keys;
 }
 
-Speculation read_speculation(const Fields& pool, const ModelShape& model) {
+Speculation read_speculation(const Fields& pool, const ModelShape& model, const Node& draft_shape) {
   const Node* given = pool.node("speculative");
   if (given == nullptr) {
     return {};
@@ -100,8 +115,22 @@ Speculation read_speculation(const Fields& pool, const ModelShape& model) {
   const Fields fields = pool.section(*given, speculation_keys, "speculative");
   Speculation speculation{fields.integer("num_speculative_tokens").value_or(0),
                           fields.number("acceptance_length").value_or(1),
-                          fields.text("method").value_or(model.mtp_layers > 0 ? "mtp" : "eagle"),
-                          fields.text("model").value_or("")};
+                          fields.text("method").value_or("")};
+  if (const Node* named = fields.node("model")) {
+    speculation.model = named->text();
+    speculation.shape_document = named->is_map() ? *named : draft_shape;
+  }
+  // MTP layers are the served checkpoint's own, also where an engine loads them from a second file.
+  if (speculation.method == "mtp") {
+    speculation.shape_document = {};
+  } else if (!speculation.shape_document.is_null()) {
+    speculation.shape = std::make_shared<ModelShape>(read_model_shape(speculation.shape_document));
+  }
+  if (speculation.method.empty()) {
+    speculation.method = usual_draft_method(model, speculation.shape.get());
+  } else if (speculation.method == "draft_model" && fields.node("model") == nullptr) {
+    fields.refuse("method", "is draft_model, but there is no model", "Name it under 'model'.");
+  }
   const std::int64_t most = speculation.num_speculative_tokens + 1;
   if (most > 1 && speculation.acceptance_length > static_cast<double>(most)) {
     fields.refuse("acceptance_length",
@@ -119,7 +148,14 @@ Node to_node(const Speculation& speculation) {
   Node map = Node::map({{"method", speculation.method},
                         {"num_speculative_tokens", speculation.num_speculative_tokens},
                         {"acceptance_length", speculation.acceptance_length}});
-  return speculation.model.empty() ? map : map.set("model", speculation.model);
+  if (speculation.shape) {
+    return map.set("model", speculation.shape_document);
+  }
+  return map;
+}
+
+bool Speculation::operator==(const Speculation& other) const {
+  return to_json(to_node(*this)) == to_json(to_node(other));
 }
 
 std::string wider_layout_key(const EngineSettings& settings) {
@@ -155,6 +191,13 @@ void check_layout(const EngineSettings& settings, const Fields& pool, const Mach
       pool.refuse(key, "is set, but enable_expert_parallel is off",
                   "Turn it on, or remove the key.");
     }
+  }
+  if (const auto& draft = settings.speculative.shape;
+      draft && !splits_evenly(*draft, settings.tensor_parallel_size)) {
+    pool.refuse("speculative",
+                fmt::format("names a model whose heads and MLPs {} GPUs cannot share evenly",
+                            settings.tensor_parallel_size),
+                "Use another draft model, or a tensor_parallel_size that suits both.");
   }
   const std::int64_t verified = settings.speculative.num_speculative_tokens + 1;
   if (settings.max_num_batched_tokens < verified) {

@@ -6,7 +6,9 @@ namespace orrery {
 
 std::span<const Key> speculative_keys();
 /// Reads the `speculative` map of a pool, if it has one. Problems go to `pool.refuse`.
-Speculation read_speculation(const Fields& pool, const ModelShape& model);
+/// `draft_shape` is the shape file of the model that it names.
+Speculation read_speculation(const Fields& pool, const ModelShape& model,
+                             const Node& draft_shape = {});
 /// Null if speculation is off.
 Node to_node(const Speculation& speculation);
 

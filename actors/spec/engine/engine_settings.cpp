@@ -274,9 +274,9 @@ void check_width(std::int64_t width, const Fields& pool, const MachineSpec& mach
 
 EngineSettings resolve_engine_settings(const Fields& pool, const EnginePresets& engine,
                                        const MachineSpec& machine, const ModelShape& model,
-                                       Problems& warnings) {
+                                       Problems& warnings, const Node& draft_shape) {
   const EnginePreset& preset = choose_preset(pool, engine, warnings);
-  const Speculation speculation = read_speculation(pool, model);
+  const Speculation speculation = read_speculation(pool, model, draft_shape);
   EngineSettings settings = given_settings(
       defaults_for(pool, engine, preset, machine, model, speculation), pool, engine, preset);
   settings.speculative = speculation;
@@ -298,7 +298,8 @@ EngineSettings resolve_engine_settings(const Fields& pool, const EnginePresets& 
   if (settings.gpu_memory_utilization == 0) {
     settings.gpu_memory_utilization = static_memory_fraction(settings, preset, machine, model);
   }
-  if (preset.block_holds_state && splits_evenly(model, settings.tensor_parallel_size)) {
+  if (preset.block_holds_state && model.keeps_state() &&
+      splits_evenly(model, settings.tensor_parallel_size)) {
     fit_state_in_a_block(settings, model);
   }
   if (model.keeps_state()) {

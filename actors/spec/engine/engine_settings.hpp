@@ -50,12 +50,15 @@ struct Speculation {
   std::int64_t num_speculative_tokens = 0;
   /// The mean tokens that a request gains in a step: from 1 to one more than the draft tokens.
   double acceptance_length = 1;
-  /// mtp or eagle.
+  /// mtp, eagle, eagle3 or draft_model.
   std::string method;
-  /// A separate draft model, named as a topology's `model` is; or else empty.
+  /// A separate draft model as it was named, if that was by a name or a path.
   std::string model;
+  /// Its shape, and the same as a shape file. Null without one.
+  std::shared_ptr<const ModelShape> shape;
+  Node shape_document;
 
-  bool operator==(const Speculation&) const = default;
+  bool operator==(const Speculation& other) const;
 };
 
 /// One pool's engine keys, under vLLM's names, with every default filled in.
@@ -183,7 +186,7 @@ std::span<const Key> engine_keys();
 /// Refusals go to `pool.refuse`, and the result is not to be used if there were any.
 EngineSettings resolve_engine_settings(const Fields& pool, const EnginePresets& engine,
                                        const MachineSpec& machine, const ModelShape& model,
-                                       Problems& warnings);
+                                       Problems& warnings, const Node& draft_shape = {});
 
 /// Every pool key. Resolving it gives the same settings.
 Node to_node(const EngineSettings& settings);

@@ -69,12 +69,29 @@ struct LawCoefficients {
   double attention_fp8_memory_ratio = 1;
   double attention_fp8_compute_ratio = 1;
   double attention_softmax_columns = 0;
+  double attention_tile_tokens = 0;
   double attention_s_per_kv_head = 0;
   double attention_s_per_context_token = 0;
 
   double latent_floor_s = 0;
   double latent_memory_ratio = 1;
   double latent_s_per_context_token = 0;
+  double latent_s_per_head = 0;
+  double latent_serial_share = 0;
+  double latent_compute_ratio = 1;
+  double latent_fp8_memory_ratio = 1;
+  double latent_fp8_compute_ratio = 1;
+  double latent_prefill_ratio = 1;
+  double latent_fp8_prefill_ratio = 1;
+
+  double sparse_memory_ratio = 1;
+  double sparse_fp8_gain = 1;
+  double sparse_prefill_memory_ratio = 1;
+  double sparse_compute_ratio = 1;
+  double indexer_floor_s = 0;
+  double indexer_memory_ratio = 1;
+  double indexer_compute_ratio = 1;
+  double indexer_s_per_score = 0;
 
   double ring_latency_s = 0;
   double pair_latency_ratio = 1;

@@ -4,6 +4,8 @@
 #include <array>
 #include <numeric>
 
+#include "spec/model/usual_formats.hpp"
+
 namespace orrery {
 namespace {
 
@@ -37,11 +39,27 @@ class Slicer {
 
   GpuShard shard() const {
     const std::int64_t vocab_slice = (model_.vocab_size + width_ - 1) / width_;
-    GpuShard shard{.lm_head = unquantized_matrix(model_.hidden_size, vocab_slice, element_bytes_),
+    const bool is_stored = settings_.quantization == model_.quantization;
+    const MatrixFormat head =
+        is_stored && !model_.tied_embeddings ? model_.head_format : MatrixFormat();
+    GpuShard shard{.lm_head = matrix(head, model_.hidden_size, vocab_slice),
+                   .embedding_bytes = model_.hidden_size * vocab_slice * element_bytes_,
                    .activation_element_bytes = element_bytes_,
                    .kv_element_bytes = kv_element_bytes_};
     for (const LayerGroup& group : model_.groups) {
-      add_layers(shard.mixers, mixer(group), group.size());
+      if (group.mixer->is_present) {
+        add_layers(shard.mixers, mixer(group), group.size());
+      }
+      // Every GPU projects a token to the experts' latent, or to the layer's embedding, and back.
+      for (const std::int64_t side : {group.mlp.experts.latent_size, model_.layer_embedding_size}) {
+        if (side > 0) {
+          add_layers(shard.mlps,
+                     {.up = matrix({}, model_.hidden_size, side),
+                      .down = matrix({}, side, model_.hidden_size),
+                      .is_shared = true},
+                     group.size());
+        }
+      }
       if (const std::int64_t slice = group.mlp.intermediate_size / width_; slice > 0) {
         add_layers(shard.mlps, mlp(group, group.mlp.part(), slice), group.size());
       }
@@ -58,20 +76,19 @@ class Slicer {
  private:
   MatrixFormat format_of(const LayerGroup& group, std::string_view part,
                          std::string_view name) const {
-    if (settings_.quantization != model_.quantization) {
-      const bool stays_wide = part == group.mixer->part && group.mixer->stays_wide_in_fp4 &&
-                              settings_.quantization.ends_with("fp4");
-      return {stays_wide ? "" : settings_.quantization};
+    const std::string key = std::string(part).append(".").append(name);
+    auto own = group.formats.find(key);
+    own = own != group.formats.end() ? own : group.formats.find(std::string(part));
+    if (settings_.quantization != model_.quantization &&
+        !usually_stays_wide(model_, settings_.quantization, key)) {
+      return {settings_.quantization};
     }
-    if (!group.formats.empty()) {
-      for (const std::string& key :
-           {std::string(part).append(".").append(name), std::string(part)}) {
-        if (const auto own = group.formats.find(key); own != group.formats.end()) {
-          return own->second;
-        }
-      }
+    if (own != group.formats.end()) {
+      return own->second;
     }
-    return {model_.quantization, model_.weight_only, model_.scales};
+    return settings_.quantization != model_.quantization
+               ? MatrixFormat()
+               : MatrixFormat{model_.quantization, model_.weight_only, model_.scales};
   }
 
   Matrix matrix(const MatrixFormat& stored, std::int64_t inputs, std::int64_t outputs) const {
@@ -101,9 +118,11 @@ class Slicer {
   }
 
   MlpLayers mlp(const LayerGroup& group, std::string_view part, std::int64_t slice) const {
-    return {.up = matrix(format_of(group, part, "gate_up_proj"), model_.hidden_size,
+    const std::int64_t latent = part == "experts" ? group.mlp.experts.latent_size : 0;
+    const std::int64_t token = latent > 0 ? latent : model_.hidden_size;
+    return {.up = matrix(format_of(group, part, "gate_up_proj"), token,
                          (model_.gated_mlp ? 2 : 1) * slice),
-            .down = matrix(format_of(group, part, "down_proj"), slice, model_.hidden_size),
+            .down = matrix(format_of(group, part, "down_proj"), slice, token),
             .is_shared = group.mlp.has_experts()};
   }
 
@@ -205,17 +224,30 @@ GpuShard shard_of(const ModelShape& model, const EngineSettings& settings) {
     shard.kv_bytes_per_token += mixer.layers * mixer.kv_bytes_per_token;
   }
   // Every GPU holds each norm whole. Biases and per-head norms are left out.
-  const std::int64_t norms = (2 * model.layers + 1) * model.hidden_size;
-  const std::int64_t vision = model.vision_parameters / settings.tensor_parallel_size;
-  shard.weights_bytes = layer_weights_bytes(shard) +
-                        (norms + vision) * shard.activation_element_bytes +
-                        (model.tied_embeddings ? 1 : 2) * shard.lm_head.bytes();
+  const std::int64_t norms = (model.sublayers() + 1) * model.hidden_size;
+  // A layer's embedding of a token is the sum of a table's row and a projection of the main one.
+  const std::int64_t divided =
+      model.vision_parameters + model.audio_parameters +
+      model.layers * model.layer_embedding_size * (model.vocab_size + model.hidden_size);
+  shard.weights_bytes =
+      layer_weights_bytes(shard) +
+      (norms + divided / settings.tensor_parallel_size) * shard.activation_element_bytes +
+      shard.embedding_bytes + (model.tied_embeddings ? 0 : shard.lm_head.bytes());
   return shard;
 }
 
 std::int64_t parameter_count(const ModelShape& model) {
   const GpuShard whole = shard_of(model, {.tensor_parallel_size = 1});
   return whole.weights_bytes / whole.activation_element_bytes;
+}
+
+std::int64_t active_parameter_count(const ModelShape& model) {
+  std::int64_t count = parameter_count(model);
+  for (const ExpertLayers& experts : shard_of(model, {.tensor_parallel_size = 1}).experts) {
+    count -= experts.layers * (experts.count - experts.active) *
+             (experts.up.weights() + experts.down.weights());
+  }
+  return count;
 }
 
 }  // namespace orrery

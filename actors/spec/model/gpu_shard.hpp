@@ -13,7 +13,8 @@ struct MlpLayers {
   std::int64_t layers = 0;
   Matrix up;
   Matrix down;
-  /// Whether it is a layer's shared experts, which run as one MLP beside the routed ones.
+  /// Whether it is a layer's shared experts, which run as one MLP beside the routed ones, or the
+  /// projections to the routed experts' latent and back.
   bool is_shared = false;
 
   bool operator==(const MlpLayers&) const = default;
@@ -49,14 +50,15 @@ struct GpuShard {
   /// Dense MLPs come before shared experts.
   std::vector<MlpLayers> mlps;
   std::vector<ExpertLayers> experts;
-  /// Never quantised. The embedding table has the same size.
   Matrix lm_head;
+  /// The embedding table, which is never quantised. With tied embeddings it is the head.
+  std::int64_t embedding_bytes = 0;
   /// Bytes in one element of an activation, and of a cached key or value.
   std::int64_t activation_element_bytes = 0;
   std::int64_t kv_element_bytes = 0;
   /// Keys and values of one token, over all layers.
   std::int64_t kv_bytes_per_token = 0;
-  /// All layers, norms, the embedding table, the head and any image encoder.
+  /// All layers, norms, the embedding table, the head and any encoders.
   std::int64_t weights_bytes = 0;
 };
 
@@ -97,5 +99,7 @@ GpuShard shard_of(const ModelShape& model, const EngineSettings& settings);
 
 /// The whole model's weights, without biases and per-head norms.
 std::int64_t parameter_count(const ModelShape& model);
+/// Those less the experts that a token is not routed to.
+std::int64_t active_parameter_count(const ModelShape& model);
 
 }  // namespace orrery

@@ -23,6 +23,32 @@ Node changed_keys(const Node& own, const Node& text, const std::string& kind) {
 
 }  // namespace
 
+void set_layer_sections(Node& shape, std::string_view key,
+                        const std::function<Node(std::int64_t layer)>& sizes_of) {
+  std::map<std::string, std::size_t> places;
+  std::vector<std::pair<Node, Node>> kinds;
+  for (std::int64_t layer = 0; layer < std::min(size_in(shape, "layers"), max_layers); ++layer) {
+    if (const Node sizes = sizes_of(layer); sizes.is_map()) {
+      const auto [place, is_new] = places.try_emplace(to_json(sizes), kinds.size());
+      if (is_new) {
+        kinds.emplace_back(Node::list().locate(shape.where()), sizes);
+      }
+      kinds[place->second].first.append(Node(layer).locate(shape.where()));
+    }
+  }
+  Node sections = Node::list().locate(shape.where());
+  for (const auto& [layers, sizes] : kinds) {
+    Node section = Node::map({{"layers", layers}}).locate(shape.where());
+    for (const Node& size : sizes.children()) {
+      section.set(size.key(), size);
+    }
+    sections.append(section);
+  }
+  if (!kinds.empty()) {
+    shape.set(key, kinds.size() == 1 ? sections.children().front() : sections);
+  }
+}
+
 void fold_per_layer_config(Node& text) {
   const Node layers = config_value(text, {"per_layer_config"});
   const auto refuse_if = [&](bool is_wrong, const std::string& what) {

@@ -61,10 +61,8 @@ MatrixFormat scheme_of_group(const Node& group) {
   const Node& weights = config_value(group, {"weights", "weight"});
   const std::string format = tensor_format(weights);
   const Node& inputs = config_value(group, {"input_activations", "input_tensors"});
-  if (!inputs.is_null() && tensor_format(inputs) != format) {
-    return {};
-  }
-  return {format, inputs.is_null(), tensor_scales(weights, format)};
+  // Beside activations in another format, as in W4A8, the weights are widened.
+  return {format, tensor_format(inputs) != format, tensor_scales(weights, format)};
 }
 
 /// AWQ and GPTQ.
@@ -80,21 +78,10 @@ MatrixFormat integer_scheme(const Node& quantization, const std::string& method)
   return {format, true, integer_scales(format, group_size_in(quantization, 128), has_zero_point)};
 }
 
-/// Whether some modules have a format of their own. GPTQ's `-:` only leaves modules out.
-bool mixes_formats(const Node& quantization) {
-  return !config_value(quantization, {"layer_quant_config"}).children().empty() ||
-         as_boolean(config_value(quantization, {"lm_head"})) == true ||
-         !std::ranges::all_of(config_value(quantization, {"dynamic"}).children(),
-                              [](const Node& rule) { return rule.key().starts_with("-:"); });
-}
-
 /// Its `quantization` is empty if the format is not modelled.
 MatrixFormat scheme_of(const Node& quantization, const std::string& method) {
-  if (mixes_formats(quantization)) {
-    return {};
-  }
   if (const Node& block = config_value(quantization, {"weight_block_size"});
-      method == "fp8" && !block.is_null()) {
+      (method == "fp8" || method == "mxfp8") && !block.is_null()) {
     return {"fp8", false, block_scales(block)};
   }
   if (method == "fbgemm_fp8" || method.starts_with("FP8_PER_CHANNEL")) {
@@ -103,22 +90,172 @@ MatrixFormat scheme_of(const Node& quantization, const std::string& method) {
   if (method == "fp8" || method.starts_with("FP8")) {
     return {"fp8", false, method.starts_with("FP8_PB") ? Scales{32, 128, 128} : Scales()};
   }
-  if (method == "NVFP4") {
-    return {"nvfp4", false, {8, group_size_in(quantization, 16)}};
+  if (method == "mxfp8" || method == "MXFP8") {
+    return {"fp8", false, {8, 32}};
+  }
+  if (method.find("NVFP4") != std::string::npos) {
+    return {"nvfp4", !method.starts_with("NVFP4"), {8, group_size_in(quantization, 16)}};
+  }
+  if (method.find("MXFP4") != std::string::npos) {
+    return {"mxfp4", method != "MXFP4", {8, 32}};
   }
   if (method == "mxfp4") {
     return {"mxfp4", true};
   }
-  if (method == "awq" || method == "gptq" || method == "W4A16_AWQ") {
+  if (method == "awq" || method == "gptq" || method.ends_with("_AWQ")) {
     return integer_scheme(quantization, method);
   }
   if (method == "quark") {
     return scheme_of_group(config_value(quantization, {"global_quant_config"}));
   }
-  const std::vector<Node>& groups = config_value(quantization, {"config_groups"}).children();
-  const MatrixFormat first = groups.empty() ? MatrixFormat() : scheme_of_group(groups.front());
-  const auto is_same = [&](const Node& group) { return scheme_of_group(group) == first; };
-  return std::ranges::all_of(groups, is_same) ? first : MatrixFormat();
+  return {};
+}
+
+/// Adds a list's entries, also those of lists within it.
+void add_modules(ModuleList& list, const Node& entries) {
+  if (entries.is_scalar()) {
+    list.add(entries.text(), entries.where());
+  }
+  for (const Node& entry : entries.children()) {
+    add_modules(list, entry);
+  }
+}
+
+/// Reads each tool's way of saying which module has which format.
+class RuleReader {
+ public:
+  RuleReader(const Node& quantization, const Node& text)
+      : quantization_(quantization),
+        text_(text),
+        method_(config_value(quantization, {"quant_algo", "quant_method"})),
+        rules_{.source = quantization} {}
+
+  /// Throws InputError.
+  FormatRules read() {
+    if (method_.text() == "MIXED_PRECISION") {
+      read_listed_layers();
+    } else {
+      read_exclusions();
+      read_schemes();
+    }
+    // DeepSeek-V4 states its experts' format apart from that of its other weights.
+    if (config_value(text_, {"expert_dtype"}).text() == "fp4" &&
+        rules_.otherwise.quantization == "fp8") {
+      list_for({"mxfp4", false, {8, 32}}).add("experts", quantization_.where());
+    }
+    return std::move(rules_);
+  }
+
+ private:
+  MatrixFormat modelled(MatrixFormat format, const std::string& name) const {
+    if (format.quantization.empty() || rules_.rules.size() > most_rules) {
+      throw InputError({not_modelled(
+          quantization_,
+          format.quantization.empty()
+              ? "a weight format other than FP8, INT8, FP4 or INT4, here " + in_quotes(name)
+              : "a checkpoint with over 64 formats")});
+    }
+    return format;
+  }
+
+  ModuleList& list_for(const MatrixFormat& format) {
+    const auto rule = std::ranges::find(rules_.rules, format, &FormatRules::Rule::format);
+    return rule != rules_.rules.end() ? rule->modules
+                                      : rules_.rules.emplace_back(ModuleList(), format).modules;
+  }
+
+  /// ModelOpt names every module that it quantised. The others stay as they were.
+  void read_listed_layers() {
+    for (const Node& entry : config_value(quantization_, {"quantized_layers"}).children()) {
+      const std::string& name = config_value(entry, {"quant_algo"}).text();
+      list_for(modelled(scheme_of(entry, name), name)).add(entry.key(), entry.where());
+    }
+    if (const Node& before = config_value(text_, {"quantization_config"});
+        config_value(before, {"quant_method"}).text() == "fp8") {
+      rules_.otherwise = scheme_of(before, "fp8");
+    }
+  }
+
+  void read_exclusions() {
+    ModuleList excluded(method_.text() == "awq" || method_.key() == "quant_algo" ||
+                        method_.text() == "modelopt");
+    for (const char* key :
+         {"ignore", "ignored_layers", "exclude", "exclude_modules", "modules_to_not_convert"}) {
+      add_modules(excluded, config_value(quantization_, {key}));
+    }
+    rules_.rules.push_back({std::move(excluded), {}});
+  }
+
+  void read_schemes() {
+    const std::string& method = method_.text();
+    const Node& groups = config_value(quantization_, {"config_groups"});
+    const MatrixFormat common = scheme_of(quantization_, method);
+    if (groups.children().empty()) {
+      modelled(common, method);
+    }
+    const bool is_stated = !common.quantization.empty();
+    for (const Node& group : groups.children()) {
+      const MatrixFormat format = is_stated ? common : modelled(scheme_of_group(group), method);
+      const Node& targets = config_value(group, {"targets"});
+      if (targets.is_null() || std::ranges::count(targets.children(), "Linear", &Node::text) > 0) {
+        rules_.otherwise = format;
+      } else {
+        add_modules(list_for(format), targets);
+      }
+    }
+    for (const Node& own : config_value(quantization_, {"layer_quant_config"}).children()) {
+      list_for(modelled(scheme_of_group(own), method)).add(own.key(), own.where());
+    }
+    read_gptq_rules(common);
+    if (const Node& only = config_value(quantization_, {"modules_in_block_to_quantize"});
+        !only.children().empty()) {
+      add_modules(list_for(common), only);
+    } else if (groups.children().empty()) {
+      rules_.otherwise = common;
+    }
+  }
+
+  /// A key is an expression, after `-:` to leave modules out, and else with settings for them.
+  void read_gptq_rules(const MatrixFormat& common) {
+    for (const Node& rule : config_value(quantization_, {"dynamic"}).children()) {
+      const std::string& key = rule.key();
+      Node settings = quantization_;
+      for (const Node& setting : rule.children()) {
+        settings.set(setting.key(), setting);
+      }
+      const bool is_marked = key.starts_with("-:") || key.starts_with("+:");
+      list_for(key.starts_with("-:") ? MatrixFormat()
+                                     : modelled(integer_scheme(settings, "gptq"), key))
+          .add("re:" + key.substr(is_marked ? 2 : 0), rule.where());
+    }
+    if (as_boolean(config_value(quantization_, {"lm_head"})) == true) {
+      list_for(common).add("lm_head", quantization_.where());
+    }
+  }
+
+  static constexpr std::size_t most_rules = 64;
+
+  const Node& quantization_;
+  const Node& text_;
+  const Node& method_;
+  FormatRules rules_;
+};
+
+void write_format(const MatrixFormat& format, const Location& where, Node& to) {
+  to.set("quantization", format.quantization);
+  if (format.weight_only) {
+    to.set("weight_only", true);
+  }
+  if (const Scales& scales = format.scales; scales.bits > 0) {
+    Node map = Node::map({{"bits", scales.bits}});
+    if (scales.inputs != 0) {
+      map.set("inputs", Node(scales.inputs).locate(where));
+    }
+    if (scales.outputs != 1) {
+      map.set("outputs", Node(scales.outputs).locate(where));
+    }
+    to.set("scales", map);
+  }
 }
 
 void add_cache_quantization(const Node& quantization, Node& shape, Problems& problems) {
@@ -133,39 +270,34 @@ void add_cache_quantization(const Node& quantization, Node& shape, Problems& pro
 
 }  // namespace
 
-void add_quantization(const Node& quantization, Node& shape, Problems& problems) {
+void add_quantization(const Node& quantization, const Node& text, Node& shape, Problems& problems) {
   add_cache_quantization(quantization, shape, problems);
-  const Node& method = config_value(quantization, {"quant_algo", "quant_method"});
-  const MatrixFormat format = scheme_of(quantization, method.text());
-  if (format.quantization.empty()) {
-    problems.push_back(
-        not_modelled(quantization,
-                     "quantization other than one format of FP8, INT8, FP4 or INT4 throughout, "
-                     "here " +
-                         in_quotes(method.text())));
+  std::vector<PartsInFormat> formats;
+  if (!collect(problems, [&] {
+        FormatRules rules = RuleReader(quantization, text).read();
+        formats = parts_by_format(rules, read_model_shape(shape));
+      })) {
     return;
   }
-  shape.set("quantization", format.quantization);
-  if (!method.is_null()) {
+  shape.set("quantization", formats.front().format.quantization);
+  if (const Node& method = config_value(quantization, {"quant_algo", "quant_method"});
+      !method.is_null()) {
     shape.set("quantization_method", method.key() == "quant_algo" ? "modelopt" : method.text());
   }
-  if (format.weight_only) {
-    shape.set("weight_only", true);
-  }
-  if (const Scales& scales = format.scales; scales.bits > 0) {
-    const auto size = [&](std::int64_t value) { return Node(value).locate(quantization.where()); };
-    Node map = Node::map({{"bits", scales.bits}});
-    if (scales.inputs != 0) {
-      map.set("inputs", size(scales.inputs));
+  write_format(formats.front().format, quantization.where(), shape);
+  Node others = Node::list();
+  for (const auto& [format, parts] : formats) {
+    if (!parts.children().empty() && format.quantization.empty()) {
+      shape.set("unquantized", parts);
+    } else if (!parts.children().empty()) {
+      Node entry = Node::map();
+      write_format(format, quantization.where(), entry);
+      others.append(entry.set("parts", parts));
     }
-    shape.set("scales", scales.outputs == 1 ? map : map.set("outputs", size(scales.outputs)));
   }
-  collect(problems, [&] {
-    if (const Node kept = unquantized_parts(quantization, read_model_shape(shape));
-        !kept.children().empty()) {
-      shape.set("unquantized", kept);
-    }
-  });
+  if (!others.children().empty()) {
+    shape.set("formats", others);
+  }
 }
 
 }  // namespace orrery

@@ -11,9 +11,24 @@
 #include "spec/model/retention.hpp"
 
 // A mixer is the part of a layer through which a token sees earlier ones: some kind of attention.
-// The kinds are in mixer_kinds.cpp. Other code knows a mixer only by what this file declares.
+// The kinds are in the files `*_mixers.cpp`. Other code knows a mixer only by what this file
+// declares.
 
 namespace orrery {
+
+/// Scores every cached entry for each query, so that attention need read only the best.
+struct Indexer {
+  /// Zero if there is none.
+  std::int64_t heads = 0;
+  std::int64_t dim = 0;
+  /// Of the key that it caches for each entry, for all heads.
+  std::int64_t entry_bytes = 0;
+  bool is_fp8 = false;
+  /// Entries are chosen in runs of this many.
+  std::int64_t run_entries = 1;
+
+  bool operator==(const Indexer&) const = default;
+};
 
 /// Layers with the same mixer. Sizes are those of one layer on one GPU.
 struct MixerLayers {
@@ -31,13 +46,24 @@ struct MixerLayers {
   std::int64_t latent_key_dim = 0;
   std::int64_t latent_value_dim = 0;
   Retention retention = Retention::full;
-  /// How far back a token attends. Zero for no limit.
+  /// The most tokens of its context to which a token attends: the nearest, or in a layer that keeps
+  /// them all, those that an indexer chose. Zero for no limit.
   std::int64_t window_tokens = 0;
   /// What a token passes through, in order, one kernel each. The last is the output projection.
   std::vector<Matrix> projections;
+  /// With the indexer's keys. Zero in a layer that reads another layer's cache.
   std::int64_t kv_bytes_per_token = 0;
   /// What a request keeps, whatever its length.
   std::int64_t state_bytes = 0;
+  /// Attention reads the cache in entries of this size, each of which stands for so many tokens.
+  /// Zero tokens for a layer that sees only its `local_tokens`.
+  std::int64_t entry_bytes = 0;
+  std::int64_t entry_tokens = 1;
+  /// The latest tokens, to which it also attends one by one. They are part of `state_bytes`.
+  std::int64_t local_tokens = 0;
+  /// Whether each query gathers its own entries, also in a prefill. They are latents.
+  bool gathers = false;
+  Indexer indexer;
 
   bool operator==(const MixerLayers&) const = default;
 };
@@ -73,8 +99,9 @@ struct Mixer {
   /// One GPU's part. The caller fills in `layers`.
   virtual MixerLayers shard(const ShardContext& context) const = 0;
 
-  /// The key of its `MixerKind`, or else `full_attention`.
+  /// The key of its `MixerKind`, and that of a more general kind that it is a case of.
   std::string_view kind = "full_attention";
+  std::string_view general_kind;
   /// Its key under `unquantized` in a shape file.
   std::string_view part = "attention";
   std::int64_t heads = 0;
@@ -82,25 +109,33 @@ struct Mixer {
   std::int64_t head_dim = 0;
   /// The columns of a head that have a rotary embedding.
   std::int64_t rope_dim = 0;
+  /// The width of the latent that queries are made from. Zero if they are projected in one step.
+  std::int64_t query_rank = 0;
   Retention retention = Retention::full;
   std::int64_t window_tokens = 0;
-  /// Whether it stays unquantised when a pool asks for FP4, and no checkpoint says what to keep.
-  bool stays_wide_in_fp4 = false;
+  /// False in a layer that is only an MLP.
+  bool is_present = true;
 };
 
 class ShapeSection;
+
+/// What a mixer is read from.
+struct MixerSource {
+  const ShapeSection& own;
+  const ShapeSection& top;
+  /// The attention of the layers that no section lists, on which some kinds build.
+  std::shared_ptr<const Mixer> plain;
+};
 
 /// A section of a shape file that describes a mixer. One with a `layers` key is for those layers.
 /// One without takes the place of full attention.
 struct MixerKind {
   Key key;
   std::span<const Key> keys;
-  std::shared_ptr<Mixer> (*read)(const ShapeSection& own, const ShapeSection& top);
+  std::shared_ptr<Mixer> (*read)(const MixerSource& source);
 };
 
+/// Those without `layers` come first.
 std::span<const MixerKind> mixer_kinds();
-
-/// The grouped-query attention that a shape file's top-level keys describe.
-std::shared_ptr<Mixer> read_full_attention(const ShapeSection& top);
 
 }  // namespace orrery

@@ -9,12 +9,18 @@ namespace orrery {
 /// The shape of `count` layers, from layer `first` on. They keep their numbers.
 ModelShape layers_of(const ModelShape& model, std::int64_t first, std::int64_t count);
 
-/// One layer that proposes tokens. It runs on a pipeline's last stage, and shares the model's head.
+/// What proposes tokens: the checkpoint's MTP layers, an EAGLE head or a small model of its own.
+/// It runs on a pipeline's last stage.
 struct Drafter {
+  /// What one pass runs through, and the pool's settings with the drafter's own weight format.
   ModelShape shape;
+  EngineSettings settings;
+  /// What a GPU holds of it. MTP layers take turns, so this may be more than `shape`.
   GpuShard shard;
-  /// Joins a token's embedding to the model's hidden state. Whole on every GPU.
+  /// Joins a token's embedding to the model's hidden states. Whole on every GPU, and empty for a
+  /// model of its own.
   Matrix joint;
+  /// Without what it shares with the model.
   std::int64_t weights_bytes = 0;
 };
 

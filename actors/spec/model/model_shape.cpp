@@ -22,7 +22,9 @@ std::vector<MatrixName> Mlp::matrices() {
 
 std::map<std::string, std::vector<MatrixName>> LayerGroup::matrices_by_part() const {
   std::map<std::string, std::vector<MatrixName>> parts;
-  parts.emplace(mixer->part, mixer->matrices());
+  if (mixer->is_present) {
+    parts.emplace(mixer->part, mixer->matrices());
+  }
   if (mlp.intermediate_size > 0) {
     parts.emplace(mlp.part(), Mlp::matrices());
   }
@@ -33,7 +35,9 @@ std::map<std::string, std::vector<MatrixName>> LayerGroup::matrices_by_part() co
 }
 
 std::int64_t ModelShape::layers_of_kind(std::string_view kind) const {
-  return count_layers(*this, [&](const LayerGroup& group) { return group.mixer->kind == kind; });
+  return count_layers(*this, [&](const LayerGroup& group) {
+    return group.mixer->kind == kind || group.mixer->general_kind == kind;
+  });
 }
 
 std::int64_t ModelShape::layers_keeping(Retention retention) const {
@@ -49,8 +53,15 @@ std::int64_t ModelShape::window_tokens() const {
   return tokens;
 }
 
+std::int64_t ModelShape::sublayers() const {
+  return count_layers(*this, [](const LayerGroup& group) { return group.mixer->is_present; }) +
+         count_layers(*this, [](const LayerGroup& group) { return group.mlp != Mlp{}; });
+}
+
 std::int64_t ModelShape::dense_layers() const {
-  return count_layers(*this, [](const LayerGroup& group) { return !group.mlp.has_experts(); });
+  return count_layers(*this, [](const LayerGroup& group) {
+    return !group.mlp.has_experts() && group.mlp.intermediate_size > 0;
+  });
 }
 
 Mlp ModelShape::expert_mlp() const {

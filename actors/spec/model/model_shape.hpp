@@ -42,12 +42,15 @@ struct Experts {
   /// How many of them a token is routed to.
   std::int64_t active = 0;
   std::int64_t intermediate_size = 0;
+  /// The width to which tokens are projected for the experts. Zero if they keep the hidden size.
+  std::int64_t latent_size = 0;
 
   bool operator==(const Experts&) const = default;
 };
 
 struct Mlp {
   /// The width that every token passes through: the dense MLP's, or that of all shared experts.
+  /// Without experts, zero stands for a layer that is only a mixer.
   std::int64_t intermediate_size = 0;
   Experts experts;
 
@@ -83,10 +86,16 @@ struct ModelShape {
   /// Each of them is in one of the `groups`.
   std::int64_t layers = 0;
   std::vector<LayerGroup> groups;
-  /// What a layer is unless the shape says more of it. The model may have no such layer, but a
-  /// drafter is built from it. Its MLP has no width if every layer has experts.
+  /// What a layer is unless the shape says more of it. The model may have no such layer, but an
+  /// EAGLE drafter is built from it. Its MLP has no width if every layer has experts.
   LayerGroup default_layer;
+  /// What each of the `mtp_layers` is.
+  LayerGroup mtp_layer;
   std::int64_t hidden_size = 0;
+  /// Copies of the hidden state that pass from layer to layer, as with hyper-connections.
+  std::int64_t residual_streams = 1;
+  /// The width of a further embedding that each layer has for every token, or else zero.
+  std::int64_t layer_embedding_size = 0;
   /// A gated MLP has gate, up and down matrices; a plain one has no gate.
   bool gated_mlp = true;
   std::int64_t vocab_size = 0;
@@ -99,14 +108,21 @@ struct ModelShape {
   std::string quantization;
   bool weight_only = false;
   Scales scales;
+  /// Nearly always unquantised.
+  MatrixFormat head_format;
   /// The tool that quantised the weights, such as awq or modelopt; or else empty.
   std::string quantization_method;
   /// "fp8" if the checkpoint asks for a quantised KV cache, or else empty.
   std::string kv_cache_quantization;
-  /// Weights of an image encoder. They take memory, and no time for text.
+  /// Weights of an image encoder and an audio encoder. They take memory, and no time for text.
   std::int64_t vision_parameters = 0;
+  std::int64_t audio_parameters = 0;
   /// The checkpoint's own layers for drafting, by multi-token prediction.
   std::int64_t mtp_layers = 0;
+  /// Whether a quantised checkpoint leaves them in `dtype`.
+  bool has_unquantized_mtp = false;
+  /// For an EAGLE head, whose input joins hidden states of the model that it drafts for: how many.
+  std::int64_t target_states = 0;
   /// Whether the checkpoint comes with Python code that an engine may have to run.
   bool remote_code = false;
 
@@ -114,12 +130,14 @@ struct ModelShape {
   std::int64_t layers_of_kind(std::string_view kind) const;
   std::int64_t layers_keeping(Retention retention) const;
   bool keeps_state() const { return layers_keeping(Retention::state) > 0; }
-  /// The window of the layers that have one, or else zero.
+  /// The longest of the layers' windows and limits on chosen tokens, or else zero.
   std::int64_t window_tokens() const;
+  /// Mixers and MLPs, of which most layers have one each. Each has a norm and an all-reduce.
+  std::int64_t sublayers() const;
 
   std::int64_t dense_layers() const;
-  bool has_experts() const { return dense_layers() < layers; }
-  /// The MLP of the layers with experts, or else all zeros.
+  bool has_experts() const { return expert_mlp().has_experts(); }
+  /// The MLP of the first layer with experts, or else all zeros.
   Mlp expert_mlp() const;
   Experts experts() const { return expert_mlp().experts; }
 };

@@ -20,6 +20,12 @@ constexpr auto expert_keys = std::to_array<Key>({
     size_key("active", "how many of them a token is routed to", 0x1p12),
     size_key("intermediate_size", "the width of one expert", 0x1p16),
     size_key("shared_intermediate_size", "the summed width of the shared experts", 0x1p20, false),
+    size_key("latent_size", "the width of a token at the routed experts", 0x1p17, false),
+});
+
+constexpr auto dense_mlp_keys = std::to_array<Key>({
+    size_key("layers", "the layers with this MLP", max_layers),
+    {"intermediate_size", Key::Type::integer, "its width, or 0 for none", 0, 0x1p20, {}, true},
 });
 
 /// Moves `count` evenly spaced layers out of `from`.
@@ -34,6 +40,18 @@ LayerNumbers take_evenly(LayerNumbers& from, std::int64_t count) {
   return taken;
 }
 
+/// Moves the last `count` layers out of `from`.
+LayerNumbers take_last(LayerNumbers& from, std::int64_t count) {
+  LayerNumbers taken(from.end() - std::min(count, std::ssize(from)), from.end());
+  from.resize(from.size() - taken.size());
+  return taken;
+}
+
+bool grows_a_cache(const std::shared_ptr<const Mixer>& mixer) {
+  const auto matrix = [](std::string_view, std::int64_t, std::int64_t) { return Matrix(); };
+  return mixer->shard({1, 1, 2, 2, matrix}).kv_bytes_per_token > 0;
+}
+
 /// Describes the layers one by one, and then groups those that are alike.
 class LayerReader {
  public:
@@ -45,12 +63,12 @@ class LayerReader {
 
   void read(ModelShape& model) {
     read_mixers();
-    read_experts();
+    read_mlps();
+    model.default_layer = default_;
     // Layers that were misread would only bring false complaints about their matrices.
     if (problems_.empty()) {
-      read_unquantized();
+      read_other_formats(top_, layers_, model, problems_);
     }
-    model.default_layer = default_;
     for (std::int64_t number = 0; number < count_; ++number) {
       const LayerGroup& layer = layers_[number];
       auto group = std::ranges::find_if(model.groups, [&](const LayerGroup& other) {
@@ -62,6 +80,7 @@ class LayerReader {
       }
       group->layers.push_back(number);
     }
+    read_mtp_layer(model);
   }
 
  private:
@@ -71,23 +90,21 @@ class LayerReader {
     return numbers;
   }
 
-  /// The layers that a list names, up to its first fault.
-  LayerNumbers listed(const Node& list, const std::string& path) {
-    std::set<std::int64_t> numbers;
-    for (const Node& item : list.children()) {
-      const std::int64_t number = as_integer(item).value_or(-1);
-      if (number < 0 || number >= count_ || !numbers.insert(number).second) {
-        if (count_ > 0) {
-          problems_.push_back(
-              {item.where(),
-               fmt::format("{} lists {}{}", path, in_quotes(item.text()),
-                           numbers.contains(number) ? " twice" : ", which is not a layer"),
-               fmt::format("List layers by their numbers, from 0 to {}, once each.", count_ - 1)});
-        }
-        break;
+  /// Takes the layers that a section lists out of `free`. `holder` names the section that has one.
+  template <class Holder>
+  LayerNumbers take_listed(const ShapeSection& own, LayerNumbers& free, const Holder& holder) {
+    LayerNumbers numbers =
+        listed_layers(own.layer_list(), own.fields().path_of("layers"), count_, problems_);
+    for (const std::int64_t number : numbers) {
+      if (std::erase(free, number) == 0) {
+        own.fields().refuse(
+            "layers",
+            fmt::format("lists layer {}, but so does {}", number, holder(layers_[number])),
+            "Give each layer one kind of attention, and one MLP.");
+        return {};
       }
     }
-    return {numbers.begin(), numbers.end()};
+    return numbers;
   }
 
   void refuse_if_too_many(std::int64_t layers) const {
@@ -100,15 +117,21 @@ class LayerReader {
   void read_mixers() {
     std::vector<std::pair<std::shared_ptr<const Mixer>, ShapeSection>> kinds;
     for (const MixerKind& kind : mixer_kinds()) {
-      if (top_.fields().has(kind.key.name)) {
-        const ShapeSection own = top_.section(kind.key.name, kind.keys);
-        const std::shared_ptr<Mixer> mixer = kind.read(own, top_);
+      const auto mixer_of = [&](const ShapeSection& own) {
+        std::shared_ptr<Mixer> mixer = kind.read({own, top_, default_.mixer});
         mixer->kind = kind.key.name;
-        if (std::ranges::count(kind.keys, "layers", &Key::name) > 0) {
-          kinds.emplace_back(mixer, own);
-        } else {
-          default_.mixer = mixer;
+        return mixer;
+      };
+      if (std::ranges::count(kind.keys, "layers", &Key::name) > 0) {
+        for (const ShapeSection& own : top_.sections(kind.key.name, kind.keys)) {
+          kinds.emplace_back(mixer_of(own), own);
         }
+      } else if (top_.fields().has(kind.key.name)) {
+        top_.refuse_if(default_.mixer->kind != "full_attention", kind.key.name,
+                       fmt::format("{} and {} both take the place of full attention",
+                                   default_.mixer->kind, kind.key.name),
+                       "Remove one of the two.");
+        default_.mixer = mixer_of(top_.section(kind.key.name, kind.keys));
       }
     }
     layers_.assign(count_, default_);
@@ -118,14 +141,8 @@ class LayerReader {
     for (const auto& [mixer, own] : kinds) {
       all += own.size("layers");
       counted += own.layer_list().is_null() ? own.size("layers") : 0;
-      for (const std::int64_t number : listed(own.layer_list(), own.fields().path_of("layers"))) {
-        if (std::erase(free, number) == 0) {
-          own.fields().refuse(
-              "layers",
-              fmt::format("lists layer {}, but so does {}", number, layers_[number].mixer->kind),
-              "Give each layer one kind of attention.");
-          break;
-        }
+      for (const std::int64_t number :
+           take_listed(own, free, [](const LayerGroup& layer) { return layer.mixer->kind; })) {
         layers_[number].mixer = mixer;
       }
     }
@@ -137,111 +154,72 @@ class LayerReader {
         layers_[number].mixer = mixer;
       }
     }
-    const auto keeps_state = [](const LayerGroup& layer) {
-      return layer.mixer->retention == Retention::state;
-    };
-    if (count_ > 0 && all <= count_) {
-      top_.refuse_if(std::ranges::all_of(layers_, keeps_state), layers_.front().mixer->kind,
-                     "a model with linear attention only, and no KV cache, is not modelled",
-                     "Use a model with at least one full or window layer.");
+    if (count_ > 0 && problems_.empty()) {
+      top_.refuse_if(
+          std::ranges::none_of(layers_, grows_a_cache, &LayerGroup::mixer),
+          layers_.front().mixer->kind,
+          "a model with linear attention only, or otherwise no KV cache, is not modelled",
+          "Use a model with at least one full or window layer.");
     }
   }
 
-  /// Given only a count, a few dense layers come before the experts, and many alternate with them.
-  void read_experts() {
-    const ShapeSection own = top_.section("experts", expert_keys);
-    const Experts experts{own.size("count"), own.size("active"), own.size("intermediate_size")};
-    const std::int64_t sparse = own.size("layers");
-    const std::int64_t dense = count_ - sparse;
+  Mlp read_expert_mlp(const ShapeSection& own) const {
+    const Experts experts{own.size("count"), own.size("active"), own.size("intermediate_size"),
+                          own.size("latent_size")};
     top_.refuse_if(experts.count > 0 && experts.active > experts.count, "experts",
                    fmt::format("{} experts of {} cannot be active", experts.active, experts.count),
                    "Route a token to no more experts than there are.");
-    top_.refuse_if(!top_.fields().has("intermediate_size") && dense > 0, "intermediate_size",
+    return {own.size("shared_intermediate_size"), experts};
+  }
+
+  /// Given only a count, a few dense layers come before the others, and many alternate with them.
+  void read_mlps() {
+    std::vector<std::pair<Mlp, ShapeSection>> kinds;
+    for (const ShapeSection& own : top_.sections("experts", expert_keys)) {
+      kinds.emplace_back(read_expert_mlp(own), own);
+    }
+    for (const ShapeSection& own : top_.sections("dense_mlp", dense_mlp_keys)) {
+      kinds.emplace_back(Mlp{own.size("intermediate_size")}, own);
+    }
+    const auto holder = [](const LayerGroup& layer) {
+      return layer.mlp.has_experts() ? "experts" : "dense_mlp";
+    };
+    LayerNumbers free = all_layers();
+    std::int64_t all = 0;
+    for (const auto& [mlp, own] : kinds) {
+      all += own.size("layers");
+      for (const std::int64_t number : take_listed(own, free, holder)) {
+        layers_[number].mlp = mlp;
+      }
+    }
+    for (const auto& [mlp, own] : kinds) {
+      const std::int64_t count = own.layer_list().is_null() ? own.size("layers") : 0;
+      for (const std::int64_t number :
+           2 * count > std::ssize(free) ? take_last(free, count) : take_evenly(free, count)) {
+        layers_[number].mlp = mlp;
+      }
+    }
+    top_.refuse_if(!top_.fields().has("intermediate_size") && all < count_, "intermediate_size",
                    "intermediate_size is missing", "Add it: the width of the dense MLP.");
-    refuse_if_too_many(sparse);
-    LayerNumbers numbers = all_layers();
-    if (!own.layer_list().is_null()) {
-      numbers = listed(own.layer_list(), "experts.layers");
-    } else if (dense < sparse) {
-      std::erase_if(numbers, [&](std::int64_t number) { return number < dense; });
-    } else {
-      numbers = take_evenly(numbers, sparse);
-    }
-    for (const std::int64_t number : numbers) {
-      layers_[number].mlp = {own.size("shared_intermediate_size"), experts};
-    }
-    if (dense == 0) {
+    refuse_if_too_many(all);
+    if (all == count_) {
       default_.mlp = {};
     }
   }
 
-  void read_unquantized() {
-    const Node* given = top_.fields().node("unquantized");
-    if (given == nullptr) {
-      return;
+  void read_mtp_layer(ModelShape& model) const {
+    LayerGroup& layer = model.mtp_layer = model.default_layer;
+    if (model.has_experts() && !top_.flag("mtp_dense")) {
+      layer.mlp = model.expert_mlp();
     }
-    // A part may be named even if no layer has it, since a drafter's layer might.
-    std::map<std::string, std::set<std::string>> known{{"attention", {}},
-                                                       {"linear_attention", {}},
-                                                       {"dense_mlp", {}},
-                                                       {"shared_experts", {}},
-                                                       {"experts", {}}};
-    for (const LayerGroup& layer : layers_) {
-      for (const auto& [part, matrices] : layer.matrices_by_part()) {
-        std::set<std::string>& names = known[part];
-        for (const MatrixName& matrix : matrices) {
-          names.insert(matrix.name);
-        }
-      }
-    }
-    std::vector<Key> keys;
-    keys.reserve(known.size());
-    for (const auto& [part, names] : known) {
-      keys.push_back({part});
-    }
-    const Fields parts = top_.fields().section(*given, keys, "unquantized");
-    for (const auto& [part, names] : known) {
-      const Node* value = parts.node(part);
-      if (value == nullptr || !value->is_map() || names.empty()) {
-        keep_unquantized(parts, part, part, part);
-        continue;
-      }
-      keys.clear();
-      for (const std::string& name : names) {
-        keys.push_back({name});
-      }
-      const Fields matrices = parts.section(*value, keys, part);
-      for (const std::string& name : names) {
-        keep_unquantized(matrices, name, part, fmt::format("{}.{}", part, name));
-      }
-    }
-  }
-
-  /// The value under `key` says in which layers `matrices`, of `part`, stay in the model's dtype.
-  void keep_unquantized(const Fields& fields, const std::string& key, const std::string& part,
-                        const std::string& matrices) {
-    const Node* value = fields.node(key);
-    if (value == nullptr || as_boolean(*value) == false) {
-      return;
-    }
-    if (as_boolean(*value) == true) {
-      default_.formats[matrices] = {};
-      for (LayerGroup& layer : layers_) {
-        layer.formats[matrices] = {};
-      }
-    } else if (!value->is_list()) {
-      fields.refuse(key, "is neither true, false nor a list of layers",
-                    "Write true for every layer, or their numbers, such as [0, 1].");
-    } else {
-      for (const std::int64_t number : listed(*value, fields.path_of(key))) {
-        if (!layers_[number].matrices_by_part().contains(part)) {
-          fields.refuse(key, fmt::format("lists layer {}, which has no {}", number, part),
-                        "Check the number. If a kind of layer gives only a count under 'layers', "
-                        "list its layers there instead.");
-          return;
-        }
-        layers_[number].formats[matrices] = {};
-      }
+    if (const std::string kind = top_.text("mtp_attention"); !kind.empty() && problems_.empty()) {
+      const auto like = std::ranges::find_if(layers_, [&](const LayerGroup& other) {
+        return other.mixer->kind == kind && grows_a_cache(other.mixer);
+      });
+      top_.refuse_if(like == layers_.end(), "mtp_attention",
+                     fmt::format("no layer with a KV cache is of the kind {}", in_quotes(kind)),
+                     "Name a section of this file, such as sparse_attention, or remove the key.");
+      layer.mixer = like != layers_.end() ? like->mixer : layer.mixer;
     }
   }
 
@@ -254,6 +232,25 @@ class LayerReader {
 };
 
 }  // namespace
+
+std::vector<std::int64_t> listed_layers(const Node& list, const std::string& path,
+                                        std::int64_t count, Problems& problems) {
+  std::set<std::int64_t> numbers;
+  for (const Node& item : list.children()) {
+    const std::int64_t number = as_integer(item).value_or(-1);
+    if (number < 0 || number >= count || !numbers.insert(number).second) {
+      if (count > 0) {
+        problems.push_back(
+            {item.where(),
+             fmt::format("{} lists {}{}", path, in_quotes(item.text()),
+                         numbers.contains(number) ? " twice" : ", which is not a layer"),
+             fmt::format("List layers by their numbers, from 0 to {}, once each.", count - 1)});
+      }
+      break;
+    }
+  }
+  return {numbers.begin(), numbers.end()};
+}
 
 void read_layer_groups(const ShapeSection& top, ModelShape& model, Problems& problems) {
   LayerReader(top, problems).read(model);

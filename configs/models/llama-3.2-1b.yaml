@@ -1,0 +1,16 @@
+schema_version: 1
+name: llama-3.2-1b
+notes: The sizes of meta-llama/Llama-3.2-1B.
+model_type: llama
+layers: 16
+hidden_size: 2048
+attention_heads: 32
+kv_heads: 8
+head_dim: 64
+intermediate_size: 8192
+gated_mlp: true
+vocab_size: 128256
+tied_embeddings: true
+max_context_tokens: 131072
+dtype: bfloat16
+mtp_layers: 0
