@@ -1,6 +1,6 @@
 """The terms that `orrery` reports, against rows of the kernel tables.
 
-Usage: check_terms.py ORRERY DATA_FOLDER
+Usage: check_terms.py ORRERY DATA_FOLDER [ROWS_IN_A_CELL]
 
 Unlike the fit, this sees what a user sees: the shipped constants under the default engine, with the
 router in `mlp.experts`. Each row becomes a model of one layer. Exits with 1 if a target is missed.
@@ -18,7 +18,7 @@ import sys
 import tempfile
 
 TARGET = 0.15
-ROWS_IN_A_CELL = 40
+ROWS_IN_A_CELL = int(sys.argv[3]) if len(sys.argv) > 3 else 100
 WIDTHS = (1, 2, 4, 8, 16, 32, 64)
 MACHINES = {"h100_sxm": "h100-sxm", "h200_sxm": "h200-sxm", "b200_sxm": "b200", "b300_sxm": "b300",
             "gb200": "gb200", "gb300": "gb300", "a100_sxm": "a100-sxm-80gb", "l40s": "l40s"}
@@ -85,12 +85,24 @@ def experts_error(machine, row, backend):
     model = one_layer(row["moe_dtype"], row["hidden_size"], row["inter_size"], row["num_experts"], row["topk"])
     gpus, tokens = row["moe_ep_size"], row["num_tokens"]
     keys = {"tensor_parallel_size": gpus}
-    if backend:
+    if tokens % gpus == 0:
+        keys = {"data_parallel_size": gpus, "all2all_backend": backend or "allgather_reducescatter"}
         tokens //= gpus
-        keys = {"data_parallel_size": gpus, "all2all_backend": backend,
-                "enable_eplb": row["distribution"].endswith("_eplb"),
-                "num_redundant_experts": row.get("num_slots", row["num_experts"]) - row["num_experts"]}
+    if "num_slots" in row:
+        keys.update(enable_eplb=row["distribution"].endswith("_eplb"),
+                    num_redundant_experts=row["num_slots"] - row["num_experts"])
     return term_s("mlp.experts", machine, model, tokens, **keys) * 1e3 / float(row["latency"]) - 1
+
+
+def of_deployed_kernels(rows):
+    """Leaves out a format whose weights a faster kernel of the same table can run."""
+    def mean_ms(dtype):
+        return statistics.geometric_mean([float(row["latency"]) for row in rows if row["moe_dtype"] == dtype] or [1e9])
+    dtypes = {row["moe_dtype"] for row in rows}
+    beaten = {"w4a16_mxfp4"} if "w4a8_mxfp4_mxfp8" in dtypes else set()
+    if "fp8_block" in dtypes and mean_ms("fp8") > mean_ms("fp8_block"):
+        beaten.add("fp8")
+    return [row for row in rows if row["moe_dtype"] not in beaten]
 
 
 def check_experts(tables):
@@ -105,7 +117,7 @@ def check_experts(tables):
                     and row["hidden_size"] != 2688 and row["topk"] != 22
                     and (not backend or row["num_tokens"] % row["moe_ep_size"] == 0)
                     and (row["distribution"].endswith("_eplb") or row.get("num_slots") in (None, row["num_experts"]))]
-            if rows:
+            if rows := of_deployed_kernels(rows):
                 met &= print_row(f"{machine}, {backend or 'all-gather'}", [
                     median_error([row for row in rows if row["moe_ep_size"] == width],
                                  lambda row: experts_error(machine, row, backend))

@@ -33,7 +33,8 @@ std::optional<ExpertRow> expert_row(DataTable& table) {
   // The tables do not say that Nemotron's experts have no gate, so its two shapes are left out.
   const bool has_no_gate = hidden == 2688 || active == 22;
   if (!table.text("distribution").starts_with("power_law_1.01") || has_no_gate || slices < 1 ||
-      slices > 8 || sets < 1 || sets * slices > 64 || active < 1 || active > experts) {
+      slices > 8 || sets < 1 || (sets > 1 && slices > 1) || sets * slices > 64 || active < 1 ||
+      active > experts) {
     return std::nullopt;
   }
   const std::string type(table.text("moe_dtype"));
@@ -44,7 +45,7 @@ std::optional<ExpertRow> expert_row(DataTable& table) {
     return std::nullopt;
   }
   return ExpertRow{type,
-                   {1, experts, active, {}, *up, *down, sets},
+                   {1, experts, active, unquantized_matrix(hidden, experts, 2), *up, *down, sets},
                    table.count("num_tokens"),
                    latency_s(table)};
 }
@@ -61,8 +62,11 @@ std::vector<ExpertRow> expert_rows(const std::string& folder, const std::string&
   return rows;
 }
 
+/// The whole term is fitted, though the rows have no router. That leaves it a few microseconds
+/// short, which engines win back by running the shared experts beside the router.
 void add_row(const std::string& kind, const ExpertRow& row, ExpertFeed feed,
              TableBuilder& builder) {
+  feed.ranks = row.layers.spread;
   builder.add(Stage::experts, kind, row.measured_s,
               [layers = row.layers, tokens = row.tokens, feed](const KernelLaws& laws) {
                 return experts_law(laws, layers, feed).seconds(tokens);
@@ -86,7 +90,8 @@ void add_gathered(std::vector<ExpertRow> rows, TableBuilder& builder) {
       row.measured_s = block == block_s.end() ? 0 : std::min(row.measured_s, block->second);
     }
     if (row.type != "w4a16_mxfp4" || !has_w4a8) {
-      add_row(row.type + " experts", row, {}, builder);
+      // As a kind of their own, the few wide rows are not crowded out of the sample.
+      add_row(row.type + (row.layers.spread > 8 ? " experts, wide" : " experts"), row, {}, builder);
     }
   }
 }
@@ -94,7 +99,8 @@ void add_gathered(std::vector<ExpertRow> rows, TableBuilder& builder) {
 /// These were launched from Python, which hides any kernel that is not well above the fastest row.
 void add_contiguous(const std::vector<ExpertRow>& rows, TableBuilder& builder) {
   for (const ExpertRow& row : rows) {
-    if (row.measured_s > 2 * std::ranges::min(rows, {}, &ExpertRow::measured_s).measured_s) {
+    if (row.tokens >= 4096 &&
+        row.measured_s > 3 * std::ranges::min(rows, {}, &ExpertRow::measured_s).measured_s) {
       add_row("dispatched fp8_block experts, prefill", row, {.is_dispatched = true}, builder);
     }
   }
@@ -117,7 +123,10 @@ void add_with_balancer(const std::string& path, TableBuilder& builder) {
 void add_expert_timings(const std::string& folder, TableBuilder& builder) {
   add_gathered(expert_rows(folder, "moe"), builder);
   for (const ExpertRow& row : expert_rows(folder, "wideep_generation_moe")) {
-    add_row("dispatched fp8_block experts, decode", row, {.is_dispatched = true}, builder);
+    // With fewer tokens, this table's GPU reads more experts than random routing would give it.
+    if (row.tokens * row.layers.active >= 2 * row.layers.count) {
+      add_row("dispatched fp8_block experts, decode", row, {.is_dispatched = true}, builder);
+    }
   }
   add_contiguous(expert_rows(folder, "wideep_context_moe"), builder);
   for (const std::string& path : table_paths(folder, "wideep_moe")) {

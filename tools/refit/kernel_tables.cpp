@@ -1,5 +1,7 @@
 #include "tools/refit/kernel_tables.hpp"
 
+#include <utility>
+
 #include "tools/refit/attention_tables.hpp"
 
 namespace orrery::refit {
@@ -20,32 +22,55 @@ void add_product(TableBuilder& builder, const std::string& kind, double measured
               });
 }
 
+struct ProductRow {
+  Matrix matrix;
+  std::int64_t tokens = 0;
+  double measured_s = 0;
+};
+
+/// These rows quantise their input with several kernels, where engines compile one. So each is
+/// set against the narrowest product of the same input, which has the same cast.
+void add_fp8_products(const std::vector<ProductRow>& rows, TableBuilder& builder) {
+  std::map<std::pair<std::int64_t, std::int64_t>, ProductRow> narrowest;
+  for (const ProductRow& row : rows) {
+    ProductRow& known = narrowest.try_emplace({row.tokens, row.matrix.inputs}, row).first->second;
+    known = row.matrix.outputs < known.matrix.outputs ? row : known;
+  }
+  for (const ProductRow& row : rows) {
+    const ProductRow& base = narrowest.at({row.tokens, row.matrix.inputs});
+    if (row.matrix.outputs >= 4 * base.matrix.outputs) {
+      builder.add(Stage::products, "fp8 product", row.measured_s, [=](const KernelLaws& laws) {
+        return base.measured_s + laws.product(row.matrix).seconds(real(row.tokens)) -
+               laws.product(base.matrix).seconds(real(row.tokens));
+      });
+    }
+  }
+}
+
 void read_products(const std::string& path, TableBuilder& builder) {
-  struct Row {
-    Matrix matrix;
-    std::int64_t tokens = 0;
-    double measured_s = 0;
-  };
-  std::map<std::string, std::vector<Row>> by_type;
+  std::map<std::string, std::vector<ProductRow>> by_type;
   for (DataTable table(path, "gemm_dtype m n k latency"); table.next_row();) {
     const std::int64_t tokens = table.count("m");
     const std::int64_t inputs = table.count("k");
     const std::int64_t outputs = table.count("n");
     const auto matrix = matrix_of(table.text("gemm_dtype"), inputs, outputs);
-    // Engines pad to sizes that the kernels like, and no model's shard is as small as the least.
-    if (matrix && tokens <= max_tokens && tokens % 4 == 0 && std::min(inputs, outputs) >= 512 &&
-        inputs <= 16'384 && inputs * outputs >= 2'000'000) {
+    // Engines pad to sizes that the kernels like, and few shards are as small as the smallest.
+    if (matrix && tokens <= max_tokens && tokens % 4 == 0 && std::min(inputs, outputs) >= 1024 &&
+        inputs <= 16'384 && inputs * outputs >= 4'000'000) {
       by_type[std::string(table.text("gemm_dtype"))].push_back({*matrix, tokens, latency_s(table)});
     }
   }
+  add_fp8_products(std::exchange(by_type["fp8"], {}), builder);
+  // Block FP8 was launched from Python, which hides any kernel not well above the fastest row.
+  if (std::vector<ProductRow>& rows = by_type["fp8_block"]; !rows.empty()) {
+    const double hidden_s = 2.5 * std::ranges::min(rows, {}, &ProductRow::measured_s).measured_s;
+    std::erase_if(rows, [&](const ProductRow& row) {
+      return row.measured_s < hidden_s || row.tokens < 1024;
+    });
+  }
   for (const auto& [type, rows] : by_type) {
-    // Block FP8 was launched from Python, which hides any kernel not well above the fastest row.
-    const double hidden_s =
-        type == "fp8_block" ? 2.5 * std::ranges::min(rows, {}, &Row::measured_s).measured_s : 0;
-    for (const Row& row : rows) {
-      if (row.measured_s > hidden_s && (hidden_s == 0 || row.tokens >= 1024)) {
-        add_product(builder, type + " product", row.measured_s, row.matrix, row.tokens);
-      }
+    for (const ProductRow& row : rows) {
+      add_product(builder, type + " product", row.measured_s, row.matrix, row.tokens);
     }
   }
 }

@@ -187,7 +187,7 @@ void add_published_transfers(const std::string& path, std::string_view gpu, Tabl
         layers * 512 * table.count("prompt_tokens") + 128 * table.count("message_bytes");
     const double line_s =
         static_cast<double>(bytes) / (table.number("line_rate_gb_per_s").value_or(400) / 8 * 1e9);
-    if (gpu == (layers > 0 ? "H800" : "MI300X")) {
+    if (layers > 0 ? gpu == "H800" : gpu.starts_with("MI")) {
       builder.add(Stage::kv_transfer, "KV transfer", table.number("transfer_ms").value_or(0) / 1e3,
                   [=](const KernelLaws& laws) {
                     const MachineSpec::Link& link = laws.machine().inter_node;

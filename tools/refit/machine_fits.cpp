@@ -87,9 +87,13 @@ void fit_stage(MachineFit& fit, Stage stage) {
   const auto errors_of = [&](const MachineSpec& machine) {
     std::vector<double> errors;
     for (const KernelTable& table : fit.tables.tables) {
-      for (const double error :
-           table.stage == stage ? errors_on(table, machine) : std::vector<double>{}) {
-        errors.push_back(error / expected_kernel_error);
+      if (table.stage != stage) {
+        continue;
+      }
+      // Rows are not independent, so a short table counts about as much as one of 200.
+      const std::size_t repeats = 1 + 200 / table.timings.size();
+      for (const double error : errors_on(table, machine)) {
+        errors.insert(errors.end(), repeats, error / expected_kernel_error);
       }
     }
     return errors;
@@ -103,8 +107,8 @@ void fit_stage(MachineFit& fit, Stage stage) {
     MachineSpec changed = fit.machine;
     timing_field(changed, prior.path) *= 0.5;
     if (errors_of(changed) != before) {
-      // Where a table's rows are many, their errors are not independent.
-      free_fields.push_back({prior.path, before.size() > 100 ? prior.spread / 4 : prior.spread});
+      // The priors are tightened for the same reason.
+      free_fields.push_back({prior.path, prior.spread / 4});
       fit.table_paths.insert(prior.path);
     }
   }

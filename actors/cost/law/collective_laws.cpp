@@ -125,7 +125,12 @@ ExchangeLaw exchange_law(const KernelLaws& kernels, Exchange exchange, const Exc
   const auto repeats = static_cast<double>(layers.layers);
   const auto elements = static_cast<double>(layers.up.inputs);
   const auto others = static_cast<double>(group.ranks - 1);
-  const double near_s = 1 / near_bytes_per_s(kernels, group.near_gpus, own.derate);
+  // Behind an NVLink switch, kernels that write to their peers are as fast among two as among
+  // eight.
+  const bool is_any_width =
+      exchange != Exchange::gather && own.derate > 0 && machine.device.vendor != "amd";
+  const double near_s =
+      1 / near_bytes_per_s(kernels, is_any_width ? 8 : group.near_gpus, own.derate);
   const double far_s = 1 / far_bytes_per_s(kernels, own.far_derate);
   const double near_latency_s = fitted_or(own.latency_s, 2 * machine.intra_node.link_latency_s);
   const double far_latency_s = fitted_or(own.far_latency_s, 2 * machine.inter_node.link_latency_s);

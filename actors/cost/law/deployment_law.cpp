@@ -127,17 +127,11 @@ class LawBuilder {
   void add_experts(const ExpertLayers& experts) {
     const double layers = real(experts.layers);
     const PoolExchange exchange = pool_exchange(machine_, settings_);
-    law_.experts.add(experts_law(kernels_, experts,
-                                 {.is_dispatched = exchange.decode != Exchange::gather,
-                                  .is_balanced = settings_.enable_eplb}));
-    // A router is so narrow that reading the tokens takes longer than the arithmetic.
-    // Each rank routes only its own.
     const std::int64_t ranks = settings_.data_parallel_size;
-    const Roofline router = kernels_.product(experts.router);
-    law_.experts.routing.add(
-        {router.floor_s + router.weights_s,
-         std::max(router.memory_s_per_row, router.compute_s_per_row) / real(ranks)},
-        layers);
+    law_.experts.add(experts_law(kernels_, experts,
+                                 {.ranks = ranks,
+                                  .is_dispatched = exchange.decode != Exchange::gather,
+                                  .is_balanced = settings_.enable_eplb}));
     launches_ += layers * (kernels_for_experts + 1);
     if (ranks > 1) {
       law_.other_ranks = ranks - 1;

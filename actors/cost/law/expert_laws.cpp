@@ -54,10 +54,11 @@ struct ExpertRatios {
 ExpertRatios ratios_of(const KernelLaws& kernels, const Matrix& up, bool is_dispatched) {
   const LawCoefficients& law = kernels.coefficients();
   const bool is_fp4 = up.format == WeightFormat::fp4;
-  ExpertRatios ratios{law.experts_memory_ratio, law.experts_compute_ratio, 1,
+  ExpertRatios ratios{law.experts_memory_ratio, law.experts_compute_ratio, law.experts_floor_ratio,
                       law.experts_routing_ratio};
   if (kernels.casts_input(up)) {
-    ratios.apply({law.experts_quantized_memory_ratio, law.experts_quantized_compute_ratio});
+    ratios.apply({law.experts_quantized_memory_ratio, law.experts_quantized_compute_ratio,
+                  law.experts_quantized_floor_ratio, law.experts_quantized_routing_ratio});
     if (is_fp4) {
       ratios.apply({law.fp4_experts_memory_ratio, law.fp4_experts_compute_ratio,
                     law.fp4_experts_floor_ratio, law.fp4_experts_routing_ratio});
@@ -74,7 +75,8 @@ ExpertRatios ratios_of(const KernelLaws& kernels, const Matrix& up, bool is_disp
     }
   } else if (up.is_quantized()) {
     ratios.apply({law.experts_weight_only_memory_ratio, law.experts_weight_only_compute_ratio,
-                  law.experts_weight_only_floor_ratio, law.experts_weight_only_routing_ratio});
+                  law.experts_weight_only_floor_ratio, law.experts_weight_only_routing_ratio,
+                  law.experts_weight_only_serial_ratio});
     if (is_fp4) {
       ratios.apply({law.widened_fp4_memory_ratio, law.widened_fp4_compute_ratio,
                     law.widened_fp4_floor_ratio, law.widened_fp4_routing_ratio});
@@ -122,23 +124,31 @@ ExpertsLaw experts_law(const KernelLaws& kernels, const ExpertLayers& layers, Ex
       repeats * active * moved * KernelLaws::activation_bytes /
       (device.memory.bandwidth_bytes_per_s * device.memory.derate * ratios.routing);
   const std::array<double, 8> chances = skewed_chances(active / slots, law.experts_routing_skew);
-  return {
-      .routing = {repeats * (kernels_for_experts * device.kernel_launch_s + law.experts_floor_s) *
-                      ratios.floor,
-                  feed.is_dispatched ? 0 : moving_s},
-      .weights_s = repeats * held * weights * layers.up.bits_per_weight / 8 /
-                   kernels.read_bytes_per_s(ratios.memory),
-      .compute_s_per_token = repeats * active * held_share * 2 * weights /
-                             kernels.flops_per_s(layers.up, ratios.compute),
-      .serial_share = std::min(1.0, law.experts_serial_share * ratios.serial),
-      .chances = chances,
-      .lead = expected_largest(layers.spread),
-      .held = held,
-      .choices_per_token = active * held_share,
-      .popularity_variance = relative_variance(chances, active / slots) / held *
-                             law.experts_load_variance_ratio *
-                             (feed.is_balanced ? unbalanced_share(law, layers) : 1),
-      .moving_s_per_token = feed.is_dispatched ? moving_s : 0};
+  const double floor_s =
+      (kernels_for_experts * device.kernel_launch_s + law.experts_floor_s) * ratios.floor;
+  const double expert_s =
+      weights * layers.up.bits_per_weight / 8 / kernels.read_bytes_per_s(ratios.memory);
+  Line routing{repeats * (floor_s + law.experts_ramp_experts * expert_s),
+               feed.is_dispatched ? 0 : moving_s};
+  // A router is so narrow that reading the tokens takes longer than the arithmetic.
+  const Roofline router = kernels.product(layers.router);
+  routing.add({router.floor_s + router.weights_s,
+               std::max(router.memory_s_per_row, router.compute_s_per_row) /
+                   static_cast<double>(feed.ranks)},
+              repeats);
+  return {.routing = routing,
+          .weights_s = repeats * held * expert_s,
+          .compute_s_per_token = repeats * active * held_share * 2 * weights /
+                                 kernels.flops_per_s(layers.up, ratios.compute),
+          .serial_share = std::min(1.0, law.experts_serial_share * ratios.serial),
+          .chances = chances,
+          .lead = expected_largest(layers.spread),
+          .held = held,
+          .choices_per_token = active * held_share,
+          .popularity_variance = relative_variance(chances, active / slots) / held *
+                                 law.experts_load_variance_ratio *
+                                 (feed.is_balanced ? unbalanced_share(law, layers) : 1),
+          .moving_s_per_token = feed.is_dispatched ? moving_s : 0};
 }
 
 }  // namespace orrery

@@ -47,8 +47,7 @@ Roofline KernelLaws::product(const Matrix& matrix) const {
   const double ratio =
       matrix.format == WeightFormat::unquantized ? 1 : law_.product_quantized_memory_ratio;
   const double row_bytes = (as_real(matrix.inputs) + as_real(matrix.outputs)) * activation_bytes;
-  return {.floor_s =
-              launch_s_ + law_.product_floor_s + as_real(matrix.inputs) * law_.product_s_per_input,
+  return {.floor_s = launch_s_ + law_.product_floor_s,
           .weights_s = weights * matrix.bits_per_weight / 8 / read_bytes_per_s(ratio),
           .memory_s_per_row = row_bytes / bytes_per_s_,
           .compute_s_per_row = 2 * weights / flops_per_s(matrix),
@@ -59,9 +58,8 @@ Line KernelLaws::cast(const Matrix& matrix) const {
   if (!casts_input(matrix)) {
     return {};
   }
-  const bool by_block = matrix.has_block_scales || matrix.format == WeightFormat::fp4;
-  const double ratio = law_.cast_memory_ratio * (by_block ? law_.block_cast_memory_ratio : 1);
-  return {launch_s_, as_real(matrix.inputs) * (activation_bytes + 1) / (bytes_per_s_ * ratio)};
+  return {launch_s_, as_real(matrix.inputs) * (activation_bytes + 1) /
+                         (bytes_per_s_ * law_.cast_memory_ratio)};
 }
 
 Line KernelLaws::elementwise(double bytes_per_token) const {

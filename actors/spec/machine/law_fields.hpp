@@ -38,7 +38,12 @@ struct LawCoefficients {
   double experts_weight_only_memory_ratio = 1;
   double experts_weight_only_compute_ratio = 1;
   double experts_weight_only_floor_ratio = 1;
+  double experts_weight_only_serial_ratio = 1;
+  double experts_quantized_floor_ratio = 1;
+  double experts_quantized_routing_ratio = 1;
+  double experts_floor_ratio = 1;
   double experts_routing_ratio = 1;
+  double experts_ramp_experts = 0;
   double experts_load_variance_ratio = 1;
   double experts_balanced_variance_ratio = 0.2;
 

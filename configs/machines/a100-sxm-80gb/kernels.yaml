@@ -8,15 +8,15 @@ provenance:
   notes: Fitted on NVIDIA's aiconfigurator kernel tables (Apache-2.0).
   overrides: [device, interconnect, fitted_law]
 device:
-  kernel_launch_s: 2.26e-06
+  kernel_launch_s: 2.237e-06
   memory:
-    derate: 0.8147
+    derate: 0.7723
   compute:
-    derate: 0.8829
+    derate: 0.8871
 interconnect:
   intra_node:
-    link_latency_s: 6.089e-06
-    derate: 0.6582
+    link_latency_s: 6.083e-06
+    derate: 0.6583
 fitted_law:
   bare: true
   range:
@@ -24,33 +24,41 @@ fitted_law:
     max_requests: 512
     max_context_tokens: 131072
   product:
-    floor_s: 2.544e-06
-    serial_share: 0.5283
-    s_per_input: 2.546e-10
+    floor_s: 3.414e-06
+    serial_share: 0.4473
   experts:
-    floor_s: 1.239e-05
-    serial_share: 0.3794
-    padding_columns: 22.49
-    routing_skew: 0.7589
-    memory_ratio: 0.6979
-    compute_ratio: 0.4418
-    routing_ratio: 1.118
-    load_variance_ratio: 3.915
+    floor_s: 9.209e-06
+    serial_share: 0.3493
+    padding_columns: 22.53
+    routing_skew: 0.6981
+    memory_ratio: 0.813
+    compute_ratio: 0.4816
+    floor_ratio: 1.609
+    routing_ratio: 0.94
+    ramp_experts: 0.4936
+    load_variance_ratio: 5.225
   attention:
-    floor_s: 1.845e-05
-    memory_ratio: 0.928
-    compute_ratio: 0.8991
-    softmax_columns: 133.6
-    s_per_kv_head: 8.337e-09
-    s_per_context_token: 2.6e-10
+    floor_s: 1.762e-05
+    memory_ratio: 0.9745
+    compute_ratio: 1.003
+    softmax_columns: 114.9
+    tile_tokens: 207.9
+    s_per_kv_head: 1.033e-08
+    s_per_context_token: 3.218e-10
   latent_attention:
-    memory_ratio: 0.5273
+    floor_s: 1.159e-05
+    memory_ratio: 0.6411
+    s_per_context_token: 1.075e-10
+    s_per_head: 4.398e-10
+    serial_share: 0.2168
+    compute_ratio: 0.115
+    prefill_ratio: 0.6029
   all_reduce:
-    ring_latency_s: 6.499e-06
-    pair_latency_ratio: 0.8341
-    pair_bandwidth_ratio: 0.8967
+    ring_latency_s: 6.466e-06
+    pair_latency_ratio: 0.8357
+    pair_bandwidth_ratio: 0.8956
   exchange:
     gather:
-      latency_s: 2.236e-05
-      derate: 0.518
-      s_per_rank: 2.015e-06
+      latency_s: 2.227e-05
+      derate: 0.5184
+      s_per_rank: 2.039e-06

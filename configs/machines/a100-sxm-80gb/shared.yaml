@@ -10,71 +10,83 @@ provenance:
 fitted_law:
   bare: true
   product:
-    quantized_memory_ratio: 0.9347
-    fp8_compute_ratio: 0.8588
-    fp4_compute_ratio: 0.633
-    block_compute_ratio: 0.935
+    quantized_memory_ratio: 0.9907
+    fp8_compute_ratio: 0.9262
+    fp4_compute_ratio: 0.5936
+    block_compute_ratio: 0.8859
   elementwise:
     floor_s: 4e-07
     memory_ratio: 0.85
-    cast_memory_ratio: 0.2199
-    block_cast_memory_ratio: 2.806
+    cast_memory_ratio: 0.6177
   experts:
-    weight_only_routing_ratio: 0.2586
-    quantized_memory_ratio: 0.9609
-    quantized_compute_ratio: 1.007
-    weight_only_memory_ratio: 0.6167
-    weight_only_compute_ratio: 0.3343
-    weight_only_floor_ratio: 2.094
-    balanced_variance_ratio: 0.1479
+    weight_only_routing_ratio: 0.2822
+    quantized_memory_ratio: 0.9269
+    quantized_compute_ratio: 0.8975
+    weight_only_memory_ratio: 0.6401
+    weight_only_compute_ratio: 0.3287
+    weight_only_floor_ratio: 3.115
+    weight_only_serial_ratio: 1.819
+    quantized_floor_ratio: 0.9174
+    quantized_routing_ratio: 1.089
+    balanced_variance_ratio: 0.1466
     block_fp8:
-      memory_ratio: 0.9717
-      compute_ratio: 0.6472
-      floor_ratio: 1.359
-      routing_ratio: 0.4551
+      memory_ratio: 0.9959
+      compute_ratio: 0.6765
+      floor_ratio: 1.811
+      routing_ratio: 0.4059
     fp4:
-      memory_ratio: 0.9599
-      compute_ratio: 1.229
-      floor_ratio: 0.9501
-      routing_ratio: 0.6179
+      memory_ratio: 0.9751
+      compute_ratio: 1.277
+      floor_ratio: 1.127
+      routing_ratio: 0.707
     weight_only_fp4:
-      memory_ratio: 1.3
-      compute_ratio: 5.387
-      floor_ratio: 0.7289
-      routing_ratio: 2.166
+      memory_ratio: 1.249
+      compute_ratio: 5.259
+      floor_ratio: 0.6184
+      routing_ratio: 2.4
     dispatched_block_fp8:
-      memory_ratio: 0.8387
-      compute_ratio: 1.652
-      floor_ratio: 0.5726
-      serial_ratio: 0.4945
+      memory_ratio: 0.9737
+      compute_ratio: 2.001
+      floor_ratio: 0.4751
+      serial_ratio: 0.5791
     dispatched_fp4:
-      memory_ratio: 1.029
-      compute_ratio: 0.6345
-      floor_ratio: 3.406
-      serial_ratio: 1.147
+      memory_ratio: 1.01
+      compute_ratio: 0.6842
+      floor_ratio: 4.913
+      serial_ratio: 1.269
   attention:
-    fp8_memory_ratio: 0.8536
-    fp8_compute_ratio: 1.019
+    fp8_memory_ratio: 0.8632
+    fp8_compute_ratio: 0.9487
   latent_attention:
-    floor_s: 4e-05
-    s_per_context_token: 1e-09
+    fp8_memory_ratio: 0.8569
+    fp8_compute_ratio: 1.467
+    fp8_prefill_ratio: 1.041
+  sparse_attention:
+    memory_ratio: 0.8413
+    fp8_gain: 1.823
+    prefill_memory_ratio: 0.7268
+    compute_ratio: 0.7526
+    indexer_floor_s: 6e-06
+    indexer_memory_ratio: 0.9475
+    indexer_compute_ratio: 1.266
+    indexer_s_per_score: 3.254e-12
   exchange:
     low_latency:
-      latency_s: 2.946e-05
-      derate: 0.5967
-      far_latency_s: 1.384e-05
-      far_derate: 0.9211
+      latency_s: 2.948e-05
+      derate: 0.555
+      far_latency_s: 1.379e-05
+      far_derate: 0.9221
     high_throughput:
-      latency_s: 7.547e-05
-      derate: 0.4097
-      far_latency_s: 7.461e-05
-      far_derate: 0.7709
+      latency_s: 7.553e-05
+      derate: 0.3817
+      far_latency_s: 7.442e-05
+      far_derate: 0.7582
     one_sided:
-      latency_s: 3.635e-05
-      derate: 0.7439
+      latency_s: 3.539e-05
+      derate: 0.7018
     two_sided:
-      latency_s: 3.872e-05
-      derate: 0.6116
+      latency_s: 3.923e-05
+      derate: 0.5816
   kv_transfer:
     s_per_layer: 1.502e-05
     derate: 0.7953

@@ -13,33 +13,39 @@ fitted_law:
     floor_s: 4e-07
     memory_ratio: 0.85
   experts:
-    balanced_variance_ratio: 0.1479
+    balanced_variance_ratio: 0.1466
     dispatched_block_fp8:
-      memory_ratio: 0.809
-      compute_ratio: 1.929
-      floor_ratio: 0.5616
-      serial_ratio: 0.4899
+      memory_ratio: 0.9341
+      compute_ratio: 2.31
+      floor_ratio: 0.4046
+      serial_ratio: 0.5742
     dispatched_fp4:
-      memory_ratio: 1.029
-      compute_ratio: 0.6345
-      floor_ratio: 3.406
-      serial_ratio: 1.147
-  latent_attention:
-    floor_s: 4e-05
-    s_per_context_token: 1e-09
+      memory_ratio: 1.01
+      compute_ratio: 0.6842
+      floor_ratio: 4.913
+      serial_ratio: 1.269
+  sparse_attention:
+    memory_ratio: 0.7466
+    fp8_gain: 1.64
+    prefill_memory_ratio: 0.6264
+    compute_ratio: 0.8372
+    indexer_floor_s: 6e-06
+    indexer_memory_ratio: 0.8791
+    indexer_compute_ratio: 1.283
+    indexer_s_per_score: 2.936e-12
   exchange:
     low_latency:
-      far_latency_s: 1.384e-05
-      far_derate: 0.9211
+      far_latency_s: 1.379e-05
+      far_derate: 0.9221
     high_throughput:
-      far_latency_s: 7.461e-05
-      far_derate: 0.7709
+      far_latency_s: 7.442e-05
+      far_derate: 0.7582
     one_sided:
-      latency_s: 3.635e-05
-      derate: 0.7439
+      latency_s: 3.539e-05
+      derate: 0.7018
     two_sided:
-      latency_s: 3.872e-05
-      derate: 0.6116
+      latency_s: 3.923e-05
+      derate: 0.5816
   kv_transfer:
     s_per_layer: 1.502e-05
     derate: 0.7953

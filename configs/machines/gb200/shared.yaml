@@ -12,16 +12,22 @@ fitted_law:
   elementwise:
     floor_s: 4e-07
     memory_ratio: 0.85
-  latent_attention:
-    floor_s: 4e-05
-    s_per_context_token: 1e-09
+  sparse_attention:
+    memory_ratio: 0.7466
+    fp8_gain: 1.64
+    prefill_memory_ratio: 0.6264
+    compute_ratio: 0.8372
+    indexer_floor_s: 6e-06
+    indexer_memory_ratio: 0.8791
+    indexer_compute_ratio: 1.283
+    indexer_s_per_score: 2.936e-12
   exchange:
     low_latency:
-      far_latency_s: 1.384e-05
-      far_derate: 0.9211
+      far_latency_s: 1.379e-05
+      far_derate: 0.9221
     high_throughput:
-      far_latency_s: 7.461e-05
-      far_derate: 0.7709
+      far_latency_s: 7.442e-05
+      far_derate: 0.7582
   kv_transfer:
     s_per_layer: 1.502e-05
     derate: 0.7953

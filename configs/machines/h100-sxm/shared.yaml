@@ -10,40 +10,46 @@ provenance:
 fitted_law:
   bare: true
   product:
-    fp4_compute_ratio: 0.633
+    fp4_compute_ratio: 0.5936
   elementwise:
     floor_s: 4e-07
     memory_ratio: 0.85
   experts:
-    balanced_variance_ratio: 0.1479
+    balanced_variance_ratio: 0.1466
     fp4:
-      memory_ratio: 0.9599
-      compute_ratio: 1.229
-      floor_ratio: 0.9501
-      routing_ratio: 0.6179
+      memory_ratio: 0.9751
+      compute_ratio: 1.277
+      floor_ratio: 1.127
+      routing_ratio: 0.707
     dispatched_block_fp8:
-      memory_ratio: 0.9015
-      compute_ratio: 1.211
-      floor_ratio: 0.5951
-      serial_ratio: 0.5038
+      memory_ratio: 1.058
+      compute_ratio: 1.5
+      floor_ratio: 0.6551
+      serial_ratio: 0.5892
     dispatched_fp4:
-      memory_ratio: 1.029
-      compute_ratio: 0.6345
-      floor_ratio: 3.406
-      serial_ratio: 1.147
-  latent_attention:
-    floor_s: 4e-05
-    s_per_context_token: 1e-09
+      memory_ratio: 1.01
+      compute_ratio: 0.6842
+      floor_ratio: 4.913
+      serial_ratio: 1.269
+  sparse_attention:
+    memory_ratio: 0.9479
+    fp8_gain: 2.027
+    prefill_memory_ratio: 0.8432
+    compute_ratio: 0.6766
+    indexer_floor_s: 6e-06
+    indexer_memory_ratio: 1.021
+    indexer_compute_ratio: 1.249
+    indexer_s_per_score: 3.606e-12
   exchange:
     low_latency:
-      far_latency_s: 1.384e-05
-      far_derate: 0.9211
+      far_latency_s: 1.379e-05
+      far_derate: 0.9221
     high_throughput:
-      far_latency_s: 7.461e-05
-      far_derate: 0.7709
+      far_latency_s: 7.442e-05
+      far_derate: 0.7582
     one_sided:
-      latency_s: 3.635e-05
-      derate: 0.7439
+      latency_s: 3.539e-05
+      derate: 0.7018
     two_sided:
-      latency_s: 3.872e-05
-      derate: 0.6116
+      latency_s: 3.923e-05
+      derate: 0.5816

@@ -10,32 +10,31 @@ provenance:
 fitted_law:
   bare: true
   product:
-    fp4_compute_ratio: 0.633
+    fp4_compute_ratio: 0.5936
   elementwise:
     floor_s: 4e-07
     memory_ratio: 0.85
   experts:
-    balanced_variance_ratio: 0.1479
+    balanced_variance_ratio: 0.1466
     fp4:
-      memory_ratio: 0.9599
-      compute_ratio: 1.229
-      floor_ratio: 0.9501
-      routing_ratio: 0.6179
+      memory_ratio: 0.9751
+      compute_ratio: 1.277
+      floor_ratio: 1.127
+      routing_ratio: 0.707
     dispatched_fp4:
-      memory_ratio: 1.029
-      compute_ratio: 0.6345
-      floor_ratio: 3.406
-      serial_ratio: 1.147
-  latent_attention:
-    floor_s: 4e-05
-    s_per_context_token: 1e-09
+      memory_ratio: 1.01
+      compute_ratio: 0.6842
+      floor_ratio: 4.913
+      serial_ratio: 1.269
+  sparse_attention:
+    indexer_floor_s: 6e-06
   exchange:
     one_sided:
-      latency_s: 3.635e-05
-      derate: 0.7439
+      latency_s: 3.539e-05
+      derate: 0.7018
     two_sided:
-      latency_s: 3.872e-05
-      derate: 0.6116
+      latency_s: 3.923e-05
+      derate: 0.5816
   kv_transfer:
     s_per_layer: 1.502e-05
     derate: 0.7953

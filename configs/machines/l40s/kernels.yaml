@@ -8,15 +8,15 @@ provenance:
   notes: Fitted on NVIDIA's aiconfigurator kernel tables (Apache-2.0).
   overrides: [device, interconnect, fitted_law]
 device:
-  kernel_launch_s: 2.226e-06
+  kernel_launch_s: 2.22e-06
   memory:
-    derate: 0.8496
+    derate: 0.8067
   compute:
-    derate: 0.6783
+    derate: 0.652
 interconnect:
   intra_node:
-    link_latency_s: 8.799e-06
-    derate: 0.05942
+    link_latency_s: 7.803e-06
+    derate: 0.05991
 fitted_law:
   bare: true
   range:
@@ -24,57 +24,67 @@ fitted_law:
     max_requests: 512
     max_context_tokens: 131072
   product:
-    floor_s: 6.523e-07
-    serial_share: 0.2806
-    quantized_memory_ratio: 0.8876
-    fp8_compute_ratio: 0.838
-    block_compute_ratio: 0.7042
-    s_per_input: 1.023e-10
+    floor_s: 1.224e-06
+    serial_share: 0.1456
+    quantized_memory_ratio: 0.8804
+    fp8_compute_ratio: 0.8371
+    block_compute_ratio: 0.7261
   elementwise:
-    cast_memory_ratio: 0.9869
-    block_cast_memory_ratio: 1.171
+    cast_memory_ratio: 0.9946
   experts:
-    floor_s: 2.323e-06
-    serial_share: 0.394
-    padding_columns: 10.05
-    routing_skew: 0.4533
-    weight_only_routing_ratio: 1.128
-    memory_ratio: 0.9767
-    compute_ratio: 1.055
-    quantized_memory_ratio: 0.9926
-    quantized_compute_ratio: 1.133
-    weight_only_memory_ratio: 1.065
-    weight_only_compute_ratio: 0.9048
-    weight_only_floor_ratio: 0.899
-    routing_ratio: 0.9376
-    load_variance_ratio: 13.57
+    floor_s: 5.888e-06
+    serial_share: 0.3439
+    padding_columns: 11.06
+    routing_skew: 0.3812
+    weight_only_routing_ratio: 1.215
+    memory_ratio: 1.064
+    compute_ratio: 1.093
+    quantized_memory_ratio: 1.012
+    quantized_compute_ratio: 1.281
+    weight_only_memory_ratio: 1.063
+    weight_only_compute_ratio: 1.021
+    weight_only_floor_ratio: 2.203
+    weight_only_serial_ratio: 1.048
+    quantized_floor_ratio: 0.8689
+    quantized_routing_ratio: 0.8724
+    floor_ratio: 0.1192
+    routing_ratio: 0.9964
+    ramp_experts: 0.2573
+    load_variance_ratio: 51.57
     block_fp8:
-      memory_ratio: 1.006
-      compute_ratio: 1.282
-      floor_ratio: 0.6548
-      routing_ratio: 0.9281
+      memory_ratio: 1.003
+      compute_ratio: 1.131
+      floor_ratio: 1.776
+      routing_ratio: 0.9678
     weight_only_fp4:
-      memory_ratio: 0.9482
-      compute_ratio: 1.127
-      floor_ratio: 0.8453
-      routing_ratio: 0.729
+      memory_ratio: 0.9516
+      compute_ratio: 1.277
+      floor_ratio: 1.117
+      routing_ratio: 0.5966
   attention:
-    floor_s: 7.546e-06
-    memory_ratio: 0.9911
-    compute_ratio: 0.9923
-    fp8_memory_ratio: 1.071
-    fp8_compute_ratio: 0.8818
-    softmax_columns: 57.21
-    s_per_kv_head: 4.905e-09
-    s_per_context_token: 4.374e-11
+    floor_s: 7.396e-06
+    memory_ratio: 1.025
+    compute_ratio: 1.003
+    fp8_memory_ratio: 1.077
+    fp8_compute_ratio: 1.008
+    softmax_columns: 50.53
+    tile_tokens: 32.87
+    s_per_kv_head: 5.909e-09
+    s_per_context_token: 3.876e-11
   latent_attention:
-    memory_ratio: 0.9633
+    floor_s: 1.159e-05
+    memory_ratio: 1.144
+    s_per_context_token: 1.062e-10
+    s_per_head: 4.586e-10
+    serial_share: 0.2854
+    compute_ratio: 0.1512
+    prefill_ratio: 0.7045
   all_reduce:
-    ring_latency_s: 9.681e-06
-    pair_latency_ratio: 0.6215
-    pair_bandwidth_ratio: 9.874
+    ring_latency_s: 1.014e-05
+    pair_latency_ratio: 0.7037
+    pair_bandwidth_ratio: 9.721
   exchange:
     gather:
-      latency_s: 1.094e-05
-      derate: 0.04705
-      s_per_rank: 2.765e-06
+      latency_s: 1.098e-05
+      derate: 0.04749
+      s_per_rank: 2.752e-06

@@ -11,14 +11,14 @@ fitted_law:
   bare: true
   exchange:
     low_latency:
-      latency_s: 3.217e-05
-      derate: 0.352
-      far_latency_s: 1.584e-05
-      far_derate: 0.7209
+      latency_s: 2.206e-05
+      derate: 0.3225
+      far_latency_s: 3.461e-05
+      far_derate: 0.7499
     high_throughput:
-      latency_s: 3.958e-05
-      derate: 0.7549
-      far_latency_s: 7.203e-05
-      far_derate: 0.8163
+      latency_s: 3.852e-05
+      derate: 0.7527
+      far_latency_s: 7.318e-05
+      far_derate: 0.8215
   kv_transfer:
-    derate: 0.9319
+    derate: 0.9315

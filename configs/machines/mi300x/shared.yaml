@@ -8,98 +8,118 @@ provenance:
   notes: No table of this GPU bears on these. As times, and as shares of its own peaks, they are the mean of the fits of its architecture or else of the Hopper and Blackwell GPUs. What no table measures is a round figure.
   overrides: [device, interconnect, fitted_law]
 device:
-  kernel_launch_s: 2.252e-06
+  kernel_launch_s: 2.234e-06
   memory:
-    derate: 0.9899
+    derate: 0.9041
   compute:
-    derate: 0.821
+    derate: 0.7988
 interconnect:
   intra_node:
-    link_latency_s: 6.247e-06
-    derate: 0.7684
+    link_latency_s: 6.25e-06
+    derate: 0.753
 fitted_law:
   bare: true
   product:
-    floor_s: 1.236e-06
-    serial_share: 0.249
-    quantized_memory_ratio: 0.9347
-    fp8_compute_ratio: 0.8588
-    fp4_compute_ratio: 0.633
-    block_compute_ratio: 0.935
-    s_per_input: 3.479e-10
+    floor_s: 2.382e-06
+    serial_share: 0.1638
+    quantized_memory_ratio: 0.9907
+    fp8_compute_ratio: 0.9262
+    fp4_compute_ratio: 0.5936
+    block_compute_ratio: 0.8859
   elementwise:
     floor_s: 4e-07
     memory_ratio: 0.85
-    cast_memory_ratio: 0.2199
-    block_cast_memory_ratio: 2.806
+    cast_memory_ratio: 0.6177
   experts:
-    floor_s: 4.203e-06
-    serial_share: 0.7237
-    padding_columns: 40.55
-    routing_skew: 0.5452
-    weight_only_routing_ratio: 0.2586
-    memory_ratio: 0.9062
-    compute_ratio: 0.6188
-    quantized_memory_ratio: 0.9609
-    quantized_compute_ratio: 1.007
-    weight_only_memory_ratio: 0.6167
-    weight_only_compute_ratio: 0.3343
-    weight_only_floor_ratio: 2.094
-    routing_ratio: 1.795
-    load_variance_ratio: 3.289
-    balanced_variance_ratio: 0.1479
+    floor_s: 7.518e-06
+    serial_share: 0.6207
+    padding_columns: 54.22
+    routing_skew: 0.5222
+    weight_only_routing_ratio: 0.2822
+    memory_ratio: 1.034
+    compute_ratio: 0.6531
+    quantized_memory_ratio: 0.9269
+    quantized_compute_ratio: 0.8975
+    weight_only_memory_ratio: 0.6401
+    weight_only_compute_ratio: 0.3287
+    weight_only_floor_ratio: 3.115
+    weight_only_serial_ratio: 1.819
+    quantized_floor_ratio: 0.9174
+    quantized_routing_ratio: 1.089
+    floor_ratio: 0.5894
+    routing_ratio: 2.194
+    ramp_experts: 0.4136
+    load_variance_ratio: 5.795
+    balanced_variance_ratio: 0.1466
     block_fp8:
-      memory_ratio: 0.9717
-      compute_ratio: 0.6472
-      floor_ratio: 1.359
-      routing_ratio: 0.4551
+      memory_ratio: 0.9959
+      compute_ratio: 0.6765
+      floor_ratio: 1.811
+      routing_ratio: 0.4059
     fp4:
-      memory_ratio: 0.9599
-      compute_ratio: 1.229
-      floor_ratio: 0.9501
-      routing_ratio: 0.6179
+      memory_ratio: 0.9751
+      compute_ratio: 1.277
+      floor_ratio: 1.127
+      routing_ratio: 0.707
     weight_only_fp4:
-      memory_ratio: 1.3
-      compute_ratio: 5.387
-      floor_ratio: 0.7289
-      routing_ratio: 2.166
+      memory_ratio: 1.249
+      compute_ratio: 5.259
+      floor_ratio: 0.6184
+      routing_ratio: 2.4
     dispatched_block_fp8:
-      memory_ratio: 0.8387
-      compute_ratio: 1.652
-      floor_ratio: 0.5726
-      serial_ratio: 0.4945
+      memory_ratio: 0.9737
+      compute_ratio: 2.001
+      floor_ratio: 0.4751
+      serial_ratio: 0.5791
     dispatched_fp4:
-      memory_ratio: 1.029
-      compute_ratio: 0.6345
-      floor_ratio: 3.406
-      serial_ratio: 1.147
+      memory_ratio: 1.01
+      compute_ratio: 0.6842
+      floor_ratio: 4.913
+      serial_ratio: 1.269
   attention:
-    floor_s: 9.054e-06
-    memory_ratio: 1.007
-    compute_ratio: 0.9217
-    fp8_memory_ratio: 0.8536
-    fp8_compute_ratio: 1.019
-    softmax_columns: 150.1
-    s_per_kv_head: 6.242e-09
-    s_per_context_token: 8.709e-11
+    floor_s: 8.962e-06
+    memory_ratio: 1.067
+    compute_ratio: 1.168
+    fp8_memory_ratio: 0.8632
+    fp8_compute_ratio: 0.9487
+    softmax_columns: 107.4
+    tile_tokens: 612.6
+    s_per_kv_head: 6.44e-09
+    s_per_context_token: 8.877e-11
   latent_attention:
-    floor_s: 4e-05
-    memory_ratio: 0.8149
-    s_per_context_token: 1e-09
+    floor_s: 1.156e-05
+    memory_ratio: 0.8162
+    s_per_context_token: 1.065e-10
+    s_per_head: 4.387e-10
+    serial_share: 0.1693
+    compute_ratio: 0.8993
+    fp8_memory_ratio: 0.8569
+    fp8_compute_ratio: 1.467
+    prefill_ratio: 0.9944
+    fp8_prefill_ratio: 1.041
+  sparse_attention:
+    memory_ratio: 0.8413
+    fp8_gain: 1.823
+    prefill_memory_ratio: 0.7268
+    compute_ratio: 0.7526
+    indexer_floor_s: 6e-06
+    indexer_memory_ratio: 0.9475
+    indexer_compute_ratio: 1.266
+    indexer_s_per_score: 3.254e-12
   all_reduce:
-    ring_latency_s: 7.666e-06
-    pair_latency_ratio: 0.9502
+    ring_latency_s: 7.298e-06
+    pair_latency_ratio: 0.9495
     pair_bandwidth_ratio: 0.1429
   exchange:
     gather:
-      latency_s: 1.513e-05
-      derate: 0.6326
-      s_per_rank: 2.396e-06
+      latency_s: 1.501e-05
+      derate: 0.6207
+      s_per_rank: 2.447e-06
     one_sided:
-      latency_s: 3.635e-05
-      derate: 0.7439
+      latency_s: 3.539e-05
+      derate: 0.7018
     two_sided:
-      latency_s: 3.872e-05
-      derate: 0.6116
+      latency_s: 3.923e-05
+      derate: 0.5816
   kv_transfer:
     s_per_layer: 1.502e-05

@@ -11,7 +11,9 @@ fitted_law:
   bare: true
   exchange:
     high_throughput:
-      latency_s: 3.258e-05
-      derate: 0.7548
-      far_latency_s: 7.22e-05
-      far_derate: 0.8706
+      latency_s: 3.132e-05
+      derate: 0.7569
+      far_latency_s: 7.329e-05
+      far_derate: 0.8727
+  kv_transfer:
+    derate: 0.9315

@@ -8,11 +8,11 @@ provenance:
   notes: Fitted on LLMServingSim's kernel tables of Llama-3.1-8B in BF16 (MIT).
   overrides: [device, fitted_law]
 device:
-  kernel_launch_s: 2.227e-06
+  kernel_launch_s: 2.221e-06
   memory:
-    derate: 0.9271
+    derate: 0.9192
   compute:
-    derate: 1
+    derate: 0.9963
 fitted_law:
   bare: true
   range:
@@ -20,16 +20,16 @@ fitted_law:
     max_requests: 256
     max_context_tokens: 16384
   product:
-    floor_s: 6.813e-07
-    serial_share: 0.2738
-    s_per_input: 1.05e-10
+    floor_s: 1.33e-06
+    serial_share: 0.24
   elementwise:
-    floor_s: 1.98e-07
-    memory_ratio: 1.461
+    floor_s: 1.981e-07
+    memory_ratio: 1.472
   attention:
-    floor_s: 1.013e-05
-    memory_ratio: 0.9503
-    compute_ratio: 0.9652
-    softmax_columns: 57.69
-    s_per_kv_head: 5.519e-09
-    s_per_context_token: 4.344e-11
+    floor_s: 1.007e-05
+    memory_ratio: 0.9663
+    compute_ratio: 0.9729
+    softmax_columns: 51.46
+    tile_tokens: 37.76
+    s_per_kv_head: 1.431e-08
+    s_per_context_token: 3.791e-11

@@ -8,11 +8,11 @@ provenance:
   notes: Fitted on LLMServingSim's kernel tables of Llama-3.1-8B in BF16 (MIT).
   overrides: [device, fitted_law]
 device:
-  kernel_launch_s: 2.255e-06
+  kernel_launch_s: 2.236e-06
   memory:
     derate: 1
   compute:
-    derate: 0.8702
+    derate: 0.8601
 fitted_law:
   bare: true
   range:
@@ -20,16 +20,16 @@ fitted_law:
     max_requests: 256
     max_context_tokens: 16384
   product:
-    floor_s: 1.447e-06
-    serial_share: 0.5003
-    s_per_input: 3.596e-10
+    floor_s: 3.304e-06
+    serial_share: 0.4748
   elementwise:
-    floor_s: 1.819e-07
-    memory_ratio: 2.762
+    floor_s: 1.866e-07
+    memory_ratio: 2.759
   attention:
-    floor_s: 1.063e-05
-    memory_ratio: 0.9049
-    compute_ratio: 0.9263
-    softmax_columns: 149.9
-    s_per_kv_head: 7.743e-09
-    s_per_context_token: 9.144e-11
+    floor_s: 1.072e-05
+    memory_ratio: 1.067
+    compute_ratio: 0.9528
+    softmax_columns: 124.5
+    tile_tokens: 154.1
+    s_per_kv_head: 3.133e-08
+    s_per_context_token: 1.459e-10
