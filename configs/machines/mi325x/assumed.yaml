@@ -15,9 +15,6 @@ host:
   step_s_per_request: 1.0e-5
 device:
   count_per_node: 8
-  kernel_launch_s: 4.0e-6
-  memory: {derate: 0.7}
-  compute: {derate: 0.45}
   runtime_constants:
     driver_and_collective_reserve_bytes:
       1: 268435456  # 0.25 GiB
@@ -28,7 +25,6 @@ device:
       32: 2351494595  # 2.19 GiB
       64: 2351494595  # 2.19 GiB
 interconnect:
-  intra_node: {link_latency_s: 10.0e-6, derate: 0.6}
   inter_node: {link_bandwidth_bytes_per_s: 50.0e+9, link_latency_s: 2.5e-5, derate: 0.8}
   host_link: {derate: 0.75}
   router_relay_s: 1.0e-4

@@ -2,74 +2,149 @@ schema_version: 1
 name: mi325x
 provenance:
   authored_by: Orrery
-  date: 2026-12-25
+  date: 2026-12-29
   method: transferred-from:mi300x
-  notes: "The constants of mi300x, not measured on this machine. Only assumed there: fitted_law.product.fp4_compute_ratio."
-  overrides: [device.compute.derate, device.kernel_launch_s, device.memory.derate, host.front_end_s_per_request, host.front_end_s_per_token, host.step_s, host.step_s_per_request, interconnect.intra_node.derate, interconnect.intra_node.link_latency_s]
+  notes: "The constants of mi300x, not measured on this machine. Only assumed there: device.compute.derate, device.kernel_launch_s, device.memory.derate, fitted_law.all_reduce.pair_bandwidth_ratio, fitted_law.all_reduce.pair_latency_ratio, fitted_law.all_reduce.ring_latency_s, fitted_law.attention.compute_ratio, fitted_law.attention.floor_s, fitted_law.attention.fp8_compute_ratio, fitted_law.attention.fp8_memory_ratio, fitted_law.attention.memory_ratio, fitted_law.attention.s_per_context_token, fitted_law.attention.s_per_kv_head, fitted_law.attention.softmax_columns, fitted_law.attention.tile_tokens, fitted_law.elementwise.cast_memory_ratio, fitted_law.elementwise.floor_s, fitted_law.elementwise.memory_ratio, fitted_law.exchange.gather.derate, fitted_law.exchange.gather.latency_s, fitted_law.exchange.gather.s_per_rank, fitted_law.exchange.one_sided.derate, fitted_law.exchange.one_sided.latency_s, fitted_law.exchange.two_sided.derate, fitted_law.exchange.two_sided.latency_s, fitted_law.experts.balanced_variance_ratio, fitted_law.experts.block_fp8.compute_ratio, fitted_law.experts.block_fp8.floor_ratio, fitted_law.experts.block_fp8.memory_ratio, fitted_law.experts.block_fp8.routing_ratio, fitted_law.experts.compute_ratio, fitted_law.experts.dispatched_block_fp8.compute_ratio, fitted_law.experts.dispatched_block_fp8.floor_ratio, fitted_law.experts.dispatched_block_fp8.memory_ratio, fitted_law.experts.dispatched_block_fp8.serial_ratio, fitted_law.experts.dispatched_fp4.compute_ratio, fitted_law.experts.dispatched_fp4.floor_ratio, fitted_law.experts.dispatched_fp4.memory_ratio, fitted_law.experts.dispatched_fp4.serial_ratio, fitted_law.experts.floor_ratio, fitted_law.experts.floor_s, fitted_law.experts.fp4.compute_ratio, fitted_law.experts.fp4.floor_ratio, fitted_law.experts.fp4.memory_ratio, fitted_law.experts.fp4.routing_ratio, fitted_law.experts.load_variance_ratio, fitted_law.experts.memory_ratio, fitted_law.experts.padding_columns, fitted_law.experts.quantized_compute_ratio, fitted_law.experts.quantized_floor_ratio, fitted_law.experts.quantized_memory_ratio, fitted_law.experts.quantized_routing_ratio, fitted_law.experts.ramp_experts, fitted_law.experts.routing_ratio, fitted_law.experts.routing_skew, fitted_law.experts.serial_share, fitted_law.experts.weight_only_compute_ratio, fitted_law.experts.weight_only_floor_ratio, fitted_law.experts.weight_only_fp4.compute_ratio, fitted_law.experts.weight_only_fp4.floor_ratio, fitted_law.experts.weight_only_fp4.memory_ratio, fitted_law.experts.weight_only_fp4.routing_ratio, fitted_law.experts.weight_only_memory_ratio, fitted_law.experts.weight_only_routing_ratio, fitted_law.experts.weight_only_serial_ratio, fitted_law.kv_transfer.s_per_layer, fitted_law.latent_attention.compute_ratio, fitted_law.latent_attention.floor_s, fitted_law.latent_attention.fp8_compute_ratio, fitted_law.latent_attention.fp8_memory_ratio, fitted_law.latent_attention.fp8_prefill_ratio, fitted_law.latent_attention.memory_ratio, fitted_law.latent_attention.prefill_ratio, fitted_law.latent_attention.s_per_context_token, fitted_law.latent_attention.s_per_head, fitted_law.latent_attention.serial_share, fitted_law.product.block_compute_ratio, fitted_law.product.floor_s, fitted_law.product.fp4_compute_ratio, fitted_law.product.fp8_compute_ratio, fitted_law.product.quantized_memory_ratio, fitted_law.product.serial_share, fitted_law.sparse_attention.compute_ratio, fitted_law.sparse_attention.fp8_gain, fitted_law.sparse_attention.indexer_compute_ratio, fitted_law.sparse_attention.indexer_floor_s, fitted_law.sparse_attention.indexer_memory_ratio, fitted_law.sparse_attention.indexer_s_per_score, fitted_law.sparse_attention.memory_ratio, fitted_law.sparse_attention.prefill_memory_ratio, interconnect.intra_node.derate, interconnect.intra_node.link_latency_s."
+  overrides: [host.front_end_s_per_request, host.front_end_s_per_token, host.step_s, host.step_s_per_request]
 host:
   front_end_s_per_request: 0.001525
   front_end_s_per_token: 2.611e-06
   step_s: 0.001001
   step_s_per_request: 1.007e-05
 device:
-  kernel_launch_s: 2.237e-06
+  kernel_launch_s: 2.234e-06
   memory:
-    derate: 0.8751
+    derate: 0.9041
   compute:
-    derate: 0.7433
+    derate: 0.7988
   software_pinned_to:
     rocm: "7.0"
 interconnect:
   intra_node:
-    link_latency_s: 8.579e-06
-    derate: 0.8602
+    link_latency_s: 6.25e-06
+    derate: 0.753
 fitted_law:
+  bare: true
   range:
     max_step_tokens: 196608
     max_requests: 64
     max_context_tokens: 9195
   product:
-    floor_s: 2.141e-06
-    serial_share: 0.5319
-    quantized_memory_ratio: 0.7954
-    fp8_compute_ratio: 0.5375
-    fp4_compute_ratio: 0.9904
+    floor_s: 2.382e-06
+    serial_share: 0.1638
+    quantized_memory_ratio: 0.9907
+    fp8_compute_ratio: 0.9262
+    fp4_compute_ratio: 0.5936
+    block_compute_ratio: 0.8859
   elementwise:
-    floor_s: 3.998e-07
-    memory_ratio: 0.2359
-    cast_memory_ratio: 0.1337
+    floor_s: 4e-07
+    memory_ratio: 0.85
+    cast_memory_ratio: 0.6177
   experts:
-    floor_s: 3.558e-05
-    serial_share: 1
-    padding_columns: 72.53
-    routing_skew: 0.761
-    weight_only_routing_ratio: 0.1348
-    memory_ratio: 1.065
-    compute_ratio: 0.7046
-    quantized_memory_ratio: 1.039
-    quantized_compute_ratio: 0.2665
-    weight_only_memory_ratio: 0.3299
-    weight_only_compute_ratio: 0.6478
+    floor_s: 7.518e-06
+    serial_share: 0.6207
+    padding_columns: 54.22
+    routing_skew: 0.5222
+    weight_only_routing_ratio: 0.2822
+    memory_ratio: 1.034
+    compute_ratio: 0.6531
+    quantized_memory_ratio: 0.9269
+    quantized_compute_ratio: 0.8975
+    weight_only_memory_ratio: 0.6401
+    weight_only_compute_ratio: 0.3287
+    weight_only_floor_ratio: 3.115
+    weight_only_serial_ratio: 1.819
+    quantized_floor_ratio: 0.9174
+    quantized_routing_ratio: 1.089
+    floor_ratio: 0.5894
+    routing_ratio: 2.194
+    ramp_experts: 0.4136
+    load_variance_ratio: 5.795
+    balanced_variance_ratio: 0.1466
+    block_fp8:
+      memory_ratio: 0.9959
+      compute_ratio: 0.6765
+      floor_ratio: 1.811
+      routing_ratio: 0.4059
+    fp4:
+      memory_ratio: 0.9751
+      compute_ratio: 1.277
+      floor_ratio: 1.127
+      routing_ratio: 0.707
+    weight_only_fp4:
+      memory_ratio: 1.249
+      compute_ratio: 5.259
+      floor_ratio: 0.6184
+      routing_ratio: 2.4
+    dispatched_block_fp8:
+      memory_ratio: 0.9737
+      compute_ratio: 2.001
+      floor_ratio: 0.4751
+      serial_ratio: 0.5791
+    dispatched_fp4:
+      memory_ratio: 1.01
+      compute_ratio: 0.6842
+      floor_ratio: 4.913
+      serial_ratio: 1.269
   attention:
-    floor_s: 9.535e-06
-    memory_ratio: 1.257
-    compute_ratio: 1.492
-    fp8_memory_ratio: 0.4996
-    fp8_compute_ratio: 1.745
-    softmax_columns: 102.8
-    s_per_kv_head: 7.578e-09
-    s_per_context_token: 1.216e-10
+    floor_s: 8.962e-06
+    memory_ratio: 1.067
+    compute_ratio: 1.168
+    fp8_memory_ratio: 0.8632
+    fp8_compute_ratio: 0.9487
+    softmax_columns: 107.4
+    tile_tokens: 612.6
+    s_per_kv_head: 6.44e-09
+    s_per_context_token: 8.877e-11
   latent_attention:
-    floor_s: 0.0001651
-    memory_ratio: 0.8325
-    s_per_context_token: 1.204e-09
+    floor_s: 1.156e-05
+    memory_ratio: 0.8162
+    s_per_context_token: 1.065e-10
+    s_per_head: 4.387e-10
+    serial_share: 0.1693
+    compute_ratio: 0.8993
+    fp8_memory_ratio: 0.8569
+    fp8_compute_ratio: 1.467
+    prefill_ratio: 0.9944
+    fp8_prefill_ratio: 1.041
+  sparse_attention:
+    memory_ratio: 0.8413
+    fp8_gain: 1.823
+    prefill_memory_ratio: 0.7268
+    compute_ratio: 0.7526
+    indexer_floor_s: 6e-06
+    indexer_memory_ratio: 0.9475
+    indexer_compute_ratio: 1.266
+    indexer_s_per_score: 3.254e-12
   all_reduce:
-    ring_latency_s: 4.135e-06
-    pair_latency_ratio: 0.9722
-    pair_bandwidth_ratio: 0.2186
-    quantized_bytes_ratio: 0.7148
+    ring_latency_s: 7.298e-06
+    pair_latency_ratio: 0.9495
+    pair_bandwidth_ratio: 0.1429
+  exchange:
+    gather:
+      latency_s: 1.501e-05
+      derate: 0.6207
+      s_per_rank: 2.447e-06
+    low_latency:
+      latency_s: 2.206e-05
+      derate: 0.3225
+      far_latency_s: 3.461e-05
+      far_derate: 0.7499
+    high_throughput:
+      latency_s: 3.852e-05
+      derate: 0.7527
+      far_latency_s: 7.318e-05
+      far_derate: 0.8215
+    one_sided:
+      latency_s: 3.539e-05
+      derate: 0.7018
+    two_sided:
+      latency_s: 3.923e-05
+      derate: 0.5816
+  kv_transfer:
+    s_per_layer: 1.502e-05
+    derate: 0.9315
   host:
     gap_s: 0.0002263
     gap_s_per_request: 1.651e-05
     eager_s_per_kernel: 6.698e-05
-    eager_s_per_cast: 0.0001158
