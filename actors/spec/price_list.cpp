@@ -213,11 +213,8 @@ std::optional<std::string> difference(const PriceSubject& measured, const PriceS
   const Node ours = price_subject_node(pool);
   std::vector<std::string> parts;
   for (const Node& value : theirs.children()) {
-    // Releases differ in which of a model's small matrices they count.
     const bool is_moot =
-        value.key() == "model_parameters" &&
-        (value.is_null() || measured.model != pool.model ||
-         std::abs(as_number(value).value_or(0) / number_at(ours, value.key()) - 1) < 0.002);
+        value.key() == "model_parameters" && (value.is_null() || measured.model != pool.model);
     if (!is_moot && value.text() != ours.at(value.key()).text()) {
       parts.push_back(
           fmt::format("{} {}, not {}", value.key(), shown(value), shown(ours.at(value.key()))));

@@ -160,6 +160,7 @@ TEST_CASE("a batch is padded, but only up to the largest graph") {
   CHECK(tokens({9, 10'000, {&chunk, 1}}) == 16);
   toy.settings.worker_rules.graphs_hold_prefills = false;
   CHECK(tokens({9, 10'000, {&chunk, 1}}) == 11);
+  toy.settings.worker_rules.graphs_hold_prefills = true;
   toy.settings.max_num_batched_tokens = 12;
   CHECK(tokens({9, 10'000}) == 12);
 }
