@@ -27,5 +27,5 @@ experts:
   active: 8
   intermediate_size: 512
   shared_intermediate_size: 512
-vision_parameters: 441741312
+vision_parameters: 411070464
 mtp_layers: 1

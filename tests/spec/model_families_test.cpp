@@ -263,7 +263,8 @@ TEST_CASE("a pool's format leaves wide what published checkpoints in it do") {
   CHECK(bits("kimi-k2", "int4") == std::vector{16.0, 16.0, 16.0});
   CHECK(bits("minimax-m2.5", "nvfp4") == std::vector{16.0, 16.0, 0.0});
   CHECK(bits("qwen3.5-397b-a17b", "nvfp4") == std::vector{16.0, 16.0, 16.0});
-  CHECK(bits("qwen3.5-397b-a17b", "fp8") == std::vector{8.0, 8.0, 8.0});
+  CHECK(bits("qwen3.5-397b-a17b", "fp8") == std::vector(3, 8 + 32.0 / 128 / 128));
+  CHECK(bits("llama-3.3-70b", "fp8") == std::vector{8.0, 8.0, 8.0});
   CHECK(bits("qwen3-235b-a22b", "nvfp4") == std::vector{4.5, 4.5, 0.0});
 }
 

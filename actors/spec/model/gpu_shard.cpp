@@ -81,7 +81,7 @@ class Slicer {
     own = own != group.formats.end() ? own : group.formats.find(std::string(part));
     if (settings_.quantization != model_.quantization &&
         !usually_stays_wide(model_, settings_.quantization, key)) {
-      return {settings_.quantization};
+      return usual_format(model_, settings_.quantization);
     }
     if (own != group.formats.end()) {
       return own->second;
@@ -198,7 +198,10 @@ std::optional<CutScales> cut_scales(const ModelShape& model, const EngineSetting
         mixer.projections.begin(), mixer.projections.end() - 1, &Matrix::is_quantized);
     const std::int64_t key_heads = mixer.latent_key_dim > 0 ? mixer.heads : mixer.kv_heads;
     check("attention", last.inputs, width, scales_earlier, last.is_quantized());
-    check("attention", key_heads * mixer.key_dim, width, scales_earlier, false);
+    // MiMo's keys are wider than its values, and its checkpoint has scales for each KV head.
+    if (mixer.latent_key_dim > 0 || mixer.key_dim <= mixer.value_dim) {
+      check("attention", key_heads * mixer.key_dim, width, scales_earlier, false);
+    }
   }
   for (const MlpLayers& mlp : shard.mlps) {
     check(mlp.is_shared ? "the shared experts" : "the MLP", mlp.down.inputs, width,

@@ -29,6 +29,11 @@ constexpr auto customs = std::to_array<Custom>({
      "nvfp4 mxfp4 ", "attention "},
 });
 
+/// Their makers publish FP8 weights with a scale for each block, which takes other kernels.
+constexpr std::string_view fp8_in_blocks =
+    "deepseek_ref deepseek_v3 deepseek_v32 deepseek_v4 glm_moe_dsa kimi_k2 minimax_m2 "
+    "qwen3_5_moe_text qwen3_5_text qwen3_next qwen3_vl_moe_text qwen3_vl_text step3p5 step3p7 ";
+
 bool has_word(std::string_view list, std::string_view word) {
   for (std::size_t end = 0; (end = list.find(' ')) != std::string_view::npos;
        list.remove_prefix(end + 1)) {
@@ -59,6 +64,11 @@ bool usually_stays_wide(const ModelShape& model, std::string_view quantization,
   }
   return part == "attention" && quantization != "int4" &&
          model.layers_of_kind("latent_attention") > 0;
+}
+
+MatrixFormat usual_format(const ModelShape& model, const std::string& quantization) {
+  const bool has_blocks = quantization == "fp8" && has_word(fp8_in_blocks, model.model_type);
+  return {quantization, false, has_blocks ? Scales{32, 128, 128} : Scales()};
 }
 
 }  // namespace orrery

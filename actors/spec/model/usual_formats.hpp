@@ -10,4 +10,7 @@ namespace orrery {
 bool usually_stays_wide(const ModelShape& model, std::string_view quantization,
                         std::string_view matrix);
 
+/// The format that such checkpoints give the other matrices.
+MatrixFormat usual_format(const ModelShape& model, const std::string& quantization);
+
 }  // namespace orrery
