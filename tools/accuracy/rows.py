@@ -177,6 +177,11 @@ def pool(row: Row, data_folder: Path, role: str | None) -> Keys:
     if row["weight_dtype"] != "bf16" and (row["config_match"] != "exact" or not is_quantised(
             data_folder / row["model_config_file"])):
         keys["quantization"] = row["weight_dtype"]
+        # NVIDIA's ModelOpt checkpoints ask for an FP8 cache, and a sibling's config does not.
+        if row["weight_dtype"] == "nvfp4" or row["weight_dtype"] == "fp8" and (
+                row["model"].startswith("nvidia/")
+                or row["engine"] == "trtllm" and row["config_match"] == "exact"):
+            keys["kv_cache_dtype"] = keys["kv_cache_dtype"] or "fp8"
     # Up to 0.11, vLLM's images for NVIDIA's GPUs sampled with FlashInfer.
     if row["engine"] == "vllm" and not row["gpu"].startswith("MI") and re.match(
             r"0\.(\d|1[01])\b", keys["engine_version"]):
