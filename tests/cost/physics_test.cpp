@@ -149,6 +149,20 @@ TEST_CASE("a faster GPU, a faster link and a load balancer never slow a step") {
   }
 }
 
+TEST_CASE(
+    "a GPU with faster memory is as fast as its sibling, within the scatter of their tables") {
+  for (const auto& [slower, faster] : {std::pair("h100-sxm", "h200-sxm"), {"mi300x", "mi325x"}}) {
+    const MachineSpec better = read_machine_spec(shipped_machine(faster));
+    for (DrawnStep step : drawn_steps()) {
+      if (step.machine.name == slower) {
+        const double before_s = step.device_s();
+        step.machine = better;
+        CHECK_MESSAGE(step.device_s() <= 1.1 * before_s, step.text());
+      }
+    }
+  }
+}
+
 TEST_CASE("fewer bytes never slow a step, but for the casts that they need") {
   for (DrawnStep wide : drawn_steps()) {
     if (!wide.model.quantization.empty()) {

@@ -40,6 +40,20 @@ std::string config_refusal(const std::string& changes) {
   return refusal_of([&] { shape_with(changes); });
 }
 
+TEST_CASE("a spec that names no architecture or domain has those of its GPU and its node") {
+  DirectRegistry registry;
+  for (const ShippedSpec& shipped : list_specs(registry.ask(), SpecKind::machine)) {
+    Node document = registry.load(SpecKind::machine, shipped.name).document;
+    const MachineSpec stated = read_machine_spec(document);
+    CHECK(stated.domain_gpus() == (shipped.name.starts_with("gb") ? 72 : 8));
+    document.set("device", Node(document.at("device")).erase("architecture"));
+    document.set("interconnect", Node(document.at("interconnect")).erase("nvlink_domain_gpus"));
+    const MachineSpec implied = read_machine_spec(document);
+    CHECK(implied.device.architecture == stated.device.architecture);
+    CHECK(implied.domain_gpus() == stated.device.count_per_node);
+  }
+}
+
 TEST_CASE("each field of a machine spec reaches its own member") {
   const MachineSpec spec = read_machine_spec(parse_document(R"(
 schema_version: 1

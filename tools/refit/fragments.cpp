@@ -76,15 +76,14 @@ std::string table_notes(const MachineData& data) {
 }
 
 std::string shared_notes(const MachineSpec& machine) {
-  return std::string(
-             "No table of this GPU bears on these. As times, and as shares of its own peaks, they "
-             "are "
-             "the mean of the fits of its architecture or else of the Hopper and Blackwell GPUs. "
-             "What "
-             "no table measures is a round figure.") +
-         (machine.device.architecture == "blackwell-rtx"
-              ? " Two GPUs use their PCIe link as well as two L40S do, and eight half as well."
-              : "");
+  const std::string notes =
+      "No table of this GPU bears on these. As times, and as shares of its own peaks, they are "
+      "the mean of the fits of its architecture or else of the Hopper and Blackwell GPUs. What "
+      "no table measures is a round figure.";
+  return machine.device.architecture == "blackwell-rtx"
+             ? notes +
+                   " Two GPUs use their PCIe link as well as two L40S do, and eight half as well."
+             : notes;
 }
 
 }  // namespace

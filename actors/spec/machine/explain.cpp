@@ -13,10 +13,11 @@ std::map<std::string, std::vector<std::string>> quantity_paths() {
            {"host.front_end_s_per_request", "host.front_end_s_per_token",
             "interconnect.router_relay_s"}},
           {"collective",
-           {"device.count_per_node", "interconnect.intra_node", "interconnect.inter_node",
-            "fitted_law.all_reduce"}},
+           {"device.count_per_node", "interconnect.nvlink_domain_gpus", "interconnect.intra_node",
+            "interconnect.inter_node", "fitted_law.all_reduce", "fitted_law.exchange"}},
           {"kv-transfer",
-           {"device.count_per_node", "interconnect.intra_node", "interconnect.inter_node"}}};
+           {"device.count_per_node", "interconnect.nvlink_domain_gpus", "interconnect.intra_node",
+            "interconnect.inter_node", "fitted_law.kv_transfer"}}};
 }
 
 std::vector<std::string> paths_behind(const Fragment& machine, const std::string& subject) {

@@ -119,9 +119,10 @@ std::vector<Supplier> suppliers_of(const Fragment& fragment, const std::string& 
 
 std::vector<std::string> paths_of(const Fragment& fragment, const MachineField& field) {
   std::vector<std::string> paths;
-  for (const auto& [path, value] : fragment.values) {
-    if (value.field == &field) {
-      paths.push_back(path);
+  for (auto at = fragment.values.lower_bound(std::string(field.key.name));
+       at != fragment.values.end() && at->first.starts_with(field.key.name); ++at) {
+    if (at->second.field == &field) {
+      paths.push_back(at->first);
     }
   }
   if (field.table == MachineField::Table::by_width) {
@@ -131,12 +132,13 @@ std::vector<std::string> paths_of(const Fragment& fragment, const MachineField& 
 }
 
 Node value_of(const Fragment& fragment, const MachineField& field) {
+  if (field.table == MachineField::Table::none) {
+    const auto found = fragment.values.find(std::string(field.key.name));
+    return found == fragment.values.end() ? Node() : found->second.node;
+  }
   Node table = Node::map();
   for (const std::string& path : paths_of(fragment, field)) {
     const Fragment::Value& value = fragment.values.at(path);
-    if (field.table == MachineField::Table::none) {
-      return value.node;
-    }
     table.append(value.node, value.entry).locate(value.node.where());
   }
   return table.children().empty() ? Node() : table;

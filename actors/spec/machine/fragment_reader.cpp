@@ -43,6 +43,24 @@ std::vector<std::string> split_authors(std::string_view text) {
   return authors;
 }
 
+/// Checking a map takes the square of its size, so each of the law's sections is checked apart.
+std::string group_of(std::string_view path) {
+  return std::string(is_within(path, law_section) ? path.substr(0, path.rfind('.')) : "");
+}
+
+/// Only the header's keys are required of a fragment.
+const std::map<std::string, std::vector<Key>>& keys_by_group() {
+  static const auto groups = [] {
+    std::map<std::string, std::vector<Key>> all;
+    for (const MachineField& field : machine_fields()) {
+      Key& key = all[group_of(field.key.name)].emplace_back(field.key);
+      key.required &= field.role == MachineField::Role::header;
+    }
+    return all;
+  }();
+  return groups;
+}
+
 class FragmentReader {
  public:
   explicit FragmentReader(SpecRefusals& refusals) : refusals_(&refusals) {}
@@ -53,9 +71,13 @@ class FragmentReader {
       fragment_.is_legible = false;
       return fragment_;
     }
-    flat_ = Node::map().locate(document.where());
+    for (const auto& [name, keys] : keys_by_group()) {
+      given_[name] = Node::map().locate(document.where());
+    }
     flatten(document, "");
-    check_fields();
+    for (const auto& [name, keys] : keys_by_group()) {
+      check_fields(keys, given_.at(name));
+    }
     read_provenance();
     read_values();
     read_suppliers();
@@ -86,7 +108,7 @@ class FragmentReader {
     return problems.empty();
   }
 
-  /// Adds each value under `section` to `flat_`, by its dotted path.
+  /// Adds each value under `section` to `given_`, by its dotted path.
   void flatten(const Node& section, const std::string& prefix) {
     for (const Node& entry : section.children()) {
       const std::string key = normal_key(entry.key());
@@ -95,7 +117,7 @@ class FragmentReader {
         return;
       }
       if (find_machine_field(path) != nullptr) {
-        flat_.append(entry, path);
+        given_[group_of(path)].append(entry, path);
       } else if (!is_machine_section(path)) {
         refusals_->push_back(
             {SpecRule::separation,
@@ -114,17 +136,12 @@ class FragmentReader {
     }
   }
 
-  /// Leaves only what is well formed in `flat_`.
-  void check_fields() {
-    std::vector<Key> keys;
-    for (const MachineField& field : machine_fields()) {
-      keys.push_back(field.key);
-      keys.back().required &= field.role == MachineField::Role::header;
-    }
+  /// Adds what is well formed to `flat_`.
+  void check_fields(const std::vector<Key>& keys, const Node& given) {
     Problems problems;
-    const Fields fields(flat_, keys, "", problems);
-    flat_ = Node::map();
-    for (const MachineField& field : machine_fields()) {
+    const Fields fields(given, keys, "", problems);
+    for (const Key& key : keys) {
+      const MachineField& field = *find_machine_field(key.name);
       const Node* value = fields.node(field.key.name);
       const std::size_t problems_before = problems.size();
       if (value != nullptr && field.check != nullptr) {
@@ -173,10 +190,11 @@ class FragmentReader {
       }
     }
     for (const std::string& listed : texts_in(flat_.find("provenance.overrides"))) {
+      const std::string normal = normal_key(listed);
       for (auto& [path, value] : fragment_.values) {
         // Overriding all of `device` does not override the software versions that it is pinned to.
-        value.overrides |= (is_within(path, listed) || is_within(path, normal_key(listed))) &&
-                           is_within(path, pins_path) == is_within(normal_key(listed), pins_path);
+        value.overrides |= (is_within(path, listed) || is_within(path, normal)) &&
+                           is_within(path, pins_path) == is_within(normal, pins_path);
       }
     }
   }
@@ -214,7 +232,8 @@ class FragmentReader {
 
   SpecRefusals* refusals_;
   Fragment fragment_;
-  Node flat_;
+  std::map<std::string, Node> given_;
+  Node flat_ = Node::map();
 };
 
 }  // namespace

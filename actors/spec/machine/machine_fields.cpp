@@ -283,6 +283,17 @@ constexpr auto field_table = std::to_array<MachineField>({
      .role = Role::own},
 });
 
+const std::map<std::string_view, const MachineField*>& fields_by_path() {
+  static const auto by_path = [] {
+    std::map<std::string_view, const MachineField*> all;
+    for (const MachineField& field : machine_fields()) {
+      all.emplace(field.key.name, &field);
+    }
+    return all;
+  }();
+  return by_path;
+}
+
 }  // namespace
 
 std::span<const MachineField> machine_fields() {
@@ -299,16 +310,14 @@ std::span<const MachineField> machine_fields() {
 }
 
 const MachineField* find_machine_field(std::string_view path) {
-  const auto found = std::ranges::find(machine_fields(), path,
-                                       [](const MachineField& field) { return field.key.name; });
-  return found == machine_fields().end() ? nullptr : &*found;
+  const auto found = fields_by_path().find(path);
+  return found == fields_by_path().end() ? nullptr : found->second;
 }
 
 bool is_machine_section(std::string_view path) {
-  return std::ranges::any_of(machine_fields(), [&](const MachineField& field) {
-    const std::string_view name = field.key.name;
-    return name.size() > path.size() && name.starts_with(path) && name[path.size()] == '.';
-  });
+  const std::string prefix = std::string(path) + ".";
+  const auto first = fields_by_path().lower_bound(prefix);
+  return first != fields_by_path().end() && first->first.starts_with(prefix);
 }
 
 }  // namespace orrery
