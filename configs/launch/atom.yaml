@@ -12,6 +12,8 @@ flags:
   - {flag: data-parallel-size dp, fact: data_parallel_size, when: {data_parallel_size: {from: 2}, rank_per_gpu: false}}
   - {flag: data-parallel-size, fact: data_parallel_size, when: {data_parallel_size: {from: 2}, has_experts: false}}
   - {flag: dp-load-balance, fact: load_balance_method, when: {load_balance_method: {not: least_requests}}}
+  - {flag: $ATOM_ENABLE_PREFILL_DELAYER, is: 0, sets: {prefill_delay_steps: 0}, when: {data_parallel_size: {from: 2}}}
+  - {flag: $ATOM_PREFILL_DELAYER_TTFT_MAX_TICKS, fact: prefill_delay_steps, when: {prefill_delay_steps: {not: [0, 200]}}}
   - {flag: pipeline-parallel-size pp, fact: pipeline_parallel_size, when: {pipeline_parallel_size: {from: 2}}}
   - {flag: enable-expert-parallel, fact: enable_expert_parallel, when: {enable_expert_parallel: true}}
   - {flag: all2all-backend, is: high-throughput true, sets: {all2all_backend: mori_high_throughput}, when: {}}
@@ -45,9 +47,10 @@ flags:
     writes: <graph_sizes>
     when: {max_cudagraph_capture_size: {from: 1}}
   - {flag: method, is: mtp, sets: {draft_method: mtp}, when: {}}
-  - {flag: method, is: eagle3, sets: {draft_method: eagle}, when: {}}
+  - {flag: method, is: eagle3, sets: {draft_method: eagle3}}
+  - {flag: method, is: eagle3, when: {draft_method: [eagle, eagle3]}}
   - {flag: method, is: dspark, sets: {draft_method: layer}, unmodelled: true}
-  - {flag: draft-model, fact: draft_model}
+  - {flag: draft-model, fact: draft_model, when: {}}
   - {flag: num-speculative-tokens, fact: draft_tokens, when: {draft_tokens: {from: 1}}}
   - {flag: spec-decode-acceptance-length, fact: acceptance_length}
   - {flag: kv-transfer-config.kv_connector, is: mooncake, sets: {moves_kv: true}, when: {role: {not: ""}}}
@@ -55,7 +58,7 @@ flags:
   - {flag: kv-transfer-config.kv_role, is: kv_consumer, sets: {role: decode}, when: {}}
 
 notes:
-  - {when: {draft_method: eagle}, note: Add the drafter as --draft-model.}
+  - {when: {draft_method: [eagle, eagle3, draft_model], draft_model: ""}, note: Add the drafter as --draft-model.}
   - {when: {role: {not: ""}}, note: Add this host's address and ports to --kv-transfer-config.}
 
 passed_over: server-port timeout-keep-alive request-log load_dummy torch-profiler-dir mark-trace

@@ -5,6 +5,8 @@ flags:
   - {flag: $ORRERY_ENGINE_VERSION, fact: engine_version, when: {is_default_release: false}}
   - {flag: $ORRERY_ENGINE_MONTH, fact: engine_month, when: {is_usual_month: false}}
   - {flag: $ORRERY_ACCEPTANCE_LENGTH, fact: acceptance_length, when: {draft_tokens: {from: 1}}}
+  - {flag: $ORRERY_DRAFT_METHOD, fact: draft_method, when: {draft_method: eagle, engine: {not: vllm}}}
+  - {flag: $ORRERY_DRAFT_MODEL, fact: draft_model, writes: <drafter_name>, when: {}}
   - {flag: $ORRERY_QUANTIZATION, fact: quantization, when: {needs_other_weights: true}}
   - {flag: $ORRERY_KV_OFFLOADING_SIZE, fact: kv_offloading_size}
   - {flag: $ORRERY_MAX_NUM_BATCHED_TOKENS, fact: max_num_batched_tokens}

@@ -100,9 +100,10 @@ flags:
   - {flag: hicache-size, fact: offloading_gb_per_gpu, when: {kv_offloading_size: {not: ""}}}
   - {flag: $ORRERY_KV_OFFLOADING_SIZE, fact: kv_offloading_size, when: {}}
   - {flag: speculative-algorithm, is: NEXTN, sets: {draft_method: mtp}, when: {}}
-  - {flag: speculative-algorithm, is: EAGLE3, sets: {draft_method: eagle}, when: {}}
+  - {flag: speculative-algorithm, is: EAGLE3, sets: {draft_method: eagle3}, when: {}}
   - {flag: speculative-algorithm, is: STANDALONE, sets: {draft_method: draft_model}, when: {}}
   - {flag: speculative-algorithm, is: EAGLE, sets: {draft_method: layer}}
+  - {flag: speculative-algorithm, is: EAGLE, when: {draft_method: eagle}}
   - {flag: speculative-algorithm, is: DFLASH DSPARK DFLY, sets: {draft_method: layer}, unmodelled: true}
   - {flag: speculative-draft-model-path speculative-draft-model, fact: draft_model, when: {}}
   - {flag: speculative-eagle-topk, is: 1, when: {draft_tokens: {from: 1}}}
@@ -123,8 +124,8 @@ flags:
 notes:
   - when: *over_deepep_limit
     note: DeepEP decodes at most 1,024 tokens a step on a rank. Lower max_num_seqs if the load may reach that.
-  - when: {draft_method: eagle}
-    note: Add the drafter as --speculative-draft-model-path. For one older than EAGLE-3, the algorithm is EAGLE.
+  - when: {draft_method: [eagle, eagle3, draft_model], draft_model: ""}
+    note: Add the drafter as --speculative-draft-model-path.
   - {when: {spans_nodes: true}, note: "A replica spans nodes: add --nnodes, --node-rank and an address."}
 
 passed_over: >-

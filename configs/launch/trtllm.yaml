@@ -62,11 +62,13 @@ flags:
   - {flag: *exchange, is: NVLINK_TWO_SIDED NVLinkTwoSided MNNVL, sets: {all2all_backend: flashinfer_nvlink_two_sided}, when: *exchanges}
   - {flag: *exchange, is: ALLGATHER NotEnabled, sets: {all2all_backend: allgather_reducescatter}, when: *exchanges}
   - {flag: speculative_config.decoding_type, is: MTP, sets: {draft_method: mtp}, when: {}}
-  - {flag: speculative_config.decoding_type, is: Eagle Eagle3, sets: {draft_method: eagle}, when: {}}
+  - {flag: speculative_config.decoding_type, is: Eagle Eagle3, sets: {draft_method: eagle3}}
+  - {flag: speculative_config.decoding_type, is: Eagle, when: {draft_method: [eagle, eagle3]}}
   - {flag: speculative_config.decoding_type, is: DraftTarget, sets: {draft_method: draft_model}, when: {}}
   - {flag: speculative_config.decoding_type, is: DFlash DSpark PARD, sets: {draft_method: layer}, unmodelled: true}
-  - {flag: speculative_config.num_nextn_predict_layers, fact: draft_tokens, when: {draft_method: mtp}}
-  - {flag: speculative_config.max_draft_len, fact: draft_tokens, when: {draft_method: [eagle, draft_model]}}
+  - {flag: speculative_config.num_nextn_predict_layers, fact: draft_tokens, when: {draft_method: mtp, engine_version: {below: "1.3"}}}
+  - {flag: speculative_config.max_draft_len, fact: draft_tokens, when: {draft_method: mtp, engine_version: {from: "1.3"}}}
+  - {flag: speculative_config.max_draft_len, fact: draft_tokens, when: {draft_method: [eagle, eagle3, draft_model]}}
   - {flag: speculative_config.speculative_model_dir speculative_config.speculative_model, fact: draft_model, when: {}}
   - {flag: cache_transceiver_config.backend, is: DEFAULT *, sets: {moves_kv: true}, when: {role: {not: ""}}}
   - {flag: server_role, is: context, sets: {role: prefill}}
@@ -78,7 +80,7 @@ flags:
 
 notes:
   - {when: {quantizes_on_load: true}, note: TensorRT-LLM does not quantise as it loads. Give it an FP8 checkpoint.}
-  - {when: {draft_method: eagle}, note: Add the drafter to speculative_config as speculative_model_dir.}
+  - {when: {draft_method: [eagle, eagle3, draft_model], draft_model: ""}, note: Add the drafter to speculative_config as speculative_model_dir.}
   - {when: {spans_nodes: true}, note: "A replica spans nodes: start it on all of them through trtllm-llmapi-launch."}
 
 passed_over: >-
@@ -92,7 +94,8 @@ passed_over: >-
   perf_metrics_max_requests enable_energy_metrics layer_wise_benchmarks_config
   kv_cache_config.event_buffer_max_size cache_transceiver_config.*timeout*
   peft_cache_config
-  max-file-size-mb
+  max-file-size-mb mx_config gms_config prometheus_metrics_config iter_perf_stats_interval
+  kv_cache_config.iteration_stats_interval encoder_* enable_resource_governor
 
 unmodelled: >-
   moe_config moe_config.backend moe_config.use_low_precision_moe_combine nvfp4_gemm_config attn_backend
@@ -101,17 +104,19 @@ unmodelled: >-
   enable_lm_head_tp_in_adp sampler_* disable_flashinfer_sampling gather_generation_logits
   sparse_attention_config speculative_config attention_dp_config scheduler_config kv_cache_config
   cache_transceiver_config num_postprocess_workers garbage_collection_gen0_threshold
+  enable_speculative_beam_history_d2h enable_early_first_token_response disable_mm_encoder
+  enable_low_latency_host_dispatch replicate_embedding prefill_cuda_graph_* prefill_capture_*
   batch_wait_timeout_ms pp_partition env_overrides conversation-affinity* $ENABLE_CONFIGURABLE_MOE
 
 refused:
   a backend other than PyTorch: backend build_config
-  a task other than generating text: mm_encoder_only enable_visual_gen visual_gen_args server_role
+  a task other than generating text: mm_encoder_only encode_only enable_visual_gen visual_gen_args server_role
   beam search: max_beam_width
   drafts of another kind: speculative_config.decoding_type decoding_config
-  a KV cache of another type: kv_cache_config.dtype
+  a KV cache of another type: kv_cache_config.dtype kv_cache_compression_config
   a KV cache sized in bytes, in place of max_total_tokens: kv_cache_config.max_gpu_total_bytes
   a KV store other than a CPU tier: kv_connector_config
   context parallelism: cp_config
   copies of all experts, or fetched ones: moe_cluster_parallel_size cluster_size dwdp_config
   a model other than its config.json: model_kwargs
-  another way to schedule: agent_percentage agent_types
+  another way to schedule: agent_percentage agent_types reorder_policy_config

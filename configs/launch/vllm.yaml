@@ -63,8 +63,7 @@ flags:
     is: mtp *_mtp
     sets: {draft_method: mtp}
     when: {engine_version: {from: "0.11"}}
-  - {flag: speculative-config.method spec-method, is: eagle eagle3, sets: {draft_method: eagle}, when: {}}
-  - {flag: speculative-config.method spec-method, is: draft_model, sets: {draft_method: draft_model}, when: {}}
+  - {flag: speculative-config.method spec-method, is: eagle eagle3 draft_model, fact: draft_method, when: {draft_method: {not: mtp}}}
   - {flag: speculative-config.method spec-method, is: dflash dspark dfly medusa, sets: {draft_method: layer}, unmodelled: true}
   - {flag: speculative-config.model spec-model, fact: draft_model, when: {}}
   - {flag: speculative-config.num_speculative_tokens spec-tokens, fact: draft_tokens, when: {draft_tokens: {from: 1}}}
@@ -103,8 +102,8 @@ flags:
   - {flag: scheduling-policy, is: fcfs}
 
 notes:
-  - when: {draft_method: eagle}
-    note: Add the drafter to --speculative-config, as "model". For an EAGLE-3 drafter, the method is eagle3.
+  - when: {draft_method: [eagle, eagle3, draft_model], draft_model: ""}
+    note: Add the drafter to --speculative-config, as "model".
   - when: {has_kv_connector: true, has_window_attention: true, engine_version: {below: "0.22"}}
     note: With a KV connector, this release keeps every token in the window layers, and so did the plan.
   - when: {spans_nodes: true, engine_version: {from: "0.12"}}

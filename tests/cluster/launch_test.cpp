@@ -69,7 +69,8 @@ TEST_CASE("a launch line means the same however it is pasted") {
            "--max-model-len 32k",
            "docker run --entrypoint bash vllm/vllm-openai -lc 'vllm serve qwen3-8b -tp 2 "
            "--max-model-len 32k'",
-           "cat >${F} <<EOF\ntensor-parallel-size: 8\nmax_model_len: 32k\nEOF\n"
+           "echo enforce-eager: true >$F\ncat >${F} <<EOF\ntensor-parallel-size: 8\nmax_model_len: "
+           "32k\nEOF\n"
            "vllm serve qwen3-8b -tp 2 --config $F",
            "python -m dynamo.vllm --model qwen3-8b -tp 2 --max-model-len 32k "
            "--dyn-tool-call-parser x",
@@ -146,6 +147,7 @@ speculative_config: {decoding_type: MTP, num_nextn_predict_layers: 3}
 TEST_CASE("a line with drafts gets an acceptance length, and says so") {
   for (const char* drafts :
        {R"(--speculative-config '{"method": "deepseek_mtp", "num_speculative_tokens": 2}')",
+        "-sc {method:mtp,num_speculative_tokens:2}",
         "-sc.method mtp --speculative_config.num_speculative_tokens=2"}) {
     const Launched launched(std::string("vllm serve deepseek-r1 ") + drafts);
     // One token, then one with a chance of 3/4, and one with 9/16.
@@ -154,6 +156,19 @@ TEST_CASE("a line with drafts gets an acceptance length, and says so") {
     CHECK_CONTAINS(to_json(launched.pool().at("unmodelled")),
                    "assumed: speculative.acceptance_length is 2.31");
   }
+}
+
+TEST_CASE("a drafter is the line's own if that can be read, and otherwise one layer") {
+  const auto drafts = [](const std::string& flags) {
+    return Launched::sorted(
+        Launched("sglang serve --model qwen3-32b --speculative-num-steps 1 " + flags)
+            .pool()
+            .at("speculative"));
+  };
+  CHECK_CONTAINS(drafts("--speculative-algorithm STANDALONE --speculative-draft-model qwen3-8b"),
+                 "method: draft_model model: qwen3-8b ");
+  CHECK_CONTAINS(drafts("--speculative-algorithm EAGLE3 --speculative-draft-model /no/head"),
+                 "method: eagle3 num_speculative_tokens: 1 ");
 }
 
 TEST_CASE("keys beside a line win, also over a value that is a variable") {
@@ -190,6 +205,8 @@ TEST_CASE("every cause of a refusal comes at once, and a listed flag is let thro
   Launched("vllm serve qwen3-8b --enable-lora --novel 3 --attention-backend FLASHINFER",
            "unmodelled: [--enable-lora, 'nov*']")
       .check_keys("unmodelled: [--enable-lora, --novel, --attention-backend=FLASHINFER]");
+  CHECK_CONTAINS(Launched("sglang serve --tp 8 --attn-dp-size 3").refusal,
+                 "cannot divide 8 GPUs among 3");
   CHECK_CONTAINS(Launched("vllm bench serve").refusal, "starts no server");
   CHECK_CONTAINS(Launched("vllm serve a &\nvllm serve b").refusal, "more than one server");
   CHECK_CONTAINS(Launched("vllm serve 'a").refusal, "never closed");
@@ -243,11 +260,11 @@ class PoolDraw {
     maybe("", "quantization", {"fp8", "int4"});
     maybe("vllm sglang trtllm", "kv_offloading_size", {8, 64});
     const int tokens = dice_.one_of({1, 3});
-    maybe(
-        "", "speculative",
-        {Node::map({{"num_speculative_tokens", tokens}, {"acceptance_length", 1.6}}),
-         Node::map(
-             {{"num_speculative_tokens", tokens}, {"acceptance_length", 2}, {"method", "eagle"}})});
+    maybe("", "speculative",
+          {Node::map({{"num_speculative_tokens", tokens}, {"acceptance_length", 1.6}}),
+           Node::map({{"num_speculative_tokens", tokens},
+                      {"acceptance_length", 2},
+                      {"method", dice_.one_of({"eagle", "eagle3"})}})});
   }
 
   std::string model;

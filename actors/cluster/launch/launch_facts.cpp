@@ -96,7 +96,9 @@ class FactReader {
       }
     } else {
       // With no near name, the suggestion would be all the hundreds of them.
-      const std::string nearest = suggest(option.name, table_.flag_names());
+      std::vector<std::string> names = table_.flag_names();
+      std::erase_if(names, [](const std::string& name) { return name.size() < 4; });
+      const std::string nearest = suggest(option.name, names);
       refuse(option, fmt::format("is not an option of {} that Orrery knows", table_.engine()),
              fmt::format("{}Correct it, or {}", nearest.starts_with("Did") ? nearest + " " : "",
                          way_round));
@@ -138,7 +140,7 @@ class FactReader {
       refuse(option, "is an address, and Orrery opens no connection",
              "Give the model beside the line.");
     } else if (faults.empty() && (!is_unexpanded(text) || fact == "draft_model")) {
-      found.facts.set(fact, *checked.node(fact));
+      found.facts.set(fact, Node(*checked.node(fact)).locate(where_));
     } else if (beside_.find(term.pool_key) == nullptr || term.pool_key == "speculative") {
       refuse_value(option, faults.empty() ? "" : faults[0].remedy);
     }

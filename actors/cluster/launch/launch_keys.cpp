@@ -101,6 +101,10 @@ class LaunchReader {
       facts.set("engine_version", release);
     }
     const std::optional<ModelShape> model = take_model(facts, where);
+    if (const Node* drafter = facts.find("draft_model")) {
+      Problems stood_in_for;
+      facts.set("drafter_is_known", collect(stood_in_for, [&] { load_model(*drafter); }));
+    }
     const Node keys = pool_keys_from(facts, beside, model ? &*model : nullptr, read.unmodelled);
     Node all = under_keys(relocated(keys, where), beside).erase("unmodelled");
     add_own_items(beside, read.unmodelled);
@@ -125,6 +129,11 @@ class LaunchReader {
     }
   }
 
+  Node load_model(const Node& reference) {
+    return load_spec(services_.registry(), SpecKind::model, reference, base_folder_of(reference))
+        .document;
+  }
+
   /// A model that cannot be loaded is refused later, with the rest of the topology.
   std::optional<ModelShape> take_model(const Node& facts, const Location& where) {
     if (const std::string name = text_at(facts, "model"); !has_own_model_ && !name.empty()) {
@@ -142,9 +151,7 @@ class LaunchReader {
     if (const Node* reference = topology_.find("model")) {
       Problems found_later;
       collect(found_later, [&] {
-        Node document =
-            load_spec(services_.registry(), SpecKind::model, *reference, base_folder_of(*reference))
-                .document;
+        Node document = load_model(*reference);
         model = read_model_shape(document);
         const Node* longest = facts.find("max_model_len");
         if (facts.find("extends_context") != nullptr && longest != nullptr &&

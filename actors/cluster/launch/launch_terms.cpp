@@ -43,6 +43,7 @@ constexpr auto launch_terms = std::to_array<LaunchTerm>({
     count_term("verified_tokens", "speculative", 1024),
     {{.name = "delay_steps", .type = Key::Type::integer, .max = 0x1p20}, "prefill_delay_steps"},
     {{.name = "rank_wait_steps", .type = Key::Type::integer, .max = 0x1p20}, "batch_wait_steps"},
+    {{"draft_method", Key::Type::text}, "speculative"},
     {{"draft_model", Key::Type::text}, "speculative"},
     {{.name = "acceptance_length", .type = Key::Type::number, .min = 1}, "speculative"},
 });
@@ -110,10 +111,21 @@ class KeyMaker {
                                : has("dp_attention") ? count("server_ranks")
                                                      : count("attention_ranks");
     if (has("expert_group_size")) {
-      width_ = std::max<std::int64_t>(1, group / ranks);
-      // A fraction is refused as the key's value.
-      add("tensor_parallel_size", static_cast<double>(group) / static_cast<double>(ranks));
+      if (group % ranks != 0) {
+        throw InputError(
+            facts_.at("expert_group_size").where(),
+            fmt::format("the launch line cannot divide {} GPUs among {} attention ranks", group,
+                        ranks),
+            "Make the tensor-parallel size a multiple of the data-parallel size.");
+      }
+      width_ = group / ranks;
+      add("tensor_parallel_size", width_);
     } else {
+      if (has("rank_per_gpu") && is_given("tensor_parallel_size") &&
+          !is_given("data_parallel_size")) {
+        assume(
+            "there is one attention rank, as neither the line nor data_parallel_size counts them");
+      }
       width_ = count("tensor_parallel_size");
     }
     // Copies of a model with experts share none of them, as the ranks of a replica would.
@@ -181,12 +193,18 @@ class KeyMaker {
     const bool is_own_layer = name.empty() || name == flag_name(text_at(facts_, "model")) ||
                               fits_pattern(name, "*nextn*") || fits_pattern(name, "*mtp*");
     const bool is_head = fits_pattern(name, "*eagle*") || fits_pattern(name, "*speculator*");
-    if (method == "draft_model" || (method.empty() && !is_own_layer && !is_head)) {
-      drafts.set("model", text_at(facts_, "draft_model"));
-    } else if (method == "mtp" || method == "eagle") {
+    if (!method.empty() && method != "layer") {
       drafts.set("method", method);
-    } else if (!is_own_layer) {
-      drafts.set("method", "eagle");
+    }
+    if (method == "mtp" || (is_own_layer && (name.empty() || method != "draft_model"))) {
+      return;
+    }
+    if (has("drafter_is_known") || method == "draft_model" || (method.empty() && !is_head)) {
+      drafts.set("model", text_at(facts_, "draft_model"));
+    } else {
+      drafts.set("method", method == "eagle3" ? method : "eagle");
+      assume(
+          "the drafter is like one layer of the model, as speculative.model names no config.json");
     }
   }
 
@@ -286,7 +304,7 @@ Node launch_facts_of(const MachineSpec& machine, const ModelShape& model,
       .set("graph_sizes", fmt::format("{}{}]", graph_sizes, graph_seqs))
       .set("offloading_bytes_per_gpu",
            std::llround(offloading_bytes / static_cast<double>(settings.tensor_parallel_size)))
-      .set("draft_method", drafts.model.empty() ? drafts.method : "draft_model")
+      .set("drafter_name", drafts.shape && drafts.model.empty() ? drafts.shape->name : "")
       .set("draft_model", drafts.model)
       .set("acceptance_length", drafts.acceptance_length)
       .set("needs_other_weights",

@@ -51,14 +51,13 @@ class ServerFinder {
  private:
   void note_file(const ShellCommand& command) {
     const std::vector<std::string>& words = command.words;
-    if (words.size() > 1 && words[0] == "tee") {
-      so_far_.files[file_key(words.back())] += command.input;
-    } else if (words.size() > 1 && (words[0] == "echo" || words[0] == "printf")) {
-      so_far_.files[file_key(command.output_file)] +=
-          boost::replace_all_copy(words.back(), "\\n", "\n") + "\n";
-    } else {
-      so_far_.files[file_key(command.output_file)] += command.input;
-    }
+    const std::string program = words.size() > 1 ? words[0] : "";
+    std::string& file =
+        so_far_.files[file_key(program == "tee" ? words.back() : command.output_file)];
+    file.resize(command.appends ? file.size() : 0);
+    file += program == "echo" || program == "printf"
+                ? boost::replace_all_copy(words.back(), "\\n", "\n") + "\n"
+                : command.input;
   }
 
   /// Whatever stands before the program, such as `docker run` or `srun`, matters only for its

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "base/document.hpp"
+#include "cluster/topology/overrides.hpp"
 #include "spec/engine/engine_presets.hpp"
 
 namespace orrery {
@@ -41,7 +42,8 @@ class OptionReader {
   std::vector<ServerOption> read(bool file_wins) {
     for (const std::string& variable : command_.variables) {
       const std::string name = variable.substr(0, variable.find('='));
-      given_.push_back({"$" + flag_name(name), name, variable.substr(name.size() + 1)});
+      (name.starts_with("ORRERY_") ? overrides_ : given_)
+          .push_back({"$" + flag_name(name), name, variable.substr(name.size() + 1)});
     }
     std::span<const std::string> words = command_.arguments;
     while (!words.empty()) {
@@ -155,9 +157,14 @@ class OptionReader {
   void add_parsed(ServerOption option, const ServerOption& parent, const std::string& text,
                   std::vector<ServerOption>& to) {
     Node document;
-    if (Problems unsaid;
-        collect(unsaid, [&] { document = parse_document(without_variable_braces(text), ""); }) &&
-        document.is_map()) {
+    if (Problems unsaid; collect(unsaid,
+                                 [&] {
+                                   const std::string mended = without_variable_braces(text);
+                                   // Within the quotes of --launch, JSON loses its own.
+                                   document = text.starts_with('{') ? parse_flag_value(mended, "")
+                                                                    : parse_document(mended, "");
+                                 }) &&
+                         document.is_map()) {
       flatten(parent, document, to);
     } else {
       option.fault = {

@@ -17,9 +17,10 @@ class ShellSplitter {
 
   std::vector<ShellCommand> commands() {
     while (!rest_.empty()) {
-      if (skip(" ") || skip("\t") || skip("\\\n") || skip("\\ ") || skip("\\\t") || rest_ == "\\") {
-        rest_ = rest_ == "\\" ? "" : rest_;
-      } else if (rest_.starts_with('#')) {
+      if (skip(" ") || skip("\t") || skip("\\\n") || skip("\\ ") || skip("\\\t")) {
+        continue;
+      }
+      if (rest_.starts_with('#')) {
         take(rest_.find('\n'));
       } else if (skip("\n")) {
         end_line();
@@ -89,6 +90,7 @@ class ShellSplitter {
       here_document_.emplace(commands_.size() - 1, target);
     } else if (sign == ">" || sign == ">>") {
       commands_.back().output_file = target;
+      commands_.back().appends = sign == ">>";
     }
   }
 

@@ -12,6 +12,7 @@ struct ShellCommand {
   std::vector<std::string> words;
   /// The file that `>` or `>>` names, if any.
   std::string output_file;
+  bool appends = false;
   /// The text of its here-document, if any.
   std::string input;
 };
