@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/document.hpp"
+#include "cluster/launch/launch_keys.hpp"
 #include "cost/prices/price_import.hpp"
 #include "cost/resolver.hpp"
 #include "jobs/calibrate/benchmark_case.hpp"
@@ -106,6 +107,7 @@ bool accepts_topology(const std::string& bytes) {
     }
     Problems problems;
     Problems warnings;
+    document = without_launch_lines(document, problems);
     const Topology topology = read_topology(document, problems, warnings);
     throw_if_any(problems);
     if (document.find("search") != nullptr) {
