@@ -24,6 +24,7 @@ flags:
     is: >-
       none null modelopt modelopt_mixed modelopt_mxfp8 compressed-tensors quark moe_wna16 auto_awq
       auto_gptq auto-round gpt_oss_mxfp4 deepseek_v4_fp8 w8a8_fp8 w8a8_int8 w4afp8 petit_nvfp4 humming
+  - {flag: quantization q, is: int8_per_channel_weight_only, sets: {quantization: int8}, unmodelled: true}
   - {flag: quantization q, is: fp8_per_* mxfp8, sets: {quantizes_on_load: true}, unmodelled: true}
   - {flag: kv-cache-dtype, is: fp8_ds_mla fp8_inc fp8_per_token_head, sets: {kv_cache_dtype: fp8}, unmodelled: true}
   - {flag: kv-cache-dtype, is: auto fp8 fp8_e4m3 fp8_e5m2 bf16 bfloat16 float16, fact: kv_cache_dtype}

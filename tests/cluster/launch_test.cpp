@@ -5,11 +5,12 @@
 
 #include "base/document.hpp"
 #include "base/json.hpp"
-#include "cluster/cluster.hpp"
 #include "cluster/launch/flag_table.hpp"
 #include "cluster/launch/launch_keys.hpp"
 #include "cluster/launch/launch_terms.hpp"
 #include "cluster/launch/serve_command.hpp"
+#include "spec/registry.hpp"
+#include "tests/support/deployment.hpp"
 #include "tests/support/dice.hpp"
 #include "tests/support/files.hpp"
 
@@ -334,34 +335,42 @@ class PoolDraw {
   std::string engine_;
 };
 
-/// A pool with a role gets a twin with the other.
-Deployment deployed_pool(const PoolDraw& draw, const Node& keys) {
-  Node pools = Node::map({{"a", keys}});
-  if (keys.find("role") != nullptr) {
-    pools.set("b",
-              Node(keys).set("role", keys.at("role").text() == "decode" ? "prefill" : "decode"));
-  }
-  return Cluster(Node::map({{"model", draw.model}, {"machine", draw.machine}, {"engines", pools}}),
-                 {.threads = 1, .binds_workers = false})
-      .deployment();
+/// Throws InputError if the engine would not start.
+Pool pool_with(const Node& keys, const MachineSpec& machine, const ModelShape& model) {
+  Problems problems;
+  Problems warnings;
+  Pool pool{.machine = machine};
+  pool.settings =
+      resolve_engine_settings(Fields(keys, engine_keys(), "main", problems),
+                              shipped_engine(keys.at("engine").text()), machine, model, warnings);
+  throw_if_any(problems);
+  pool.memory = plan_memory(machine, model, pool.settings);
+  return pool;
 }
 
 TEST_CASE("a pool's command reads back to the pool, for every engine") {
+  std::map<std::string, MachineSpec> machines;
+  for (const char* name : {"h200-sxm", "b200", "mi355x"}) {
+    machines[name] = read_machine_spec(shipped_machine(name));
+  }
   for (const std::string engine : {"vllm", "sglang", "trtllm", "atom"}) {
     int read_back = 0;
     for (std::uint64_t seed = 0; seed < 120; ++seed) {
       const PoolDraw draw(seed, engine);
-      Deployment planned;
-      if (!refusal_of([&] { planned = deployed_pool(draw, draw.keys); }).empty()) {
+      const MachineSpec& machine = machines.at(draw.machine);
+      const ModelShape model =
+          read_model_shape(shipped_document("configs/models/" + draw.model + ".yaml"));
+      Pool planned;
+      if (!refusal_of([&] { planned = pool_with(draw.keys, machine, model); }).empty()) {
         continue;
       }
-      const std::string line = serve_command(planned.pools[0], planned.model, std::nullopt).line;
+      const std::string line = serve_command(planned, model, std::nullopt).line;
       CAPTURE(seed);
       CAPTURE(line);
       const Launched launched(with_exec(line) + " \"$@\"", "", "model: " + draw.model);
       CHECK(launched.refusal == "");
-      const Node expected = to_node(planned.pools[0].settings);
-      const Node found = to_node(deployed_pool(draw, launched.pool()).pools[0].settings);
+      const Node expected = to_node(planned.settings);
+      const Node found = to_node(pool_with(launched.pool(), machine, model).settings);
       for (const Node& key : expected.children()) {
         CHECK_MESSAGE(to_json(found.at(key.key())) == to_json(key), key.key());
       }

@@ -192,7 +192,9 @@ class KeyMaker {
     // An MTP layer may also be published apart from its model, or be named by the model's own name.
     const bool is_own_layer = name.empty() || name == flag_name(text_at(facts_, "model")) ||
                               fits_pattern(name, "*nextn*") || fits_pattern(name, "*mtp*");
-    const bool is_head = fits_pattern(name, "*eagle*") || fits_pattern(name, "*speculator*");
+    const bool is_head =
+        std::ranges::any_of(words_in("*eagle* *speculator* *assistant"),
+                            [&](const auto& kind) { return fits_pattern(name, kind); });
     if (!method.empty() && method != "layer") {
       drafts.set("method", method);
     }
