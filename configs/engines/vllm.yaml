@@ -105,6 +105,10 @@ pool_defaults:
       compute_capability: {from: 10, below: 11}
       spans_nvlink_domains: false
     defaults: {all2all_backend: flashinfer_nvlink_one_sided}
+  # The kernels of sparse and compressed attention each take one size of block.
+  - {when: {has_sparse_attention: true, has_latent_attention: true, vendor: nvidia}, defaults: {block_size: 64}}
+  - {when: {has_sparse_attention: true, has_latent_attention: false}, defaults: {block_size: 128}}
+  - {when: {has_compressed_attention: true}, defaults: {block_size: 256}}
 
 # What `vllm serve` refuses as it starts, read from its source. docs/engines.md explains `when`.
 startup_rules:
@@ -292,3 +296,31 @@ startup_rules:
     key: engine_version
     refusal: is <engine_version>, which cannot load Gemma 4
     remedy: Use vLLM 0.19 or later.
+  - when: {model_type: [deepseek_v32, qwen3_vl_text, qwen3_vl_moe_text], engine_version: {below: "0.11"}}
+    key: engine_version
+    warning: is <engine_version>, whose release on PyPI cannot load this model
+    remedy: Use vLLM 0.11 or later.
+  - when: {model_type: kimi_linear, has_image_encoder: false, engine_version: {below: "0.12"}}
+    key: engine_version
+    warning: is <engine_version>, whose release on PyPI cannot load this model
+    remedy: Use vLLM 0.12 or later.
+  - when: {model_type: mimo_v2_flash, engine_version: {below: "0.14"}}
+    key: engine_version
+    warning: is <engine_version>, whose release on PyPI cannot load this model
+    remedy: Use vLLM 0.14 or later.
+  - when: {model_type: [glm_moe_dsa, step3p5], engine_version: {below: "0.16"}}
+    key: engine_version
+    warning: is <engine_version>, whose release on PyPI cannot load this model
+    remedy: Use vLLM 0.16 or later.
+  - when: {has_compressed_attention: true, engine_version: {below: "0.20"}}
+    key: engine_version
+    warning: is <engine_version>, whose release on PyPI cannot load this model
+    remedy: Use vLLM 0.20 or later.
+  - when: {has_sparse_attention: true, has_latent_attention: false, engine_version: {below: "0.24"}}
+    key: engine_version
+    warning: is <engine_version>, whose release on PyPI cannot load this model
+    remedy: Use vLLM 0.24 or later.
+  - when: {model_type: kimi_linear, has_image_encoder: true, engine_version: {below: "0.27"}}
+    key: engine_version
+    warning: is <engine_version>, whose release on PyPI cannot load this model
+    remedy: Use vLLM 0.27 or later.
