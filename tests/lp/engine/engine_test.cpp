@@ -283,7 +283,7 @@ TEST_CASE("the fast-forwarding engine agrees with a step-by-step one to the nano
   // This model's prices depend on the window sums too.
   const auto windowed_plan = plan_for("gpt-oss-20b", "h100-sxm", "async_scheduling: false");
   // It has no graph for a step with a prompt.
-  const auto eager_plan = plan_for("llama-3.1-8b", "h100-sxm", "engine: trtllm");
+  const auto eager_plan = plan_for("llama-3.1-8b", "h100-sxm", "enforce_eager: true");
   std::map<std::string, std::int64_t> preemptions;
   EngineTotals totals;
   int stuck_cases = 0;
