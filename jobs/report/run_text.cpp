@@ -253,7 +253,9 @@ std::string memory_text(const Deployment& deployment) {
   for (const Pool& pool : deployment.pools) {
     const MemoryPlan& memory = pool.memory;
     text += banner(fmt::format("Memory per GPU of {} (GiB)", pool.name), '-') +
-            row(fmt::format("Budget, {:g}% of {}", 100 * pool.settings.gpu_memory_utilization,
+            row(fmt::format("Budget, {:.3g}% of {}",
+                            100 * static_cast<double>(memory.budget_bytes) /
+                                static_cast<double>(memory.capacity_bytes),
                             gib(memory.capacity_bytes)),
                 gib(memory.budget_bytes)) +
             row("  weights", gib(memory.weights_bytes)) +

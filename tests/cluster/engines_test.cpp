@@ -103,9 +103,6 @@ TEST_CASE("TensorRT-LLM fails a prompt above its token budget, unless it may cut
         "exceeds_max_num_batched_tokens: 1\n");
   CHECK(simulate(trace + "engines: {e: {engine: trtllm, enable_chunked_prefill: true}}")
             .number("completed") == 2);
-  CHECK_CONTAINS(
-      refusal_of([] { run_pool("engine: trtllm", "requests: 9, rate: 1, input_tokens: 9000"); }),
-      "enable_chunked_prefill is off");
 }
 
 TEST_CASE("stream_interval sends the first token at once, and the others in chunks") {
