@@ -182,6 +182,17 @@ TEST_CASE(
   }
 }
 
+TEST_CASE("each data-parallel rank moves KV over links of its own") {
+  const auto transfer_ms = [](int requests) {
+    const std::string ranks =
+        "data_parallel_size: 4, max_num_batched_tokens: 16384, engine: trtllm, api_server_count: 4";
+    const Simulated run = run_split(
+        ranks, ranks, fmt::format("requests: {0}, concurrency: {0}, input_tokens: 8000", requests));
+    return part_ms(run, "kv_transfer");
+  };
+  CHECK(transfer_ms(4) == doctest::Approx(transfer_ms(1)));
+}
+
 TEST_CASE("the parts of TTFT add up to its mean exactly, on any threads") {
   const std::string topology = std::string(small_fleet) +
                                "engines: {p: {role: prefill, replicas: 2, engine: trtllm}, d: "

@@ -10,7 +10,8 @@ namespace {
 /// A decode replica asks for a request's KV once it has blocks for it.
 class KvReceiver : public KvConnector {
  public:
-  KvReceiver(const EnginePool& pool, Engine& engine) : pool_(pool), engine_(engine) {}
+  KvReceiver(const EnginePool& pool, Engine& engine)
+      : pool_(pool), engine_(engine), links_free_at_(pool.settings.data_parallel_size) {}
 
   void expect(const Handoff& handoff, Context& context) override {
     const Request& request = handoff.so_far.request;
@@ -47,9 +48,10 @@ class KvReceiver : public KvConnector {
     const Time now = context.now();
     if (source.is_wanted && answer.phase == Transfer::Phase::sent) {
       // Bytes come in while they are being sent, unless another transfer is in their way.
-      link_free_at_ = std::max(now, after(std::max(answer.started_at, link_free_at_),
-                                          pool_.time_on_link(answer.tokens)));
-      const Time end = after(link_free_at_, Time::from_seconds(pool_.kv_transfer.fixed_s));
+      Time& free_at = *std::ranges::min_element(links_free_at_);
+      free_at = std::max(
+          now, after(std::max(answer.started_at, free_at), pool_.time_on_link(answer.tokens)));
+      const Time end = after(free_at, Time::from_seconds(pool_.kv_transfer.fixed_s));
       engine_.end_transfer(answer.attempt, end);
       engine_.count_transfer(
           {Slice::Kind::transfer, source.asked_at.value(), end, answer.tokens, source.request_id});
@@ -87,8 +89,8 @@ class KvReceiver : public KvConnector {
   const EnginePool& pool_;
   Engine& engine_;
   std::unordered_map<AttemptId, Source> sources_;
-  /// When the last byte of the transfers so far has come in.
-  Time link_free_at_;
+  /// For the links of each data-parallel rank: when the last byte so far has come in.
+  std::vector<Time> links_free_at_;
 };
 
 }  // namespace

@@ -14,7 +14,10 @@ namespace {
 class KvSender : public KvConnector {
  public:
   KvSender(const EnginePool& pool, Engine& engine, TimerId timer)
-      : pool_(pool), engine_(engine), timer_(timer) {}
+      : pool_(pool),
+        engine_(engine),
+        timer_(timer),
+        links_free_at_(pool.settings.data_parallel_size) {}
 
   void announce(EngineNews& news, Context& context) override {
     const Link router = context.link_to(router_lp, channel_kind::handoff).value();
@@ -44,11 +47,14 @@ class KvSender : public KvConnector {
       refuse(transfer.attempt, decoder, lost->second, context);
       return std::nullopt;
     }
-    const Time start = sending_.empty() ? context.now() : sending_.back().end;
-    sending_.push_back({decoder,
-                        {Transfer::Phase::sent, transfer.attempt, transfer.tokens,
-                         start + context.lookahead(decoder)},
-                        after(start, pool_.time_on_link(transfer.tokens))});
+    Time& free_at = *std::ranges::min_element(links_free_at_);
+    const Time start = std::max(free_at, context.now());
+    free_at = after(start, pool_.time_on_link(transfer.tokens));
+    sending_.insert(std::ranges::upper_bound(sending_, free_at, {}, &Sending::end),
+                    {decoder,
+                     {Transfer::Phase::sent, transfer.attempt, transfer.tokens,
+                      start + context.lookahead(decoder)},
+                     free_at});
     await_link(context);
     return std::nullopt;
   }
@@ -66,6 +72,7 @@ class KvSender : public KvConnector {
     for (const Sending& cut : std::exchange(sending_, {})) {
       refuse(cut.sent.attempt, cut.decoder, fate, context);
     }
+    std::ranges::fill(links_free_at_, Time());
     await_link(context);
   }
 
@@ -96,7 +103,9 @@ class KvSender : public KvConnector {
   /// The handoffs that are not over, by whether their KV is still here.
   std::set<AttemptId> held_;
   std::unordered_map<AttemptId, AfterLoss> lost_;
-  /// The transfers that have the links, one after the other.
+  /// Each data-parallel rank has links of its own. A transfer takes those that are free first.
+  std::vector<Time> links_free_at_;
+  /// The transfers that have links, by their ends.
   std::deque<Sending> sending_;
 };
 
