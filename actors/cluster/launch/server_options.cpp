@@ -138,17 +138,20 @@ class OptionReader {
     const std::filesystem::path path = std::filesystem::path(base_folder_) / option.value;
     Node document;
     // A parser's own message may quote the file, and so a secret.
-    if (Problems unsaid; collect(unsaid, [&] { document = read_document(path); }) &&
-                         (document.is_map() || document.is_null())) {
+    Problems unsaid;
+    if (collect(unsaid, [&] { document = read_document(path); }) &&
+        (document.is_map() || document.is_null())) {
       flatten({}, document, filed_);
       return;
     }
     std::error_code is_absent;
+    const int line = unsaid.empty() ? 0 : unsaid[0].where.line;
+    const std::string fault =
+        line > 0 ? fmt::format("is not YAML at line {}", line) : "is not a YAML map of options";
     option.fault = {
         {},
         fmt::format("names {}, which {}", in_quotes(option.value),
-                    std::filesystem::exists(path, is_absent) ? "is not a YAML map of options"
-                                                             : "is no file here"),
+                    std::filesystem::exists(path, is_absent) ? fault : "is no file here"),
         "Write the path of a copy of the server's YAML file, or paste the command that "
         "writes it as well."};
     given_.push_back(option);
