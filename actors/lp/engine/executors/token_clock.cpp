@@ -71,13 +71,16 @@ void TokenClock::steady_steps(std::span<const std::int64_t> durations_ns, std::u
   shared_token_at_ = end;
 }
 
+void TokenClock::await_chunk(SequenceRef sequence) {
+  chunk_of_[&*sequence] = chunks_.insert(chunks_.end(), {decode_steps_ + stream_steps_, sequence});
+}
+
 bool TokenClock::cancel_chunk(SequenceRef sequence) {
-  const auto found = std::ranges::find(chunks_, sequence, &Chunk::sequence);
-  const bool had_one = found != chunks_.end();
-  if (had_one) {
-    chunks_.erase(found);
+  const auto found = chunk_of_.extract(&*sequence);
+  if (found) {
+    chunks_.erase(found.mapped());
   }
-  return had_one;
+  return !found.empty();
 }
 
 void TokenClock::send_chunks(Time end) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <unordered_map>
 #include <vector>
 
 #include "lp/distribution.hpp"
@@ -43,9 +44,7 @@ class TokenClock {
   };
 
   bool gathers() const { return stream_steps_ > 1; }
-  void await_chunk(SequenceRef sequence) {
-    chunks_.push_back({decode_steps_ + stream_steps_, sequence});
-  }
+  void await_chunk(SequenceRef sequence);
   /// Returns whether the request had a chunk to come.
   bool cancel_chunk(SequenceRef sequence);
   /// Sends the chunks that are due after one more decode step.
@@ -57,6 +56,7 @@ class TokenClock {
   std::vector<SequenceRef> latecomers_;
   std::int64_t decode_steps_ = 0;
   std::list<Chunk> chunks_;
+  std::unordered_map<const Sequence*, std::list<Chunk>::iterator> chunk_of_;
   Distribution gaps_;
 };
 

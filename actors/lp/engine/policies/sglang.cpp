@@ -100,12 +100,15 @@ class SglangPolicy : public PrefillFirstPolicy {
 
   /// Without the radix cache, requests of known length are admitted only if none will be retracted.
   /// The cache is fullest just before one of them ends.
-  bool fits_at_every_peak(Scheduler& scheduler) {
+  static bool fits_at_every_peak(Scheduler& scheduler) {
     const KvManager& kv = scheduler.kv();
     const Sequence& head = scheduler.head();
-    most_blocks_ = std::max(most_blocks_, kv.layout().blocks_for(head.final_tokens + 2));
     const std::int64_t count = scheduler.running_requests() + 1;
-    if (count == 1 || kv.free_blocks() > count * most_blocks_) {
+    const std::int64_t groups = std::ssize(kv.layout().groups);
+    // Mostly all fit at their full length, with blocks to spare for the rounding below.
+    if (count == 1 ||
+        scheduler.final_blocks_of_holders() + scheduler.final_blocks(head) + 4 * groups * count <=
+            kv.usable_blocks()) {
       return true;
     }
     // The tokens that each will still produce, and those that it has.
@@ -116,7 +119,6 @@ class SglangPolicy : public PrefillFirstPolicy {
     }
     std::ranges::sort(lengths);
     const std::int64_t block_tokens = kv.layout().groups.back().block_tokens;
-    const std::int64_t groups = std::ssize(kv.layout().groups);
     std::int64_t free_tokens =
         (kv.free_blocks() - kv.layout().blocks_for(head.known_tokens)) * block_tokens / groups;
     std::int64_t alive = count;
@@ -193,8 +195,6 @@ class SglangPolicy : public PrefillFirstPolicy {
   /// Absent until it has been learnt.
   std::optional<double> share_;
   std::int64_t share_set_at_ = 0;
-  /// The most that any request so far has needed.
-  std::int64_t most_blocks_ = 0;
   std::int64_t steps_delayed_ = 0;
   bool is_full_ = false;
 };

@@ -70,17 +70,16 @@ class TrtllmPolicy : public SchedulingPolicy {
   /// Whether the head could get all its blocks, after those that hold some have got all theirs.
   bool fits_to_the_end(Scheduler& scheduler) {
     const KvManager& kv = scheduler.kv();
-    const auto blocks_at_end = [&](const Sequence& sequence) {
-      return kv.layout().blocks_for(sequence.final_tokens - 1);
-    };
-    most_blocks_ = std::max(most_blocks_, blocks_at_end(scheduler.head()));
-    if (kv.free_blocks() >= (scheduler.holders() + 1) * most_blocks_) {
-      return true;
+    const std::int64_t unshared =
+        scheduler.final_blocks_of_holders() + scheduler.final_blocks(scheduler.head());
+    may_share_ = may_share_ || (kv.is_caching() && !scheduler.head().request().content.empty());
+    if (unshared <= kv.usable_blocks() || !may_share_) {
+      return unshared <= kv.usable_blocks();
     }
-    std::int64_t promised = blocks_at_end(scheduler.head()) - scheduler.hit_of_head().shared_blocks;
+    std::int64_t promised = unshared - scheduler.hit_of_head().shared_blocks;
     for (const std::list<Sequence>* holders : scheduler.holder_lists()) {
       for (const Sequence& holder : *holders) {
-        promised += blocks_at_end(holder) - kv.held_blocks(holder.blocks, holder.computed_tokens);
+        promised -= kv.held_blocks(holder.blocks, holder.computed_tokens);
       }
     }
     return promised <= kv.free_blocks();
@@ -115,8 +114,8 @@ class TrtllmPolicy : public SchedulingPolicy {
   }
 
   bool is_full_ = false;
-  /// The most that any request so far has needed.
-  std::int64_t most_blocks_ = 0;
+  /// Whether any request so far could have blocks in common with another.
+  bool may_share_ = false;
   std::int64_t steps_unbalanced_ = 0;
   std::int64_t steps_batching_ = 0;
 };

@@ -325,6 +325,7 @@ bool Scheduler::admit_head(std::int64_t& budget, Room room) {
   const std::int64_t hit = plan.hit.tokens;
   const std::int64_t loaded =
       kv_.admit(sequence->blocks, plan.hit, plan.computed_tokens, plan.room_tokens);
+  final_blocks_ += final_blocks(*sequence);
   sequence->computed_tokens = plan.computed_tokens;
   sequence->shared_prefix_tokens = plan.hit.shared_prefix_tokens;
   const bool pulls = awaits_kv(*sequence);
@@ -410,7 +411,7 @@ void Scheduler::preempt(SequenceRef victim, std::int64_t cached_tokens, End end)
   }
   prefilling_ -= victim->phase == Phase::prefilling ? 1 : 0;
   const bool returns = victim->phase != Phase::finishing;
-  kv_.release(victim->request(), victim->blocks, victim->computed_tokens, cached_tokens, returns);
+  release(*victim, cached_tokens, returns);
   victim->phase = returns ? Phase::waiting : Phase::evicted;
   std::list<Sequence>& queue = returns ? waiting_ : evicted_;
   queue.splice(end == End::front ? queue.begin() : queue.end(), running_, victim);
@@ -419,9 +420,10 @@ void Scheduler::preempt(SequenceRef victim, std::int64_t cached_tokens, End end)
   batch_.has_preempted = true;
 }
 
-void Scheduler::release(Sequence& sequence) {
-  kv_.release(sequence.request(), sequence.blocks, sequence.computed_tokens,
-              sequence.computed_tokens, false);
+void Scheduler::release(Sequence& sequence, std::int64_t cached_tokens, bool returns) {
+  final_blocks_ -= sequence.blocks.groups.empty() ? 0 : final_blocks(sequence);
+  kv_.release(sequence.request(), sequence.blocks, sequence.computed_tokens, cached_tokens,
+              returns);
 }
 
 RequestProgress Scheduler::retire(SequenceRef sequence) {
@@ -439,7 +441,7 @@ RequestProgress Scheduler::retire(SequenceRef sequence) {
     in_transfer_by_id_[sequence->request().attempt_id()] = sequence;
     ending = sequence->progress;
   } else {
-    release(*sequence);
+    release(*sequence, sequence->computed_tokens);
     ending = std::move(sequence->progress);
     home.erase(sequence);
   }
@@ -454,7 +456,7 @@ void Scheduler::end_transfer(AttemptId attempt, Time at) {
   }
   const auto sequence = found.mapped();
   if (settings_.role == PoolRole::prefill) {
-    release(*sequence);
+    release(*sequence, sequence->computed_tokens);
     in_transfer_.erase(sequence);
   } else {
     sequence->progress.ttft_parts[ttft_part::kv_transfer] = at - sequence->started_at;
@@ -469,7 +471,7 @@ std::optional<Request> Scheduler::fail_transfer(AttemptId attempt) {
     return std::nullopt;
   }
   const auto sequence = found.mapped();
-  kv_.release(sequence->request(), sequence->blocks, sequence->computed_tokens, 0, false);
+  release(*sequence, 0);
   Request request = sequence->request();
   input_tokens_ -= request.input_tokens;
   in_transfer_.erase(sequence);
@@ -485,7 +487,7 @@ bool Scheduler::unblock(std::vector<RequestProgress>& ended) {
     return false;
   }
   if (!batch_.has_preempted) {
-    release(waiting_.front());
+    release(waiting_.front(), head().computed_tokens);
     ended.push_back({head().request(), Outcome::exceeds_kv_cache});
     input_tokens_ -= head().request().input_tokens;
     waiting_.pop_front();

@@ -95,6 +95,11 @@ class Scheduler {
   std::int64_t holders() const {
     return running_requests() + std::ssize(in_transfer_) + std::ssize(received_);
   }
+  /// What a request holds with its last token, if it shares nothing; and the sum over the holders.
+  std::int64_t final_blocks(const Sequence& sequence) const {
+    return kv_.layout().blocks_for(sequence.final_tokens - 1);
+  }
+  std::int64_t final_blocks_of_holders() const { return final_blocks_; }
   std::int64_t prefilling_requests() const { return prefilling_; }
   /// Whether a prompt will be part-way after the step as it stands.
   bool has_partial_prompt() const { return prefilling_ > std::ssize(batch_.prefilled); }
@@ -160,8 +165,8 @@ class Scheduler {
   /// Gives a running request room for `tokens`. Returns false if it was preempted itself.
   bool make_room(SequenceRef sequence, std::int64_t computed, std::int64_t tokens);
   void preempt_last();
-  /// Frees the blocks of a request that is done here.
-  void release(Sequence& sequence);
+  /// Frees a request's blocks, if it has any. See `KvManager::release`.
+  void release(Sequence& sequence, std::int64_t cached_tokens, bool returns = false);
   void prefill(SequenceRef sequence, std::int64_t tokens, std::int64_t& budget);
   void start(std::list<Sequence>& from, std::int64_t tokens, std::int64_t& budget);
   /// Adds the decoding requests to the batch.
@@ -175,6 +180,7 @@ class Scheduler {
   Turn turn_ = Turn::free;
   Obstacle obstacle_ = Obstacle::none;
   std::int64_t input_tokens_ = 0;
+  std::int64_t final_blocks_ = 0;
   std::vector<DecodeSet> lanes_;
   /// The lane of the step being composed.
   DecodeSet* decoding_ = nullptr;
