@@ -52,9 +52,9 @@ class JsonTreeBuilder : public nlohmann::json_sax<nlohmann::json> {
   bool end_array() override { return close(); }
   bool key(string_t& key) override {
     Container& object = open_.back();
-    if (object.is_outermost_object) {
-      object.skips = !reader_.keeps(key);
-    }
+    const bool is_in_skipped = open_.size() > 1 && open_[open_.size() - 2].skips;
+    object.skips = is_in_skipped || reader_.drops.contains(key) ||
+                   (object.is_outermost_object && !reader_.keeps(key));
     object.key = std::move(key);
     return true;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <string>
 
 #include "base/node.hpp"
@@ -23,6 +24,8 @@ struct JsonReader {
   /// For a file that is not JSON, and for one that has more than `max_json_bytes`.
   std::string remedy;
   std::string remedy_for_size;
+  /// What is under one of these keys is left out too, at any depth.
+  std::set<std::string> drops;
 
   /// Both throw InputError.
   void read(const std::string& path) const;

@@ -67,12 +67,13 @@ sdk::TopologyInput topology_from(const Arguments& arguments) {
 
 std::vector<Option> with_benchmark_options(std::vector<Option> own) {
   own.push_back({"--random-range-ratio", Option::Kind::value, "R",
-                 "as given to 'vllm bench serve', which does not save it (default 0)"});
+                 "as given to 'vllm bench serve', which does not save it"});
   own.push_back({"--json", Option::Kind::flag, "", "print JSON"});
   std::vector<Option> options = with_topology_options(own);
   std::erase_if(options, [](const Option& option) { return option.group == "Traffic"; });
   options.front() = {"FILE", Option::Kind::values, "",
-                     "a topology file, unless flags say it all; and result files, or their folder"};
+                     "a topology file, unless flags say it all; and results of vLLM's or SGLang's "
+                     "benchmark, GuideLLM or AIPerf, or their folder"};
   return options;
 }
 

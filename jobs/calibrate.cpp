@@ -1,10 +1,13 @@
 #include <filesystem>
 
+#include "cluster/summary.hpp"
 #include "jobs/calibrate/calibration_result.hpp"
 #include "jobs/calibrate/replay.hpp"
 #include "jobs/files/output_file.hpp"
 #include "jobs/jobs.hpp"
 #include "jobs/report/benchmark_report.hpp"
+#include "spec/machine/machine_fields.hpp"
+#include "spec/stack/stack.hpp"
 
 namespace orrery {
 namespace {
@@ -33,78 +36,109 @@ void refuse_to_overwrite_inputs(const Benchmarks& benchmarks, const Topology& to
   for (const std::string& path : benchmarks.paths) {
     refuse_to_overwrite(path, output);
   }
-  for (const Node& reference : {topology.model, topology.machine, topology.pools.front().machine}) {
-    refuse_to_overwrite_spec(reference, output);
+  refuse_to_overwrite_spec(topology.model, output);
+  refuse_to_overwrite_spec(topology.machine, output);
+  for (const PoolTopology& pool : topology.pools) {
+    refuse_to_overwrite_spec(pool.machine, output);
   }
   // With `-o results/*.json`, the first result is not among the inputs.
   std::error_code missing;
-  if (Problems of_another_kind; std::filesystem::is_regular_file(output, missing) &&
-                                collect(of_another_kind, [&] { read_measured_runs(output); })) {
+  if (std::filesystem::is_regular_file(output, missing) && read_result_file(output).is_result) {
     throw InputError({output}, "holds a benchmark's result, which would be overwritten",
                      "Name the fragment to write, such as -o calibration.yaml.");
   }
 }
 
-void refuse_what_no_fit_prices(const Cluster& cluster) {
-  cluster.check_runnable();
-  if (cluster.topology().replicas() != 1) {
-    throw InputError(
-        {}, "calibrate needs runs of one replica",
-        "Benchmark one server, and give --replicas 1. The fragment serves any number.");
-  }
-  const Pool& pool = cluster.deployment().pools.front();
-  if (!pool.price_list.document.is_null() || !pool.cost_source.empty()) {
-    throw InputError({},
-                     "calibrate fits the machine's law, but the pool is priced by another source",
-                     "Remove its price_list or cost_source.");
+void refuse_what_no_fit_prices(const Deployment& deployment) {
+  for (const Pool& pool : deployment.pools) {
+    if (!pool.price_list.document.is_null() || !pool.cost_source.empty()) {
+      throw InputError({},
+                       "calibrate fits the machine's law, but a pool is priced by another source",
+                       "Remove its price_list or cost_source.");
+    }
+    if (const std::string& first = deployment.pools.front().machine.name;
+        pool.machine.name != first) {
+      throw InputError({},
+                       "calibrate fits one machine, but the pools run on " + in_quotes(first) +
+                           " and " + in_quotes(pool.machine.name),
+                       "Benchmark a server on each, and calibrate them apart.");
+    }
   }
 }
 
-struct CalibrationInput {
-  MachineSpec machine;
-  std::vector<BenchmarkCase> cases;
-};
-
-CalibrationInput calibration_input(const Benchmarks& benchmarks,
-                                   const std::optional<std::string>& output,
-                                   const ClusterOptions& options) {
-  const Cluster cluster(topology_under(benchmarks, benchmarks.runs.front()), options);
-  refuse_what_no_fit_prices(cluster);
-  if (output) {
-    refuse_to_overwrite_inputs(benchmarks, cluster.topology(), *output);
-  }
-  CalibrationInput input{cluster.deployment().pools.front().machine};
-  BenchmarkCase one = benchmark_case(cluster.topology(), cluster.deployment());
-  for (const MeasuredRun& run : benchmarks.runs) {
-    one.concurrency = run.concurrency;
-    one.demands = demands_of(run, cluster.topology().seed);
-    for (std::size_t index = 0; index < figure::count; ++index) {
-      const auto measured = std::ranges::find_if(
-          run.figures, [&](const auto& each) { return each.first == figure::names[index]; });
-      one.measured[index] =
-          measured != run.figures.end() ? std::optional(measured->second) : std::nullopt;
+/// The deployment as it will be with a fragment that turns `start` into `machine`.
+std::shared_ptr<const Deployment> retimed(Deployment deployment, MachineSpec start,
+                                          MachineSpec machine) {
+  for (Pool& pool : deployment.pools) {
+    pool.machine = under_stack(pool.machine, pool.settings);
+    for (const FreeField& field : calibrated_fields()) {
+      // Asking for a field of the law would give a law to a machine that has none.
+      if ((start.fitted_law || !field.path.starts_with(law_section)) &&
+          timing_field(machine, field.path) != timing_field(start, field.path)) {
+        timing_field(pool.machine, field.path) = timing_field(machine, field.path);
+      }
     }
-    input.cases.push_back(one);
   }
-  return input;
+  return std::make_shared<const Deployment>(std::move(deployment));
+}
+
+Figures figures_from(const std::function<std::optional<double>(std::string_view)>& named) {
+  Figures figures;
+  std::ranges::transform(fitted_figures, figures.begin(), named);
+  return figures;
+}
+
+/// All but how a run is simulated.
+FitProblem fit_problem(const Benchmarks& benchmarks, const Deployment& deployment) {
+  const Pool& decoding = *std::ranges::find_if(
+      deployment.pools, [](const Pool& pool) { return pool.settings.role != PoolRole::prefill; });
+  FitProblem problem{under_stack(decoding.machine, decoding.settings), deployment.model};
+  std::ranges::transform(deployment.pools, std::back_inserter(problem.pools), &Pool::settings);
+  for (const MeasuredRun& run : benchmarks.runs) {
+    problem.measured.push_back(
+        figures_from([&](std::string_view name) { return run.figure(name); }));
+  }
+  return problem;
 }
 
 }  // namespace
 
 sdk::CalibrateResult jobs::calibrate(const sdk::CalibrateRequest& request, JobContext& job) {
-  const Benchmarks benchmarks = read_benchmarks(request.benchmarks, job);
-  const CalibrationInput input = calibration_input(benchmarks, request.out, job.cluster_options());
-  // The fit runs a bare engine. Only a whole cluster says why a request cannot be served.
-  replay_all(benchmarks, job);
+  Benchmarks benchmarks = read_benchmarks(request.benchmarks, job);
+  ClusterOptions options = job.cluster_options();
+  options.threads = 1;
+  options.nodes = 0;
+  options.binds_workers = false;
+  const Cluster cluster(topology_under(benchmarks.topology, benchmarks.runs.front()), options);
+  refuse_what_no_fit_prices(cluster.deployment());
+  if (request.out) {
+    refuse_to_overwrite_inputs(benchmarks, cluster.topology(), *request.out);
+  }
+  MeasuredCell cell;
+  for (const sdk::Summary& summary : replay_all(benchmarks, job)) {
+    add_run(cell, summary.evidence.traits);
+  }
   std::optional<OutputFile> output;
   if (request.out) {
     output.emplace(*request.out);
   }
+  const Node in_this_process = Node(benchmarks.topology).erase("hosts");
+  sdk::Progress progress;
+  FitProblem problem = fit_problem(benchmarks, cluster.deployment());
+  problem.simulate = [&](std::size_t index, const MachineSpec& machine) {
+    const MeasuredRun& run = benchmarks.runs[index];
+    options.deployment = retimed(cluster.deployment(), problem.start, machine);
+    const sdk::Summary summary =
+        replay(in_this_process, run, demands_of(run, cluster.topology().seed), options,
+               [&] { return job.keep_going(progress); });
+    return figures_from([&](std::string_view name) { return figure_named(summary, name); });
+  };
   sdk::CalibrateResult result =
-      calibration_result(input.machine, input.cases, [&](std::size_t done, std::size_t total) {
-        job.go_on_or_throw(progress_in("fits made", done, total));
+      calibration_result(problem, cell, [&](std::size_t done, std::size_t total) {
+        progress = progress_in("fits made", done, total);
+        job.go_on_or_throw(progress);
       });
-  if (output) {
+  if (output && result.is_better_than_none) {
     output->write(result.fragment);
     output->publish();
   }

@@ -7,7 +7,7 @@
 namespace orrery {
 
 sdk::CompareResult jobs::compare(const sdk::CompareRequest& request, JobContext& job) {
-  const Benchmarks benchmarks = read_benchmarks(request, job);
+  Benchmarks benchmarks = read_benchmarks(request, job);
   const std::vector<sdk::Summary> summaries = replay_all(benchmarks, job);
   sdk::CompareResult result;
   std::map<std::string, std::vector<double>> errors_by_figure;

@@ -44,7 +44,8 @@ ClusterState::ClusterState(const Node& document, ClusterOptions given)
       cores(options.binds_workers ? options.threads.value_or(useful_workers(topology)) : 0,
             topology.hosts.all[0].cores),
       worker_count(workers_on(cores, options.threads, topology.hosts.all[0].cores)),
-      deployment(resolve_deployment(topology, services, problems, warnings)),
+      deployment(options.deployment ? priced_again(*options.deployment, services)
+                                    : resolve_deployment(topology, services, problems, warnings)),
       roster(topology, deployment) {
   book.publish(roster.membership());
   for (LpId lp = 0; lp < book.latest().network.lp_count(); ++lp) {

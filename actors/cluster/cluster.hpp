@@ -25,6 +25,9 @@ struct ClusterOptions {
   std::string node_program;
   /// Requests in memory, which are sent in place of those that the traffic would generate.
   std::optional<TraceSettings> trace;
+  /// Stands for the topology's own, as for `priced_again`. A fit tries many machines on one
+  /// deployment, and would spend most of its time loading specs.
+  std::shared_ptr<const Deployment> deployment;
 };
 
 struct LpOptions {

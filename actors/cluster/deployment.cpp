@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "clock/addresses.hpp"
+#include "cost/resolver.hpp"
 #include "cost/resolver_actor.hpp"
 #include "spec/engine/engine_presets.hpp"
 #include "spec/model/hugging_face_ids.hpp"
@@ -235,6 +236,17 @@ Deployment resolve_deployment(const Topology& topology, ServiceActors& services,
   Deployment deployment;
   DeploymentResolver(deployment, services, problems, warnings).resolve(topology);
   place_split_pools(deployment.pools);
+  return deployment;
+}
+
+Deployment priced_again(Deployment deployment, ServiceActors& services) {
+  Address address = first_resolver_address;
+  for (Pool& pool : deployment.pools) {
+    auto resolver = std::make_unique<CostResolver>(pool.machine, deployment.model, pool.settings);
+    pool.plan = resolver->plan();
+    pool.resolver = address++;
+    services.add(pool.resolver, make_resolver_actor(std::move(resolver)));
+  }
   return deployment;
 }
 

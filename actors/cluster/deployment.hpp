@@ -65,7 +65,11 @@ struct Deployment {
 Deployment resolve_deployment(const Topology& topology, ServiceActors& services, Problems& problems,
                               Problems& warnings);
 
-/// The same for more pools. If `model` is not null, it must be the deployment's.
+/// The deployment with new resolvers and plans, from the timing of each pool's `machine`. It can
+/// run only in this process, and uses no price list or cost source.
+Deployment priced_again(Deployment deployment, ServiceActors& services);
+
+/// Resolves more pools. If `model` is not null, it must be the deployment's.
 void add_pools(Deployment& deployment, const std::vector<PoolTopology>& pools, const Node& model,
                ServiceActors& services, Problems& problems, Problems& warnings);
 

@@ -116,8 +116,8 @@ sdk::Named<MemoryPlan> memory_by_pool(const Deployment& deployment) {
   return memory;
 }
 
-sdk::Summary make_summary(const Topology& topology, const Deployment& deployment,
-                          const RunResult& run) {
+sdk::Summary summary_of_figures(const Topology& topology, const Deployment& deployment,
+                                const RunResult& run) {
   const ResultsReport& results = run.results;
   const EngineTotals& totals = run.engines.totals;
   const std::int64_t completed = results.count_by_outcome[0];
@@ -158,8 +158,14 @@ sdk::Summary make_summary(const Topology& topology, const Deployment& deployment
   if (summary.slo_attainment) {
     summary.slo_met = *summary.slo_attainment >= topology.slo->attainment;
   }
+  return summary;
+}
+
+sdk::Summary make_summary(const Topology& topology, const Deployment& deployment,
+                          const RunResult& run) {
+  sdk::Summary summary = summary_of_figures(topology, deployment, run);
   add_sureness(topology, deployment, summary);
-  summary.ttft_breakdown_ms = ttft_breakdown_of(results);
+  summary.ttft_breakdown_ms = ttft_breakdown_of(run.results);
   summary.limit = limit_of(topology, run, summary);
   return summary;
 }

@@ -9,6 +9,10 @@ namespace orrery {
 sdk::Summary make_summary(const Topology& topology, const Deployment& deployment,
                           const RunResult& run);
 
+/// The figures alone: not how sure they are, where TTFT went, or what limits the deployment.
+sdk::Summary summary_of_figures(const Topology& topology, const Deployment& deployment,
+                                const RunResult& run);
+
 /// The requests that completed or failed.
 std::int64_t ended_count(const ResultsReport& results);
 

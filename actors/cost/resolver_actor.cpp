@@ -23,6 +23,7 @@ class ResolverActor : public Actor {
         settings_(std::move(settings)),
         price_list_(std::move(price_list)),
         own_(std::move(own)) {}
+  explicit ResolverActor(std::unique_ptr<CostResolver> resolver) : resolver_(std::move(resolver)) {}
 
   void receive(Address from, FrameView frame, Post& post) override {
     post.send(from, reply_to(frame));
@@ -113,6 +114,10 @@ std::unique_ptr<Actor> make_resolver_actor(Node machine, Node model, Node engine
   return std::make_unique<ResolverActor>(std::move(machine), std::move(model),
                                          std::move(engine_settings), std::move(price_list),
                                          std::move(own));
+}
+
+std::unique_ptr<Actor> make_resolver_actor(std::unique_ptr<CostResolver> resolver) {
+  return std::make_unique<ResolverActor>(std::move(resolver));
 }
 
 std::shared_ptr<const PricePlan> fetch_plan(const Ask& ask, const OwnSource& own) {

@@ -11,10 +11,13 @@
 
 namespace orrery {
 
+class CostResolver;
+
 /// The cost resolver of one deployment. It replies to every frame, with an error if need be.
 /// `price_list` is null for none.
 std::unique_ptr<Actor> make_resolver_actor(Node machine, Node model, Node engine_settings,
                                            Node price_list = {}, OwnSource own = {});
+std::unique_ptr<Actor> make_resolver_actor(std::unique_ptr<CostResolver> resolver);
 
 // Each of these asks a resolver. They throw InputError for bad input or when no source answers,
 // and std::runtime_error for any other failure of the resolver.

@@ -13,7 +13,7 @@ ExitStatus compare_with_benchmarks(const Arguments& arguments) {
 }  // namespace
 
 Command compare_command() {
-  return {"compare", "Print predictions beside the results of 'vllm bench serve'",
+  return {"compare", "Print predictions beside the results of your own benchmarks",
           "orrery compare --model llama-3.1-8b --machine h100-sxm results/*.json",
           with_benchmark_options({}), compare_with_benchmarks};
 }

@@ -5,7 +5,7 @@
 namespace orrery::sdk {
 
 struct CalibrateRequest {
-  /// The runs to fit to, which are of one replica.
+  /// The runs to fit to.
   CompareRequest benchmarks{};
   /// The file to write the fragment to.
   std::optional<std::string> out{};
@@ -30,7 +30,9 @@ struct CalibrateResult {
   Named<ErrorSizes> errors_after{};
   /// Of each run under a fit that did not see it. Absent if there is only one run.
   std::optional<Named<ErrorSizes>> errors_leave_one_out{};
-  /// The fit as YAML, to be listed after the machine's other parts.
+  /// False if the leave-one-out errors are worse than those before. Nothing is written then.
+  bool is_better_than_none = true;
+  /// The fit as YAML, to be listed after the machine's other parts. Empty if it is worse than none.
   std::string fragment{};
   /// Among them are the reasons not to trust the fit.
   Problems warnings{};

@@ -9,8 +9,8 @@ namespace orrery::sdk {
 struct CompareRequest {
   /// Its traffic is not used.
   TopologyInput topology{};
-  /// Results of `vllm bench serve` or of SGLang's benchmark, or folders of them. If `topology` has
-  /// no file or text, one of these may be the topology.
+  /// Results of `vllm bench serve`, SGLang's benchmark, GuideLLM or AIPerf, or folders of them. If
+  /// `topology` has no file or text, one of these may be the topology.
   std::vector<std::string> files{};
   /// As it was given to the benchmark, for the files that do not hold it.
   std::optional<double> random_range_ratio{};

@@ -2,13 +2,13 @@
 
 #include "jobs/calibrate/calibration.hpp"
 #include "orrery/calibrate.hpp"
+#include "spec/evidence/measured_cells.hpp"
 
 namespace orrery {
 
-/// Fits the machine to the cases, and again for each that it leaves out. The result has no warnings
-/// or text yet. Throws InputError if the cases pin down no coefficient.
-sdk::CalibrateResult calibration_result(const MachineSpec& start,
-                                        std::span<const BenchmarkCase> cases,
+/// Fits the machine to the runs, which `cell` describes. The result has no warnings or text yet.
+/// Throws InputError if the runs pin down no coefficient.
+sdk::CalibrateResult calibration_result(const FitProblem& problem, const MeasuredCell& cell,
                                         const FitWatch& watch);
 
 /// Reasons not to trust the fit.

@@ -124,6 +124,30 @@ void compare_drafts(const ServedBy& served, const Location& where,
   }
 }
 
+void compare_layout(const ServedBy& served, const Location& where,
+                    std::span<const EngineSettings> pools, Disagreements& found) {
+  if (served.has_split_pools && pools.front().role == PoolRole::both) {
+    found.certain.push_back({where,
+                             "the run is of prefill and decode pools, but the topology is not",
+                             "Give it a pool with 'role: prefill' and one with 'role: decode'."});
+  }
+  if (served.tp_size && std::ranges::none_of(pools, [&](const EngineSettings& pool) {
+        return pool.tensor_parallel_size == served.tp_size ||
+               pool.expert_group_size() == served.tp_size;
+      })) {
+    found.likely.push_back(
+        {where, fmt::format("the server's tp_size was {}, which no pool has", *served.tp_size),
+         "Give its width with --tensor-parallel-size."});
+  }
+  if (served.shares_prefixes &&
+      std::ranges::any_of(pools, &EngineSettings::enable_prefix_caching)) {
+    found.certain.push_back(
+        {where, "the run's prompts share prefixes, and its file does not say which",
+         "Give runs of single, unrelated prompts. If the server had no prefix cache, add "
+         "--no-enable-prefix-caching."});
+  }
+}
+
 }  // namespace
 
 bool names_another_model(std::string_view model_id, const ModelShape& model) {
@@ -152,6 +176,7 @@ Disagreements disagreements_with(const ServedBy& served, const Location& where,
                     "Give the server's engine with --engine."});
   }
   compare_drafts(served, where, pools, found);
+  compare_layout(served, where, pools, found);
   return found;
 }
 

@@ -20,7 +20,16 @@ struct ServedBy {
   bool has_drafts = false;
   /// The mean tokens that a request gained in a step.
   std::optional<double> acceptance_length;
+  /// SGLang's own count, which takes in its ranks of attention DP.
+  std::optional<std::int64_t> tp_size;
+  /// Known only if it is true.
+  bool has_split_pools = false;
+  /// Whether the prompts had much in common, so that a prefix cache would have served them.
+  bool shares_prefixes = false;
 };
+
+/// With more of their tokens found in the cache than this, prompts count as sharing prefixes.
+constexpr double most_cached_share = 0.1;
 
 /// How a result disagrees with the deployment that it is set beside.
 struct Disagreements {

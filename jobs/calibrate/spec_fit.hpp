@@ -2,7 +2,6 @@
 
 #include <string_view>
 
-#include "jobs/calibrate/benchmark_case.hpp"
 #include "jobs/calibrate/least_squares.hpp"
 #include "spec/machine/timing_fields.hpp"
 
@@ -27,12 +26,5 @@ using SpecErrors = std::function<std::vector<double>(const MachineSpec&)>;
 /// Moves the free fields, within the bounds that a spec allows, to make the errors small.
 SpecFit fit_spec(const MachineSpec& start, std::span<const FreeField> free_fields,
                  const SpecErrors& errors_of, int max_iterations);
-
-/// The relative error of every figure that the cases measured. They must outlive the result.
-SpecErrors benchmark_errors(std::span<const BenchmarkCase> cases);
-
-/// Fits the free fields to those errors.
-SpecFit fit_to_benchmarks(const MachineSpec& start, std::span<const FreeField> free_fields,
-                          std::span<const BenchmarkCase> cases);
 
 }  // namespace orrery

@@ -85,7 +85,10 @@ std::string calibration_text(const sdk::CalibrateResult& result) {
                     error_cell(result.errors_after, name),
                     error_cell(result.errors_leave_one_out.value_or(ErrorsByFigure()), name)});
   }
-  return text + "\n" + figures_table({22, 19, 19, 19}, rows);
+  return text + "\n" + figures_table({22, 19, 19, 19}, rows) +
+         (result.is_better_than_none
+              ? ""
+              : "\nLeft out, the fit is worse than none. It is not written.\n");
 }
 
 Node to_node(const sdk::CompareResult& result) {
@@ -108,6 +111,7 @@ Node to_node(const sdk::CalibrateResult& result) {
   const auto& left_out = result.errors_leave_one_out;
   return Node::map(
       {{"runs", result.runs},
+       {"better_than_none", result.is_better_than_none},
        {"fitted", map_of(result.fitted, fit_node)},
        {"not_pinned_down", map_of(result.not_pinned_down)},
        {"errors", Node::map({{"before", errors_node(result.errors_before)},

@@ -149,7 +149,13 @@ TEST_CASE("a range ratio spreads the lengths of a result") {
                  "output_tokens: {min: 20, max: 60}}");
   const Finished fixed = folder.orrery({"compare", "true.yaml", "a.json", "--json"});
   CHECK_CONTAINS(fixed.err, "lengths varied");
-  CHECK(reported(fixed.json(), {"errors", "median_ttft_ms", "worst"}) > 0.3);
+  // Equal lengths would come back in bursts, and multiply TTFT. So it is not guessed.
+  CHECK(fixed.json().at("errors").find("median_ttft_ms") == nullptr);
+  CHECK_CONTAINS(fixed.err, "median_ttft_ms");
+  CHECK(reported(fixed.json(), {"errors", "output_throughput", "worst"}) < 0.1);
+  CHECK(folder.compare_text(saved_result(R"(, "total_input_tokens": 1023)")).err.empty());
+  CHECK_CONTAINS(folder.compare_text(saved_result(R"(, "total_input_tokens": 1111)")).err,
+                 "lengths varied");
   const Node spread =
       folder.json_of({"compare", "true.yaml", "a.json", "--random-range-ratio", "0.5"});
   CHECK(reported(spread, {"errors", "median_ttft_ms", "worst"}) < 0.1);
@@ -230,10 +236,56 @@ TEST_CASE("calibrate overwrites no input, and fits only what the law prices") {
                             "would be overwritten");
     CHECK(folder.read(output) == before);
   }
-  check_benchmark_refusal(
-      folder.orrery({"calibrate", "true.yaml", "a.json", "--replicas", "2", "-o", "fit.yaml"}),
-      "one replica");
+  check_benchmark_refusal(folder.orrery({"calibrate", "true.yaml", "a.json", "--set",
+                                         "engines={a: {}, b: {machine: b200}}", "-o", "fit.yaml"}),
+                          "fits one machine");
   CHECK_FALSE(std::filesystem::exists(folder.path("fit.yaml")));
+}
+
+TEST_CASE("calibrate takes split pools of several replicas, and narrows their range") {
+  const BenchmarkFolder folder;
+  for (const char* name : {"shipped.yaml", "true.yaml", "fitted.yaml"}) {
+    folder.write(name, folder.read(name) +
+                           "engines: {p: {role: prefill}, d: {role: decode, replicas: 2}}\n");
+  }
+  folder.measure("a.json", "{requests: 4, concurrency: 2, input_tokens: 64, output_tokens: 30}");
+  folder.measure("b.json", "{requests: 12, concurrency: 6, input_tokens: 3000, output_tokens: 30}");
+  folder.measure("c.json", "{requests: 8, rate: 4, input_tokens: 1500, output_tokens: 30}");
+  folder.measure("d.json", "{requests: 24, concurrency: 24, input_tokens: 300, output_tokens: 30}");
+  folder.json_of(
+      {"calibrate", "shipped.yaml", "a.json", "b.json", "c.json", "d.json", "-o", "fit.yaml"});
+  const auto run = [&](const std::string& topology, const std::string& model) {
+    return folder.json_of({"run", topology, "--model", model, "--set",
+                           "traffic={requests: 16, concurrency: 8, input_tokens: 800}"});
+  };
+  const auto tpot_end = [](const Node& summary, std::size_t end) {
+    return as_number(summary.at("expected_range").at("mean_tpot_ms").children().at(end)).value();
+  };
+  const Node fitted = run("fitted.yaml", "llama-3.1-8b");
+  const double truth_ms = reported(run("true.yaml", "llama-3.1-8b"), {"mean_tpot_ms"});
+  CHECK(tpot_end(fitted, 0) < truth_ms);
+  CHECK(tpot_end(fitted, 1) > truth_ms);
+  CHECK(tpot_end(fitted, 1) / tpot_end(fitted, 0) < 1.15);
+  CHECK(fitted.at("evidence").at("level").text() == "measured");
+  CHECK_CONTAINS(fitted.at("evidence").at("nearest").text(), "4 of your own runs");
+  const Node of_another_model = run("fitted.yaml", "qwen3-8b");
+  CHECK(tpot_end(of_another_model, 1) / tpot_end(of_another_model, 0) > 1.15);
+}
+
+TEST_CASE("a calibration that is worse than none on the runs left out is not written") {
+  const BenchmarkFolder folder;
+  // One server is slower than the machine and the other faster, so each misleads about the other.
+  folder.measure("a.json", "{requests: 3, concurrency: 1, input_tokens: 64}");
+  folder.write("slower.yaml",
+               "schema_version: 1\nname: h100-sxm\nprovenance: {method: assumed, "
+               "overrides: [device]}\ndevice: {memory: {derate: 1}}\n");
+  folder.measure("b.json", "{requests: 4, concurrency: 1, input_tokens: 80}");
+  folder.write("fit.yaml", "earlier");
+  const Finished finished =
+      folder.orrery({"calibrate", "shipped.yaml", "a.json", "b.json", "-o", "fit.yaml", "--json"});
+  check_benchmark_refusal(finished, "worse than none");
+  CHECK(finished.json().at("better_than_none").text() == "false");
+  CHECK(folder.read("fit.yaml") == "earlier");
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 test_parts += static_library('cli-tests',
+  'benchmark_files_test.cpp',
   'calibrate_test.cpp',
   'control_test.cpp',
   'cost_test.cpp',

@@ -7,12 +7,13 @@
 #include <utility>
 
 #include "base/document.hpp"
+#include "cluster/deployment.hpp"
 #include "cluster/launch/launch_keys.hpp"
 #include "cost/prices/price_import.hpp"
 #include "cost/resolver.hpp"
-#include "jobs/calibrate/benchmark_case.hpp"
 #include "jobs/calibrate/measured_runs.hpp"
 #include "jobs/plan/search_space.hpp"
+#include "lp/engine/engine.hpp"
 #include "lp/traffic/formats/csv_trace.hpp"
 #include "lp/traffic/formats/json_trace.hpp"
 #include "lp/traffic/open_traffic.hpp"
@@ -77,14 +78,17 @@ void try_pool(const MachineSpec& machine, const ModelShape& model, const Fields&
   if (const auto misfit = check_fit(machine, model, settings, {})) {
     throw InputError({*misfit});
   }
-  CostResolver(machine, model, settings).price({.decode_requests = 1, .decode_context_tokens = 9});
+  const CostResolver resolver(machine, model, settings);
+  resolver.price({.decode_requests = 1, .decode_context_tokens = 9});
   if (settings.pipeline_parallel_size == 1 && settings.role == PoolRole::both) {
-    orrery::simulate(
-        {.model = model,
-         .settings = settings,
-         .kv = kv_layout(model, settings, memory),
-         .demands = {{Time(), 40, 9}, {Time(), 1, 1}, {Time::from_seconds(1), 300, 20}}},
-        machine);
+    Engine engine(settings, kv_layout(model, settings, memory), *resolver.plan());
+    for (const Request& request :
+         {Request{0, Time(), 40, 9}, {1, Time(), 1, 1}, {2, Time(), 300, 20}}) {
+      engine.submit({request}, Time());
+    }
+    for (EngineNews news; engine.quiet_until() <= max_simulated_time;) {
+      engine.advance_to(engine.quiet_until(), news);
+    }
   }
 }
 
@@ -216,7 +220,7 @@ bool accepts_prices(const std::string& bytes) {
 /// What vLLM writes: a benchmark's results, or else the log of a start-up.
 bool accepts_results(const std::string& bytes) {
   std::istringstream log(bytes);
-  return is_taken([&] { parse_measured_runs(bytes, fuzzed_file); }) || is_taken([&] {
+  return parse_result_file(bytes, fuzzed_file).problems.empty() || is_taken([&] {
            probe_document({"new", "2025-01-01", {}, {read_startup_log(log, fuzzed_file)}});
          });
 }

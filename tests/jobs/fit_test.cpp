@@ -4,7 +4,6 @@
 
 #include "base/document.hpp"
 #include "cluster/cluster.hpp"
-#include "cluster/summary.hpp"
 #include "jobs/calibrate/spec_fit.hpp"
 #include "spec/evidence/machine_origin.hpp"
 #include "tests/support/files.hpp"
@@ -14,44 +13,6 @@ namespace {
 
 Cluster cluster_to_fit(const std::string& yaml) {
   return {parse_document(yaml, "case.yaml"), {.threads = 1}};
-}
-
-BenchmarkCase case_of(const Cluster& cluster) {
-  return benchmark_case(cluster.topology(), cluster.deployment());
-}
-
-TEST_CASE("a case on one engine gives the figures of the cluster, to the bit") {
-  for (const char* yaml : {
-           "{model: llama-3.1-8b, machine: h100-sxm, seed: 3, traffic: {requests: 80, "
-           "concurrency: 8, input_tokens: {min: 800, max: 1000}, output_tokens: {min: 1, max: "
-           "90}}}",
-           "{model: gpt-oss-120b, machine: mi300x, traffic: {requests: 60, rate: 20, "
-           "input_tokens: {min: 10, max: 3000}, output_tokens: 200}}",
-           "{model: qwen3-8b, machine: b200, traffic: {requests: 60, rate: 90, concurrency: 9, "
-           "input_tokens: 500, output_tokens: {min: 20, max: 70}}, engines: {a: {engine: sglang}}}",
-           // Some requests are too long, and the others preempt each other.
-           "{model: qwen3-8b, machine: l40s, traffic: {requests: 50, concurrency: 16, "
-           "input_tokens: {min: 100, max: 900}, output_tokens: 300}, engines: {a: "
-           "{max_model_len: 1024, num_gpu_blocks_override: 200, async_scheduling: false}}}",
-       }) {
-    INFO(std::string(yaml));
-    Cluster cluster = cluster_to_fit(yaml);
-    const Figures direct = simulate(case_of(cluster), cluster.deployment().machine);
-    const RunResult result = cluster.run({});
-    const sdk::Summary summary = make_summary(cluster.topology(), cluster.deployment(), result);
-    for (std::size_t index = 0; index < figure::count; ++index) {
-      CHECK(direct[index].value_or(-1) == figure_named(summary, figure::names[index]));
-    }
-  }
-}
-
-TEST_CASE("a case is one replica and a known number of requests") {
-  const std::string start = "{model: qwen3-8b, machine: h100-sxm, ";
-  for (const char* rest : {"traffic: {duration: 1s, rate: 2, input_tokens: 5, output_tokens: 5}}",
-                           "traffic: {requests: 2, input_tokens: 5, output_tokens: 5}, engines: "
-                           "{a: {replicas: 2}}}"}) {
-    CHECK_CONTAINS(refusal_of([&] { case_of(cluster_to_fit(start + rest)); }), "one replica");
-  }
 }
 
 /// Errors of 1% for the line 2 + 3x at x = 0 to 9, where one point may be off by a factor.
@@ -89,30 +50,6 @@ TEST_CASE("a measurement and a belief of equal weight meet halfway") {
   const Estimate found = fit_least_squares(beliefs, errors, 20)[0];
   CHECK(found.value == doctest::Approx(1.1).epsilon(0.005));
   CHECK(found.spread == doctest::Approx(std::sqrt(0.5)).epsilon(0.01));
-}
-
-TEST_CASE("a fit to benchmarks recovers the machine that made them") {
-  std::vector<BenchmarkCase> cases;
-  MachineSpec start;
-  for (const char* load :
-       {"concurrency: 2, input_tokens: 200", "concurrency: 8, input_tokens: 4000"}) {
-    const Cluster cluster = cluster_to_fit(
-        "{model: qwen3-32b, machine: h100-sxm, engines: {a: {max_model_len: 8192}}, "
-        "traffic: {requests: 24, output_tokens: {min: 40, max: 80}, " +
-        std::string(load) + "}}");
-    MachineSpec truth = start = cluster.deployment().machine;
-    truth.device.memory.derate = 0.6;
-    truth.device.compute.derate = 0.5;
-    cases.push_back(case_of(cluster));
-    cases.back().measured = simulate(cases.back(), truth);
-  }
-  const std::vector<FreeField> free_fields{{"device.memory.derate", 1},
-                                           {"device.compute.derate", 1}};
-  const SpecFit fit = fit_to_benchmarks(start, free_fields, cases);
-  CHECK(fit.machine.device.memory.derate == doctest::Approx(0.6).epsilon(0.01));
-  CHECK(fit.machine.device.compute.derate == doctest::Approx(0.5).epsilon(0.01));
-  CHECK(fit_to_benchmarks(start, free_fields, cases).estimates[0].value == fit.estimates[0].value);
-  CHECK_THROWS_AS(timing_value(start, "device.count_per_node"), std::invalid_argument);
 }
 
 TEST_CASE("every shipped machine has a fitted law for every kind of model and engine") {

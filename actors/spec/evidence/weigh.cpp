@@ -122,9 +122,9 @@ std::string span_words(const sdk::Range& span, std::string_view noun) {
 std::string gap_words(const CellGap& gap, std::string_view whose) {
   const sdk::RunTraits& runs = gap.cell->traits;
   std::string text = fmt::format(
-      "{} run{}{} of {} on {} with {} ({}{}{}): {} and {} at once for each replica, {} in and {} "
+      "{} {}run{} of {} on {} with {} ({}{}{}): {} and {} at once for each replica, {} in and {} "
       "out.",
-      gap.cell->runs, gap.cell->runs == 1 ? "" : "s", whose, runs.model, runs.machine, runs.engine,
+      gap.cell->runs, whose, gap.cell->runs == 1 ? "" : "s", runs.model, runs.machine, runs.engine,
       layout_words(runs.layout), runs.split_pools ? ", split pools" : "",
       runs.drafts ? ", drafts" : "", span_words(runs.gpus, "GPU"),
       span_words(runs.concurrency, "request"), span_words(runs.input_tokens, "token"),
@@ -205,7 +205,7 @@ Weighed weigh(const sdk::RunTraits& question, MachineOrigin origin,
   }
   weighed.level = sdk::EvidenceLevel::measured;
   weighed.nearest =
-      gap_words(gap, " of your own") + " The range is their calibration's leave-one-out error.";
+      gap_words(gap, "of your own ") + " The range is their calibration's leave-one-out error.";
   weigh_origin(origin, sdk::EvidenceLevel::similar, weighed);
   for (const auto figure : {&sdk::ExpectedRange::mean_tpot_ms, &sdk::ExpectedRange::mean_ttft_ms,
                             &sdk::ExpectedRange::output_throughput}) {
