@@ -125,6 +125,7 @@ struct StepLaw {
   range @12 :StepRange;
   minSplitDecodeTokens @13 :Int64;
   minSplitPrefillTokens @14 :Int64;
+  frontEndDelayS @15 :Float64;
 }
 
 struct PricePlan {

@@ -18,7 +18,7 @@ build_packages=(
 test_packages=(gdb iproute2 openssl chromium python3-jsonschema)
 
 # shellcheck disable=SC2034 # Likewise.
-lint_packages=(clang-format clang-tidy shellcheck jq flake8 mypy python3-typeshed)
+lint_packages=(clang-format clang-tidy shellcheck jq flake8 mypy python3-typeshed python3-numpy)
 
 # Installs those of the named Debian packages that are missing.
 install_missing() {
@@ -77,3 +77,9 @@ build() {
     ninja -C "$folder" "$@"
   fi
 } >&2
+
+# fit_stacks ARGUMENT...: runs tools/accuracy/stacks.py, with the Python that has Debian's NumPy.
+fit_stacks() {
+  install_missing python3-numpy
+  /usr/bin/python3 -B "$root/tools/accuracy/stacks.py" "$@"
+}

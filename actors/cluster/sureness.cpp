@@ -14,7 +14,6 @@ namespace {
 
 const EvidenceTable& evidence_in_use() {
   static const EvidenceTable table = [] {
-    // Cross-validation asks what would be said had some runs not been measured.
     const char* const path = std::getenv("ORRERY_EVIDENCE");
     return read_evidence_table(path != nullptr && *path != '\0'
                                    ? read_document(path)

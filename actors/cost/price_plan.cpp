@@ -286,7 +286,12 @@ void PricePlan::tally_decode_run(const DecodeRun& run, std::size_t first_steps,
 }
 
 std::int64_t PricePlan::front_end_ns(std::int64_t input_tokens) const {
-  return rounded_ns(law_.front_end.seconds(static_cast<double>(input_tokens)));
+  return rounded_ns(law_.front_end.seconds(static_cast<double>(input_tokens))) +
+         front_end_delay_ns();
+}
+
+std::int64_t PricePlan::front_end_delay_ns() const {
+  return rounded_ns(law_.front_end_delay_s);
 }
 
 std::optional<std::string> PricePlan::first_refusal(const CostTally& tally) const {

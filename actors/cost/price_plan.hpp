@@ -55,8 +55,9 @@ class PricePlan {
   /// Adds the first steps of a run that this plan priced to the tally, exactly as `price_ns` would.
   void tally_decode_run(const DecodeRun& run, std::size_t first_steps, CostTally& tally) const;
 
-  /// The front end's service time for one request.
+  /// A request's time in the front end if it is alone, and the part of that which holds no server.
   std::int64_t front_end_ns(std::int64_t input_tokens) const;
+  std::int64_t front_end_delay_ns() const;
 
   /// "source: reason" of the first refusal that the tallied steps met, if they met any.
   std::optional<std::string> first_refusal(const CostTally& tally) const;

@@ -96,6 +96,7 @@ void each_field(StepLaw& law, const auto& visit) {
   visit("overlappedHost", law.overlapped_host);
   visit("eagerLaunchS", law.eager_launch_s);
   visit("frontEnd", law.front_end);
+  visit("frontEndDelayS", law.front_end_delay_s);
   visit("maxDecodeGraphTokens", law.max_decode_graph_tokens);
   visit("maxPrefillGraphTokens", law.max_prefill_graph_tokens);
   visit("range", law.range);

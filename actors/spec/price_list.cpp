@@ -213,8 +213,11 @@ std::optional<std::string> difference(const PriceSubject& measured, const PriceS
   const Node ours = price_subject_node(pool);
   std::vector<std::string> parts;
   for (const Node& value : theirs.children()) {
+    // Releases count a few small weights differently, such as those of an image encoder.
+    const double ratio = as_number(value).value_or(0) / number_at(ours, "model_parameters");
     const bool is_moot =
-        value.key() == "model_parameters" && (value.is_null() || measured.model != pool.model);
+        value.key() == "model_parameters" &&
+        (value.is_null() || measured.model != pool.model || (ratio > 0.98 && ratio < 1.02));
     if (!is_moot && value.text() != ours.at(value.key()).text()) {
       parts.push_back(
           fmt::format("{} {}, not {}", value.key(), shown(value), shown(ours.at(value.key()))));

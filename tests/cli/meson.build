@@ -1,5 +1,6 @@
 test_parts += static_library('cli-tests',
   'benchmark_files_test.cpp',
+  'accuracy_test.cpp',
   'calibrate_test.cpp',
   'control_test.cpp',
   'cost_test.cpp',

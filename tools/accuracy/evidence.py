@@ -1,8 +1,5 @@
-"""Writes configs/evidence.yaml: which runs were measured, and how wrong a prediction may be.
-
-As a command it counts the runs again, and keeps the factors that the file has.
-"""
-import argparse
+"""The text of configs/evidence.yaml: which runs were measured, and how wrong a prediction may
+be."""
 import functools
 import json
 import tempfile
@@ -19,7 +16,7 @@ SHIPPED = rows.ROOT / "configs/evidence.yaml"
 CELL_KEYS = ("model_type", "machine", "engine", "layout", "split_pools", "drafts")
 SPANS = ("gpus", "concurrency", "input_tokens", "output_tokens")
 HEADER = ("# What is behind expected_range and evidence: see docs/results.md.\n"
-          "# Written by tools/accuracy/evidence.py.\nschema_version: 1\n")
+          "# Written by scripts/refit.\nschema_version: 1\n")
 
 
 @functools.cache
@@ -68,34 +65,12 @@ def flow(value: object) -> str:
     return json.dumps(value).replace('"', "")
 
 
-def write_evidence(path: Path, measured: Iterable[Row], factors: Factors, data_folder: Path,
-                   orrery: Path) -> None:
-    """Leaves out rows that failed their check, state no lengths, or that Orrery cannot run."""
-    runs = []
-    for row in measured:
-        try:
-            if row.get("check", "ok") == "ok" and not row.get("trace_file"):
-                runs.append(traits_of(row, data_folder, orrery))
-        except rows.Refused:
-            continue
-    path.write_text(HEADER + "factors:\n"
-                    + "".join(f"  {level}: {json.dumps(each)}\n" for level, each in factors.items())
-                    + "cells:\n" + "".join(f"  - {flow(cell)}\n" for cell in cells_of(runs)))
+def evidence_text(cells: Iterable[Keys], factors: Factors) -> str:
+    return (HEADER + "factors:\n"
+            + "".join(f"  {level}: {json.dumps(each)}\n" for level, each in factors.items())
+            + "cells:\n" + "".join(f"  - {flow(cell)}\n" for cell in cells))
 
 
 def read_factors(path: Path) -> Factors:
     lines = path.read_text().partition("factors:\n")[2].partition("cells:")[0].splitlines()
     return {level.strip(): json.loads(each) for level, each in (x.split(":", 1) for x in lines)}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds deployments/ and serving/")
-    parser.add_argument("--orrery", type=Path, default=rows.ROOT / "build/orrery")
-    args = parser.parse_args()
-    write_evidence(SHIPPED, rows.read_runs(args.data) + rows.read_points(args.data),
-                   read_factors(SHIPPED), args.data, args.orrery)
-
-
-if __name__ == "__main__":
-    main()

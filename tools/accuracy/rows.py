@@ -149,7 +149,11 @@ def limits(row: Row, prefix: str) -> Keys:
     ranks = count(row, prefix + "dp", 1) if row["engine"] == "sglang" else 1
     seqs = count(row, prefix + "max_num_seqs")
     budget = count(row, prefix + "max_num_batched_tokens")
-    if row["engine"] == "trtllm" and not budget and not row.get("recipe_id"):
+    is_unstated = not budget and not row.get("recipe_id")
+    if is_unstated and row["id"].startswith("aic") and row["engine"] != "sglang":
+        # The budget that aiconfigurator's own generator gives a benchmark.
+        budget = count(row, "input_len") + count(row, "concurrency") + 1500
+    elif is_unstated and row["engine"] == "trtllm":
         # It does not chunk prompts, so the unstated budget held one beside the running requests.
         budget = max(8192, count(row, "input_len") + count(row, "concurrency", 2048))
     block = count(row, "block_size", 16)

@@ -329,7 +329,8 @@ def check_transfers(ops):
 if __name__ == "__main__":
     folder = pathlib.Path(sys.argv[2]) / "ops"
     print(
-        f"Median absolute error of up to {ROWS_IN_A_CELL} rows in each cell. The target is {TARGET:.0%}."
+        f"Median absolute error of up to {ROWS_IN_A_CELL} rows in each cell. "
+        f"The target is {TARGET:.0%}."
     )
     sys.exit(
         not all(

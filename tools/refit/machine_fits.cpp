@@ -189,11 +189,12 @@ std::vector<MachineFit> fit_kernels(const Folders& folders) {
       timing_field(fit.machine, prior.path) = prior.value;
     }
     fit.tables = read_tables(folders, fit);
-    const StepRange& range = fit.tables.range;
-    LawCoefficients& law = fit.machine.fitted_law.value();
-    law.max_step_tokens = static_cast<double>(range.max_step_tokens);
-    law.max_requests = static_cast<double>(range.max_requests);
-    law.max_context_tokens = static_cast<double>(range.max_context_tokens);
+    if (const StepRange& range = fit.tables.range; range.max_step_tokens > 0) {
+      LawCoefficients& law = fit.machine.fitted_law.value();
+      law.max_step_tokens = static_cast<double>(range.max_step_tokens);
+      law.max_requests = static_cast<double>(range.max_requests);
+      law.max_context_tokens = static_cast<double>(range.max_context_tokens);
+    }
     fits.push_back(std::move(fit));
   }
   const std::span all(fits);

@@ -114,6 +114,33 @@ constexpr auto prior_table = std::to_array<Prior>({
 
     {kv_transfer, "fitted_law.kv_transfer.s_per_layer", 15e-6, 1},
     {kv_transfer, "fitted_law.kv_transfer.derate", 0.8, 0.5},
+
+    // No table has these. They are round figures, from which the fit of the stacks starts.
+    {.path = "fitted_law.range.max_step_tokens", .value = 16'384},
+    {.path = "fitted_law.range.max_requests", .value = 512},
+    {.path = "fitted_law.range.max_context_tokens", .value = 16'384},
+    {.path = "host.front_end_s_per_request", .value = 2e-3},
+    {.path = "host.front_end_s_per_token", .value = 2e-6},
+    {.path = "host.step_s", .value = 1e-3},
+    {.path = "host.step_s_per_request", .value = 5e-6},
+    {.path = "fitted_law.host.gap_s", .value = 2e-4},
+    {.path = "fitted_law.host.gap_s_per_request", .value = 3e-6},
+    {.path = "fitted_law.host.gap_s_per_draft", .value = 3e-4},
+    {.path = "fitted_law.host.gap_s_per_drafting_request", .value = 1e-5},
+    {.path = "fitted_law.host.gap_s_among_ranks", .value = 1e-3},
+    {.path = "fitted_law.host.stream_s_per_chunk", .value = 1e-5},
+    {.path = "fitted_law.host.request_delay_s", .value = 10e-3},
+    {.path = "fitted_law.host.handoff_delay_s", .value = 30e-3},
+    {.path = "fitted_law.host.eager_s_per_kernel", .value = 40e-6},
+    {.path = "fitted_law.host.eager_s_per_expert_layer", .value = 3e-4},
+    {.path = "fitted_law.host.eager_s_per_latent_layer", .value = 2e-4},
+    {.path = "fitted_law.host.eager_s_per_state_layer", .value = 1e-3},
+    {.path = "interconnect.inter_node.link_latency_s", .value = 25e-6},
+    {.path = "interconnect.inter_node.derate", .value = 0.8},
+    {.path = "fitted_law.all_reduce.quantized_bytes_ratio", .value = 1},
+    {.path = "fitted_law.state.floor_ratio", .value = 1},
+    {.path = "fitted_law.state.memory_ratio", .value = 1},
+    {.path = "fitted_law.state.prefill_ratio", .value = 1},
 });
 
 }  // namespace

@@ -30,7 +30,8 @@ class MixerPricer {
 
   MixerKernels price() {
     const bool is_latent = latent_columns_ > 0;
-    add_floor(is_latent ? law_.latent_floor_s : law_.attention_floor_s);
+    const double state_ratio = layer_.retention == Retention::state ? law_.state_floor_ratio : 1;
+    add_floor(is_latent ? law_.latent_floor_s : law_.attention_floor_s * state_ratio);
     // The rotary embedding or, in a layer with a state, the convolution.
     out_.elementwise_elements = {2 * real(layer_.heads + layer_.kv_heads) * real(layer_.key_dim)};
     if (layer_.retention == Retention::state) {
@@ -199,11 +200,12 @@ class MixerPricer {
     const double flops = 6 * heads_ * real(layer_.key_dim) * real(layer_.value_dim);
     out_.elementwise_elements.push_back(gated_norm);
     out_.full_prefill.s_per_new_token =
-        compute_s(flops, law_.attention_compute_ratio, false) +
-        kernels_.elementwise(passes * heads_ * columns_ * KernelLaws::activation_bytes).each_s;
+        compute_s(flops, law_.attention_compute_ratio * law_.state_prefill_ratio, false) +
+        read_s(passes * heads_ * columns_ * KernelLaws::activation_bytes,
+               law_.elementwise_memory_ratio * law_.state_prefill_ratio);
     // The state is read once, and written after each token, since a draft may be rejected.
-    out_.decode.by_request.each_s =
-        kernels_.elementwise((1 + queries_) * real(layer_.state_bytes)).each_s;
+    out_.decode.by_request.each_s = read_s((1 + queries_) * real(layer_.state_bytes),
+                                           law_.elementwise_memory_ratio * law_.state_memory_ratio);
   }
 
   const KernelLaws& kernels_;

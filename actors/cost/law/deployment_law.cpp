@@ -175,14 +175,10 @@ class LawBuilder {
     law_.sampling.add(kernels_.elementwise(4 * real(model_.vocab_size)), 3);
   }
 
-  /// No measured run has linear attention, a wider layout, or a group of GPUs that spans nodes.
   void set_range() {
-    if (!model_.keeps_state() && wider_layout_key(settings_).empty() &&
-        settings_.tensor_parallel_size <= machine_.device.count_per_node) {
-      law_.range = {static_cast<std::int64_t>(coefficients_.max_step_tokens),
-                    static_cast<std::int64_t>(coefficients_.max_requests),
-                    static_cast<std::int64_t>(coefficients_.max_context_tokens)};
-    }
+    law_.range = {static_cast<std::int64_t>(coefficients_.max_step_tokens),
+                  static_cast<std::int64_t>(coefficients_.max_requests),
+                  static_cast<std::int64_t>(coefficients_.max_context_tokens)};
   }
 
   const MachineSpec& machine_;

@@ -58,6 +58,8 @@ void add_host_law(StepLaw& law, const MachineSpec::Host& host, const LawCoeffici
            1);
   law.eager_launch_s = eager_launch_s(coefficients, shard, launches);
   law.front_end = {host.front_end_s_per_request, host.front_end_s_per_token};
+  law.front_end_delay_s = coefficients.request_delay_s +
+                          (settings.role == PoolRole::prefill ? coefficients.handoff_delay_s : 0);
   set_graphs(law, settings);
 }
 

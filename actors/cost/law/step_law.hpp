@@ -207,6 +207,8 @@ struct StepLaw : PassLaw {
   double eager_launch_s = 0;
   /// The front end's time for one request, by input token.
   Line front_end;
+  /// A further time, in which the front end is free for other requests.
+  double front_end_delay_s = 0;
   /// The most tokens in a graph, for a decode-only step and for a step with a prompt chunk.
   std::int64_t max_decode_graph_tokens = 0;
   std::int64_t max_prefill_graph_tokens = 0;

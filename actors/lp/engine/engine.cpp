@@ -42,9 +42,10 @@ std::optional<Outcome> Engine::submit(RequestProgress so_far, Time now) {
     // Such a decode pool has tokenized the prompt while the prefill pool was at work.
     const bool is_through =
         settings_.role == PoolRole::decode && settings_.scheduler_rules.sends_to_both_pools;
-    const Time service =
-        Time::from_ns(is_through ? 0 : plan_.front_end_ns(so_far.request.input_tokens));
-    front_end_.submit(std::move(so_far), now, service);
+    const std::int64_t all_ns = is_through ? 0 : plan_.front_end_ns(so_far.request.input_tokens);
+    const std::int64_t delay_ns = is_through ? 0 : plan_.front_end_delay_ns();
+    front_end_.submit(std::move(so_far), now, Time::from_ns(all_ns - delay_ns),
+                      Time::from_ns(delay_ns));
   }
   return rejection;
 }

@@ -23,16 +23,17 @@ class FrontEnd {
   explicit FrontEnd(std::int64_t servers) : free_at_(servers) {}
 
   /// The servers share one socket, so the request goes to the one that is free first.
-  void submit(RequestProgress so_far, Time now, Time service) {
+  void submit(RequestProgress so_far, Time now, Time service, Time delay) {
     Time& free_at = *std::min_element(free_at_.begin(), free_at_.end());
     free_at = after(std::max(free_at, now), service);
+    const Time ready_at = after(free_at, delay);
     Time& spent = so_far.ttft_parts[ttft_part::front_end];
-    spent = spent + (free_at - now);
-    if (queue_.empty() || queue_.back().ready_at <= free_at) {
-      queue_.push_back({std::move(so_far), free_at});
+    spent = spent + (ready_at - now);
+    if (queue_.empty() || queue_.back().ready_at <= ready_at) {
+      queue_.push_back({std::move(so_far), ready_at});
     } else {
-      queue_.insert(std::ranges::upper_bound(queue_, free_at, {}, &Arrival::ready_at),
-                    {std::move(so_far), free_at});
+      queue_.insert(std::ranges::upper_bound(queue_, ready_at, {}, &Arrival::ready_at),
+                    {std::move(so_far), ready_at});
     }
   }
 

@@ -98,6 +98,10 @@ struct LawCoefficients {
   double indexer_compute_ratio = 1;
   double indexer_s_per_score = 0;
 
+  double state_floor_ratio = 1;
+  double state_memory_ratio = 1;
+  double state_prefill_ratio = 1;
+
   double ring_latency_s = 0;
   double pair_latency_ratio = 1;
   double pair_bandwidth_ratio = 1;
@@ -128,6 +132,8 @@ struct LawCoefficients {
   double gap_s_per_drafting_request = 0;
   double gap_s_among_ranks = 0;
   double stream_s_per_chunk = 0;
+  double request_delay_s = 0;
+  double handoff_delay_s = 0;
   double eager_s_per_kernel = 0;
   double eager_s_per_cast = 0;
   double eager_s_per_expert_layer = 0;

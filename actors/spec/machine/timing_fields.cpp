@@ -1,7 +1,10 @@
 #include "spec/machine/timing_fields.hpp"
 
+#include <algorithm>
 #include <map>
 #include <stdexcept>
+
+#include "spec/machine/machine_fields.hpp"
 
 namespace orrery {
 
@@ -34,6 +37,12 @@ double& timing_field(MachineSpec& machine, std::string_view path) {
 
 double timing_value(MachineSpec machine, std::string_view path) {
   return timing_field(machine, path);
+}
+
+void scale_timing_field(MachineSpec& machine, std::string_view path, double ratio) {
+  double& value = timing_field(machine, path);
+  const Key& key = find_machine_field(path)->key;
+  value = std::clamp(value * ratio, key.min, key.max);
 }
 
 }  // namespace orrery

@@ -11,4 +11,7 @@ namespace orrery {
 double& timing_field(MachineSpec& machine, std::string_view path);
 double timing_value(MachineSpec machine, std::string_view path);
 
+/// Multiplies it, as far as the bounds of a spec allow.
+void scale_timing_field(MachineSpec& machine, std::string_view path, double ratio);
+
 }  // namespace orrery

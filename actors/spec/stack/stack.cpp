@@ -4,7 +4,6 @@
 #include <map>
 
 #include "spec/engine/pool_facts.hpp"
-#include "spec/machine/machine_fields.hpp"
 #include "spec/machine/timing_fields.hpp"
 #include "spec/registry.hpp"
 #include "spec/stack/engine_month.hpp"
@@ -64,9 +63,7 @@ MachineSpec under_stack(MachineSpec machine, const EngineSettings& settings) {
   }
   for (const auto& [path, ratio] : ratios) {
     if (machine.bare_fields.contains(path)) {
-      const Key& key = find_machine_field(path)->key;
-      double& value = timing_field(machine, path);
-      value = std::clamp(value * ratio, key.min, key.max);
+      scale_timing_field(machine, path, ratio);
     }
   }
   machine.bare_fields.clear();

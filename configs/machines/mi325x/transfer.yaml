@@ -4,13 +4,7 @@ provenance:
   authored_by: Orrery
   date: 2026-12-29
   method: transferred-from:mi300x
-  notes: "The constants of mi300x, not measured on this machine. Only assumed there: device.compute.derate, device.kernel_launch_s, device.memory.derate, fitted_law.all_reduce.pair_bandwidth_ratio, fitted_law.all_reduce.pair_latency_ratio, fitted_law.all_reduce.ring_latency_s, fitted_law.attention.compute_ratio, fitted_law.attention.floor_s, fitted_law.attention.fp8_compute_ratio, fitted_law.attention.fp8_memory_ratio, fitted_law.attention.memory_ratio, fitted_law.attention.s_per_context_token, fitted_law.attention.s_per_kv_head, fitted_law.attention.softmax_columns, fitted_law.attention.tile_tokens, fitted_law.elementwise.cast_memory_ratio, fitted_law.elementwise.floor_s, fitted_law.elementwise.memory_ratio, fitted_law.exchange.gather.derate, fitted_law.exchange.gather.latency_s, fitted_law.exchange.gather.s_per_rank, fitted_law.exchange.one_sided.derate, fitted_law.exchange.one_sided.latency_s, fitted_law.exchange.two_sided.derate, fitted_law.exchange.two_sided.latency_s, fitted_law.experts.balanced_variance_ratio, fitted_law.experts.block_fp8.compute_ratio, fitted_law.experts.block_fp8.floor_ratio, fitted_law.experts.block_fp8.memory_ratio, fitted_law.experts.block_fp8.routing_ratio, fitted_law.experts.compute_ratio, fitted_law.experts.dispatched_block_fp8.compute_ratio, fitted_law.experts.dispatched_block_fp8.floor_ratio, fitted_law.experts.dispatched_block_fp8.memory_ratio, fitted_law.experts.dispatched_block_fp8.serial_ratio, fitted_law.experts.dispatched_fp4.compute_ratio, fitted_law.experts.dispatched_fp4.floor_ratio, fitted_law.experts.dispatched_fp4.memory_ratio, fitted_law.experts.dispatched_fp4.serial_ratio, fitted_law.experts.floor_ratio, fitted_law.experts.floor_s, fitted_law.experts.fp4.compute_ratio, fitted_law.experts.fp4.floor_ratio, fitted_law.experts.fp4.memory_ratio, fitted_law.experts.fp4.routing_ratio, fitted_law.experts.load_variance_ratio, fitted_law.experts.memory_ratio, fitted_law.experts.padding_columns, fitted_law.experts.quantized_compute_ratio, fitted_law.experts.quantized_floor_ratio, fitted_law.experts.quantized_memory_ratio, fitted_law.experts.quantized_routing_ratio, fitted_law.experts.ramp_experts, fitted_law.experts.routing_ratio, fitted_law.experts.routing_skew, fitted_law.experts.serial_share, fitted_law.experts.weight_only_compute_ratio, fitted_law.experts.weight_only_floor_ratio, fitted_law.experts.weight_only_fp4.compute_ratio, fitted_law.experts.weight_only_fp4.floor_ratio, fitted_law.experts.weight_only_fp4.memory_ratio, fitted_law.experts.weight_only_fp4.routing_ratio, fitted_law.experts.weight_only_memory_ratio, fitted_law.experts.weight_only_routing_ratio, fitted_law.experts.weight_only_serial_ratio, fitted_law.kv_transfer.s_per_layer, fitted_law.latent_attention.compute_ratio, fitted_law.latent_attention.floor_s, fitted_law.latent_attention.fp8_compute_ratio, fitted_law.latent_attention.fp8_memory_ratio, fitted_law.latent_attention.fp8_prefill_ratio, fitted_law.latent_attention.memory_ratio, fitted_law.latent_attention.prefill_ratio, fitted_law.latent_attention.s_per_context_token, fitted_law.latent_attention.s_per_head, fitted_law.latent_attention.serial_share, fitted_law.product.block_compute_ratio, fitted_law.product.floor_s, fitted_law.product.fp4_compute_ratio, fitted_law.product.fp8_compute_ratio, fitted_law.product.quantized_memory_ratio, fitted_law.product.serial_share, fitted_law.sparse_attention.compute_ratio, fitted_law.sparse_attention.fp8_gain, fitted_law.sparse_attention.indexer_compute_ratio, fitted_law.sparse_attention.indexer_floor_s, fitted_law.sparse_attention.indexer_memory_ratio, fitted_law.sparse_attention.indexer_s_per_score, fitted_law.sparse_attention.memory_ratio, fitted_law.sparse_attention.prefill_memory_ratio, interconnect.intra_node.derate, interconnect.intra_node.link_latency_s."
-  overrides: [host.front_end_s_per_request, host.front_end_s_per_token, host.step_s, host.step_s_per_request]
-host:
-  front_end_s_per_request: 0.001525
-  front_end_s_per_token: 2.611e-06
-  step_s: 0.001001
-  step_s_per_request: 1.007e-05
+  notes: "The constants of mi300x, not measured on this machine. Only assumed there: device.compute.derate, device.kernel_launch_s, device.memory.derate, fitted_law.all_reduce.pair_bandwidth_ratio, fitted_law.all_reduce.pair_latency_ratio, fitted_law.all_reduce.quantized_bytes_ratio, fitted_law.all_reduce.ring_latency_s, fitted_law.attention.compute_ratio, fitted_law.attention.floor_s, fitted_law.attention.fp8_compute_ratio, fitted_law.attention.fp8_memory_ratio, fitted_law.attention.memory_ratio, fitted_law.attention.s_per_context_token, fitted_law.attention.s_per_kv_head, fitted_law.attention.softmax_columns, fitted_law.attention.tile_tokens, fitted_law.elementwise.cast_memory_ratio, fitted_law.elementwise.floor_s, fitted_law.elementwise.memory_ratio, fitted_law.exchange.gather.derate, fitted_law.exchange.gather.latency_s, fitted_law.exchange.gather.s_per_rank, fitted_law.exchange.one_sided.derate, fitted_law.exchange.one_sided.latency_s, fitted_law.exchange.two_sided.derate, fitted_law.exchange.two_sided.latency_s, fitted_law.experts.balanced_variance_ratio, fitted_law.experts.block_fp8.compute_ratio, fitted_law.experts.block_fp8.floor_ratio, fitted_law.experts.block_fp8.memory_ratio, fitted_law.experts.block_fp8.routing_ratio, fitted_law.experts.compute_ratio, fitted_law.experts.dispatched_block_fp8.compute_ratio, fitted_law.experts.dispatched_block_fp8.floor_ratio, fitted_law.experts.dispatched_block_fp8.memory_ratio, fitted_law.experts.dispatched_block_fp8.serial_ratio, fitted_law.experts.dispatched_fp4.compute_ratio, fitted_law.experts.dispatched_fp4.floor_ratio, fitted_law.experts.dispatched_fp4.memory_ratio, fitted_law.experts.dispatched_fp4.serial_ratio, fitted_law.experts.floor_ratio, fitted_law.experts.floor_s, fitted_law.experts.fp4.compute_ratio, fitted_law.experts.fp4.floor_ratio, fitted_law.experts.fp4.memory_ratio, fitted_law.experts.fp4.routing_ratio, fitted_law.experts.load_variance_ratio, fitted_law.experts.memory_ratio, fitted_law.experts.padding_columns, fitted_law.experts.quantized_compute_ratio, fitted_law.experts.quantized_floor_ratio, fitted_law.experts.quantized_memory_ratio, fitted_law.experts.quantized_routing_ratio, fitted_law.experts.ramp_experts, fitted_law.experts.routing_ratio, fitted_law.experts.routing_skew, fitted_law.experts.serial_share, fitted_law.experts.weight_only_compute_ratio, fitted_law.experts.weight_only_floor_ratio, fitted_law.experts.weight_only_fp4.compute_ratio, fitted_law.experts.weight_only_fp4.floor_ratio, fitted_law.experts.weight_only_fp4.memory_ratio, fitted_law.experts.weight_only_fp4.routing_ratio, fitted_law.experts.weight_only_memory_ratio, fitted_law.experts.weight_only_routing_ratio, fitted_law.experts.weight_only_serial_ratio, fitted_law.host.eager_s_per_expert_layer, fitted_law.host.eager_s_per_kernel, fitted_law.host.eager_s_per_latent_layer, fitted_law.host.eager_s_per_state_layer, fitted_law.host.gap_s, fitted_law.host.gap_s_among_ranks, fitted_law.host.gap_s_per_draft, fitted_law.host.gap_s_per_drafting_request, fitted_law.host.gap_s_per_request, fitted_law.host.handoff_delay_s, fitted_law.host.request_delay_s, fitted_law.host.stream_s_per_chunk, fitted_law.kv_transfer.s_per_layer, fitted_law.latent_attention.compute_ratio, fitted_law.latent_attention.floor_s, fitted_law.latent_attention.fp8_compute_ratio, fitted_law.latent_attention.fp8_memory_ratio, fitted_law.latent_attention.fp8_prefill_ratio, fitted_law.latent_attention.memory_ratio, fitted_law.latent_attention.prefill_ratio, fitted_law.latent_attention.s_per_context_token, fitted_law.latent_attention.s_per_head, fitted_law.latent_attention.serial_share, fitted_law.product.block_compute_ratio, fitted_law.product.floor_s, fitted_law.product.fp4_compute_ratio, fitted_law.product.fp8_compute_ratio, fitted_law.product.quantized_memory_ratio, fitted_law.product.serial_share, fitted_law.range.max_context_tokens, fitted_law.range.max_requests, fitted_law.range.max_step_tokens, fitted_law.sparse_attention.compute_ratio, fitted_law.sparse_attention.fp8_gain, fitted_law.sparse_attention.indexer_compute_ratio, fitted_law.sparse_attention.indexer_floor_s, fitted_law.sparse_attention.indexer_memory_ratio, fitted_law.sparse_attention.indexer_s_per_score, fitted_law.sparse_attention.memory_ratio, fitted_law.sparse_attention.prefill_memory_ratio, fitted_law.state.floor_ratio, fitted_law.state.memory_ratio, fitted_law.state.prefill_ratio, interconnect.intra_node.derate, interconnect.intra_node.link_latency_s."
 device:
   kernel_launch_s: 2.234e-06
   memory:
@@ -26,9 +20,9 @@ interconnect:
 fitted_law:
   bare: true
   range:
-    max_step_tokens: 196608
-    max_requests: 64
-    max_context_tokens: 9195
+    max_step_tokens: 16384
+    max_requests: 512
+    max_context_tokens: 16384
   product:
     floor_s: 2.382e-06
     serial_share: 0.1638
@@ -116,10 +110,15 @@ fitted_law:
     indexer_memory_ratio: 0.9475
     indexer_compute_ratio: 1.266
     indexer_s_per_score: 3.254e-12
+  state:
+    floor_ratio: 1
+    memory_ratio: 1
+    prefill_ratio: 1
   all_reduce:
     ring_latency_s: 7.298e-06
     pair_latency_ratio: 0.9495
     pair_bandwidth_ratio: 0.1429
+    quantized_bytes_ratio: 1
   exchange:
     gather:
       latency_s: 1.501e-05
@@ -145,6 +144,15 @@ fitted_law:
     s_per_layer: 1.502e-05
     derate: 0.9315
   host:
-    gap_s: 0.0002263
-    gap_s_per_request: 1.651e-05
-    eager_s_per_kernel: 6.698e-05
+    gap_s: 0.0002
+    gap_s_per_request: 3e-06
+    gap_s_per_draft: 0.0003
+    gap_s_per_drafting_request: 1e-05
+    gap_s_among_ranks: 0.001
+    stream_s_per_chunk: 1e-05
+    request_delay_s: 0.01
+    handoff_delay_s: 0.03
+    eager_s_per_kernel: 4e-05
+    eager_s_per_expert_layer: 0.0003
+    eager_s_per_latent_layer: 0.0002
+    eager_s_per_state_layer: 0.001
