@@ -5,9 +5,9 @@ layers:
     ratios: {
       host.front_end_s_per_request: 1.957, host.front_end_s_per_token: 2.129, host.step_s: 0.5928,
       host.step_s_per_request: 0.6212, fitted_law.host.gap_s: 0.4438, fitted_law.host.gap_s_per_request: 1.348,
-      fitted_law.host.gap_s_per_draft: 1.567, fitted_law.host.gap_s_per_drafting_request: 1.301,
+      fitted_law.host.gap_s_per_draft: 1.28, fitted_law.host.gap_s_per_drafting_request: 1.301,
       fitted_law.host.gap_s_among_ranks: 2.779, fitted_law.host.stream_s_per_chunk: 1.201,
-      fitted_law.host.request_delay_s: 1.242, fitted_law.host.handoff_delay_s: 3.114,
+      fitted_law.host.request_delay_s: 1.242, fitted_law.host.handoff_delay_s: 1.868,
       fitted_law.host.eager_s_per_kernel: 1.342, fitted_law.host.eager_s_per_expert_layer: 0.1696,
       fitted_law.host.eager_s_per_latent_layer: 1.401, fitted_law.host.eager_s_per_state_layer: 1.087,
       device.kernel_launch_s: 0.973, interconnect.inter_node.link_latency_s: 1.034, fitted_law.product.floor_s: 0.9508,
@@ -33,9 +33,9 @@ layers:
   - when: {architecture: blackwell}
     ratios: {
       host.front_end_s_per_request: 1.02, host.front_end_s_per_token: 0.9895, fitted_law.host.gap_s_per_request: 0.9145,
-      fitted_law.host.gap_s_per_draft: 0.8583, fitted_law.host.gap_s_per_drafting_request: 0.9873,
+      fitted_law.host.gap_s_per_draft: 0.9194, fitted_law.host.gap_s_per_drafting_request: 0.9873,
       fitted_law.host.gap_s_among_ranks: 0.8217, fitted_law.host.stream_s_per_chunk: 1.013,
-      fitted_law.host.request_delay_s: 0.9794, fitted_law.host.handoff_delay_s: 1.101,
+      fitted_law.host.request_delay_s: 0.9794, fitted_law.host.handoff_delay_s: 1.054,
       fitted_law.host.eager_s_per_kernel: 0.9499, fitted_law.host.eager_s_per_latent_layer: 0.9438,
       fitted_law.host.eager_s_per_state_layer: 0.9744, device.kernel_launch_s: 0.9799,
       interconnect.intra_node.derate: 0.9641, fitted_law.product.floor_s: 0.9629, fitted_law.experts.floor_ratio: 1.05,
@@ -81,7 +81,7 @@ layers:
   - when: {architecture: cdna4}
     ratios: {
       fitted_law.host.gap_s_per_request: 1.011, fitted_law.host.gap_s_among_ranks: 1.135,
-      fitted_law.host.request_delay_s: 1.041, fitted_law.host.handoff_delay_s: 0.987,
+      fitted_law.host.request_delay_s: 1.041, fitted_law.host.handoff_delay_s: 0.9928,
       fitted_law.host.eager_s_per_kernel: 0.9281, fitted_law.host.eager_s_per_state_layer: 0.9621,
       device.kernel_launch_s: 0.7441, device.memory.derate: 1.046, device.compute.derate: 1.056,
       interconnect.intra_node.link_latency_s: 1.141, interconnect.intra_node.derate: 1.321,
@@ -105,9 +105,9 @@ layers:
       fitted_law.experts.weight_only_fp4.memory_ratio: 1.043, fitted_law.attention.memory_ratio: 0.953}
   - when: {architecture: hopper}
     ratios: {
-      host.step_s: 1.045, fitted_law.host.gap_s_per_request: 1.08, fitted_law.host.gap_s_per_draft: 1.193,
+      host.step_s: 1.045, fitted_law.host.gap_s_per_request: 1.08, fitted_law.host.gap_s_per_draft: 1.102,
       fitted_law.host.gap_s_among_ranks: 1.118, fitted_law.host.stream_s_per_chunk: 1.027,
-      fitted_law.host.request_delay_s: 0.8711, fitted_law.host.handoff_delay_s: 0.9578,
+      fitted_law.host.request_delay_s: 0.8711, fitted_law.host.handoff_delay_s: 0.9766,
       fitted_law.host.eager_s_per_kernel: 1.01, fitted_law.host.eager_s_per_latent_layer: 1.149,
       fitted_law.host.eager_s_per_state_layer: 1.07, interconnect.intra_node.link_latency_s: 0.9826,
       interconnect.intra_node.derate: 1.025, interconnect.inter_node.link_latency_s: 1.034,
@@ -120,7 +120,7 @@ layers:
   - when: {engine: atom}
     ratios: {
       host.front_end_s_per_token: 1.158, fitted_law.host.gap_s_per_request: 0.7406,
-      fitted_law.host.gap_s_per_draft: 1.245, fitted_law.host.gap_s_per_drafting_request: 1.822,
+      fitted_law.host.gap_s_per_draft: 1.128, fitted_law.host.gap_s_per_drafting_request: 1.822,
       fitted_law.host.gap_s_among_ranks: 0.7842, fitted_law.host.request_delay_s: 0.7303,
       fitted_law.host.eager_s_per_kernel: 0.8417, fitted_law.host.eager_s_per_latent_layer: 0.7165,
       fitted_law.host.eager_s_per_state_layer: 0.9769, device.kernel_launch_s: 1.13, device.memory.derate: 1.01,
@@ -141,7 +141,7 @@ layers:
     oldest: 2026-05
     newest: 2026-08
     ratios_per_month_of_age: {
-      fitted_law.host.gap_s_per_draft: 0.9674, fitted_law.host.gap_s_per_drafting_request: 0.9906,
+      fitted_law.host.gap_s_per_draft: 0.9819, fitted_law.host.gap_s_per_drafting_request: 0.9906,
       fitted_law.host.request_delay_s: 1.011, fitted_law.host.eager_s_per_kernel: 0.9231,
       fitted_law.host.eager_s_per_state_layer: 0.9991, device.memory.derate: 0.9967, device.compute.derate: 0.9927,
       interconnect.intra_node.link_latency_s: 1.004, interconnect.intra_node.derate: 0.9548,
@@ -172,9 +172,9 @@ layers:
     ratios: {
       host.front_end_s_per_request: 1.053, host.front_end_s_per_token: 1.474, host.step_s: 0.9877,
       host.step_s_per_request: 1.126, fitted_law.host.gap_s: 1.023, fitted_law.host.gap_s_per_request: 0.6582,
-      fitted_law.host.gap_s_per_draft: 2.682, fitted_law.host.gap_s_per_drafting_request: 1.227,
+      fitted_law.host.gap_s_per_draft: 1.72, fitted_law.host.gap_s_per_drafting_request: 1.227,
       fitted_law.host.gap_s_among_ranks: 2.756, fitted_law.host.stream_s_per_chunk: 0.7956,
-      fitted_law.host.request_delay_s: 0.9782, fitted_law.host.handoff_delay_s: 2.486,
+      fitted_law.host.request_delay_s: 0.9782, fitted_law.host.handoff_delay_s: 1.65,
       fitted_law.host.eager_s_per_kernel: 1.536, fitted_law.host.eager_s_per_expert_layer: 1.042,
       fitted_law.host.eager_s_per_latent_layer: 1.931, fitted_law.host.eager_s_per_state_layer: 1.943,
       device.kernel_launch_s: 0.8598, device.memory.derate: 1.037, device.compute.derate: 0.9735,
@@ -205,9 +205,9 @@ layers:
     newest: 2026-06
     ratios_per_month_of_age: {
       host.front_end_s_per_token: 1.016, fitted_law.host.gap_s_per_request: 0.9931,
-      fitted_law.host.gap_s_per_draft: 0.9961, fitted_law.host.gap_s_per_drafting_request: 1.026,
+      fitted_law.host.gap_s_per_draft: 0.9979, fitted_law.host.gap_s_per_drafting_request: 1.026,
       fitted_law.host.gap_s_among_ranks: 1.028, fitted_law.host.stream_s_per_chunk: 0.9906,
-      fitted_law.host.request_delay_s: 0.9962, fitted_law.host.handoff_delay_s: 0.8992,
+      fitted_law.host.request_delay_s: 0.9962, fitted_law.host.handoff_delay_s: 0.9432,
       fitted_law.host.eager_s_per_kernel: 1.025, fitted_law.host.eager_s_per_latent_layer: 0.9727,
       fitted_law.host.eager_s_per_state_layer: 1.031, device.kernel_launch_s: 1.059, device.memory.derate: 0.9969,
       device.compute.derate: 0.9958, interconnect.intra_node.link_latency_s: 0.998,
@@ -231,9 +231,9 @@ layers:
     newest: 2026-03
     ratios_per_month_of_age: {
       host.front_end_s_per_token: 1.002, fitted_law.host.gap_s_per_request: 1.011,
-      fitted_law.host.gap_s_per_draft: 0.9946, fitted_law.host.gap_s_among_ranks: 1.003,
+      fitted_law.host.gap_s_per_draft: 0.997, fitted_law.host.gap_s_among_ranks: 1.003,
       fitted_law.host.stream_s_per_chunk: 0.9951, fitted_law.host.request_delay_s: 0.9743,
-      fitted_law.host.handoff_delay_s: 0.9031, fitted_law.host.eager_s_per_kernel: 0.8801,
+      fitted_law.host.handoff_delay_s: 0.9455, fitted_law.host.eager_s_per_kernel: 0.8801,
       fitted_law.host.eager_s_per_latent_layer: 0.9912, fitted_law.host.eager_s_per_state_layer: 1.014,
       device.kernel_launch_s: 1.045, device.memory.derate: 1.001, interconnect.intra_node.link_latency_s: 1.018,
       interconnect.intra_node.derate: 1.004, interconnect.inter_node.link_latency_s: 1.012,
@@ -266,9 +266,9 @@ layers:
     ratios: {
       host.front_end_s_per_request: 1.212, host.front_end_s_per_token: 0.6525, host.step_s: 0.7936,
       host.step_s_per_request: 0.7016, fitted_law.host.gap_s: 0.8633, fitted_law.host.gap_s_per_request: 0.8675,
-      fitted_law.host.gap_s_per_draft: 0.7737, fitted_law.host.gap_s_per_drafting_request: 0.688,
+      fitted_law.host.gap_s_per_draft: 0.8684, fitted_law.host.gap_s_per_drafting_request: 0.688,
       fitted_law.host.gap_s_among_ranks: 0.8222, fitted_law.host.stream_s_per_chunk: 1.53,
-      fitted_law.host.request_delay_s: 1.61, fitted_law.host.handoff_delay_s: 0.7623,
+      fitted_law.host.request_delay_s: 1.61, fitted_law.host.handoff_delay_s: 0.8613,
       fitted_law.host.eager_s_per_kernel: 0.9001, fitted_law.host.eager_s_per_expert_layer: 0.5494,
       fitted_law.host.eager_s_per_latent_layer: 1.502, device.kernel_launch_s: 0.9363, device.compute.derate: 0.9895,
       interconnect.intra_node.link_latency_s: 0.8157, interconnect.intra_node.derate: 0.974,
@@ -299,10 +299,10 @@ layers:
     newest: 2026-05
     ratios_per_month_of_age: {
       host.front_end_s_per_request: 1.007, host.front_end_s_per_token: 0.981, fitted_law.host.gap_s: 0.994,
-      fitted_law.host.gap_s_per_request: 0.9957, fitted_law.host.gap_s_per_draft: 0.9805,
+      fitted_law.host.gap_s_per_request: 0.9957, fitted_law.host.gap_s_per_draft: 0.9892,
       fitted_law.host.gap_s_per_drafting_request: 0.9866, fitted_law.host.gap_s_among_ranks: 0.9806,
       fitted_law.host.stream_s_per_chunk: 1.016, fitted_law.host.request_delay_s: 1.016,
-      fitted_law.host.handoff_delay_s: 0.99, fitted_law.host.eager_s_per_kernel: 0.9208,
+      fitted_law.host.handoff_delay_s: 0.9945, fitted_law.host.eager_s_per_kernel: 0.9208,
       fitted_law.host.eager_s_per_latent_layer: 0.9674, device.kernel_launch_s: 0.9848, device.compute.derate: 1.006,
       interconnect.intra_node.link_latency_s: 0.9855, interconnect.intra_node.derate: 0.9978,
       fitted_law.product.floor_s: 0.9943, fitted_law.elementwise.memory_ratio: 1.002,
@@ -326,7 +326,7 @@ layers:
     newest: 2026-02
     ratios_per_month_of_age: {
       host.front_end_s_per_request: 1.001, host.front_end_s_per_token: 0.9726, fitted_law.host.gap_s_among_ranks: 0.959,
-      fitted_law.host.request_delay_s: 0.964, fitted_law.host.handoff_delay_s: 1.007,
+      fitted_law.host.request_delay_s: 0.964, fitted_law.host.handoff_delay_s: 1.004,
       fitted_law.host.eager_s_per_kernel: 0.8852, fitted_law.host.eager_s_per_latent_layer: 1.013,
       device.kernel_launch_s: 1.02, device.memory.derate: 0.9987, device.compute.derate: 1.003,
       interconnect.intra_node.link_latency_s: 0.9952, interconnect.intra_node.derate: 0.9847,
@@ -369,7 +369,7 @@ layers:
     ratios: {
       host.front_end_s_per_request: 1.082, host.front_end_s_per_token: 1.373, host.step_s: 0.9623,
       host.step_s_per_request: 0.9703, fitted_law.host.gap_s: 0.7145, fitted_law.host.gap_s_per_request: 2.797,
-      fitted_law.host.gap_s_per_draft: 0.4986, fitted_law.host.stream_s_per_chunk: 0.918,
+      fitted_law.host.gap_s_per_draft: 0.682, fitted_law.host.stream_s_per_chunk: 0.918,
       fitted_law.host.request_delay_s: 0.9823, fitted_law.host.eager_s_per_kernel: 1.014,
       fitted_law.host.eager_s_per_expert_layer: 0.7127, fitted_law.host.eager_s_per_latent_layer: 0.5815,
       fitted_law.host.eager_s_per_state_layer: 0.5523, device.kernel_launch_s: 0.9788,
@@ -452,9 +452,9 @@ layers:
   - when: {machine: b200}
     ratios: {
       host.front_end_s_per_token: 1.03, fitted_law.host.gap_s_per_request: 0.983,
-      fitted_law.host.gap_s_per_draft: 0.9183, fitted_law.host.gap_s_among_ranks: 1.138,
+      fitted_law.host.gap_s_per_draft: 0.9542, fitted_law.host.gap_s_among_ranks: 1.138,
       fitted_law.host.stream_s_per_chunk: 0.9044, fitted_law.host.request_delay_s: 0.9715,
-      fitted_law.host.handoff_delay_s: 1.443, fitted_law.host.eager_s_per_kernel: 1.358,
+      fitted_law.host.handoff_delay_s: 1.223, fitted_law.host.eager_s_per_kernel: 1.358,
       fitted_law.host.eager_s_per_latent_layer: 1.657, fitted_law.host.eager_s_per_state_layer: 0.9744,
       device.memory.derate: 0.9889, device.compute.derate: 0.9862, interconnect.intra_node.link_latency_s: 0.9858,
       interconnect.intra_node.derate: 0.9806, fitted_law.product.floor_s: 0.9876, fitted_law.experts.floor_ratio: 1.018,
@@ -465,8 +465,8 @@ layers:
       fitted_law.experts.fp4.memory_ratio: 0.9827}
   - when: {machine: b300}
     ratios: {
-      host.front_end_s_per_token: 0.9547, fitted_law.host.gap_s_per_draft: 1.024,
-      fitted_law.host.handoff_delay_s: 0.7434, fitted_law.host.eager_s_per_kernel: 0.7606,
+      host.front_end_s_per_token: 0.9547, fitted_law.host.gap_s_per_draft: 1.013,
+      fitted_law.host.handoff_delay_s: 0.8495, fitted_law.host.eager_s_per_kernel: 0.7606,
       fitted_law.host.eager_s_per_latent_layer: 0.7831, device.kernel_launch_s: 1.033,
       interconnect.intra_node.link_latency_s: 1.011, fitted_law.experts.floor_ratio: 1.04,
       fitted_law.experts.routing_ratio: 0.9496, fitted_law.product.fp8_compute_ratio: 0.9879,
@@ -474,24 +474,24 @@ layers:
       fitted_law.experts.fp4.memory_ratio: 1.014}
   - when: {machine: gb200}
     ratios: {
-      host.front_end_s_per_token: 1.026, fitted_law.host.gap_s_per_draft: 0.9891,
+      host.front_end_s_per_token: 1.026, fitted_law.host.gap_s_per_draft: 0.994,
       fitted_law.host.gap_s_among_ranks: 0.8456, fitted_law.host.stream_s_per_chunk: 1.121,
-      fitted_law.host.handoff_delay_s: 0.9743, fitted_law.host.eager_s_per_latent_layer: 0.8065,
+      fitted_law.host.handoff_delay_s: 0.9858, fitted_law.host.eager_s_per_latent_layer: 0.8065,
       device.kernel_launch_s: 1.042, fitted_law.product.floor_s: 1.011, fitted_law.experts.routing_ratio: 1.045,
       fitted_law.exchange.one_sided.latency_s: 0.9895, fitted_law.product.fp8_compute_ratio: 1.023}
   - when: {machine: gb300}
     ratios: {
-      host.front_end_s_per_token: 0.9809, fitted_law.host.gap_s_per_draft: 0.9227,
-      fitted_law.host.gap_s_among_ranks: 0.8543, fitted_law.host.handoff_delay_s: 1.053,
+      host.front_end_s_per_token: 0.9809, fitted_law.host.gap_s_per_draft: 0.9567,
+      fitted_law.host.gap_s_among_ranks: 0.8543, fitted_law.host.handoff_delay_s: 1.029,
       fitted_law.host.eager_s_per_kernel: 0.9183, fitted_law.host.eager_s_per_latent_layer: 0.9017,
       device.kernel_launch_s: 0.9215, fitted_law.experts.floor_ratio: 0.9642, fitted_law.experts.routing_ratio: 1.051,
       fitted_law.product.fp8_compute_ratio: 1.031, fitted_law.product.block_compute_ratio: 1.019,
       fitted_law.experts.routing_skew: 0.9848, fitted_law.experts.memory_ratio: 1.014}
   - when: {machine: h100-sxm}
     ratios: {
-      host.step_s: 1.018, fitted_law.host.gap_s_per_request: 1.118, fitted_law.host.gap_s_per_draft: 1.067,
+      host.step_s: 1.018, fitted_law.host.gap_s_per_request: 1.118, fitted_law.host.gap_s_per_draft: 1.036,
       fitted_law.host.gap_s_among_ranks: 1.278, fitted_law.host.request_delay_s: 0.8876,
-      fitted_law.host.handoff_delay_s: 0.935, fitted_law.host.eager_s_per_kernel: 0.8394,
+      fitted_law.host.handoff_delay_s: 0.9637, fitted_law.host.eager_s_per_kernel: 0.8394,
       fitted_law.host.eager_s_per_latent_layer: 0.8861, device.compute.derate: 0.9872,
       interconnect.inter_node.link_latency_s: 1.019, fitted_law.experts.weight_only_floor_ratio: 0.9736,
       fitted_law.experts.weight_only_fp4.floor_ratio: 0.9824, fitted_law.attention.floor_s: 0.9865,
@@ -500,9 +500,9 @@ layers:
       fitted_law.attention.memory_ratio: 0.9868}
   - when: {machine: h200-sxm}
     ratios: {
-      fitted_law.host.gap_s_per_request: 0.9663, fitted_law.host.gap_s_per_draft: 1.118,
+      fitted_law.host.gap_s_per_request: 0.9663, fitted_law.host.gap_s_per_draft: 1.063,
       fitted_law.host.gap_s_among_ranks: 0.8748, fitted_law.host.stream_s_per_chunk: 0.9731,
-      fitted_law.host.request_delay_s: 0.9814, fitted_law.host.handoff_delay_s: 1.024,
+      fitted_law.host.request_delay_s: 0.9814, fitted_law.host.handoff_delay_s: 1.013,
       fitted_law.host.eager_s_per_kernel: 1.204, fitted_law.host.eager_s_per_latent_layer: 1.296,
       fitted_law.host.eager_s_per_state_layer: 1.07, fitted_law.experts.floor_ratio: 0.9871,
       fitted_law.product.fp8_compute_ratio: 1.015, fitted_law.experts.compute_ratio: 1.023,
@@ -514,7 +514,7 @@ layers:
   - when: {machine: mi355x}
     ratios: {
       fitted_law.host.gap_s_per_request: 1.011, fitted_law.host.gap_s_among_ranks: 1.135,
-      fitted_law.host.request_delay_s: 1.041, fitted_law.host.handoff_delay_s: 0.987,
+      fitted_law.host.request_delay_s: 1.041, fitted_law.host.handoff_delay_s: 0.9928,
       fitted_law.host.eager_s_per_kernel: 0.9281, fitted_law.host.eager_s_per_state_layer: 0.9621,
       fitted_law.attention.floor_s: 1.013, fitted_law.latent_attention.floor_s: 1.017}
   - when: {machine: rtx-pro-6000}
@@ -523,9 +523,9 @@ layers:
   - when: {vendor: amd}
     ratios: {
       host.front_end_s_per_token: 1.066, fitted_law.host.gap_s_per_request: 1.076,
-      fitted_law.host.gap_s_per_draft: 0.9859, fitted_law.host.gap_s_per_drafting_request: 0.9843,
+      fitted_law.host.gap_s_per_draft: 0.9922, fitted_law.host.gap_s_per_drafting_request: 0.9843,
       fitted_law.host.gap_s_among_ranks: 1.253, fitted_law.host.request_delay_s: 1.304,
-      fitted_law.host.handoff_delay_s: 0.9771, fitted_law.host.eager_s_per_kernel: 1.115,
+      fitted_law.host.handoff_delay_s: 0.9873, fitted_law.host.eager_s_per_kernel: 1.115,
       fitted_law.host.eager_s_per_latent_layer: 0.8845, fitted_law.host.eager_s_per_state_layer: 0.9337,
       device.kernel_launch_s: 0.8041, device.memory.derate: 1.012, device.compute.derate: 1.033,
       interconnect.intra_node.derate: 1.548, fitted_law.product.floor_s: 0.7576,
@@ -554,14 +554,14 @@ layers:
     ratios: {
       host.front_end_s_per_request: 1.03, host.front_end_s_per_token: 0.9836, host.step_s: 1.02,
       host.step_s_per_request: 0.9831, fitted_law.host.gap_s: 0.9685, fitted_law.host.gap_s_per_request: 0.9466,
-      fitted_law.host.gap_s_per_draft: 1.043, fitted_law.host.gap_s_per_drafting_request: 1.033,
+      fitted_law.host.gap_s_per_draft: 1.023, fitted_law.host.gap_s_per_drafting_request: 1.033,
       fitted_law.host.gap_s_among_ranks: 0.8507, fitted_law.host.stream_s_per_chunk: 1.048,
-      fitted_law.host.request_delay_s: 0.7776, fitted_law.host.handoff_delay_s: 1.099,
+      fitted_law.host.request_delay_s: 0.7776, fitted_law.host.handoff_delay_s: 1.053,
       fitted_law.host.eager_s_per_kernel: 0.9136, fitted_law.host.eager_s_per_latent_layer: 1.155,
       fitted_law.host.eager_s_per_state_layer: 1.077}
   - when: {engine: atom, architecture: cdna4}
     ratios: {
-      host.front_end_s_per_token: 1.037, fitted_law.host.gap_s_per_draft: 1.056,
+      host.front_end_s_per_token: 1.037, fitted_law.host.gap_s_per_draft: 1.03,
       fitted_law.host.gap_s_per_drafting_request: 1.162, fitted_law.host.gap_s_among_ranks: 0.941,
       fitted_law.host.request_delay_s: 0.9244, fitted_law.host.eager_s_per_kernel: 0.9578,
       fitted_law.host.eager_s_per_latent_layer: 0.92, device.kernel_launch_s: 1.13, device.memory.derate: 1.01,
@@ -590,9 +590,9 @@ layers:
       fitted_law.experts.block_fp8.memory_ratio: 0.9975, fitted_law.experts.fp4.memory_ratio: 1.003}
   - when: {engine: sglang, architecture: blackwell}
     ratios: {
-      host.front_end_s_per_token: 1.105, fitted_law.host.gap_s: 1.04, fitted_law.host.gap_s_per_draft: 0.6772,
+      host.front_end_s_per_token: 1.105, fitted_law.host.gap_s: 1.04, fitted_law.host.gap_s_per_draft: 0.807,
       fitted_law.host.gap_s_per_drafting_request: 1.069, fitted_law.host.gap_s_among_ranks: 0.6116,
-      fitted_law.host.request_delay_s: 0.9206, fitted_law.host.handoff_delay_s: 1.059,
+      fitted_law.host.request_delay_s: 0.9206, fitted_law.host.handoff_delay_s: 1.032,
       fitted_law.host.eager_s_per_kernel: 1.062, fitted_law.host.eager_s_per_latent_layer: 0.8791,
       fitted_law.host.eager_s_per_state_layer: 0.9016, device.memory.derate: 0.982, device.compute.derate: 1.078,
       interconnect.intra_node.link_latency_s: 1.037, interconnect.intra_node.derate: 0.9018,
@@ -617,7 +617,7 @@ layers:
     oldest: 2025-08
     newest: 2026-06
     ratios_per_month_of_age: {
-      fitted_law.host.gap_s_among_ranks: 0.9915, fitted_law.host.handoff_delay_s: 0.9704,
+      fitted_law.host.gap_s_among_ranks: 0.9915, fitted_law.host.handoff_delay_s: 0.9836,
       fitted_law.host.eager_s_per_kernel: 1.002, fitted_law.host.eager_s_per_state_layer: 0.9987,
       device.kernel_launch_s: 1.002, device.memory.derate: 0.9991, device.compute.derate: 1.002,
       interconnect.intra_node.link_latency_s: 1.004, fitted_law.experts.floor_ratio: 0.997,
@@ -651,9 +651,9 @@ layers:
       fitted_law.product.fp8_compute_ratio: 1.001, fitted_law.product.block_compute_ratio: 1.001}
   - when: {engine: sglang, architecture: cdna4}
     ratios: {
-      fitted_law.host.gap_s_per_draft: 1.091, fitted_law.host.gap_s_per_drafting_request: 0.8914,
+      fitted_law.host.gap_s_per_draft: 1.049, fitted_law.host.gap_s_per_drafting_request: 0.8914,
       fitted_law.host.gap_s_among_ranks: 1.765, fitted_law.host.request_delay_s: 1.102,
-      fitted_law.host.handoff_delay_s: 0.9492, fitted_law.host.eager_s_per_kernel: 0.9523,
+      fitted_law.host.handoff_delay_s: 0.9717, fitted_law.host.eager_s_per_kernel: 0.9523,
       fitted_law.host.eager_s_per_latent_layer: 0.9456, device.kernel_launch_s: 0.7519, device.compute.derate: 0.967,
       interconnect.intra_node.link_latency_s: 0.8855, interconnect.intra_node.derate: 1.08,
       fitted_law.product.floor_s: 0.9308, fitted_law.experts.floor_ratio: 0.8833,
@@ -669,8 +669,8 @@ layers:
     oldest: 2025-08
     newest: 2026-06
     ratios_per_month_of_age: {
-      fitted_law.host.gap_s_per_draft: 0.9911, fitted_law.host.gap_s_among_ranks: 1.012,
-      fitted_law.host.handoff_delay_s: 0.9931, fitted_law.host.eager_s_per_kernel: 0.9962,
+      fitted_law.host.gap_s_per_draft: 0.9951, fitted_law.host.gap_s_among_ranks: 1.012,
+      fitted_law.host.handoff_delay_s: 0.9962, fitted_law.host.eager_s_per_kernel: 0.9962,
       device.kernel_launch_s: 0.9978, fitted_law.latent_attention.floor_s: 1.041,
       fitted_law.product.fp8_compute_ratio: 0.9981, fitted_law.product.fp4_compute_ratio: 0.9954,
       fitted_law.product.block_compute_ratio: 1.003, fitted_law.experts.routing_skew: 1.004,
@@ -679,9 +679,9 @@ layers:
   - when: {engine: sglang, architecture: hopper}
     ratios: {
       host.front_end_s_per_token: 0.9686, fitted_law.host.gap_s_per_request: 1.274,
-      fitted_law.host.gap_s_per_draft: 1.732, fitted_law.host.gap_s_among_ranks: 1.193,
+      fitted_law.host.gap_s_per_draft: 1.353, fitted_law.host.gap_s_among_ranks: 1.193,
       fitted_law.host.stream_s_per_chunk: 0.9869, fitted_law.host.request_delay_s: 0.9256,
-      fitted_law.host.handoff_delay_s: 1.249, fitted_law.host.eager_s_per_kernel: 0.8725,
+      fitted_law.host.handoff_delay_s: 1.13, fitted_law.host.eager_s_per_kernel: 0.8725,
       fitted_law.host.eager_s_per_latent_layer: 1.448, fitted_law.host.eager_s_per_state_layer: 1.31,
       device.kernel_launch_s: 1.045, device.memory.derate: 1.046, device.compute.derate: 0.934,
       interconnect.intra_node.link_latency_s: 1.028, interconnect.intra_node.derate: 1.151,
@@ -700,7 +700,7 @@ layers:
     oldest: 2025-08
     newest: 2026-06
     ratios_per_month_of_age: {
-      fitted_law.host.gap_s_per_draft: 1.007, fitted_law.host.handoff_delay_s: 1.008,
+      fitted_law.host.gap_s_per_draft: 1.004, fitted_law.host.handoff_delay_s: 1.004,
       fitted_law.host.eager_s_per_kernel: 0.9722, fitted_law.host.eager_s_per_latent_layer: 1.001,
       fitted_law.host.eager_s_per_state_layer: 1.008, device.kernel_launch_s: 0.9981, device.compute.derate: 0.9977,
       interconnect.intra_node.derate: 1.002, interconnect.inter_node.link_latency_s: 1.005,
@@ -711,10 +711,10 @@ layers:
   - when: {engine: trtllm, architecture: blackwell}
     ratios: {
       host.front_end_s_per_request: 1.068, host.front_end_s_per_token: 0.888, fitted_law.host.gap_s: 0.965,
-      fitted_law.host.gap_s_per_request: 0.8018, fitted_law.host.gap_s_per_draft: 0.8015,
+      fitted_law.host.gap_s_per_request: 0.8018, fitted_law.host.gap_s_per_draft: 0.8854,
       fitted_law.host.gap_s_per_drafting_request: 0.8884, fitted_law.host.gap_s_among_ranks: 0.7456,
       fitted_law.host.stream_s_per_chunk: 1.05, fitted_law.host.request_delay_s: 1.105,
-      fitted_law.host.handoff_delay_s: 1.387, fitted_law.host.eager_s_per_kernel: 0.8174,
+      fitted_law.host.handoff_delay_s: 1.197, fitted_law.host.eager_s_per_kernel: 0.8174,
       fitted_law.host.eager_s_per_expert_layer: 0.9023, fitted_law.host.eager_s_per_latent_layer: 0.8946,
       device.kernel_launch_s: 0.9009, device.memory.derate: 0.9767, device.compute.derate: 0.9706,
       interconnect.intra_node.link_latency_s: 0.8483, interconnect.intra_node.derate: 0.8383,
@@ -742,9 +742,9 @@ layers:
     oldest: 2025-07
     newest: 2026-05
     ratios_per_month_of_age: {
-      host.front_end_s_per_request: 1.002, host.front_end_s_per_token: 0.9939, fitted_law.host.gap_s_per_draft: 0.9961,
+      host.front_end_s_per_request: 1.002, host.front_end_s_per_token: 0.9939, fitted_law.host.gap_s_per_draft: 0.9979,
       fitted_law.host.gap_s_among_ranks: 0.9851, fitted_law.host.stream_s_per_chunk: 1.001,
-      fitted_law.host.request_delay_s: 0.9963, fitted_law.host.handoff_delay_s: 1.013,
+      fitted_law.host.request_delay_s: 0.9963, fitted_law.host.handoff_delay_s: 1.007,
       fitted_law.host.eager_s_per_kernel: 0.9669, fitted_law.host.eager_s_per_latent_layer: 0.9964,
       device.kernel_launch_s: 1.02, device.memory.derate: 0.9987, device.compute.derate: 1.001,
       interconnect.intra_node.derate: 0.9954, fitted_law.product.floor_s: 1.002,
@@ -772,7 +772,7 @@ layers:
   - when: {engine: trtllm, architecture: hopper}
     ratios: {
       host.front_end_s_per_token: 1.02, fitted_law.host.gap_s_per_request: 1.222,
-      fitted_law.host.gap_s_among_ranks: 1.307, fitted_law.host.handoff_delay_s: 0.6738,
+      fitted_law.host.gap_s_among_ranks: 1.307, fitted_law.host.handoff_delay_s: 0.8048,
       fitted_law.host.eager_s_per_kernel: 1.238, fitted_law.host.eager_s_per_latent_layer: 1.238,
       device.kernel_launch_s: 1.099, device.memory.derate: 0.9861, device.compute.derate: 0.9658,
       interconnect.intra_node.link_latency_s: 0.9714, interconnect.intra_node.derate: 1.018,

@@ -186,8 +186,15 @@ SpecPath locate_spec(const SpecFiles& files, SpecKind kind, const Node& referenc
   // 'h100' is two letters from 'b200', but it means 'h100-sxm'.
   const auto longer = std::ranges::find_if(
       shipped, [&](const std::string& each) { return each.starts_with(typed + "-"); });
-  const std::string nearest =
-      suggest(typed, longer != shipped.end() ? std::vector{*longer} : shipped);
+  std::string nearest = suggest(typed, longer != shipped.end() ? std::vector{*longer} : shipped);
+  // A checkpoint's folder usually has the last part of its id, which also tells its format.
+  for (const std::string& id :
+       known_ids(shipped_spec_files.read("configs/hugging-face/ids.yaml", {}))) {
+    if (kind == SpecKind::model && id.ends_with("/" + typed)) {
+      nearest = "Did you mean " + in_quotes(id) + "?";
+      break;
+    }
+  }
   throw InputError(reference.where(),
                    fmt::format("unknown {} {}: none ships by that name, and there is no file {}",
                                noun_for(kind), in_quotes(name), in_quotes(path)),

@@ -122,6 +122,7 @@ passed_over: >-
   max-logprobs logprobs-mode return-sampling-mask enable-return-routed-experts enable-trace-replay
   enable-prompt-embeds enable-prompt-token-ids override-generation-config masked-token-ids
   logits-processor-pattern io-processor-plugin pooler-config override-pooler-config aux-output-config
+  enable-reasoning use-v2-block-manager worker-use-ray
   structured-outputs-config reasoning-config reasoning-parser-plugin reasoning-effort-map
   chat-template-content-format response-role return-tokens-as-token-ids enable-auto-tool-choice
   tool-parser-plugin tool-strict-level cohere-* anthropic-* tokens-only fingerprint-*

@@ -8,6 +8,7 @@
 #include "cluster/topology/overrides.hpp"
 #include "jobs/plan/model_error.hpp"
 #include "jobs/report/plan_json.hpp"
+#include "spec/model/hugging_face_ids.hpp"
 
 namespace orrery {
 namespace {
@@ -148,8 +149,11 @@ sdk::Winner winner_of(const Plan& plan, const ClusterOptions& options,
   const Deployment& deployment = cluster.deployment();
   sdk::Winner result{deployment.model.name, key_values_of(winner.search.topology.at("slo")),
                      cluster.topology().router_policy};
+  const Node& model = winner.written.at("model");
+  const bool is_id = !file_named_by(model) && is_hugging_face_id(model.text());
   for (const Pool& pool : deployment.pools) {
-    const ServeCommand command = serve_command(pool, deployment.model, checkpoint);
+    const ServeCommand command =
+        serve_command(pool, deployment.model, is_id ? std::optional(model.text()) : checkpoint);
     result.pools.push_back({pool.name, pool.machine.name, pool.replicas, pool.settings.gpus(),
                             command.line.empty() ? std::nullopt : std::optional(command.line),
                             command.notes});

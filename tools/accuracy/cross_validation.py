@@ -3,6 +3,7 @@ the runs like it."""
 
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import numpy as np
 import evidence
 import measured
 import rows
-from simulator import Simulator, log_figures
+from simulator import CORES, Simulator, log_figures
 from stack_fit import Fit
 from surrogate import Array
 
@@ -38,11 +39,11 @@ def cross_validate(
     """`by` is `layout` or `pair`. `traits` are those of the runs as evidence."""
     runs = simulator.runs
     folds = np.array(measured.folds([getattr(run, by) for run in runs], MOST_FOLDS[by]))
+    with ThreadPoolExecutor(CORES) as pool:
+        by_fold = list(pool.map(lambda fold: fit.stacks(folds != fold), range(folds.max() + 1)))
     log_ratios = np.zeros((len(runs), len(simulator.fields)))
-    for fold in np.unique(folds):
-        log_ratios[folds == fold] = fit.stacks(folds != fold).for_runs(simulator.bare)[
-            folds == fold
-        ]
+    for fold, stacks in enumerate(by_fold):
+        log_ratios[folds == fold] = stacks.for_runs(simulator.bare)[folds == fold]
     summaries = simulator.summaries(log_ratios)
     levels = [LEVELS[-1]] * len(runs)
     for fold in np.unique(folds):

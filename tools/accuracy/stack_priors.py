@@ -13,15 +13,17 @@ def of_law(section: str, doubt: float, names: str) -> dict[str, float]:
 
 
 # No table times the host, so only serving runs tell of it. These are its fields' doubts, against
-# each other. The front end's are small: too long a time there would cap a small model's throughput.
+# each other. Some are small, since they are fitted on large models and would ruin a small one.
 HOST_DOUBTS = {
     "host.front_end_s_per_request": 0.15,
     "host.front_end_s_per_token": 0.3,
     "host.step_s": 1,
+    "fitted_law.host.gap_s_per_draft": 0.3,
+    "fitted_law.host.handoff_delay_s": 0.4,
     "host.step_s_per_request": 1,
 } | of_law("host.", 1, """
-    gap_s gap_s_per_request gap_s_per_draft gap_s_per_drafting_request gap_s_among_ranks
-    stream_s_per_chunk request_delay_s handoff_delay_s eager_s_per_kernel eager_s_per_expert_layer
+    gap_s gap_s_per_request gap_s_per_drafting_request gap_s_among_ranks
+    stream_s_per_chunk request_delay_s eager_s_per_kernel eager_s_per_expert_layer
     eager_s_per_latent_layer eager_s_per_state_layer""")
 
 # The doubt about a kernel's constant under another engine than that of the tables, as the standard

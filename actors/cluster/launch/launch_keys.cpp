@@ -33,7 +33,16 @@ Node with_normal_keys(const Node& map) {
 Node keys_beside_line(const Node& pool) {
   Node beside = with_normal_keys(pool).erase("launch");
   if (const Node* one = beside.find("unmodelled"); one != nullptr && one->is_scalar()) {
-    beside.set("unmodelled", list_of(words_in(boost::replace_all_copy(one->text(), ",", " "))));
+    std::vector<std::string> names;
+    bool follows_flag = false;
+    for (const std::string& word : words_in(boost::replace_all_copy(one->text(), ",", " , "))) {
+      // A flag's value may be a secret.
+      if (word != "," && (word.starts_with('-') || !follows_flag)) {
+        names.push_back(word);
+      }
+      follows_flag = word.starts_with('-') && word.find('=') == std::string::npos;
+    }
+    beside.set("unmodelled", list_of(names));
   }
   return beside;
 }

@@ -126,6 +126,9 @@ class KeyMaker {
         assume(
             "there is one attention rank, as neither the line nor data_parallel_size counts them");
       }
+      if (!has("rank_per_gpu") && ranks > 1 && is_given("tensor_parallel_size")) {
+        assume("tensor_parallel_size is the width of one attention rank, and not of all of them");
+      }
       width_ = count("tensor_parallel_size");
     }
     // Copies of a model with experts share none of them, as the ranks of a replica would.

@@ -118,9 +118,12 @@ ServeCommand serve_command(const Pool& pool, const ModelShape& model,
   ServeCommand command{
       CommandWriter(table, facts).line(has_folder ? shell_word(*checkpoint) : R"("$MODEL")")};
   if (!has_folder) {
+    const bool is_stored_quantized =
+        needs_other_weights ||
+        (!model.quantization.empty() && model.quantization == settings.quantization);
     command.notes.push_back(fmt::format("Set MODEL to the folder or Hugging Face name of {}{}.",
                                         in_quotes(model.name),
-                                        needs_other_weights ? " in " + settings.quantization : ""));
+                                        is_stored_quantized ? " in " + settings.quantization : ""));
   }
   for (const Node& note : table.notes()) {
     if (applies_to(note, facts)) {

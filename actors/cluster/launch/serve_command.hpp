@@ -17,7 +17,8 @@ struct ServeCommand {
   std::vector<std::string> notes;
 };
 
-/// Without a `checkpoint` folder, the line takes the model from the variable MODEL.
+/// `checkpoint` is a folder or a Hugging Face id. Without one, the line takes the model from the
+/// variable MODEL.
 ServeCommand serve_command(const Pool& pool, const ModelShape& model,
                            const std::optional<std::string>& checkpoint);
 

@@ -52,8 +52,9 @@ void add_host_law(StepLaw& law, const MachineSpec::Host& host, const LawCoeffici
       coefficients.gap_s_per_request + (drafts > 0 ? coefficients.gap_s_per_drafting_request : 0)};
   const double chunks_per_step = std::min(
       1.0, settings.speculative.acceptance_length / static_cast<double>(settings.stream_interval));
+  // Each of the drafter's passes is prepared like a step.
   (settings.async_scheduling ? law.overlapped_host : law.exposed_host)
-      .add({host.step_s,
+      .add({host.step_s * (1 + drafts),
             host.step_s_per_request + chunks_per_step * coefficients.stream_s_per_chunk},
            1);
   law.eager_launch_s = eager_launch_s(coefficients, shard, launches);

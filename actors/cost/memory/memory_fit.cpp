@@ -73,7 +73,9 @@ class Remedies {
       found = single_changes(changed);
     }
     if (found.empty()) {
-      return "No width of this machine holds it, even in FP8. Use a machine with more memory, "
+      return "No width of this machine holds it within one NVLink domain, even in FP8. Span nodes "
+             "with a larger tensor_parallel_size or pipeline_parallel_size, use a machine with "
+             "more memory, "
              "or lower max_num_seqs, max_num_batched_tokens or block_size if they are large.";
     }
     std::string text;

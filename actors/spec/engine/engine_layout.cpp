@@ -131,6 +131,13 @@ Speculation read_speculation(const Fields& pool, const ModelShape& model, const 
   } else if (speculation.method == "draft_model" && fields.node("model") == nullptr) {
     fields.refuse("method", "is draft_model, but there is no model", "Name it under 'model'.");
   }
+  // Sizes of one vocabulary differ a little by their padding.
+  if (speculation.method == "draft_model" && speculation.shape && model.vocab_size > 0 &&
+      std::abs(speculation.shape->vocab_size - model.vocab_size) > model.vocab_size / 100) {
+    fields.refuse("model",
+                  "has another vocabulary than the served model, so it cannot draft for it",
+                  "Use a small model of the same family.");
+  }
   const std::int64_t most = speculation.num_speculative_tokens + 1;
   if (most > 1 && speculation.acceptance_length > static_cast<double>(most)) {
     fields.refuse("acceptance_length",
