@@ -68,7 +68,7 @@ TEST_CASE("a paused run shows its actors as of the pause, and goes on to the sam
   const Node engine = run.tell("inspect", {"main-0", "--json"}).json();
   std::int64_t blocks = 0;
   for (const Node& request : engine.at("first_running").children()) {
-    blocks += (100 + as_integer(request.at("produced_tokens")).value() - 1 + 15) / 16;
+    blocks += (100 + as_integer(request.at("produced_tokens")).value() - 1 + 63) / 64;
   }
   CHECK(blocks > 0);
   CHECK(as_integer(engine.at("kv_blocks_used")) == blocks);

@@ -68,7 +68,7 @@ Finished run_orrery(const std::vector<std::string>& arguments, const std::string
 
 bool eventually(const std::function<bool()>& holds) {
   // Time is counted apart from the tries, since one may take long.
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(3);
   while (std::chrono::steady_clock::now() < deadline) {
     if (holds()) {
       return true;

@@ -45,7 +45,7 @@ std::vector<std::string> orrery_command(std::vector<std::string> arguments);
 /// Runs the built `orrery` to its end.
 Finished run_orrery(const std::vector<std::string>& arguments, const std::string& folder = "");
 
-/// Polls until `holds`, and returns false if it has not after a minute.
+/// Polls until `holds`, and returns false if it has not after three minutes.
 bool eventually(const std::function<bool()>& holds);
 
 }  // namespace orrery::test
