@@ -1,7 +1,6 @@
 #include "cluster/deployment.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include "clock/addresses.hpp"
 #include "cost/resolver.hpp"
@@ -214,17 +213,15 @@ class DeploymentResolver {
   Problems& warnings_;
 };
 
-/// Pools that are attached later are taken to be elsewhere.
+/// Either every pool has a role or none has. Those attached later are taken to be elsewhere.
 void place_split_pools(std::vector<Pool>& pools) {
-  auto split = pools | std::views::filter(
-                           [](const Pool& pool) { return pool.settings.role != PoolRole::both; });
   std::int64_t gpus = 0;
   bool is_one_machine = true;
-  for (const Pool& pool : split) {
+  for (const Pool& pool : pools) {
     gpus += pool.replicas * pool.settings.gpus();
-    is_one_machine = is_one_machine && pool.machine.name == split.front().machine.name;
+    is_one_machine = is_one_machine && pool.machine.name == pools.front().machine.name;
   }
-  for (Pool& pool : split) {
+  for (Pool& pool : pools) {
     pool.keeps_kv_in_domain = is_one_machine && gpus <= pool.machine.domain_gpus();
   }
 }

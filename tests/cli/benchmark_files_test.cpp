@@ -198,11 +198,10 @@ TEST_CASE("an AIPerf run is replayed from its records, however its folder is nam
 
 TEST_CASE("an AIPerf summary alone spreads its lengths as its percentiles say") {
   const ClientFolder folder;
-  const Node run = run_orrery({"run", "t.yaml", "--json", "--set",
-                               "traffic={requests: 320, concurrency: 16, input_tokens: 1000, "
-                               "output_tokens: {min: 20, max: 60}}"},
-                              folder.path())
-                       .json();
+  const std::string traffic =
+      "traffic={requests: 320, concurrency: 16, input_tokens: 1000, output_tokens: {min: 20, max: "
+      "60}}";
+  const Node run = run_orrery({"run", "t.yaml", "--json", "--set", traffic}, folder.path()).json();
   const Node figures = first_figures(folder.compare_text(aiperf_summary_with(
       R"({"loadgen": {"concurrency": 16}})",
       R"(, "request_count": {"avg": 320}, "input_sequence_length": {"avg": 1000}, )"

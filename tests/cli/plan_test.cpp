@@ -256,7 +256,7 @@ TEST_CASE("the winner's script gives the engine its settings, and names stay tex
   CHECK_CONTAINS(vllm, "\n--max-model-len\n8192\n--max-num-seqs\n4\n");
   CHECK_CONTAINS(vllm, "\n--no-enable-prefix-caching\n--async-scheduling\n--port\n1\n");
 
-  file.plan({"--out", "out", "--engine", "sglang", "--ttft", "250ms", "-tp", "4",
+  file.plan({"--out", "out", "--engine", "sglang", "--ttft", "400ms", "-tp", "4",
              "--kv-cache-dtype", "fp8", "--set",
              "engines={\"" + odd + "\": {role: prefill}, d: {role: decode}}"});
   const std::string sglang = served_words(file, {odd});

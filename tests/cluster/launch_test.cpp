@@ -219,8 +219,8 @@ TEST_CASE("no secret of a line is in its keys or its refusal") {
        {"--api-key hush", "--api-key=hush", "--api-key one hush", "--api-key -hush",
         "'--api-key hush'", "--api-kye hush", "--api-kye=hush", "--new-token:hush", "--port 1 hush",
         "--enforce-eager hush", "--max-num-seqs $(cat hush)",
-        "--additional-config '{\"auth\": \"hush\"}'", "--kv-transfer-config '{\"password\": hush'",
-        "--hf-overrides '{\"a\": \"hush\"}'", "--model https://me:hush@example.org/m",
+        R"(--additional-config '{"auth": "hush"}')", "--kv-transfer-config '{\"password\": hush'",
+        R"(--hf-overrides '{"a": "hush"}')", "--model https://me:hush@example.org/m",
         "--api-key 'hush"}) {
     for (const char* beside : {"", "unmodelled: '*'"}) {
       const Launched launched(

@@ -148,7 +148,7 @@ TEST_CASE("each way of saying which layers have an indexer is read") {
         small_latents + keys);
     CHECK(model.window_tokens() == 64);
     CHECK(model.layers_keeping(Retention::full) == 8);
-    return (shard_of(model, one_gpu("")).kv_bytes_per_token - 8 * 48) / 132;
+    return (shard_of(model, one_gpu("")).kv_bytes_per_token - std::int64_t{8} * 48) / 132;
   };
   CHECK(indexers("") == 8);
   CHECK(indexers("index_topk_freq: 4, index_skip_topk_offset: 3") == 4);
@@ -282,7 +282,7 @@ TEST_CASE("every id that ships gives a valid shape, and none is listed twice") {
       CHECK(is_hugging_face_id(id));
       CHECK(refusal_of([&] {
               read_model_shape(
-                  shape_of_known_id(one, id, [&](const std::string&) { return shape; }));
+                  shape_of_known_id(one, id, [&](const std::string&) { return Node(shape); }));
             }).empty());
     }
   }

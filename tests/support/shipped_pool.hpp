@@ -17,7 +17,7 @@ inline Node shipped_file(const std::string& name) {
 }
 
 /// A pool of vLLM that names no release gets the one whose start-up logs the tests quote.
-inline Node with_logged_release(Node keys) {
+inline Node with_logged_release(const Node& keys) {
   const Node* engine = keys.find("engine");
   const bool is_open =
       keys.find("engine_version") == nullptr && (engine == nullptr || engine->text() == "vllm");

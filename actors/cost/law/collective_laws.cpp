@@ -138,7 +138,7 @@ ExchangeLaw exchange_law(const KernelLaws& kernels, Exchange exchange, const Exc
       std::bit_width(static_cast<std::uint64_t>((group.gpus() - 1) / group.near_gpus));
   if (exchange == Exchange::gather) {
     // Rings pass every byte through every rank, and leave a domain by all of its ranks' links.
-    const double exits =
+    const auto exits =
         static_cast<double>(std::max<std::int64_t>(1, group.near_gpus / group.gpus_per_rank));
     const bool leaves_domain = doublings_of_domains > 0;
     const double token_s = repeats * 2 * elements * KernelLaws::activation_bytes *

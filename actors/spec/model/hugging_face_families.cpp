@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <ranges>
+#include <sstream>
 
 #include "base/document.hpp"
 #include "spec/model/hugging_face_config.hpp"
@@ -95,7 +95,7 @@ void restate_nemotron_h(Node& text) {
   Node blocks = config_value(text, {"layers_block_type", "layer_types"});
   if (const Node pattern = config_value(text, {"hybrid_override_pattern"}); blocks.is_null()) {
     blocks = Node::list().locate(pattern.where());
-    for (const char letter : pattern.text() | std::views::take(max_layers + 1)) {
+    for (const char letter : pattern.text().substr(0, max_layers + 1)) {
       blocks.append(Node(std::string(1, letter)).locate(pattern.where()));
     }
   }
@@ -126,8 +126,8 @@ void restate_step(Node& text) {
   adopt(text, "swa_num_attention_heads", window, {"num_attention_heads"});
   if (const Node listed = config_value(text, {"moe_layers_enum"}); listed.is_scalar()) {
     Node layers = Node::list();
-    for (const auto word : listed.text() | std::views::split(',')) {
-      std::string number(word.begin(), word.end());
+    std::istringstream numbers(listed.text());
+    for (std::string number; std::getline(numbers, number, ',');) {
       std::erase(number, ' ');
       layers.append(Node::plain(number));
     }
@@ -189,8 +189,8 @@ const Architecture& architecture_of(const Node& text) {
   const Node& type = config_value(text, {"model_type"});
   std::string known;
   for (const Architecture& each : architectures) {
-    for (const auto word : each.model_types | std::views::split(' ')) {
-      const std::string name(word.begin(), word.end());
+    std::istringstream names{std::string(each.model_types)};
+    for (std::string name; names >> name;) {
       if (name == type.text()) {
         return each;
       }

@@ -218,7 +218,7 @@ class FormatFinder {
   /// Throws InputError unless they all have the same.
   const MatrixFormat& joint_format(const ModuleNames& modules) {
     const MatrixFormat& first = format_of(modules.front());
-    for (const std::string& other : modules | std::views::drop(1)) {
+    for (const std::string& other : modules) {
       if (const MatrixFormat& format = format_of(other); format != first) {
         const bool is_first_wide = first.quantization.empty();
         Problem problem =

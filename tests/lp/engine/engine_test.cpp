@@ -296,7 +296,8 @@ TEST_CASE("the fast-forwarding engine agrees with a step-by-step one to the nano
                                                               : *eager_plan;
     const PlainResult plain = run_plain_engine(drawn.settings, drawn.kv, plan, drawn.requests);
     const EngineRun fast = run_engine(drawn.settings, drawn.kv, plan, drawn.requests);
-    const auto [ours, theirs] = std::ranges::mismatch(fast.endings, plain.endings);
+    const auto ours = std::ranges::mismatch(fast.endings, plain.endings).in1;
+    const auto theirs = plain.endings.begin() + (ours - fast.endings.begin());
     REQUIRE_MESSAGE(ours == fast.endings.end(), "request ", ours->ending.request.id, " ends at ",
                     ours->at.ns(), " and ", theirs->at.ns(), ", with its first token at ",
                     ours->ending.first_token_at.ns(), " and ", theirs->ending.first_token_at.ns());
