@@ -213,16 +213,22 @@ class DeploymentResolver {
   Problems& warnings_;
 };
 
-/// Either every pool has a role or none has. Those attached later are taken to be elsewhere.
+/// Either every pool has a role or none has. Pools that join later are taken to be elsewhere, since
+/// they may have been attached to a running simulation.
 void place_split_pools(std::vector<Pool>& pools) {
+  const auto is_first = [](const Pool& pool) { return !pool.joins_at; };
+  const auto first = std::ranges::find_if(pools, is_first);
   std::int64_t gpus = 0;
   bool is_one_machine = true;
   for (const Pool& pool : pools) {
-    gpus += pool.replicas * pool.settings.gpus();
-    is_one_machine = is_one_machine && pool.machine.name == pools.front().machine.name;
+    if (is_first(pool)) {
+      gpus += pool.replicas * pool.settings.gpus();
+      is_one_machine = is_one_machine && pool.machine.name == first->machine.name;
+    }
   }
   for (Pool& pool : pools) {
-    pool.keeps_kv_in_domain = is_one_machine && gpus <= pool.machine.domain_gpus();
+    pool.keeps_kv_in_domain =
+        is_first(pool) && is_one_machine && gpus <= pool.machine.domain_gpus();
   }
 }
 

@@ -26,7 +26,8 @@ TEST_CASE("latencies count from the client's send, through the relays and the fr
   const std::int64_t first_ttft =
       3 * relay_ns + pool.plan->front_end_ns(100) + step_ns(0, {{100, 0}});
   const std::int64_t decode_ns = step_ns(101, {}) + step_ns(102, {});
-  const std::int64_t queue_ns = step_ns(0, {{100, 0}}) + decode_ns - pool.plan->front_end_ns(200);
+  const std::int64_t queue_ns = step_ns(0, {{100, 0}}) + decode_ns -
+                                (pool.plan->front_end_ns(200) - pool.plan->front_end_delay_ns());
   const std::int64_t second_ttft = first_ttft + decode_ns + step_ns(0, {{200, 0}});
   REQUIRE(run.records.size() == 2);
   CHECK(run.records[0].ttft->ns() == first_ttft);

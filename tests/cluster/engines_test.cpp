@@ -169,12 +169,14 @@ TEST_CASE(
     const Simulated run = run_split("engine: " + engine, "engine: " + engine,
                                     "requests: 1, concurrency: 1, output_tokens: 5");
     const Pool& decode = *std::ranges::find(run.deployment.pools, "d", &Pool::name);
+    const Pool& prefill = *std::ranges::find(run.deployment.pools, "p", &Pool::name);
     const double again_ms = step_ms(decode, {.prefills = std::vector{PrefillChunk{1, 1023}}});
     CHECK(part_ms(run, "decode_queue") == doctest::Approx(engine == "vllm" ? again_ms : 0));
     CHECK(run.number("engine_steps") == (engine == "vllm" ? 6 : 5));
     CHECK(part_ms(run, "front_end") ==
-          doctest::Approx((engine == "sglang" ? 1e-6 : 2e-6) *
-                          static_cast<double>(decode.plan->front_end_ns(1024))));
+          doctest::Approx(1e-6 * static_cast<double>(
+                                     prefill.plan->front_end_ns(1024) +
+                                     (engine == "sglang" ? 0 : decode.plan->front_end_ns(1024)))));
     CHECK(part_ms(run, "kv_transfer") ==
           doctest::Approx(as_number(run.summary.at("kv_transfers").at("mean_ms")).value()));
     // Two hops to the prefill pool, two on to the decode pool, and one back.

@@ -12,6 +12,7 @@ namespace {
 class PlainPipeline {
  public:
   struct Job {
+    const std::int64_t delay_ns = pool.plan->front_end_delay_ns();
     std::int64_t ready_ns = 0;
     std::int64_t input = 0;
     std::int64_t output = 0;
@@ -122,8 +123,8 @@ TEST_CASE("a pipeline of stage LPs agrees with a plain loop to the nanosecond") 
     for (std::uint64_t id = 0; id < 40; ++id) {
       const Request& request = run.record_of(id).ending.request;
       ready_ns = std::max(ready_ns, request.sent_at.ns() + 2 * relay_ns) +
-                 pool.plan->front_end_ns(request.input_tokens);
-      jobs.push_back({ready_ns, request.input_tokens, request.output_tokens});
+                 pool.plan->front_end_ns(request.input_tokens) - delay_ns;
+      jobs.push_back({ready_ns + delay_ns, request.input_tokens, request.output_tokens});
     }
     PlainPipeline(pool, layers).run(jobs);
     for (std::uint64_t id = 0; id < 40; ++id) {

@@ -150,12 +150,11 @@ TEST_CASE("transfers queue on the sender's link and on the receiver's") {
   const ScratchFolder folder;
   // Both prompts end at one instant, in one step or on two replicas.
   const std::string two_prompts = trace_topology(folder, "0,16000,1\n0,16000,1\n");
-  const Simulated fan_in = simulate(two_prompts + split_pools("replicas: 2", ""));
+  const Simulated fan_in =
+      simulate(two_prompts + split_pools("replicas: 2", "api_server_count: 2"));
   const SplitTimes times(fan_in);
   const std::int64_t alone = times.overhead() + times.on_link(16000, 1);
-  const std::int64_t front_end = times.decode.plan->front_end_ns(16000);
-  REQUIRE(front_end < times.on_link(16000, 1));
-  CHECK(fan_in.totals.transfer_ns == near_ns(2 * alone + times.on_link(16000, 1) - front_end));
+  CHECK(fan_in.totals.transfer_ns == near_ns(2 * alone + times.on_link(16000, 1)));
 
   const Simulated fan_out = simulate(trace_topology(folder, "0,8000,1\n0,16000,1\n0,16000,1\n") +
                                      split_pools("max_num_batched_tokens: 32000", "replicas: 3"));

@@ -141,7 +141,9 @@ TEST_CASE("each GPU loads its share of offloaded KV over its host link") {
   CHECK(toy.us("kv.load", batch) == near(400));
 }
 
-TEST_CASE("no source passes off a wider layout as one that it knows") {
+TEST_CASE(
+    "a wider layout is fitted, a CPU tier is extrapolated, and neither goes to a source of your "
+    "own") {
   for (const std::string keys :
        {"pipeline_parallel_size: 2", "data_parallel_size: 2", "enable_expert_parallel: true",
         "speculative: {num_speculative_tokens: 1, acceptance_length: 1}",
@@ -149,7 +151,8 @@ TEST_CASE("no source passes off a wider layout as one that it knows") {
     const ShippedPool pool("qwen3-30b-a3b", keys);
     const BatchView batch{8, 800, {}, 0, 0, pool.settings.kv_offloading_size ? 16 : 0};
     const StepCost cost = CostResolver(pool.machine, pool.model, pool.settings).price(batch);
-    CHECK(cost.terms().front().provenance.species() == Species::extrapolated);
+    CHECK(cost.terms().front().provenance.species() ==
+          (pool.settings.kv_offloading_size ? Species::extrapolated : Species::fitted));
     const OwnSource own{"mine",
                         std::make_shared<AnalyticLaw>(pool.machine, pool.model, pool.settings)};
     CHECK_CONTAINS(

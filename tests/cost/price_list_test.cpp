@@ -290,6 +290,8 @@ TEST_CASE("a list of another deployment is declined by name") {
   const PriceSubject measured = subject_of(pool.machine, pool.model, pool.settings);
   CHECK_FALSE(difference(measured, measured).has_value());
   ++pool.model.vocab_size;
+  CHECK_FALSE(difference(measured, subject_of(pool.machine, pool.model, pool.settings)));
+  pool.model.vocab_size *= 2;
   CHECK_CONTAINS(*difference(measured, subject_of(pool.machine, pool.model, pool.settings)),
                  "model_parameters");
 }

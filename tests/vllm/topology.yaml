@@ -3,8 +3,9 @@ machine:
   - h100-sxm
   - schema_version: 1
     name: h100-sxm
-    provenance: {authored_by: Orrery, date: "2026-12-29", method: assumed, overrides: [host, interconnect]}
+    provenance: {authored_by: Orrery, date: "2026-12-29", method: assumed, overrides: [host, interconnect, fitted_law]}
     host: {front_end_s_per_request: 0, front_end_s_per_token: 0}
+    fitted_law: {host: {request_delay_s: 0}}
     interconnect: {router_relay_s: 1e-9}
 traffic: {hash_block_size: 16}
 engines:

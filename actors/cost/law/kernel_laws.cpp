@@ -50,7 +50,8 @@ Roofline KernelLaws::product(const Matrix& matrix) const {
   return {.floor_s = launch_s_ + law_.product_floor_s,
           .weights_s = weights * matrix.bits_per_weight / 8 / read_bytes_per_s(ratio),
           .memory_s_per_row = row_bytes / bytes_per_s_,
-          .compute_s_per_row = 2 * weights / flops_per_s(matrix),
+          // Whatever was fitted, a narrower format is never slower than BF16.
+          .compute_s_per_row = 2 * weights / std::max(flops_per_s(matrix), flops_per_s({})),
           .serial_share = law_.product_serial_share};
 }
 

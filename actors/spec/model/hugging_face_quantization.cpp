@@ -160,8 +160,9 @@ class RuleReader {
 
   ModuleList& list_for(const MatrixFormat& format) {
     const auto rule = std::ranges::find(rules_.rules, format, &FormatRules::Rule::format);
-    return rule != rules_.rules.end() ? rule->modules
-                                      : rules_.rules.emplace_back(ModuleList(), format).modules;
+    return rule != rules_.rules.end()
+               ? rule->modules
+               : rules_.rules.emplace_back(FormatRules::Rule{ModuleList(), format}).modules;
   }
 
   /// ModelOpt names every module that it quantised. The others stay as they were.

@@ -66,7 +66,7 @@ std::span<const MixerKind> mixer_kinds() {
     std::vector<MixerKind> all = softmax_mixer_kinds();
     std::ranges::copy(state_mixer_kinds(), std::back_inserter(all));
     std::ranges::copy(sparse_mixer_kinds(), std::back_inserter(all));
-    std::ranges::stable_partition(all, [](const MixerKind& kind) {
+    std::stable_partition(all.begin(), all.end(), [](const MixerKind& kind) {
       return std::ranges::count(kind.keys, "layers", &Key::name) == 0;
     });
     return all;

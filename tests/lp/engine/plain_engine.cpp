@@ -636,11 +636,13 @@ class PlainEngine {
       Time& front_end = *std::ranges::min_element(servers);
       const bool is_free =
           settings_.scheduler_rules.sends_to_both_pools && settings_.role == PoolRole::decode;
+      const Time delay = Time::from_ns(is_free ? 0 : plan_.front_end_delay_ns());
       front_end = std::max(front_end, request.sent_at) +
-                  Time::from_ns(is_free ? 0 : plan_.front_end_ns(request.input_tokens));
-      all.push_back(
-          {{request}, front_end, settings_.role == PoolRole::prefill ? 1 : request.output_tokens});
-      all.back().ending.ttft_parts[ttft_part::front_end] = front_end - request.sent_at;
+                  Time::from_ns(is_free ? 0 : plan_.front_end_ns(request.input_tokens)) - delay;
+      all.push_back({{request},
+                     front_end + delay,
+                     settings_.role == PoolRole::prefill ? 1 : request.output_tokens});
+      all.back().ending.ttft_parts[ttft_part::front_end] = front_end + delay - request.sent_at;
     }
     std::ranges::stable_sort(all, {}, &PlainRequest::ready_at);
     for (std::size_t next = 0;;) {
