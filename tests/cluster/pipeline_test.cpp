@@ -12,7 +12,6 @@ namespace {
 class PlainPipeline {
  public:
   struct Job {
-    const std::int64_t delay_ns = pool.plan->front_end_delay_ns();
     std::int64_t ready_ns = 0;
     std::int64_t input = 0;
     std::int64_t output = 0;
@@ -119,6 +118,7 @@ TEST_CASE("a pipeline of stage LPs agrees with a plain loop to the nanosecond") 
     const Pool& pool = run.deployment.pools[0];
     const std::int64_t relay_ns = Time::from_seconds(pool.machine.router_relay_s).ns();
     std::vector<PlainPipeline::Job> jobs;
+    const std::int64_t delay_ns = pool.plan->front_end_delay_ns();
     std::int64_t ready_ns = 0;
     for (std::uint64_t id = 0; id < 40; ++id) {
       const Request& request = run.record_of(id).ending.request;
