@@ -89,8 +89,9 @@ class PlainPipeline {
            in_layers * done / 32 + (stage == 0 ? terms[term::host] : 0) + (is_last ? head : 0);
       done += layers_[stage];
       free_ns_[stage] = at;
-      at += is_last ? Time::from_seconds(pool_.machine.intra_node.link_latency_s).ns()
-                    : terms[term::pipeline_send] / (std::ssize(layers_) - 1);
+      // A hop takes at least the spec's latency, whatever the software stack makes of that.
+      at += std::max(Time::from_seconds(pool_.machine.intra_node.link_latency_s).ns(),
+                     is_last ? 0 : terms[term::pipeline_send] / (std::ssize(layers_) - 1));
     }
     return at;
   }
