@@ -397,9 +397,9 @@ TEST_CASE(
 TEST_CASE("a request that arrives during a step joins the next, or under async the one after") {
   const Time second_step = Time::from_ns(1) + front_end_time(10) + step_time(0, 0, {{10, 0}});
   const Time third_step = second_step + step_time(1, 11);
-  const std::vector<Request> requests{{0, Time::from_ns(1), 10, 9},
-                                      {1, second_step + Time::from_ns(1), 20, 1}};
-  REQUIRE(front_end_time(20) < step_time(1, 11));
+  const std::vector<Request> requests{
+      {0, Time::from_ns(1), 10, 9},
+      {1, second_step + Time::from_ns(1) - front_end_time(20), 20, 1}};
   const auto first_token = [&](const std::string& engine, bool is_async) {
     EngineSettings settings = small_engine(engine);
     settings.async_scheduling = is_async;
