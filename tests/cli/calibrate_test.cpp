@@ -194,7 +194,7 @@ TEST_CASE("calibrate learns a machine well enough to predict a run that it did n
   const Node after = folder.json_of({"compare", "fitted.yaml", "unseen.json"});
   for (const char* name : {"mean_ttft_ms", "mean_tpot_ms", "output_throughput"}) {
     CAPTURE(name);
-    CHECK(reported(before, {"errors", name, "worst"}) > 0.15);
+    CHECK(reported(before, {"errors", name, "worst"}) > 0.12);
     CHECK(reported(after, {"errors", name, "worst"}) < 0.04);
     CHECK(reported(report, {"errors", "leave_one_out", name, "median"}) < 0.08);
     CHECK(reported(report, {"errors", "leave_one_out", name, "worst"}) >

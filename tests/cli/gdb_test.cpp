@@ -104,11 +104,11 @@ void check_stop_at_request_10(const GdbSession& gdb) {
   CHECK_CONTAINS(gdb["orrery lp router"], "\nrouted_: 11\n");
   CHECK_CONTAINS(gdb["orrery lp ruoter"], "There is no LP 'ruoter'. Did you mean 'router'?");
 
-  // Every token but the newest has KV, in blocks of 16.
+  // Every token but the newest has KV, in blocks of 64.
   std::istringstream row(engine.substr(engine.find(" 0 decoding 100 ") + 16));
   int produced = 0;
   row >> produced;
-  const int blocks = (100 + produced - 1 + 15) / 16;
+  const int blocks = (100 + produced - 1 + 63) / 64;
   CHECK(produced > 50);
   CHECK_CONTAINS(engine, fmt::format("{}/2000 {} 0\n", produced, blocks));
   CHECK_CONTAINS(engine, fmt::format("KV blocks: {} of ", blocks));
