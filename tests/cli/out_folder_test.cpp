@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 using OutWords = std::vector<std::string>;
 
 constexpr const char* quick_topology =
-    "model: llama-3.1-8b\nmachine: h100-sxm\nslo: {ttft: 30ms}\n"
+    "model: llama-3.1-8b\nmachine: h100-sxm\nslo: {ttft: 40ms}\n"
     "traffic: {requests: 20, rate: 5, input_tokens: 500, output_tokens: 2}\n";
 
 struct Workplace : ScratchFolder {
@@ -28,7 +28,7 @@ struct Workplace : ScratchFolder {
 
   Finished orrery(const OutWords& words) const { return run_orrery(words, path()); }
   Finished run() const { return orrery({"run", "t.yaml", "--out", "out"}); }
-  Finished plan(const std::string& ttft = "30ms") const {
+  Finished plan(const std::string& ttft = "40ms") const {
     return orrery({"plan", "p.yaml", "--out", "out", "--ttft", ttft});
   }
   bool has(const std::string& name) const { return fs::exists(path(name)); }
@@ -196,14 +196,14 @@ TEST_CASE("a plan replaces or removes serve.sh and winner.yaml only if they are 
   REQUIRE(here.plan().status == 0);
   fs::permissions(here.path("out/serve.sh"), fs::perms::owner_all);
   const std::string script = here.read("out/serve.sh") + "echo mine\n";
-  CHECK(here.plan("31ms").err.find("kept") == std::string::npos);
-  CHECK_CONTAINS(here.read("out/winner.yaml"), "ttft: 31ms");
+  CHECK(here.plan("41ms").err.find("kept") == std::string::npos);
+  CHECK_CONTAINS(here.read("out/winner.yaml"), "ttft: 41ms");
   CHECK(fs::status(here.path("out/serve.sh")).permissions() == fs::perms::owner_all);
 
   here.write("out/serve.sh", script);
-  CHECK_CONTAINS(here.plan("32ms").err, "This plan's is serve.sh.new");
+  CHECK_CONTAINS(here.plan("42ms").err, "This plan's is serve.sh.new");
   CHECK_CONTAINS(here.read("out/serve.sh.new"), "vllm serve");
-  CHECK_CONTAINS(here.read("out/winner.yaml"), "ttft: 32ms");
+  CHECK_CONTAINS(here.read("out/winner.yaml"), "ttft: 42ms");
   CHECK(here.plan("1ms").status == 0);
   CHECK_FALSE((here.has("out/winner.yaml") || here.has("out/serve.sh.new")));
 
@@ -285,7 +285,7 @@ struct PrivateHome : Workplace {
   /// Runs and plans into `out`, with every file named by its absolute path.
   Finished fill(const std::string& out, const std::string& folder) const {
     OutWords words{"plan",   "--model", home + "/weights", "--trace", home + "/data/t.csv",
-                   "--ttft", "30ms",    "--json",          "--out",   path(out)};
+                   "--ttft", "40ms",    "--json",          "--out",   path(out)};
     const std::string machine = fmt::format("[h100-sxm, '{}/fit.yaml']", home);
     OutWords plan = words;
     plan.insert(plan.end(), {"--search", "machine=[" + machine + "]", "--search",

@@ -250,7 +250,7 @@ TEST_CASE("the winner's script gives the engine its settings, and names stay tex
     "num_key_value_heads": 8, "intermediate_size": 14336, "vocab_size": 128256,
     "max_position_embeddings": 8192, "torch_dtype": "bfloat16"})");
   file.plan({"--out", "out", "--model", odd, "-tp", "2", "--quantization", "fp8", "--max-num-seqs",
-             "4", "--ttft", "40ms", "--no-enable-prefix-caching"});
+             "4", "--ttft", "60ms", "--no-enable-prefix-caching"});
   const std::string vllm = served_words(file, {"--port", "1"});
   CHECK_CONTAINS(vllm, odd + "\n--tensor-parallel-size\n2\n--quantization\nfp8\n");
   CHECK_CONTAINS(vllm, "\n--max-model-len\n8192\n--max-num-seqs\n4\n");

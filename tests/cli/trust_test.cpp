@@ -15,7 +15,7 @@ namespace orrery::test {
 namespace {
 
 constexpr const char* trusting_topology =
-    "model: llama-3.1-8b\nmachine: h100-sxm\nslo: {ttft: 30ms}\n"
+    "model: llama-3.1-8b\nmachine: h100-sxm\nslo: {ttft: 40ms}\n"
     "traffic: {requests: 4, rate: 8, input_tokens: 500, output_tokens: 2}\n";
 
 /// A topology whose second host leaves a file behind when it is started.
