@@ -81,7 +81,8 @@ void try_pool(const MachineSpec& machine, const ModelShape& model, const Fields&
   const CostResolver resolver(machine, model, settings);
   resolver.price({.decode_requests = 1, .decode_context_tokens = 9});
   if (settings.pipeline_parallel_size == 1 && settings.role == PoolRole::both) {
-    Engine engine(settings, kv_layout(model, settings, memory), *resolver.plan());
+    const KvLayout kv = kv_layout(model, settings, memory);
+    Engine engine(settings, kv, *resolver.plan());
     for (const Request& request :
          {Request{0, Time(), 40, 9}, {1, Time(), 1, 1}, {2, Time(), 300, 20}}) {
       engine.submit({request}, Time());
