@@ -1,7 +1,7 @@
 # Most of a run's time is spent here.
 parts += static_library('lp-core',
   'distribution.cpp',
-  'engine/engine.cpp',
+  'engine/modelled_engine.cpp',
   'engine/engine_lp.cpp',
   'engine/kv/block_pool.cpp',
   'engine/kv/kv_manager.cpp',

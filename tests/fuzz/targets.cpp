@@ -13,7 +13,7 @@
 #include "cost/resolver.hpp"
 #include "jobs/calibrate/measured_runs.hpp"
 #include "jobs/plan/search_space.hpp"
-#include "lp/engine/engine.hpp"
+#include "lp/engine/modelled_engine.hpp"
 #include "lp/traffic/formats/csv_trace.hpp"
 #include "lp/traffic/formats/json_trace.hpp"
 #include "lp/traffic/open_traffic.hpp"
@@ -82,7 +82,7 @@ void try_pool(const MachineSpec& machine, const ModelShape& model, const Fields&
   resolver.price({.decode_requests = 1, .decode_context_tokens = 9});
   if (settings.pipeline_parallel_size == 1 && settings.role == PoolRole::both) {
     const KvLayout kv = kv_layout(model, settings, memory);
-    Engine engine(settings, kv, *resolver.plan());
+    ModelledEngine engine(settings, kv, *resolver.plan());
     for (const Request& request :
          {Request{0, Time(), 40, 9}, {1, Time(), 1, 1}, {2, Time(), 300, 20}}) {
       engine.submit({request}, Time());

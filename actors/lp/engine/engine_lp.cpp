@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/invariant.hpp"
+#include "lp/engine/modelled_engine.hpp"
 #include "lp/roles.hpp"
 
 namespace orrery {
@@ -21,11 +22,12 @@ EngineLp::EngineLp(std::shared_ptr<const EnginePool> pool)
       recorder_(pool_->telemetry.pushes || pool_->telemetry.sends_slices
                     ? std::make_unique<Recorder>(pool_->telemetry.sends_slices)
                     : nullptr),
-      engine_(pool_->settings, pool_->kv, *pool_->plan, recorder_.get(), pool_->gap_buckets.get()) {
+      engine_(std::make_unique<ModelledEngine>(pool_->settings, pool_->kv, *pool_->plan,
+                                               recorder_.get(), pool_->gap_buckets.get())) {
   if (pool_->settings.role != PoolRole::both) {
     connector_ = pool_->settings.role == PoolRole::prefill
-                     ? make_kv_sender(*pool_, engine_, connector_timer)
-                     : make_kv_receiver(*pool_, engine_);
+                     ? make_kv_sender(*pool_, *engine_, connector_timer)
+                     : make_kv_receiver(*pool_, *engine_);
   }
 }
 
@@ -84,7 +86,7 @@ void EngineLp::on_handoff(const Handoff& handoff, Context& context) {
 }
 
 void EngineLp::submit(const RequestProgress& so_far, Context& context) {
-  if (const std::optional<Outcome> rejection = engine_.submit(so_far, context.now())) {
+  if (const std::optional<Outcome> rejection = engine_->submit(so_far, context.now())) {
     if (connector_) {
       connector_->drop(so_far.request, context);
     }
@@ -112,12 +114,12 @@ void EngineLp::on_step_back(Context& context) {
     --pipeline_->steps_lost;
     return end_if_drained(context);
   }
-  engine_.on_step_back(context.now());
+  engine_->on_step_back(context.now());
   rest(context);
 }
 
 std::vector<Request> EngineLp::drop_everything(Context& context) {
-  std::vector<Request> requests = engine_.abandon();
+  std::vector<Request> requests = engine_->abandon();
   if (connector_) {
     for (const Request& request : requests) {
       connector_->drop(request, context);
@@ -153,14 +155,14 @@ void EngineLp::on_drained(Context& context) {
 }
 
 void EngineLp::catch_up_before(Time time) {
-  engine_.advance_to(time - Time::from_ns(1), news_);
+  engine_->advance_to(time - Time::from_ns(1), news_);
   if (!news_.empty()) {
     throw InvariantError("an engine slept through the end of a request");
   }
 }
 
 void EngineLp::wake(Context& context) {
-  engine_.advance_to(context.now(), news_);
+  engine_->advance_to(context.now(), news_);
   for (const StageLaunch& launch : news_.launches) {
     ++pipeline_->steps_out;
     pipeline_->first.pass(launch.work, launch.on_host, context);
@@ -183,7 +185,7 @@ void EngineLp::wake(Context& context) {
 }
 
 void EngineLp::rest(Context& context) {
-  context.set_timer(wake_timer, engine_.quiet_until(), Urgency::essential);
+  context.set_timer(wake_timer, engine_->quiet_until(), Urgency::essential);
   if (pool_->telemetry.sends_slices) {
     if (Slices slices = recorder_->take_slices(context.now()); !slices.empty()) {
       context.send(results_link(), std::move(slices));
@@ -192,7 +194,7 @@ void EngineLp::rest(Context& context) {
   if (!pool_->aborts_on_refusal) {
     return;
   }
-  if (const auto refusal = pool_->plan->first_refusal(engine_.cost())) {
+  if (const auto refusal = pool_->plan->first_refusal(engine_->cost())) {
     throw InputError({"--on-refusal abort"}, "a step was refused by " + *refusal,
                      "Leave the flag out to let the next source on the ladder price it.");
   }
@@ -209,8 +211,8 @@ void EngineLp::push_metrics(Context& context) {
   catch_up_before(now + Time::from_ns(1));
   const Telemetry& telemetry = pool_->telemetry;
   const EngineSample sample = telemetry.full_pushes.keeps(now, now)
-                                  ? engine_.sample(now)
-                                  : EngineSample{now, engine_.counts(now)};
+                                  ? engine_->sample(now)
+                                  : EngineSample{now, engine_->counts(now)};
   context.send_at(now + context.lookahead(results_link()), results_link(),
                   std::make_shared<const EngineSample>(sample), Urgency::daemon);
   context.set_timer(push_timer, telemetry.pushes->tick_after(now), Urgency::daemon);
@@ -218,7 +220,7 @@ void EngineLp::push_metrics(Context& context) {
 
 Inspection EngineLp::inspect(Time settled_until) {
   catch_up_before(settled_until);
-  return engine_.inspect();
+  return engine_->inspect();
 }
 
 }  // namespace orrery

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "lp/engine/connectors/kv_connector.hpp"
+#include "lp/engine/recorder.hpp"
 #include "lp/engine/stage_lp.hpp"
 #include "lp/replica_lp.hpp"
 
@@ -16,10 +17,10 @@ class EngineLp final : public ReplicaLp {
   void on_message(const Message& message, Context& context) override;
   void on_timer(TimerId timer, Context& context) override;
   Inspection inspect(Time settled_until) override;
-  Report finish() override { return engine_.finish(); }
+  Report finish() override { return engine_->finish(); }
   void note(Footprint& footprint) const override {
-    footprint.add_bytes(this, sizeof *this - sizeof engine_);
-    engine_.note(footprint);
+    footprint.add(*this);
+    engine_->note(footprint);
   }
 
  private:
@@ -60,7 +61,7 @@ class EngineLp final : public ReplicaLp {
   /// Whether it is yet to be started by an autoscaler, and so has no metrics to push.
   bool is_spare_ = false;
   EngineNews news_;
-  Engine engine_;
+  std::unique_ptr<Engine> engine_;
 };
 
 }  // namespace orrery

@@ -1,5 +1,3 @@
-#include "lp/engine/engine.hpp"
-
 #include <doctest/doctest.h>
 
 #include <functional>
@@ -7,6 +5,7 @@
 
 #include "base/document.hpp"
 #include "lp/engine/executors/stage.hpp"
+#include "lp/engine/modelled_engine.hpp"
 #include "tests/lp/engine/plain_engine.hpp"
 #include "tests/support/deployment.hpp"
 #include "tests/support/dice.hpp"
@@ -96,7 +95,7 @@ class EngineHarness {
   }
 
   PoolRole role_;
-  Engine engine_;
+  ModelledEngine engine_;
   std::vector<Stage> stages_;
   std::multimap<Time, std::function<void(Time)>> events_;
   EngineRun run_;
@@ -508,7 +507,7 @@ TEST_CASE("drafts cut the steps by the acceptance length, and tokens come in chu
 TEST_CASE("an engine that is lost gives its requests back, and starts again with a cold cache") {
   const EngineSettings settings = small_engine();
   const KvLayout kv = cache_of(100);
-  Engine engine(settings, kv, quick_prices());
+  ModelledEngine engine(settings, kv, quick_prices());
   EngineNews news;
   const Request request{0, {}, 40, 1000, 0, {{1, 40}}};
   engine.submit({request}, Time::from_ns(1));
@@ -525,8 +524,8 @@ TEST_CASE("engines that share buckets report each token gap once, and their own 
   const EngineSettings settings = small_engine();
   const KvLayout kv = cache_of(100);
   const auto gaps_of_two = [&](Distribution* shared) {
-    std::array engines{Engine(settings, kv, quick_prices(), nullptr, shared),
-                       Engine(settings, kv, quick_prices(), nullptr, shared)};
+    std::array engines{ModelledEngine(settings, kv, quick_prices(), nullptr, shared),
+                       ModelledEngine(settings, kv, quick_prices(), nullptr, shared)};
     EngineNews news;
     engines[0].submit({{0, {}, 40, 11}}, Time());
     engines[1].submit({{1, {}, 900, 201}}, Time());

@@ -1,4 +1,4 @@
-#include "lp/engine/engine.hpp"
+#include "lp/engine/modelled_engine.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -9,8 +9,8 @@
 
 namespace orrery {
 
-Engine::Engine(const EngineSettings& settings, const KvLayout& kv, const PricePlan& plan,
-               Recorder* recorder, Distribution* gap_buckets)
+ModelledEngine::ModelledEngine(const EngineSettings& settings, const KvLayout& kv,
+                               const PricePlan& plan, Recorder* recorder, Distribution* gap_buckets)
     : settings_(settings),
       kv_(kv),
       plan_(plan),
@@ -20,7 +20,7 @@ Engine::Engine(const EngineSettings& settings, const KvLayout& kv, const PricePl
       ranks_(settings, kv),
       executor_(make_executor()) {}
 
-std::unique_ptr<Executor> Engine::make_executor() {
+std::unique_ptr<Executor> ModelledEngine::make_executor() {
   const Executor::Parts parts{ranks_, plan_, report_, recorder_};
   if (settings_.pipeline_parallel_size > 1) {
     return std::make_unique<PipelinedExecutor>(parts, settings_);
@@ -28,7 +28,7 @@ std::unique_ptr<Executor> Engine::make_executor() {
   return std::make_unique<SingleStageExecutor>(parts, settings_, gap_buckets_);
 }
 
-void Engine::close_books() {
+void ModelledEngine::close_books() {
   executor_->stop_fast_forward();
   for (const Distribution* gaps : executor_->token_gaps()) {
     report_.itl.merge(*gaps);
@@ -36,7 +36,7 @@ void Engine::close_books() {
   report_.totals.add(ranks_.counts().totals);
 }
 
-std::optional<Outcome> Engine::submit(RequestProgress so_far, Time now) {
+std::optional<Outcome> ModelledEngine::submit(RequestProgress so_far, Time now) {
   const std::optional<Outcome> rejection = ranks_[0].rejection(so_far.request);
   if (!rejection) {
     // Such a decode pool has tokenized the prompt while the prefill pool was at work.
@@ -50,12 +50,12 @@ std::optional<Outcome> Engine::submit(RequestProgress so_far, Time now) {
   return rejection;
 }
 
-void Engine::end_transfer(AttemptId attempt, Time at) {
+void ModelledEngine::end_transfer(AttemptId attempt, Time at) {
   transfer_ends_.insert(std::ranges::upper_bound(transfer_ends_, at, {}, &TransferEnd::at),
                         {attempt, at});
 }
 
-Request Engine::fail_transfer(AttemptId attempt, Time now) {
+Request ModelledEngine::fail_transfer(AttemptId attempt, Time now) {
   executor_->stop_fast_forward();
   // This finds no request, but has the ranks look at the blocks that are now free.
   end_transfer(attempt, now);
@@ -67,7 +67,7 @@ Request Engine::fail_transfer(AttemptId attempt, Time now) {
   throw InvariantError("an engine was refused KV that it had not asked for");
 }
 
-void Engine::count_transfer(const Slice& transfer) {
+void ModelledEngine::count_transfer(const Slice& transfer) {
   ++report_.totals.transfers;
   report_.totals.transferred_tokens += transfer.tokens;
   report_.totals.transfer_ns += (transfer.end - transfer.start).ns();
@@ -76,7 +76,7 @@ void Engine::count_transfer(const Slice& transfer) {
   }
 }
 
-std::vector<Request> Engine::abandon() {
+std::vector<Request> ModelledEngine::abandon() {
   std::vector<Request> requests;
   while (front_end_.size() > 0) {
     requests.push_back(front_end_.take().progress.request);
@@ -91,7 +91,7 @@ std::vector<Request> Engine::abandon() {
   return requests;
 }
 
-void Engine::advance_to(Time time, EngineNews& news) {
+void ModelledEngine::advance_to(Time time, EngineNews& news) {
   while (next_boundary() <= time) {
     executor_->fast_forward(time, next_intake());
     if (const Time boundary = next_boundary(); boundary <= time) {
@@ -100,7 +100,7 @@ void Engine::advance_to(Time time, EngineNews& news) {
   }
 }
 
-void Engine::pass_boundary(Time now, EngineNews& news) {
+void ModelledEngine::pass_boundary(Time now, EngineNews& news) {
   last_boundary_ = now;
   if (!executor_->is_idle()) {
     executor_->complete_step(now, news);
@@ -124,26 +124,26 @@ void Engine::pass_boundary(Time now, EngineNews& news) {
   } while (executor_->is_idle() && (has_arrivals() || std::ranges::any_of(ranks_, unblock)));
 }
 
-Time Engine::next_intake() const {
+Time ModelledEngine::next_intake() const {
   // An arrival that can change nothing yet is taken in at a later boundary, if each is as good.
   const bool defers = ranks_[0].defers_arrivals() && settings_.scheduler_recv_interval == 1;
   return std::min(defers ? Time::infinity() : front_end_.next_ready_at(), next_transfer_end());
 }
 
-Time Engine::quiet_until() {
+Time ModelledEngine::quiet_until() {
   // A decode pool may ask for a request's KV at any boundary.
   const bool may_pull =
       settings_.role == PoolRole::decode && (front_end_.size() > 0 || ranks_.has_waiting());
   return executor_->is_idle() || may_pull ? next_boundary() : executor_->quiet_until(next_intake());
 }
 
-EngineCounts Engine::counts(Time now) const {
+EngineCounts ModelledEngine::counts(Time now) const {
   EngineCounts counts{.waiting = front_end_.ready_by(now), .totals = report_.totals};
   counts.add(ranks_.counts());
   return counts;
 }
 
-EngineSample Engine::sample(Time now) const {
+EngineSample ModelledEngine::sample(Time now) const {
   EngineSample sample = recorder_->sample(now, counts(now));
   add_token_gaps(report_.itl, sample);
   for (const Distribution* gaps : executor_->token_gaps()) {
@@ -152,7 +152,7 @@ EngineSample Engine::sample(Time now) const {
   return sample;
 }
 
-Inspection Engine::inspect() const {
+Inspection ModelledEngine::inspect() const {
   Inspection now{ranks_[0].describe(), report_.cost};
   if (ranks_.size() > 1) {
     Node ranks = Node::list();
@@ -167,7 +167,7 @@ Inspection Engine::inspect() const {
   return now;
 }
 
-void Engine::note(Footprint& footprint) const {
+void ModelledEngine::note(Footprint& footprint) const {
   // The report is last, and most of it is for paths that few steps take.
   footprint.add_bytes(this, sizeof *this - sizeof report_ + sizeof report_.steps);
   footprint.add(report_.cost.ns_by_term);
@@ -178,7 +178,7 @@ void Engine::note(Footprint& footprint) const {
   ranks_[0].note(footprint);
 }
 
-EngineReport Engine::finish() {
+EngineReport ModelledEngine::finish() {
   if (recorder_ != nullptr) {
     report_.sample = std::make_shared<const EngineSample>(sample(last_boundary_));
   }
