@@ -54,6 +54,9 @@ struct Message {
     departures :group {
       count @4 :Int64;
       holdsKv @41 :Bool;
+      waiting @47 :Int64;
+      running @48 :Int64;
+      kvUsage @49 :Float64;
     }
     request :group {
       id @5 :UInt64;
@@ -64,6 +67,16 @@ struct Message {
       content @24 :List(Stretch);
       capWait @38 :Int64;
       retries @40 :UInt32;
+      priority @50 :Int32;
+      turn @51 :UInt32;
+      trafficClass @52 :UInt16;
+      adapter @53 :UInt16;
+      rank @54 :Int32 = -1;
+      model @55 :UInt8;
+      clientRetries @56 :UInt8;
+      hasRetriesLeft @57 :Bool;
+      isWarmup @58 :Bool;
+      retryWait @59 :Int64;
     }
     ending :group {
       id @9 :UInt64;
@@ -82,6 +95,15 @@ struct Message {
       prefillTime @44 :Int64;
       transferTime @45 :Int64;
       decodeQueueTime @46 :Int64;
+      turn @60 :UInt32;
+      trafficClass @61 :UInt16;
+      clientRetries @62 :UInt8;
+      hasRetriesLeft @63 :Bool;
+      isWarmup @64 :Bool;
+      retryWait @65 :Int64;
+      retries @66 :UInt32;
+      prefilledTokens @67 :Int32;
+      generatedTokens @68 :Int32;
     }
     notice @18 :UInt8;
     peerData :group {
@@ -90,7 +112,11 @@ struct Message {
       word2 @21 :UInt64;
       word3 @22 :UInt64;
     }
-    reply @25 :UInt64;
+    reply :group {
+      attempt @25 :UInt64;
+      outcome @69 :UInt8;
+    }
+    abort @70 :UInt64;
     handoff @26 :Handoff;
     transfer :group {
       phase @27 :UInt8;

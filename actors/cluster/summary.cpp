@@ -85,7 +85,8 @@ void add_sureness(const Topology& topology, const Deployment& deployment, sdk::S
 std::string_view outcome_name(Outcome outcome) {
   constexpr std::array<std::string_view, outcome_count> names{
       "completed",        "no_tokens",    "exceeds_max_model_len",
-      "exceeds_kv_cache", "replica_lost", "exceeds_max_num_batched_tokens"};
+      "exceeds_kv_cache", "replica_lost", "exceeds_max_num_batched_tokens",
+      "timed_out",        "rejected"};
   return names[static_cast<std::size_t>(outcome)];
 }
 

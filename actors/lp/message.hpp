@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <variant>
 
 #include "clock/protocol.hpp"
@@ -16,7 +17,7 @@ using AttemptId = std::uint64_t;
 /// From the clients, through the router, to an engine.
 struct Request {
   std::uint64_t id = 0;
-  /// When the client sent it. Latencies count from here.
+  /// When the client first sent it. Latencies count from here.
   Time sent_at;
   std::int64_t input_tokens = 0;
   std::int64_t output_tokens = 0;
@@ -26,11 +27,31 @@ struct Request {
   /// How much later the client sent it, for want of a place under the cap on concurrency. It
   /// counts against the SLO. Always 0 in a closed loop, where requests have no times of their own.
   Time cap_wait;
-  /// How often it has been sent again, after a replica lost it.
+  /// How often the router has sent it again, after a replica lost it.
   std::uint32_t retries = 0;
+  /// Lower goes first, as in vLLM.
+  std::int32_t priority = 0;
+  /// Its place among its conversation's requests, from 0.
+  std::uint32_t turn = 0;
+  /// An index into the traffic's classes.
+  std::uint16_t traffic_class = 0;
+  /// Its LoRA adapter, from 1; 0 for none. Each model has adapters of its own.
+  std::uint16_t adapter = 0;
+  /// The data-parallel rank that the router chose, if it chose one.
+  std::optional<std::uint16_t> rank;
+  /// An index into the topology's models; 0 is the topology's own.
+  std::uint8_t model = 0;
+  /// How often the client has sent it again, and whether it would once more.
+  std::uint8_t client_retries = 0;
+  bool has_retries_left = false;
+  /// Whether it is left out of the statistics.
+  bool is_warmup = false;
+  /// From `sent_at` until the client sent this attempt.
+  Time retry_wait;
 
-  /// No run has 2^40 requests.
-  AttemptId attempt_id() const { return id + (AttemptId{retries} << 40); }
+  /// As the client knows it, who hears nothing of the router's retries. No run has 2^40 requests.
+  AttemptId client_attempt_id() const { return id + (AttemptId{client_retries} << 56); }
+  AttemptId attempt_id() const { return client_attempt_id() + (AttemptId{retries} << 40); }
   bool operator==(const Request&) const = default;
 };
 
@@ -41,8 +62,12 @@ enum class Outcome : std::uint8_t {
   exceeds_kv_cache,
   replica_lost,
   exceeds_max_num_batched_tokens,
+  /// Its client gave up, or hung up.
+  timed_out,
+  /// The router had too many requests outstanding.
+  rejected,
 };
-constexpr std::size_t outcome_count = 6;
+constexpr std::size_t outcome_count = 8;
 
 /// Where in the replicas a request's time to first token went. docs/results.md explains each part.
 namespace ttft_part {
@@ -50,7 +75,7 @@ enum Index : std::uint8_t { front_end, queue, prefill, kv_transfer, decode_queue
 }  // namespace ttft_part
 
 /// What has become of a request so far. As a message, from an engine to the results, it is the
-/// request's one *ending*, and arrives when the client sees the last token.
+/// one *ending* of the client's attempt, and arrives when the client sees the last token.
 struct RequestProgress {
   Request request;
   Outcome outcome = Outcome::completed;
@@ -60,13 +85,26 @@ struct RequestProgress {
   std::int64_t cached_tokens = 0;
   std::int64_t preemptions = 0;
   std::array<Time, ttft_part::count> ttft_parts{};
+  /// Of one that was aborted: the tokens of its prompt that had been computed or found in the
+  /// cache, and the output tokens that it had.
+  std::int32_t prefilled_tokens = 0;
+  std::int32_t generated_tokens = 0;
 
   bool operator==(const RequestProgress&) const = default;
 };
 
-/// From an engine to clients that wait for their requests to end.
+/// To those who wait for requests to end: the clients, and a router that follows each request.
 struct Reply {
-  std::uint64_t request_id = 0;
+  /// The client's, which for a first attempt is the request's id.
+  AttemptId attempt = 0;
+  Outcome outcome = Outcome::completed;
+};
+
+/// The client no longer waits for this attempt. It tells the results, and the router, which tells
+/// the replica that has it. Whoever then holds the request frees it, and ends it as `timed_out`.
+struct Abort {
+  /// The client's, until the router puts its own in its place.
+  AttemptId attempt = 0;
 };
 
 /// From a prefill replica, through the router, to a decode replica.
@@ -114,6 +152,10 @@ struct Departures {
   std::int64_t count = 0;
   /// Whether a prefill replica still keeps KV for some of them, and so cannot be stopped.
   bool holds_kv = false;
+  /// The replica's load as it says this: its requests, and the share of its KV blocks in use.
+  std::int64_t waiting = 0;
+  std::int64_t running = 0;
+  double kv_usage = 0;
 };
 
 /// What becomes of the requests of a replica that is lost.
@@ -137,13 +179,15 @@ enum class Notice : std::uint8_t {
   repaired,
   /// It had been stopped for want of work, so its cache is gone.
   restarted,
+  /// The answer to `drained` of a router that follows each request: no abort is still to come.
+  dismissed,
 };
 
 /// Among the members of a user's own kind of LP, with whatever meaning they give it.
 using PeerData = std::array<std::uint64_t, 4>;
 
 using Payload = std::variant<Request, RequestProgress, Departures, Notice, PeerData, Reply, Handoff,
-                             Transfer, StageWork, SampleRef, Slices>;
+                             Transfer, StageWork, SampleRef, Slices, Abort>;
 
 struct Message {
   Stamp stamp;

@@ -105,7 +105,7 @@ void ReplicaLp::send_ending(RequestProgress ending, Context& context) {
   ending.first_token_at = ending.first_token_at + context.lookahead(results_);
   context.send(results_, ending);
   if (clients_) {
-    context.send(*clients_, Reply{ending.request.id});
+    context.send(*clients_, Reply{ending.request.client_attempt_id(), ending.outcome});
   }
 }
 

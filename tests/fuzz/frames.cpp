@@ -64,7 +64,7 @@ std::vector<Frame> message_samples() {
   std::vector<Frame> frames;
   for (const Payload& payload : std::initializer_list<Payload>{
            request, RequestProgress{request}, Departures{2}, Notice::lost, PeerData{1, 2, 3, 4},
-           Reply{5}, Handoff{{request}}, Transfer{}, StageWork{},
+           Reply{5}, Abort{5}, Handoff{{request}}, Transfer{}, StageWork{},
            std::make_shared<const EngineSample>(), Slices(2)}) {
     frames.push_back(encode<wire::Message>(
         [&](wire::Message::Builder out) { to_wire(Send{some_stamp}, payload, out); }));

@@ -15,22 +15,46 @@ void write_request(const Request& request, Builder out) {
   out.setOutputTokens(static_cast<std::int32_t>(request.output_tokens));
   out.setConversation(request.conversation);
   out.setCapWait(request.cap_wait.ns());
+  out.setRetries(request.retries);
+  out.setTurn(request.turn);
+  out.setTrafficClass(request.traffic_class);
+  out.setClientRetries(request.client_retries);
+  out.setHasRetriesLeft(request.has_retries_left);
+  out.setIsWarmup(request.is_warmup);
+  out.setRetryWait(request.retry_wait.ns());
 }
 
 template <class Reader>
 Request read_request(Reader in) {
-  return {in.getId(),
-          Time::from_ns(in.getSentAt()),
-          in.getInputTokens(),
-          in.getOutputTokens(),
-          in.getConversation(),
-          {},
-          Time::from_ns(in.getCapWait())};
+  return {.id = in.getId(),
+          .sent_at = Time::from_ns(in.getSentAt()),
+          .input_tokens = in.getInputTokens(),
+          .output_tokens = in.getOutputTokens(),
+          .conversation = in.getConversation(),
+          .cap_wait = Time::from_ns(in.getCapWait()),
+          .retries = in.getRetries(),
+          .turn = in.getTurn(),
+          .traffic_class = in.getTrafficClass(),
+          .client_retries = in.getClientRetries(),
+          .has_retries_left = in.getHasRetriesLeft(),
+          .is_warmup = in.getIsWarmup(),
+          .retry_wait = Time::from_ns(in.getRetryWait())};
 }
 
+Outcome read_outcome(std::uint8_t number) {
+  if (number >= outcome_count) {
+    throw InvariantError("a request ended in an unknown way");
+  }
+  return static_cast<Outcome>(number);
+}
+
+/// With what only a replica needs to know.
 void write_whole_request(const Request& request, wire::Message::Request::Builder out) {
   write_request(request, out);
-  out.setRetries(request.retries);
+  out.setPriority(request.priority);
+  out.setAdapter(request.adapter);
+  out.setRank(request.rank ? *request.rank : -1);
+  out.setModel(request.model);
   if (!request.content.empty()) {
     auto stretches = out.initContent(list_size(request.content));
     for (unsigned i = 0; i < stretches.size(); ++i) {
@@ -42,7 +66,12 @@ void write_whole_request(const Request& request, wire::Message::Request::Builder
 
 Request read_whole_request(wire::Message::Request::Reader in) {
   Request request = read_request(in);
-  request.retries = in.getRetries();
+  request.priority = in.getPriority();
+  request.adapter = in.getAdapter();
+  if (in.getRank() >= 0) {
+    request.rank = static_cast<std::uint16_t>(in.getRank());
+  }
+  request.model = in.getModel();
   if (in.hasContent()) {
     request.content.reserve(in.getContent().size());
     for (const auto stretch : in.getContent()) {
@@ -64,21 +93,22 @@ void write_ending(const RequestProgress& ending, wire::Message::Ending::Builder 
   out.setPrefillTime(ending.ttft_parts[ttft_part::prefill].ns());
   out.setTransferTime(ending.ttft_parts[ttft_part::kv_transfer].ns());
   out.setDecodeQueueTime(ending.ttft_parts[ttft_part::decode_queue].ns());
+  out.setPrefilledTokens(ending.prefilled_tokens);
+  out.setGeneratedTokens(ending.generated_tokens);
 }
 
 RequestProgress read_ending(wire::Message::Ending::Reader in) {
-  if (in.getOutcome() >= outcome_count) {
-    throw InvariantError("a request ended in an unknown way");
-  }
   return {read_request(in),
-          static_cast<Outcome>(in.getOutcome()),
+          read_outcome(in.getOutcome()),
           Time::from_ns(in.getQueueTime()),
           Time::from_ns(in.getFirstTokenAt()),
           in.getCachedTokens(),
           in.getPreemptions(),
           {Time::from_ns(in.getFrontEndTime()), Time::from_ns(in.getUntilPrefillTime()),
            Time::from_ns(in.getPrefillTime()), Time::from_ns(in.getTransferTime()),
-           Time::from_ns(in.getDecodeQueueTime())}};
+           Time::from_ns(in.getDecodeQueueTime())},
+          in.getPrefilledTokens(),
+          in.getGeneratedTokens()};
 }
 
 void write_handoff(const Handoff& handoff, wire::Handoff::Builder out) {
@@ -114,6 +144,18 @@ void write_stage_work(const StageWork& work, wire::Message::StageWork::Builder o
 StageWork read_stage_work(wire::Message::StageWork::Reader in) {
   return {Time::from_ns(in.getInLayers()), Time::from_ns(in.getInHead()),
           Time::from_ns(in.getPerHop())};
+}
+
+void write_departures(const Departures& departures, wire::Message::Departures::Builder out) {
+  out.setCount(departures.count);
+  out.setHoldsKv(departures.holds_kv);
+  out.setWaiting(departures.waiting);
+  out.setRunning(departures.running);
+  out.setKvUsage(departures.kv_usage);
+}
+
+Departures read_departures(wire::Message::Departures::Reader in) {
+  return {in.getCount(), in.getHoldsKv(), in.getWaiting(), in.getRunning(), in.getKvUsage()};
 }
 
 void write_slices(const Slices& slices, capnp::List<wire::Slice>::Builder out) {
@@ -155,7 +197,11 @@ void to_wire(const Send& send, const Payload& payload, wire::Message::Builder ou
     words.setWord2((*data)[2]);
     words.setWord3((*data)[3]);
   } else if (const auto* reply = std::get_if<Reply>(&payload)) {
-    out.setReply(reply->request_id);
+    auto fields = out.initReply();
+    fields.setAttempt(reply->attempt);
+    fields.setOutcome(static_cast<std::uint8_t>(reply->outcome));
+  } else if (const auto* abort = std::get_if<Abort>(&payload)) {
+    out.setAbort(abort->attempt);
   } else if (const auto* handoff = std::get_if<Handoff>(&payload)) {
     write_handoff(*handoff, out.initHandoff());
   } else if (const auto* transfer = std::get_if<Transfer>(&payload)) {
@@ -167,9 +213,7 @@ void to_wire(const Send& send, const Payload& payload, wire::Message::Builder ou
   } else if (const auto* slices = std::get_if<Slices>(&payload)) {
     write_slices(*slices, out.initSlices(list_size(*slices)));
   } else {
-    auto departures = out.initDepartures();
-    departures.setCount(std::get<Departures>(payload).count);
-    departures.setHoldsKv(std::get<Departures>(payload).holds_kv);
+    write_departures(std::get<Departures>(payload), out.initDepartures());
   }
 }
 
@@ -211,7 +255,9 @@ void from_wire(wire::Message::Reader in, LpId sender, Message& message) {
     message.payload =
         PeerData{words.getWord0(), words.getWord1(), words.getWord2(), words.getWord3()};
   } else if (in.isReply()) {
-    message.payload = Reply{in.getReply()};
+    message.payload = Reply{in.getReply().getAttempt(), read_outcome(in.getReply().getOutcome())};
+  } else if (in.isAbort()) {
+    message.payload = Abort{in.getAbort()};
   } else if (in.isHandoff()) {
     message.payload = read_handoff(in.getHandoff());
   } else if (in.isTransfer()) {
@@ -223,7 +269,7 @@ void from_wire(wire::Message::Reader in, LpId sender, Message& message) {
   } else if (in.isSlices()) {
     message.payload = read_slices(in.getSlices());
   } else {
-    message.payload = Departures{in.getDepartures().getCount(), in.getDepartures().getHoldsKv()};
+    message.payload = read_departures(in.getDepartures());
   }
 }
 

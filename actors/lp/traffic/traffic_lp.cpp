@@ -20,7 +20,7 @@ void TrafficLp::start(Context& context) {
 void TrafficLp::on_message(const Message& message, Context& context) {
   --in_flight_;
   if (player_) {
-    player_->on_ended(std::get<Reply>(message.payload).request_id, context.now());
+    player_->on_ended(std::get<Reply>(message.payload).attempt, context.now());
   }
   send_what_is_due(context);
 }
