@@ -21,6 +21,12 @@ struct Slice {
   requests @4 :UInt64;
 }
 
+struct TokenCount {
+  requestId @0 :UInt64;
+  outputTokens @1 :Int32;
+  cachedTokens @2 :Int32;
+}
+
 struct Histogram {
   counts @0 :List(Int64);
   sum @1 :Float64;
@@ -77,6 +83,8 @@ struct Message {
       hasRetriesLeft @57 :Bool;
       isWarmup @58 :Bool;
       retryWait @59 :Int64;
+      # 0, which is no replica, for none.
+      replica @71 :UInt32;
     }
     ending :group {
       id @9 :UInt64;
@@ -131,6 +139,11 @@ struct Message {
     }
     sample @34 :Sample;
     slices @35 :List(Slice);
+    tokens @72 :List(TokenCount);
+    readiness :group {
+      replica @73 :UInt32;
+      isReady @74 :Bool;
+    }
     # In place of a payload, and only at the root of a frame.
     several @37 :List(Message);
   }

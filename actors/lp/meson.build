@@ -21,6 +21,7 @@ parts += static_library('lp-core',
 
 parts += static_library('lp',
   'runtime/breakpoint_lp.cpp',
+  'engine/endpoint_feed.cpp',
   'engine/engine_pool.cpp',
   'engine/connectors/kv_receiver.cpp',
   'engine/connectors/kv_sender.cpp',

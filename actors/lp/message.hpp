@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <variant>
+#include <vector>
 
 #include "clock/protocol.hpp"
 #include "lp/content.hpp"
@@ -48,6 +49,8 @@ struct Request {
   bool is_warmup = false;
   /// From `sent_at` until the client sent this attempt.
   Time retry_wait;
+  /// The replica that it was addressed to, if any. It is sent to no other, even after a loss.
+  std::optional<LpId> replica;
 
   /// As the client knows it, who hears nothing of the router's retries. No run has 2^40 requests.
   AttemptId client_attempt_id() const { return id + (AttemptId{client_retries} << 56); }
@@ -105,6 +108,23 @@ struct Reply {
 struct Abort {
   /// The client's, until the router puts its own in its place.
   AttemptId attempt = 0;
+};
+
+/// How far a request's answer has got. After a retry it counts from the start again.
+struct TokenCount {
+  std::uint64_t request_id = 0;
+  std::int32_t output_tokens = 0;
+  /// Of its prompt.
+  std::int32_t cached_tokens = 0;
+};
+
+/// From a replica to the endpoint: the requests that have just gained tokens.
+using Tokens = std::vector<TokenCount>;
+
+/// From the router to the endpoint: a replica begins or ceases to take requests.
+struct Readiness {
+  LpId replica = 0;
+  bool is_ready = false;
 };
 
 /// From a prefill replica, through the router, to a decode replica.
@@ -187,7 +207,7 @@ enum class Notice : std::uint8_t {
 using PeerData = std::array<std::uint64_t, 4>;
 
 using Payload = std::variant<Request, RequestProgress, Departures, Notice, PeerData, Reply, Handoff,
-                             Transfer, StageWork, SampleRef, Slices, Abort>;
+                             Transfer, StageWork, SampleRef, Slices, Abort, Tokens, Readiness>;
 
 struct Message {
   Stamp stamp;

@@ -11,6 +11,7 @@ void ReplicaLp::start(Context& context) {
   results_ = context.link_to(results_lp, channel_kind::ending).value();
   load_watcher_ = context.link_to(router_lp, channel_kind::load);
   clients_ = context.link_to(traffic_lp, channel_kind::reply);
+  endpoint_ = context.link_to(traffic_lp, channel_kind::output);
   if (context.own_class().joins_at) {
     context.send(context.link_to(router_lp, channel_kind::notice).value(), Notice::joined);
   }
@@ -65,6 +66,10 @@ void ReplicaLp::crash(AfterLoss fate, Context& context) {
     return;
   }
   awaits_outage_ = false;
+  if (endpoint_) {
+    context.send_at(context.now() + context.lookahead(*endpoint_), *endpoint_, Notice::lost,
+                    Urgency::daemon);
+  }
   if (!has_drained_) {
     // The router then forgets this replica's load, so it is told of no departures.
     context.send(context.link_to(router_lp, channel_kind::retry).value(), Notice::lost);
@@ -78,7 +83,7 @@ void ReplicaLp::crash(AfterLoss fate, Context& context) {
 }
 
 void ReplicaLp::turn_away(const Request& request, AfterLoss fate, Context& context) {
-  if (fate == AfterLoss::retry) {
+  if (fate == AfterLoss::retry && !request.replica) {
     context.send(context.link_to(router_lp, channel_kind::retry).value(), request);
   } else {
     send_ending({request, Outcome::replica_lost}, context);

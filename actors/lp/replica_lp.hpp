@@ -43,6 +43,8 @@ class ReplicaLp : public Lp {
 
   std::int64_t outstanding() const { return outstanding_; }
   Link results_link() const { return results_; }
+  /// Only `orrery serve` has one. It takes `Tokens`, which must come before a request's ending.
+  const std::optional<Link>& endpoint_link() const { return endpoint_; }
 
  private:
   void on_notice(Notice notice, Context& context);
@@ -51,6 +53,7 @@ class ReplicaLp : public Lp {
   Link results_;
   std::optional<Link> load_watcher_;
   std::optional<Link> clients_;
+  std::optional<Link> endpoint_;
   std::int64_t outstanding_ = 0;
   /// During an outage, what becomes of requests.
   std::optional<AfterLoss> outage_;

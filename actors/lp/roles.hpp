@@ -25,6 +25,9 @@ constexpr std::string_view ending = "ending";
 constexpr std::string_view load = "load";
 /// From a pool to clients that wait for replies.
 constexpr std::string_view reply = "reply";
+/// To the endpoint: a pool's tokens, metrics and losses, and the router's word on who is ready. By
+/// its name, it is handled before a reply of the same instant.
+constexpr std::string_view output = "output";
 /// From a pool that joins late or leaves, to the router.
 constexpr std::string_view notice = "notice";
 /// From a prefill pool to the router.

@@ -14,6 +14,10 @@ class Engine {
  public:
   virtual ~Engine() = default;
 
+  /// Before it is given anything: from now on, the tokens of every step are news when it ends.
+  /// No result may depend on this.
+  virtual void stream_tokens() = 0;
+
   // For each of these, every boundary before the present must have been passed, and none after.
 
   /// Takes a request from the network, unless it can never be served.

@@ -33,6 +33,10 @@ EngineLp::EngineLp(std::shared_ptr<const EnginePool> pool)
 
 void EngineLp::start(Context& context) {
   ReplicaLp::start(context);
+  if (endpoint_link()) {
+    feed_ = std::make_unique<EndpointFeed>(*endpoint_link(), *engine_, pool_->settings);
+    feed_->send_metrics(context, true);
+  }
   if (pool_->stage_layers.size() > 1) {
     pipeline_ = std::make_unique<Pipeline>(Pipeline{LinkedStage::of(*pool_, context)});
   }
@@ -171,6 +175,9 @@ void EngineLp::wake(Context& context) {
     }
   }
   const std::int64_t departures = std::ssize(news_.ended);
+  if (feed_) {
+    feed_->send(news_, context);
+  }
   if (connector_) {
     connector_->announce(news_, context);
   }
@@ -186,6 +193,9 @@ void EngineLp::wake(Context& context) {
 
 void EngineLp::rest(Context& context) {
   context.set_timer(wake_timer, engine_->quiet_until(), Urgency::essential);
+  if (feed_) {
+    feed_->send_metrics(context);
+  }
   if (pool_->telemetry.sends_slices) {
     if (Slices slices = recorder_->take_slices(context.now()); !slices.empty()) {
       context.send(results_link(), std::move(slices));

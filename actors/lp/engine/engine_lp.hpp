@@ -1,6 +1,7 @@
 #pragma once
 
 #include "lp/engine/connectors/kv_connector.hpp"
+#include "lp/engine/endpoint_feed.hpp"
 #include "lp/engine/recorder.hpp"
 #include "lp/engine/stage_lp.hpp"
 #include "lp/replica_lp.hpp"
@@ -58,6 +59,8 @@ class EngineLp final : public ReplicaLp {
   std::unique_ptr<KvConnector> connector_;
   /// Null unless the pool has stages.
   std::unique_ptr<Pipeline> pipeline_;
+  /// Null unless the run is an endpoint.
+  std::unique_ptr<EndpointFeed> feed_;
   /// Whether it is yet to be started by an autoscaler, and so has no metrics to push.
   bool is_spare_ = false;
   EngineNews news_;

@@ -21,11 +21,16 @@ ModelledEngine::ModelledEngine(const EngineSettings& settings, const KvLayout& k
       executor_(make_executor()) {}
 
 std::unique_ptr<Executor> ModelledEngine::make_executor() {
-  const Executor::Parts parts{ranks_, plan_, report_, recorder_};
+  const Executor::Parts parts{ranks_, plan_, report_, recorder_, streams_};
   if (settings_.pipeline_parallel_size > 1) {
     return std::make_unique<PipelinedExecutor>(parts, settings_);
   }
   return std::make_unique<SingleStageExecutor>(parts, settings_, gap_buckets_);
+}
+
+void ModelledEngine::stream_tokens() {
+  streams_ = true;
+  executor_ = make_executor();
 }
 
 void ModelledEngine::close_books() {
@@ -134,7 +139,8 @@ Time ModelledEngine::quiet_until() {
   // A decode pool may ask for a request's KV at any boundary.
   const bool may_pull =
       settings_.role == PoolRole::decode && (front_end_.size() > 0 || ranks_.has_waiting());
-  return executor_->is_idle() || may_pull ? next_boundary() : executor_->quiet_until(next_intake());
+  return executor_->is_idle() || may_pull || streams_ ? next_boundary()
+                                                      : executor_->quiet_until(next_intake());
 }
 
 EngineCounts ModelledEngine::counts(Time now) const {

@@ -18,6 +18,7 @@ class ModelledEngine final : public Engine {
   ModelledEngine(const ModelledEngine&) = delete;
   ModelledEngine& operator=(const ModelledEngine&) = delete;
 
+  void stream_tokens() override;
   std::optional<Outcome> submit(RequestProgress so_far, Time now) override;
   void end_transfer(AttemptId attempt, Time at) override;
   Request fail_transfer(AttemptId attempt, Time now) override;
@@ -58,6 +59,7 @@ class ModelledEngine final : public Engine {
   const PricePlan& plan_;
   Recorder* recorder_;
   Distribution* gap_buckets_;
+  bool streams_ = false;
   FrontEnd front_end_;
   Ranks ranks_;
   std::unique_ptr<Executor> executor_;

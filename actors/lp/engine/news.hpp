@@ -20,13 +20,18 @@ struct EngineNews {
   std::vector<RequestProgress> ended;
   std::vector<Pull> pulls;
   std::vector<StageLaunch> launches;
+  /// Only from an engine that streams: an entry for each request that a step gave tokens.
+  Tokens tokens;
 
-  bool empty() const { return ended.empty() && pulls.empty() && launches.empty(); }
+  bool empty() const {
+    return ended.empty() && pulls.empty() && launches.empty() && tokens.empty();
+  }
   /// Keeps its memory.
   void clear() {
     ended.clear();
     pulls.clear();
     launches.clear();
+    tokens.clear();
   }
 };
 

@@ -55,6 +55,7 @@ void write_whole_request(const Request& request, wire::Message::Request::Builder
   out.setAdapter(request.adapter);
   out.setRank(request.rank ? *request.rank : -1);
   out.setModel(request.model);
+  out.setReplica(request.replica.value_or(0));
   if (!request.content.empty()) {
     auto stretches = out.initContent(list_size(request.content));
     for (unsigned i = 0; i < stretches.size(); ++i) {
@@ -72,6 +73,9 @@ Request read_whole_request(wire::Message::Request::Reader in) {
     request.rank = static_cast<std::uint16_t>(in.getRank());
   }
   request.model = in.getModel();
+  if (in.getReplica() != 0) {
+    request.replica = in.getReplica();
+  }
   if (in.hasContent()) {
     request.content.reserve(in.getContent().size());
     for (const auto stretch : in.getContent()) {
@@ -177,6 +181,23 @@ Slices read_slices(capnp::List<wire::Slice>::Reader in) {
   return slices;
 }
 
+void write_tokens(const Tokens& tokens, capnp::List<wire::TokenCount>::Builder out) {
+  for (unsigned i = 0; i < out.size(); ++i) {
+    out[i].setRequestId(tokens[i].request_id);
+    out[i].setOutputTokens(tokens[i].output_tokens);
+    out[i].setCachedTokens(tokens[i].cached_tokens);
+  }
+}
+
+Tokens read_tokens(capnp::List<wire::TokenCount>::Reader in) {
+  Tokens tokens;
+  tokens.reserve(in.size());
+  for (const auto count : in) {
+    tokens.push_back({count.getRequestId(), count.getOutputTokens(), count.getCachedTokens()});
+  }
+  return tokens;
+}
+
 }  // namespace
 
 void to_wire(const Send& send, const Payload& payload, wire::Message::Builder out) {
@@ -212,6 +233,12 @@ void to_wire(const Send& send, const Payload& payload, wire::Message::Builder ou
     write_sample(**sample, out.initSample());
   } else if (const auto* slices = std::get_if<Slices>(&payload)) {
     write_slices(*slices, out.initSlices(list_size(*slices)));
+  } else if (const auto* tokens = std::get_if<Tokens>(&payload)) {
+    write_tokens(*tokens, out.initTokens(list_size(*tokens)));
+  } else if (const auto* readiness = std::get_if<Readiness>(&payload)) {
+    auto fields = out.initReadiness();
+    fields.setReplica(readiness->replica);
+    fields.setIsReady(readiness->is_ready);
   } else {
     write_departures(std::get<Departures>(payload), out.initDepartures());
   }
@@ -231,6 +258,9 @@ std::size_t most_words(const Payload& payload) {
   }
   if (const auto* slices = std::get_if<Slices>(&payload)) {
     return message_words + 1 + slices->size() * capnp::sizeInWords<wire::Slice>();
+  }
+  if (const auto* tokens = std::get_if<Tokens>(&payload)) {
+    return message_words + 1 + tokens->size() * capnp::sizeInWords<wire::TokenCount>();
   }
   return message_words + (std::holds_alternative<SampleRef>(payload) ? most_sample_words : 0);
 }
@@ -268,6 +298,10 @@ void from_wire(wire::Message::Reader in, LpId sender, Message& message) {
     message.payload = read_sample(in.getSample());
   } else if (in.isSlices()) {
     message.payload = read_slices(in.getSlices());
+  } else if (in.isTokens()) {
+    message.payload = read_tokens(in.getTokens());
+  } else if (in.isReadiness()) {
+    message.payload = Readiness{in.getReadiness().getReplica(), in.getReadiness().getIsReady()};
   } else {
     message.payload = read_departures(in.getDepartures());
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lp/engine/executors/sampled_tokens.hpp"
 #include "lp/engine/news.hpp"
 #include "lp/engine/recorder.hpp"
 #include "lp/report.hpp"
@@ -17,6 +18,8 @@ class Executor {
     EngineReport& report;
     /// Null unless somebody is watching.
     Recorder* recorder = nullptr;
+    /// Whether each step's tokens are news.
+    bool streams = false;
   };
 
   explicit Executor(const Parts& parts) : parts_(parts) {}
@@ -65,6 +68,11 @@ class Executor {
         parts_.recorder->first_token(sequence->request(), now);
       }
     }
+    for (std::size_t rank = 0; parts_.streams && rank < parts_.ranks.size(); ++rank) {
+      for (const auto sequence : parts_.ranks[rank].batch().adopted) {
+        news.tokens.push_back(token_count(*sequence, 1));
+      }
+    }
     return has_work;
   }
   /// Prices the step that was composed last, and lists the requests that it finishes.
@@ -78,10 +86,19 @@ class Executor {
         finishing.emplace_back(scheduler.get(), sequence);
       }
     }
+    if (parts_.streams) {
+      tokens_in_flight_.push_back(sampled_tokens(parts_.ranks));
+    }
     return Time::from_ns(
         parts_.plan.price_ns(parts_.ranks.slowest_batch(parts_.plan), parts_.report.cost));
   }
-  void retire(Finishing& finishing, Time now, EngineNews& news) const {
+  /// The oldest step in flight has ended.
+  void retire(Finishing& finishing, Time now, EngineNews& news) {
+    if (parts_.streams) {
+      news.tokens.insert(news.tokens.end(), tokens_in_flight_[0].begin(),
+                         tokens_in_flight_[0].end());
+      tokens_in_flight_.erase(tokens_in_flight_.begin());
+    }
     for (const auto& [scheduler, sequence] : finishing) {
       if (parts_.recorder != nullptr) {
         parts_.recorder->finish(*sequence, now);
@@ -95,6 +112,10 @@ class Executor {
   std::int64_t last_prompt_step_ = 0;
   bool is_idle_ = true;
   Time next_end_ = Time::infinity();
+
+ private:
+  /// By step, oldest first.
+  std::vector<Tokens> tokens_in_flight_;
 };
 
 }  // namespace orrery

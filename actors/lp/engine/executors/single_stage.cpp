@@ -18,7 +18,7 @@ SingleStageExecutor::SingleStageExecutor(const Parts& parts, const EngineSetting
       depth_(settings.steps_in_flight()),
       waits_for_launches_(settings.async_scheduling &&
                           settings.scheduler_rules.launches_in_scheduler_thread),
-      can_fast_forward_(parts.ranks.size() == 1 &&
+      can_fast_forward_(parts.ranks.size() == 1 && !parts.streams &&
                         settings.speculative.num_speculative_tokens == 0) {}
 
 void SingleStageExecutor::complete_step(Time now, EngineNews& news) {
