@@ -16,6 +16,17 @@ struct PlanGoal {
   std::optional<double> target_speedup{};
   /// By a machine's name. The empty name stands for any other. With prices, it ranks by cost.
   std::map<std::string, double> prices_per_gpu_hour{};
+  /// In place of one winner: each machine's best trades of throughput against speed.
+  bool frontier = false;
+  /// Each in turn takes the place of the topology's `machine`.
+  std::vector<std::string> machines{};
+  /// The most that a candidate may have. For the frontier, the default is 72.
+  std::optional<std::int64_t> max_gpus{};
+  /// Drafts to try: the acceptance length by the tokens drafted. Zero tokens stands for the whole
+  /// number nearest to the length.
+  std::map<std::int64_t, double> acceptance_lengths{};
+  /// For a changing rate: how long a replica takes to start, such as `90s`.
+  std::optional<std::string> startup_delay{};
 
   bool has_target() const { return target_rate || target_speedup; }
 };
@@ -58,6 +69,10 @@ struct TrialFigures {
   std::optional<double> mean_ttft_ms{};
   std::optional<double> mean_e2el_ms{};
   std::int64_t input_tokens = 0;
+  std::optional<double> output_throughput{};
+  std::optional<double> gpu_hours{};
+  /// Of each class that has an SLO.
+  Named<double> slo_attainment_by_class{};
 };
 
 /// Why a candidate's load can be no higher.
@@ -91,13 +106,42 @@ struct RankedCandidate {
   Evidence evidence{};
   /// Where the highest load of the real deployment is likely to be.
   Range max_rate_range{};
+  /// As people say it: `2 × prefill DP8 + 1 × decode DP32, MTP 2`.
+  std::string layout{};
+  /// For a changing rate: whether its pools scale, and what the whole traffic costs on it. `gpus`
+  /// is then the most that it can have, and `max_rate` the traffic's own peak.
+  bool autoscales = false;
+  std::optional<double> cost{};
+};
+
+/// A layout at one load, in a closed loop. The names are those of plan.json.
+struct FrontierPoint {
+  std::string machine{};
+  std::string layout{};
+  /// With these, `orrery run` repeats the run that gave its figures.
+  std::vector<KeyValue> set{};
+  std::int64_t gpus = 0;
+  std::int64_t concurrency = 0;
+  double tokens_per_s_per_user = 0;
+  double output_throughput_per_gpu = 0;
+  /// Where four real runs in five would have those two.
+  Range tokens_per_s_per_user_range{};
+  Range output_throughput_per_gpu_range{};
+  std::optional<double> cost_per_hour{};
+  std::optional<double> cost_per_million_output_tokens{};
+  std::int64_t requests = 0;
+  TrialFigures figures{};
+  ExpectedRange expected_range{};
+  Evidence evidence{};
 };
 
 struct RuledOutCandidate {
   std::vector<KeyValue> set{};
-  /// invalid, does_not_fit, cannot_be_priced, misses_slo, cannot_sustain or below_target.
+  /// invalid, does_not_fit, cannot_be_priced, misses_slo, cannot_sustain, below_target,
+  /// too_many_gpus or outranked_at_peak.
   std::string reason{};
   std::string detail{};
+  std::string layout{};
 };
 
 struct WinnerPool {
@@ -137,9 +181,16 @@ struct PlanResult {
   Problems warnings{};
   /// What `orrery plan` prints.
   std::string text{};
+  /// With `goal.frontier`, in place of the winner and the candidates: by machine, and then from the
+  /// slowest for a user to the fastest.
+  std::vector<FrontierPoint> frontier{};
+  /// How many layouts the frontier was chosen from, and how many runs that took.
+  std::int64_t layouts_estimated = 0;
+  std::int64_t points_simulated = 0;
 };
 
-/// Searches for the layout that serves the most within the topology's SLO, or meets the target.
+/// Searches for the layout that serves the most within the topology's SLO, or meets the target;
+/// or draws the frontier.
 PlanResult plan(const PlanRequest& request, const JobOptions& options = {});
 
 /// plan.json, which `orrery plan --json` prints.
