@@ -1,8 +1,7 @@
 project('orrery', 'cpp',
   version: '0.3.0',
   meson_version: '>= 1.0',
-  default_options: ['cpp_std=c++20', 'optimization=2', 'debug=true', 'warning_level=2', 'b_staticpic=false',
-    'unity_size=100'])
+  default_options: ['cpp_std=c++20', 'optimization=2', 'debug=true', 'warning_level=2', 'unity_size=100'])
 
 # A fused multiply-add rounds differently, and results must be the same bits on every host.
 add_project_arguments('-ffp-contract=off', '-Wconversion', '-Wno-sign-conversion', '-Wshadow',
@@ -13,6 +12,9 @@ if meson.get_compiler('cpp').get_id() == 'gcc'
   add_project_arguments('-Wno-restrict', '-Wno-subobject-linkage', language: 'cpp')
   # Following each local variable through the optimiser is slow, and the gdb commands need none.
   add_project_arguments('-fno-var-tracking-assignments', language: 'cpp')
+  # The program and the Python module share their objects, which are thus position-independent.
+  # This lets them be inlined as those of a program are.
+  add_project_arguments('-fno-semantic-interposition', language: 'cpp')
 endif
 
 libraries = [
@@ -68,6 +70,13 @@ core = declare_dependency(link_with: parts, dependencies: headers)
 
 subdir('cli')
 subdir('sdk')
+if get_option('python') != ''
+  subdir('python')
+endif
+if get_option('wheel')
+  subdir_done()
+endif
+
 orrery = executable('orrery', 'cli/orrery.cpp', dependencies: sdk, install: true)
 # The program has its own copy of the configs. These are for people to read.
 install_subdir('configs', install_dir: data_folder)

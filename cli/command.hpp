@@ -47,6 +47,8 @@ struct Arguments {
   std::map<std::string, std::vector<std::string>> given;
   /// What the program adds to Orrery. Never null in a command.
   const sdk::Extensions* extensions = nullptr;
+  /// The words that start this program again, with the same extensions. Never empty in a command.
+  std::vector<std::string> own_command;
 
   bool has(const std::string& name) const { return given.contains(name); }
   std::optional<std::string> value(const std::string& name) const {

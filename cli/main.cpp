@@ -5,6 +5,7 @@
 #include <CLI/Formatter.hpp>
 
 #include <csignal>
+#include <filesystem>
 #include <sstream>
 
 #include "build_info.hpp"
@@ -55,16 +56,14 @@ void add_command(CLI::App& parent, const Command& command, Arguments& arguments,
 }
 
 /// The words in the order that CLI11 wants, with vLLM's other spellings of flags made plain.
-std::vector<std::string> words_of(int argc, char** argv) {
-  std::vector<std::string> words;
-  for (int i = argc - 1; i > 0; --i) {
-    std::string word = argv[i];
+std::vector<std::string> words_of(const std::vector<std::string>& given) {
+  std::vector<std::string> words(given.rbegin(), given.rend());
+  for (std::string& word : words) {
     if (word == "-tp" || word.starts_with("-tp=")) {
       word.replace(0, 3, "--tensor-parallel-size");
     } else if (word.starts_with("--")) {
       std::replace(word.begin(), std::find(word.begin(), word.end(), '='), '_', '-');
     }
-    words.push_back(word);
   }
   return words;
 }
@@ -91,7 +90,7 @@ void refuse_extras(const CLI::App& app) {
   throw InputError({}, app.get_name() + " does not take " + in_quotes(word), suggest(flag, known));
 }
 
-ExitStatus run_command_line(int argc, char** argv, const sdk::Extensions& extensions) {
+ExitStatus run_command_line(const std::vector<std::string>& words, Arguments arguments) {
   const std::vector<Command> commands{run_command(),     check_command(),     plan_command(),
                                       list_command(),    spec_command(),      cost_command(),
                                       compare_command(), calibrate_command(), inspect_command(),
@@ -101,17 +100,16 @@ ExitStatus run_command_line(int argc, char** argv, const sdk::Extensions& extens
   app.set_version_flag("--version", std::string("orrery ") + build_info::version);
   app.require_subcommand(1);
   app.get_formatter()->column_width(36);
-  Arguments arguments{.extensions = &extensions};
   const Command* chosen = nullptr;
   // Declaring every command's options takes as long as a short run.
-  const auto named = std::ranges::find(commands, argc > 1 ? argv[1] : "", &Command::name);
+  const auto named = std::ranges::find(commands, words.empty() ? "" : words[0], &Command::name);
   for (const Command& command : commands) {
     if (named == commands.end() || &command == &*named) {
       add_command(app, command, arguments, chosen);
     }
   }
   try {
-    app.parse(argc > 1 ? words_of(argc, argv) : std::vector<std::string>{"--help"});
+    app.parse(words.empty() ? std::vector<std::string>{"--help"} : words_of(words));
   } catch (const CLI::Success& request) {
     std::ostringstream help;
     app.exit(request, help);
@@ -151,11 +149,18 @@ int run_as_program(const std::function<ExitStatus()>& work) {
   }
 }
 
-int sdk::main(int argc, char** argv, const Extensions& extensions) {
+int run_program(const std::vector<std::string>& words, const sdk::Extensions& extensions,
+                const std::vector<std::string>& own_command) {
   return run_as_program([&] {
     adapted(extensions);  // A bad name is refused whatever the command.
-    return run_command_line(argc, argv, extensions);
+    return run_command_line(words, {.extensions = &extensions, .own_command = own_command});
   });
+}
+
+int sdk::main(int argc, char** argv, const Extensions& extensions) {
+  std::error_code fails_if_it_is_needed;
+  return run_program({argv + std::min(argc, 1), argv + argc}, extensions,
+                     {std::filesystem::read_symlink("/proc/self/exe", fails_if_it_is_needed)});
 }
 
 }  // namespace orrery

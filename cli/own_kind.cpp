@@ -43,7 +43,9 @@ ExitStatus host_own_kind(const std::string& control_file, const sdk::LpKind& kin
             log_news(joining_news(joined));
           }};
   const Node request = Node::map({{"own_kind", describe_kind(kind)}});
-  connect_as_host(load_ticket(control_file), options)
+  const sdk::JobOptions logged{.on_news = log_news};
+  JobContext job(logged, {});
+  connect_as_host(load_ticket(control_file), options, job)
       .serve({Control::Kind::attach, request}, options);
   throw_if_any(faults);
   return ExitStatus::done;

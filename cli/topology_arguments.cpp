@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "cli/console.hpp"
 #include "jobs/flag_values.hpp"
@@ -90,14 +89,15 @@ sdk::CompareRequest benchmarks_from(const Arguments& arguments) {
 }
 
 sdk::JobOptions job_options_from(const Arguments& arguments) {
-  std::error_code fails_if_it_is_needed;
+  const std::vector<std::string>& own = arguments.own_command;
   return {.threads = threads_from(arguments),
           .nodes = nodes_in(arguments.value("--nodes").value_or("0")),
-          .node_program = std::filesystem::read_symlink("/proc/self/exe", fails_if_it_is_needed),
+          .node_program = own.front(),
           .allow_start_commands = arguments.has("--allow-start-commands"),
           .extensions = *arguments.extensions,
           .on_warning = [](const Problem& warning) { log_warnings({warning}); },
-          .on_news = log_news};
+          .on_news = log_news,
+          .node_arguments = {own.begin() + 1, own.end()}};
 }
 
 Option threads_option() {

@@ -16,7 +16,8 @@ ClusterOptions JobContext::cluster_options(const std::optional<std::string>& con
           .control_file = control_file,
           .extensions = extensions_,
           .allows_start_commands = options_.allow_start_commands,
-          .node_program = options_.node_program};
+          .node_program = options_.node_program,
+          .node_arguments = options_.node_arguments};
 }
 
 void JobContext::warn(const Problems& warnings) {

@@ -4,9 +4,11 @@ subdir('plan')
 subdir('report')
 
 parts += static_library('jobs',
+  'attach.cpp',
   'calibrate.cpp',
   'check.cpp',
   'compare.cpp',
+  'control.cpp',
   'cost/import_prices.cpp',
   'cost/step_price.cpp',
   'flag_values.cpp',

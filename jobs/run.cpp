@@ -148,6 +148,7 @@ sdk::RunResult jobs::run(const sdk::RunRequest& request, JobContext& job) {
 
   result.summary = make_summary(topology, cluster.deployment(), outcome);
   job.warn(files.publish(outcome, result.summary, std::chrono::steady_clock::now() - started));
+  files.hand_over(outcome, result);
   result.ended_at = sdk::Time(outcome.clock.time.ns());
   result.loss = outcome.loss.empty() ? std::nullopt : std::optional(outcome.loss);
   result.warnings = job.take_warnings();

@@ -89,10 +89,14 @@ std::vector<KeyFlag> key_flags() {
   return flags;
 }
 
+Node document_as_written(const sdk::TopologyInput& input) {
+  return input.text   ? parse_document(*input.text, input.file.value_or("topology"))
+         : input.file ? read_document(*input.file)
+                      : Node::map();
+}
+
 Node topology_document(const sdk::TopologyInput& input) {
-  Node topology = input.text   ? parse_document(*input.text, input.file.value_or("topology"))
-                  : input.file ? read_document(*input.file)
-                               : Node::map();
+  Node topology = document_as_written(input);
   Problems problems;
   // Whole sections and pools are set first, so that the flags also reach a pool that is new.
   const auto apply_assignments = [&](bool of_sections) {

@@ -17,7 +17,10 @@ struct KeyFlag {
 
 std::vector<KeyFlag> key_flags();
 
-/// The file or text, if there is one, with the flags and each `set` laid over it.
+/// The file or text, or else an empty map. Throws InputError.
+Node document_as_written(const sdk::TopologyInput& input);
+
+/// That document, with the flags and each `set` laid over it.
 /// Throws InputError.
 Node topology_document(const sdk::TopologyInput& input);
 

@@ -23,6 +23,8 @@ struct ClusterOptions {
   /// The program that is started as `PROGRAM node -` for `nodes`, and for hosts with `start:
   /// local`. It is `orrery`, or the caller's own program if that has extensions.
   std::string node_program;
+  /// They go between PROGRAM and `node`.
+  std::vector<std::string> node_arguments;
   /// Requests in memory, which are sent in place of those that the traffic would generate.
   std::optional<TraceSettings> trace;
   /// Stands for the topology's own, as for `priced_again`. A fit tries many machines on one

@@ -1,21 +1,22 @@
 #include "cli/guest_arguments.hpp"
 #include "cli/topology_arguments.hpp"
 #include "jobs/plan/search/plan_node.hpp"
-#include "sdk/extensions.hpp"
 
 namespace orrery {
 namespace {
 
 ExitStatus serve_as_node(const Arguments& arguments) {
-  const ServeOptions options{.threads = threads_from(arguments),
-                             .extensions = adapted(*arguments.extensions),
-                             .on_plan = serve_plan};
-  const Ticket ticket = ticket_from(arguments);
-  connect_as_host(ticket, options)
-      .serve({Control::Kind::serve,
-              Node::map({{"host", arguments.value("--host").value_or(ticket.host)}})},
-             options);
-  return ExitStatus::done;
+  return as_guest(arguments, [&](const std::string& file, JobContext& job) {
+    const ServeOptions options{.threads = threads_from(arguments),
+                               .extensions = job.cluster_options().extensions,
+                               .on_plan = serve_plan};
+    const Ticket ticket = load_ticket(file);
+    connect_as_host(ticket, options, job)
+        .serve({Control::Kind::serve,
+                Node::map({{"host", arguments.value("--host").value_or(ticket.host)}})},
+               options);
+    return ExitStatus::done;
+  });
 }
 
 }  // namespace

@@ -60,6 +60,9 @@ struct JobOptions {
   std::function<void(const Problem&)> on_warning{};
   /// Is told of pauses, and of pools and hosts that come and go.
   std::function<void(const std::string&)> on_news{};
+
+  /// Words that go between `node_program` and a node's own arguments, such as `-m orrery`.
+  std::vector<std::string> node_arguments{};
 };
 
 }  // namespace orrery::sdk

@@ -31,6 +31,8 @@ struct RunRequest {
   /// Whether it is an InputError that a cost source declines a step.
   bool abort_on_refusal = false;
   bool no_leases = false;
+  /// Whether the result has the text of requests.csv and of report.html.
+  bool keep_files = false;
 };
 
 /// A row of requests.csv. A latency that the request does not have is absent.
@@ -61,6 +63,9 @@ struct RunResult {
   Problems warnings{};
   /// What `orrery run` prints.
   std::string text{};
+  /// Empty without `keep_files`.
+  std::string requests_csv{};
+  std::string report_html{};
 };
 
 /// Simulates a topology. If it is cancelled once it has begun, or loses a host, it still returns

@@ -63,7 +63,11 @@ std::vector<std::string> check_destinations(const sdk::RunRequest& request,
 
 RunFiles::RunFiles(const sdk::RunRequest& request, const Cluster& cluster,
                    const std::vector<std::string>& in_use)
-    : timeline_rows_(cluster.book()) {
+    : timeline_rows_(cluster.book()), request_rows_(cluster.book()) {
+  if (request.keep_files) {
+    kept_page_.emplace(cluster);
+    kept_requests_ = CsvRows::requests_header;
+  }
   if (request.out) {
     folder_.emplace(*request.out, cluster, in_use);
   }
@@ -76,8 +80,15 @@ RunFiles::RunFiles(const sdk::RunRequest& request, const Cluster& cluster,
 }
 
 void RunFiles::follow(RunOptions& options) {
-  if (folder_) {
-    options.lps.on_scrape = [this](const Scrape& scrape) { folder_->add(scrape); };
+  if (folder_ || kept_page_) {
+    options.lps.on_scrape = [this](const Scrape& scrape) {
+      if (folder_) {
+        folder_->add(scrape);
+      }
+      if (kept_page_) {
+        kept_page_->add(scrape);
+      }
+    };
   }
   if (trace_) {
     options.lps.on_slices = [this](LpId lp, const Slices& slices) { trace_->add(lp, slices); };
@@ -94,6 +105,10 @@ void RunFiles::add(const RequestRecord& record) {
   if (trace_) {
     trace_->add(record);
   }
+  if (kept_page_) {
+    kept_page_->add(record);
+    kept_requests_ += request_rows_.row(record);
+  }
 }
 
 Problems RunFiles::publish_timeline(bool is_complete) {
@@ -108,6 +123,13 @@ Problems RunFiles::publish(const RunResult& result, const sdk::Summary& summary,
                       std::back_inserter(warnings));
   }
   return warnings;
+}
+
+void RunFiles::hand_over(const RunResult& outcome, sdk::RunResult& result) {
+  if (kept_page_) {
+    result.report_html = kept_page_->html(outcome, to_node(result.summary));
+    result.requests_csv = std::move(kept_requests_);
+  }
 }
 
 }  // namespace orrery

@@ -27,12 +27,17 @@ class RunFiles {
   /// The other files.
   Problems publish(const RunResult& result, const sdk::Summary& summary,
                    std::chrono::duration<double> wall);
+  /// Fills in the texts that `keep_files` asked for.
+  void hand_over(const RunResult& outcome, sdk::RunResult& result);
 
  private:
+  std::optional<RunPage> kept_page_;
+  std::string kept_requests_;
   std::optional<ResultFolder> folder_;
   std::optional<PerfettoFile> trace_;
   std::optional<OutputFile> timeline_;
   CsvRows timeline_rows_;
+  CsvRows request_rows_;
 };
 
 }  // namespace orrery

@@ -100,8 +100,11 @@ void FirstHost::open_port(const std::function<void(const std::string&)>& on_news
 
 void FirstHost::launch_node(HostIndex index, Ticket ticket) {
   const HostTopology& host = hosts_.all[index];
-  std::vector<std::string> command =
-      host.start == HostTopology::Start::local ? std::vector{options_.node_program} : host.command;
+  std::vector<std::string> command = host.command;
+  if (host.start == HostTopology::Start::local) {
+    command = options_.node_arguments;
+    command.insert(command.begin(), options_.node_program);
+  }
   command.insert(command.end(), {"node", "-"});
   ticket.host = host.name;
   try {

@@ -19,8 +19,9 @@ std::size_t most_guest_workers(const ServeOptions& options) {
   return std::max<std::size_t>(options.threads.value_or(8), std::thread::hardware_concurrency());
 }
 
-Guest::Guest(const Ticket& ticket, std::size_t most_workers)
+Guest::Guest(const Ticket& ticket, std::size_t most_workers, std::function<void()> on_wait)
     : most_workers_(most_workers),
+      on_wait_(std::move(on_wait)),
       host_(with_room_for(most_workers), ActorHost::NetworkRole{ticket.identity}) {
   if (!host_.connect(ticket.address, ticket.port)) {
     throw InputError(
@@ -32,7 +33,10 @@ Guest::Guest(const Ticket& ticket, std::size_t most_workers)
 
 std::optional<Control> Guest::next_message() {
   while (true) {
-    const auto delivery = host_.receive(std::chrono::hours(1));
+    const auto delivery = host_.receive(std::chrono::milliseconds(100));
+    if (!delivery && on_wait_) {
+      on_wait_();
+    }
     if (delivery && delivery->frame.empty()) {
       return std::nullopt;
     }

@@ -33,8 +33,9 @@ std::vector<PlacedActor> assigned_actors(const Assignment& assignment, const Mem
 /// A process that has connected to a run: to give a command, or to host LPs.
 class Guest {
  public:
-  /// Throws InputError if no run lets it in.
-  Guest(const Ticket& ticket, std::size_t most_workers);
+  /// Throws InputError if no run lets it in. While it waits for the run, it calls `on_wait` about
+  /// ten times a second, which may throw to end the wait.
+  Guest(const Ticket& ticket, std::size_t most_workers, std::function<void()> on_wait = {});
 
   /// Sends a command and returns the answer. Throws InputError if it is refused.
   Control request(const Control& command);
@@ -53,6 +54,7 @@ class Guest {
   void take_on(const Assignment& assignment, const ServeOptions& options);
 
   std::size_t most_workers_;
+  std::function<void()> on_wait_;
   std::optional<Cores> cores_;
   MembershipBook book_;
   ActorHost host_;

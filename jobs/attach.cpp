@@ -1,12 +1,9 @@
 #include <fmt/core.h>
 
 #include "base/document.hpp"
-#include "cli/console.hpp"
-#include "cli/guest_arguments.hpp"
-#include "cli/topology_arguments.hpp"
 #include "cluster/launch/launch_keys.hpp"
 #include "cluster/service_actors.hpp"
-#include "sdk/extensions.hpp"
+#include "jobs/control.hpp"
 #include "spec/registry_actor.hpp"
 
 namespace orrery {
@@ -14,7 +11,7 @@ namespace {
 
 /// The file's pools, and its model if it names one. What they refer to is written out, since the
 /// first host may not have these files.
-Node attach_request(const Node& written) {
+Node attach_request(const Node& written, JobContext& job) {
   Problems problems;
   const Node file = without_launch_lines(written, problems);
   std::vector<Key> keys(topology_keys().begin(), topology_keys().end());
@@ -24,7 +21,7 @@ Node attach_request(const Node& written) {
   const Fields top(file, keys, "", problems);
   for (const char* const key : {"seed", "traffic", "router", "slo", "hosts"}) {
     if (top.has(key)) {
-      log_warnings({{top.where(key), fmt::format("{} is not used: the run keeps its own", key)}});
+      job.warn({{top.where(key), fmt::format("{} is not used: the run keeps its own", key)}});
     }
   }
   throw_if_any(problems);
@@ -62,30 +59,20 @@ Node attach_request(const Node& written) {
   return request;
 }
 
-ExitStatus attach(const Arguments& arguments) {
-  const ServeOptions options{.threads = threads_from(arguments),
-                             .extensions = adapted(*arguments.extensions),
-                             .on_start = [](const Assignment& assignment, const Network& network) {
-                               for (const Assignment::PoolOrder& pool : assignment.pools) {
-                                 log_news(joining_news(network.classes()[pool.lp_class]));
-                               }
-                             }};
-  const Node request = attach_request(read_document(arguments.value("POOLS").value()));
-  connect_as_host(ticket_from(arguments), options).serve({Control::Kind::attach, request}, options);
-  return ExitStatus::done;
-}
-
 }  // namespace
 
-Command attach_command() {
-  return {
-      "attach",
-      "Add pools to a running simulation, and host them until it ends",
-      "orrery attach run.control spare.yaml",
-      {control_file_option(),
-       {.name = "POOLS", .help = "a YAML file with the pools under 'engines:'", .required = true},
-       threads_option()},
-      attach};
+void jobs::attach(const std::string& control_file, const Node& document, JobContext& job) {
+  const ClusterOptions given = job.cluster_options();
+  const ServeOptions options{.threads = given.threads,
+                             .extensions = given.extensions,
+                             .on_start = [&](const Assignment& assignment, const Network& network) {
+                               for (const Assignment::PoolOrder& pool : assignment.pools) {
+                                 job.tell(joining_news(network.classes()[pool.lp_class]));
+                               }
+                             }};
+  const Node request = attach_request(document, job);
+  connect_as_host(load_ticket(control_file), options, job)
+      .serve({Control::Kind::attach, request}, options);
 }
 
 }  // namespace orrery

@@ -1,0 +1,35 @@
+"""Orrery simulates LLM serving clusters: latency, throughput and memory.
+
+>>> result = orrery.run("cluster.yaml", set={"engines.main.replicas": 8})
+>>> result.summary["p99_ttft_ms"]
+"""
+
+from orrery import _core
+from orrery._job import Progress
+from orrery.control import attach, detach, inspect, pause, resume
+from orrery.errors import HostLostError, InputError, Problem
+from orrery.jobs import calibrate, check, compare, run
+from orrery.results import CalibrateResult, CheckResult, CompareResult, Requests, RunResult
+
+__version__ = _core.version
+
+__all__ = [
+    "CalibrateResult",
+    "CheckResult",
+    "CompareResult",
+    "HostLostError",
+    "InputError",
+    "Problem",
+    "Progress",
+    "Requests",
+    "RunResult",
+    "attach",
+    "calibrate",
+    "check",
+    "compare",
+    "detach",
+    "inspect",
+    "pause",
+    "resume",
+    "run",
+]

@@ -1,0 +1,74 @@
+"""Python's values, written as the library reads them."""
+
+import json
+import numbers
+import os
+from collections.abc import Iterable, Mapping
+from datetime import timedelta
+from types import SimpleNamespace
+from typing import Any
+
+from orrery.errors import InputError
+
+Path = str | os.PathLike[str]
+#: A file, or what one would hold.
+Topology = Path | Mapping[str, Any]
+#: Text with a unit, such as "30s".
+Duration = str | timedelta
+
+
+def _plain(value: object) -> object:
+    """What stands in JSON for a path, a duration, one of NumPy's numbers or any collection."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, timedelta):
+        return duration_text(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, numbers.Real):
+        return float(value)
+    if isinstance(value, Iterable) and not isinstance(value, (bytes, set, frozenset)):
+        return list(value)
+    raise TypeError(f"it holds {value!r}")
+
+
+def json_text(value: object, what: str) -> str:
+    try:
+        return json.dumps(value, default=_plain, ensure_ascii=False)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InputError(
+            f"{what} cannot be part of a topology: {error}",
+            "Use dicts, lists, strings, numbers, booleans and None.",
+        ) from None
+
+
+def assignments(values: Mapping[str, object] | None, argument: str) -> list[str]:
+    """Each as `KEY=VALUE`, for `--set` and `--search`."""
+    if not isinstance(values, Mapping | None):
+        raise InputError(
+            f"{argument} cannot be {values!r}", "Give a dict, whose keys are like 'traffic.rate'."
+        )
+    return [f"{key}={json_text(value, key)}" for key, value in (values or {}).items()]
+
+
+def topology_input(topology: Topology | None, set: Mapping[str, object] | None) -> SimpleNamespace:
+    file, text = None, None
+    if isinstance(topology, Mapping):
+        text = json_text(topology, "the dict")
+    elif isinstance(topology, str | os.PathLike):
+        file = os.fspath(topology)
+    elif topology is not None:
+        raise InputError(f"a topology cannot be {topology!r}", "Give a file's path, or a dict.")
+    return SimpleNamespace(file=file, text=text, set=assignments(set, "set"))
+
+
+def path_text(path: Path | None) -> str | None:
+    return os.fspath(path) if isinstance(path, os.PathLike) else path
+
+
+def duration_text(duration: Duration | None) -> str | None:
+    if isinstance(duration, timedelta):
+        return f"{duration // timedelta(microseconds=1)}us"
+    return None if duration is None else str(duration)
