@@ -90,6 +90,14 @@ struct StepLaw {
     sPerOwnToken @1 :Float64;
     sPerOtherToken @2 :Float64;
   }
+  struct LoraLaw {
+    floorS @0 :Float64;
+    sPerAdapter @1 :Float64;
+    memorySPerToken @2 :Float64;
+    computeSPerToken @3 :Float64;
+    gpuLoadS @4 :Float64;
+    diskLoadS @5 :Float64;
+  }
   struct StepRange {
     maxStepTokens @0 :Int64;
     maxRequests @1 :Int64;
@@ -126,6 +134,7 @@ struct StepLaw {
   minSplitDecodeTokens @13 :Int64;
   minSplitPrefillTokens @14 :Int64;
   frontEndDelayS @15 :Float64;
+  lora @16 :LoraLaw;
 }
 
 struct PricePlan {

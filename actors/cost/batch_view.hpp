@@ -11,6 +11,16 @@ struct PrefillChunk {
   std::int64_t cached_tokens = 0;
 };
 
+/// What LoRA adapters add to a step.
+struct AdapterWork {
+  /// The different adapters in the step, and the tokens that pass through one.
+  std::int64_t adapters = 0;
+  std::int64_t tokens = 0;
+  /// Those that are copied to the GPU before it runs, and those of them that are read from disk.
+  std::int64_t gpu_loads = 0;
+  std::int64_t disk_loads = 0;
+};
+
 /// What one step does, as far as its cost goes.
 struct BatchView {
   /// Requests that compute one token each, and under speculation verify their draft tokens too.
@@ -28,6 +38,9 @@ struct BatchView {
   /// Under data parallelism the batch is one rank's, and these are the tokens of all ranks.
   /// Zero stands for as many on every rank as on this one.
   std::int64_t group_tokens = 0;
+  AdapterWork lora;
+  /// How many times longer than usual the step takes on these GPUs.
+  double slowdown = 1;
 };
 
 }  // namespace orrery

@@ -113,11 +113,11 @@ const PricePlan::DecodeBatch& PricePlan::decode_batch(std::int64_t requests,
 
 std::int64_t PricePlan::price_listed_ns(const BatchView& batch, CostTally& tally) const {
   const ListedStep step = list_->price(law_, batch);
-  const std::size_t law_paths = (paths_.size() - list_paths) / (1 + listed::count);
-  const std::size_t by_law = (step.gap ? (1 + *step.gap) * law_paths + list_paths : 0) +
-                             (law_.range.covers(batch) ? law_path : law_paths - 1);
-  const std::array path_by_origin{by_law, law_paths, law_paths + 1};
-  std::size_t step_path = law_paths;
+  const std::size_t exact_path = law_paths();
+  const std::size_t by_law = (step.gap ? (1 + *step.gap) * exact_path + list_paths : 0) +
+                             (law_.range.covers(batch) ? law_path : exact_path - 1);
+  const std::array path_by_origin{by_law, exact_path, exact_path + 1};
+  std::size_t step_path = exact_path;
   Fold fold;
   for (std::size_t index = 0; index < term::count; ++index) {
     if (step.seconds[index] > 0) {
@@ -125,7 +125,7 @@ std::int64_t PricePlan::price_listed_ns(const BatchView& batch, CostTally& tally
       const std::int64_t share_ns = fold.share_ns(step.seconds[index]);
       add_saturating(tally.ns_by_term[index], share_ns);
       add_saturating(tally.ns_by_path[path], share_ns);
-      step_path = step_path == by_law || path == law_paths ? step_path : path;
+      step_path = step_path == by_law || path == exact_path ? step_path : path;
     }
   }
   const std::int64_t duration_ns = step_duration_ns(fold.sum_s);
@@ -144,7 +144,30 @@ PricePlan PricePlan::below(OwnSource own) && {
 }
 
 std::int64_t PricePlan::price_ns(const BatchView& batch, CostTally& tally) const {
-  return own_.backend ? price_own_ns(batch, tally) : price_built_in_ns(batch, tally);
+  const std::int64_t duration_ns =
+      own_.backend ? price_own_ns(batch, tally) : price_built_in_ns(batch, tally);
+  return has_surcharge(batch) ? with_surcharge_ns(batch, duration_ns, tally) : duration_ns;
+}
+
+std::size_t PricePlan::law_paths() const {
+  return list_ ? (paths_.size() - list_paths) / (1 + listed::count) : paths_.size();
+}
+
+std::int64_t PricePlan::with_surcharge_ns(const BatchView& batch, std::int64_t duration_ns,
+                                          CostTally& tally) const {
+  const auto add = [&](term::Index index, double seconds) {
+    const std::int64_t more_ns = rounded_ns(seconds);
+    add_saturating(tally.ns_by_term[index], more_ns);
+    // No law was fitted on these terms.
+    add_saturating(tally.ns_by_path[law_paths() - 1], more_ns);
+    add_saturating(duration_ns, more_ns);
+  };
+  if (batch.lora.adapters > 0) {
+    add(term::lora, law_.lora.seconds(batch.lora));
+    add(term::lora_load, law_.lora.load_s(batch.lora));
+  }
+  add(term::slowdown, (batch.slowdown - 1) * static_cast<double>(duration_ns) / 1e9);
+  return duration_ns;
 }
 
 std::int64_t PricePlan::price_own_ns(const BatchView& batch, CostTally& tally) const {

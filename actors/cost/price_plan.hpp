@@ -46,7 +46,8 @@ class PricePlan {
   /// A plan that asks `own` first, and falls back on this one for the steps that it declines.
   PricePlan below(OwnSource own) &&;
 
-  /// The step's duration, the same as the ladder's `StepCost` gives. Adds the step to the tally.
+  /// The step's duration: the ladder's `StepCost`, and what adapters and slow GPUs add to any
+  /// source's. Adds the step to the tally.
   std::int64_t price_ns(const BatchView& batch, CostTally& tally) const;
 
   /// Prices `steps` steps, each with one more token of every context than the one before,
@@ -80,10 +81,18 @@ class PricePlan {
 
   std::int64_t price_own_ns(const BatchView& batch, CostTally& tally) const;
   std::int64_t price_built_in_ns(const BatchView& batch, CostTally& tally) const;
+  static bool has_surcharge(const BatchView& batch) {
+    return batch.lora.adapters > 0 || batch.slowdown != 1;
+  }
+  /// Adds what adapters and slow GPUs cost to a step of `duration_ns`.
+  std::int64_t with_surcharge_ns(const BatchView& batch, std::int64_t duration_ns,
+                                 CostTally& tally) const;
+  /// How many of the paths are the law's own.
+  std::size_t law_paths() const;
   /// Whether each step of this decode run must be priced in full, without `decode_batches_`.
   bool prices_steps_whole(const BatchView& first_step) const {
     return list_ || own_.backend || law_.draft_tokens > 0 || first_step.group_tokens > 0 ||
-           first_step.loaded_tokens > 0;
+           first_step.loaded_tokens > 0 || has_surcharge(first_step);
   }
   /// Prices one step from the price list, or from the law where the list has a gap.
   std::int64_t price_listed_ns(const BatchView& batch, CostTally& tally) const;

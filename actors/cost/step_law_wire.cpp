@@ -61,6 +61,15 @@ void each_field(ExchangeLaw& law, const auto& visit) {
   visit("sPerOtherToken", law.s_per_other_token);
 }
 
+void each_field(LoraLaw& law, const auto& visit) {
+  visit("floorS", law.floor_s);
+  visit("sPerAdapter", law.s_per_adapter);
+  visit("memorySPerToken", law.memory_s_per_token);
+  visit("computeSPerToken", law.compute_s_per_token);
+  visit("gpuLoadS", law.gpu_load_s);
+  visit("diskLoadS", law.disk_load_s);
+}
+
 void each_field(StepRange& law, const auto& visit) {
   visit("maxStepTokens", law.max_step_tokens);
   visit("maxRequests", law.max_requests);
@@ -92,6 +101,7 @@ void each_field(StepLaw& law, const auto& visit) {
   visit("minSplitPrefillTokens", law.min_split_prefill_tokens);
   visit("pipelineSend", law.pipeline_send);
   visit("sPerLoadedToken", law.s_per_loaded_token);
+  visit("lora", law.lora);
   visit("exposedHost", law.exposed_host);
   visit("overlappedHost", law.overlapped_host);
   visit("eagerLaunchS", law.eager_launch_s);

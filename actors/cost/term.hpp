@@ -25,8 +25,12 @@ enum Index : std::size_t {
   attention_prefill,
   attention_decode,
   host,
-  /// A step that was timed whole has this term and no other.
+  /// A step that was timed whole has this term in place of all those above.
   whole_step,
+  /// These are added to a step, whichever source priced it.
+  lora,
+  lora_load,
+  slowdown,
   count
 };
 
@@ -44,7 +48,10 @@ constexpr std::array<std::string_view, count> names{"elementwise",
                                                     "attention.prefill",
                                                     "attention.decode",
                                                     "host",
-                                                    "step"};
+                                                    "step",
+                                                    "lora",
+                                                    "lora.load",
+                                                    "slowdown"};
 
 }  // namespace term
 

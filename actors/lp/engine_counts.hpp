@@ -25,6 +25,11 @@ struct EngineTotals {
   std::int64_t budget_wait_us = 0;
   std::int64_t decode_kv_wait_us = 0;
   std::int64_t decode_seat_wait_us = 0;
+  /// The same for a LoRA slot, in any pool.
+  std::int64_t adapter_wait_us = 0;
+  /// Adapters that were copied to a GPU, and those of them that were first read from disk.
+  std::int64_t adapter_gpu_loads = 0;
+  std::int64_t adapter_disk_loads = 0;
 
   static constexpr std::array fields{
       &EngineTotals::prompt_tokens,     &EngineTotals::generated_tokens,
@@ -33,7 +38,9 @@ struct EngineTotals {
       &EngineTotals::transfers,         &EngineTotals::transferred_tokens,
       &EngineTotals::transfer_ns,       &EngineTotals::kv_wait_us,
       &EngineTotals::seat_wait_us,      &EngineTotals::budget_wait_us,
-      &EngineTotals::decode_kv_wait_us, &EngineTotals::decode_seat_wait_us};
+      &EngineTotals::decode_kv_wait_us, &EngineTotals::decode_seat_wait_us,
+      &EngineTotals::adapter_wait_us,   &EngineTotals::adapter_gpu_loads,
+      &EngineTotals::adapter_disk_loads};
 
   void add(const EngineTotals& other) {
     for (const auto field : fields) {

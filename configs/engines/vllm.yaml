@@ -34,7 +34,7 @@ releases:
       longest_request_must_fit: true
     budget_covers_seqs: true
     block_holds_state: true
-    scheduler_rules: {weighs_waiting_fourfold: true}
+    scheduler_rules: {weighs_waiting_fourfold: true, own_victim_ends_step: true}
     kv_rules:
       admits_on_first_chunk: true
       keeps_duplicate_blocks: true
@@ -83,6 +83,7 @@ releases:
   - release: "0.31"
   - release: "0.32"
   - release: "0.33"
+    scheduler_rules: {own_victim_ends_step: false}
   - release: "0.34"
     # The cache is sized after warm-up, from the memory that is then free.
     defaults: {block_size: 64, gpu_memory_utilization: 1}

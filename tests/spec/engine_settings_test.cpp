@@ -62,6 +62,13 @@ load_balance_method: least_requests
 prefill_delay_steps: 0
 batch_wait_steps: 0
 batch_wait_max_tokens_ratio: 0
+scheduling_policy: fcfs
+enable_lora: false
+max_loras: 1
+max_lora_rank: 16
+max_cpu_loras: ~
+scheduler: modelled
+scheduler_cls: ~
 unmodelled: ~
 )");
   CHECK(to_node(settings).children().size() == engine_keys().size());

@@ -135,6 +135,31 @@ struct DecodeLaw {
   }
 };
 
+/// What LoRA adapters add to a step. Each coefficient is for all layers.
+struct LoraLaw {
+  /// Launches, in a step that has any adapter.
+  double floor_s = 0;
+  /// Reading one adapter's weights.
+  double s_per_adapter = 0;
+  /// For a token that has an adapter: its activations, and its arithmetic.
+  double memory_s_per_token = 0;
+  double compute_s_per_token = 0;
+  /// Bringing one adapter from CPU memory to the GPU, and from disk to CPU memory.
+  double gpu_load_s = 0;
+  double disk_load_s = 0;
+
+  double seconds(const AdapterWork& work) const {
+    const auto tokens = static_cast<double>(work.tokens);
+    return floor_s + std::max(s_per_adapter * static_cast<double>(work.adapters) +
+                                  memory_s_per_token * tokens,
+                              compute_s_per_token * tokens);
+  }
+  double load_s(const AdapterWork& work) const {
+    return gpu_load_s * static_cast<double>(work.gpu_loads) +
+           disk_load_s * static_cast<double>(work.disk_loads);
+  }
+};
+
 /// The steps that a law was fitted on.
 struct StepRange {
   std::int64_t max_step_tokens = 0;
@@ -200,6 +225,7 @@ struct StepLaw : PassLaw {
   Line pipeline_send;
   /// Zero without a CPU tier.
   double s_per_loaded_token = 0;
+  LoraLaw lora;
   /// Host time that adds to the GPU's, and host time that runs beside it.
   Line exposed_host;
   Line overlapped_host;

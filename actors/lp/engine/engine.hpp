@@ -22,6 +22,12 @@ class Engine {
 
   /// Takes a request from the network, unless it can never be served.
   virtual std::optional<Outcome> submit(RequestProgress so_far, Time now) = 0;
+  /// Frees a request, wherever it is, and returns what had become of it. Nothing if it is not here,
+  /// or if a prefill replica has handed it on. The steps in flight keep their length.
+  virtual std::optional<RequestProgress> abort(AttemptId attempt, Time now) = 0;
+  /// The steps that are composed from now on take `factor` times as long on one data-parallel
+  /// rank, or on all. That lasts until the next call for the rank, also through `abandon`.
+  virtual void slow_down(std::optional<std::size_t> rank, double factor) = 0;
   /// Says when a request's KV will have moved, in or out.
   virtual void end_transfer(AttemptId attempt, Time at) = 0;
   /// The KV that it asked for will never come. Frees the request's blocks, and returns it.

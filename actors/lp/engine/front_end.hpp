@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <optional>
 
 #include "lp/message.hpp"
 
@@ -41,6 +42,18 @@ class FrontEnd {
   Arrival take() {
     Arrival arrival = std::move(queue_.front());
     queue_.pop_front();
+    return arrival;
+  }
+  /// Its server has spent the time on it all the same.
+  std::optional<Arrival> remove(AttemptId attempt) { return remove_arrival(queue_, attempt); }
+  static std::optional<Arrival> remove_arrival(std::deque<Arrival>& queue, AttemptId attempt) {
+    const auto found = std::ranges::find_if(
+        queue, [&](const Arrival& one) { return one.progress.request.attempt_id() == attempt; });
+    if (found == queue.end()) {
+      return std::nullopt;
+    }
+    Arrival arrival = std::move(*found);
+    queue.erase(found);
     return arrival;
   }
   std::int64_t size() const { return std::ssize(queue_); }

@@ -12,7 +12,6 @@ namespace orrery {
 ModelledEngine::ModelledEngine(const EngineSettings& settings, const KvLayout& kv,
                                const PricePlan& plan, Recorder* recorder, Distribution* gap_buckets)
     : settings_(settings),
-      kv_(kv),
       plan_(plan),
       recorder_(recorder),
       gap_buckets_(recorder == nullptr ? gap_buckets : nullptr),
@@ -55,6 +54,32 @@ std::optional<Outcome> ModelledEngine::submit(RequestProgress so_far, Time now) 
   return rejection;
 }
 
+std::optional<RequestProgress> ModelledEngine::abort(AttemptId attempt, Time now) {
+  std::optional<RequestProgress> progress;
+  if (std::optional<FrontEnd::Arrival> arrival = front_end_.remove(attempt)) {
+    ranks_.count_unseen_wait(arrival->ready_at, now);
+    progress = std::move(arrival->progress);
+  } else {
+    progress = ranks_.abort(attempt, now, [&](std::size_t rank, SequenceRef sequence) {
+      executor_->forget(rank, sequence);
+    });
+  }
+  if (progress) {
+    // This finds no request, but has the ranks look at what is now free.
+    executor_->stop_fast_forward();
+    end_transfer(attempt, now);
+    if (settings_.role == PoolRole::decode) {
+      progress->prefilled_tokens = static_cast<std::int32_t>(progress->request.input_tokens);
+    }
+  }
+  return progress;
+}
+
+void ModelledEngine::slow_down(std::optional<std::size_t> rank, double factor) {
+  executor_->stop_fast_forward();
+  ranks_.slow_down(rank, factor);
+}
+
 void ModelledEngine::end_transfer(AttemptId attempt, Time at) {
   transfer_ends_.insert(std::ranges::upper_bound(transfer_ends_, at, {}, &TransferEnd::at),
                         {attempt, at});
@@ -90,7 +115,7 @@ std::vector<Request> ModelledEngine::abandon() {
   std::ranges::sort(requests, {}, &Request::id);
   close_books();
   front_end_ = FrontEnd(settings_.api_server_count);
-  ranks_ = Ranks(settings_, kv_);
+  ranks_ = ranks_.restarted();
   executor_ = make_executor();
   transfer_ends_.clear();
   return requests;

@@ -20,6 +20,8 @@ class ModelledEngine final : public Engine {
 
   void stream_tokens() override;
   std::optional<Outcome> submit(RequestProgress so_far, Time now) override;
+  std::optional<RequestProgress> abort(AttemptId attempt, Time now) override;
+  void slow_down(std::optional<std::size_t> rank, double factor) override;
   void end_transfer(AttemptId attempt, Time at) override;
   Request fail_transfer(AttemptId attempt, Time now) override;
   void count_transfer(const Slice& transfer) override;
@@ -55,7 +57,6 @@ class ModelledEngine final : public Engine {
   void pass_boundary(Time now, EngineNews& news);
 
   const EngineSettings& settings_;
-  const KvLayout& kv_;
   const PricePlan& plan_;
   Recorder* recorder_;
   Distribution* gap_buckets_;

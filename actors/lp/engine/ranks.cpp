@@ -13,6 +13,10 @@ std::size_t index_of(Obstacle obstacle) {
 
 /// Ranks that only decode pad their batches to the largest, and wait for the longest contexts.
 void widen(BatchView& widest, const BatchView& decodes) {
+  for (const auto field : {&AdapterWork::adapters, &AdapterWork::tokens, &AdapterWork::gpu_loads,
+                           &AdapterWork::disk_loads}) {
+    widest.lora.*field = std::max(widest.lora.*field, decodes.lora.*field);
+  }
   for (const auto field :
        {&BatchView::decode_requests, &BatchView::decode_context_tokens,
         &BatchView::decode_window_tokens, &BatchView::decode_requests_in_window}) {
@@ -29,16 +33,59 @@ Ranks::Ranks(const EngineSettings& settings, const KvLayout& kv) : settings_(&se
   takes_turns_ = schedulers_[0]->policy().takes_turns(settings);
 }
 
+Ranks Ranks::restarted() const {
+  Ranks fresh(*settings_, schedulers_[0]->kv().layout());
+  fresh.slowdowns_ = slowdowns_;
+  return fresh;
+}
+
 void Ranks::enqueue(FrontEnd::Arrival arrival, Time now) {
-  if (size() > 1) {
+  const std::optional<std::size_t> rank = size() == 1 ? 0 : arrival.progress.request.rank;
+  if (!rank) {
     without_rank_.push_back(std::move(arrival));
     return;
   }
-  // A lone rank may be shown late what arrived behind a request that was waiting already.
-  Waiting one{};
-  one[index_of(schedulers_[0]->obstacle())] = 1;
-  count_waits(one, std::max(arrival.ready_at, composed_at_), now);
-  schedulers_[0]->enqueue(std::move(arrival.progress), arrival.ready_at);
+  count_unseen_wait(arrival.ready_at, now);
+  schedulers_.at(*rank)->enqueue(std::move(arrival.progress), arrival.ready_at);
+}
+
+void Ranks::count_unseen_wait(Time ready_at, Time now) {
+  if (size() == 1 && ready_at < now) {
+    count_wait(schedulers_[0]->obstacle(), std::max(ready_at, composed_at_), now);
+  }
+}
+
+std::optional<RequestProgress> Ranks::abort(
+    AttemptId attempt, Time now, const std::function<void(std::size_t, SequenceRef)>& on_leave) {
+  for (std::size_t rank = 0; rank < size(); ++rank) {
+    Scheduler& scheduler = *schedulers_[rank];
+    const std::int64_t waited = scheduler.waiting_requests();
+    std::list<Sequence> gone = scheduler.abort(attempt);
+    if (gone.empty()) {
+      continue;
+    }
+    on_leave(rank, gone.begin());
+    if (std::int64_t& alike = waiting_[index_of(scheduler.obstacle())];
+        alike > 0 && scheduler.waiting_requests() < waited) {
+      --alike;
+      count_wait(scheduler.obstacle(), composed_at_, now);
+    }
+    RequestProgress& progress = gone.front().progress;
+    // Its first token may be in a step that has not ended.
+    progress.first_token_at = progress.first_token_at < now ? progress.first_token_at : Time();
+    return std::move(progress);
+  }
+  std::optional<FrontEnd::Arrival> arrival = FrontEnd::remove_arrival(without_rank_, attempt);
+  return arrival ? std::optional(std::move(arrival->progress)) : std::nullopt;
+}
+
+void Ranks::slow_down(std::optional<std::size_t> rank, double factor) {
+  slowdowns_.resize(size(), 1);
+  if (rank) {
+    slowdowns_.at(*rank) = factor;
+  } else {
+    std::ranges::fill(slowdowns_, factor);
+  }
 }
 
 void Ranks::deal() {
@@ -108,6 +155,7 @@ EngineCounts Ranks::counts() const {
 void Ranks::count_waits(const Waiting& waiting, Time from, Time until) {
   const std::int64_t waited_us = until.ns() / 1000 - from.ns() / 1000;
   const auto lacking = [&](Obstacle obstacle) { return waiting[index_of(obstacle)] * waited_us; };
+  totals_.adapter_wait_us += lacking(Obstacle::adapter_slots);
   if (settings_->role == PoolRole::decode) {
     totals_.decode_kv_wait_us += lacking(Obstacle::kv_cache);
     totals_.decode_seat_wait_us += lacking(Obstacle::seats) + lacking(Obstacle::token_budget);
@@ -116,6 +164,12 @@ void Ranks::count_waits(const Waiting& waiting, Time from, Time until) {
     totals_.seat_wait_us += lacking(Obstacle::seats);
     totals_.budget_wait_us += lacking(Obstacle::token_budget);
   }
+}
+
+void Ranks::count_wait(Obstacle obstacle, Time from, Time until) {
+  Waiting one{};
+  one[index_of(obstacle)] = 1;
+  count_waits(one, from, until);
 }
 
 bool Ranks::compose(std::size_t lane, Time now, Time start, std::vector<Pull>& pulls) {
@@ -159,26 +213,33 @@ bool Ranks::compose(std::size_t lane, Time now, Time start, std::vector<Pull>& p
 }
 
 BatchView Ranks::slowest_batch(const PricePlan& plan) const {
+  const auto view_of = [&](std::size_t rank) {
+    BatchView view = schedulers_[rank]->batch().view();
+    view.slowdown = slowdown(rank);
+    return view;
+  };
   if (size() == 1) {
-    return schedulers_[0]->batch().view();
+    return view_of(0);
   }
   const Work all = work();
   const std::int64_t group_tokens =
       all.prefill_tokens + all.decode_requests * settings_->tokens_per_decode();
-  // A rank with no work steps too, for its experts' sake, but is never the slowest.
+  // A rank with no work steps too, for its experts' sake, and is as slow as those that decode.
   BatchView slowest{.group_tokens = group_tokens};
-  for (const auto& scheduler : schedulers_) {
-    if (scheduler->batch().prefills.empty()) {
-      widen(slowest, scheduler->batch().decodes);
+  for (std::size_t rank = 0; rank < size(); ++rank) {
+    if (const Batch& batch = schedulers_[rank]->batch(); batch.prefills.empty()) {
+      widen(slowest, batch.decodes);
+      slowest.slowdown = std::max(slowest.slowdown, slowdown(rank));
     }
   }
   if (all.prefill_tokens == 0) {
     return slowest;
   }
   CostTally unused;
-  std::int64_t longest_ns = slowest.decode_requests > 0 ? plan.price_ns(slowest, unused) : -1;
-  for (const auto& scheduler : schedulers_) {
-    BatchView view = scheduler->batch().view();
+  std::int64_t longest_ns =
+      slowest.decode_requests > 0 || slowest.slowdown > 1 ? plan.price_ns(slowest, unused) : -1;
+  for (std::size_t rank = 0; rank < size(); ++rank) {
+    BatchView view = view_of(rank);
     view.group_tokens = group_tokens;
     if (const std::int64_t ns = view.prefills.empty() ? -1 : plan.price_ns(view, unused);
         ns > longest_ns) {

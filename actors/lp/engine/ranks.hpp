@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -16,6 +17,9 @@ class Ranks {
   /// Both must outlive it.
   Ranks(const EngineSettings& settings, const KvLayout& kv);
 
+  /// Ranks that hold nothing, on the same GPUs, which are as slow as before.
+  Ranks restarted() const;
+
   std::size_t size() const { return schedulers_.size(); }
   Scheduler& operator[](std::size_t rank) const { return *schedulers_[rank]; }
   auto begin() const { return schedulers_.begin(); }
@@ -23,6 +27,14 @@ class Ranks {
 
   /// Takes a request that is through the front end. It is seen at `now`.
   void enqueue(FrontEnd::Arrival arrival, Time now);
+  /// A lone rank may be shown late what arrived behind a request that was waiting already. Counts
+  /// the wait of such a request until `now`.
+  void count_unseen_wait(Time ready_at, Time now);
+  /// See `Engine::abort`. It first calls `on_leave` with a request that a scheduler had.
+  std::optional<RequestProgress> abort(
+      AttemptId attempt, Time now, const std::function<void(std::size_t, SequenceRef)>& on_leave);
+  void slow_down(std::optional<std::size_t> rank, double factor);
+  double slowdown(std::size_t rank) const { return slowdowns_.empty() ? 1 : slowdowns_[rank]; }
   bool has_waiting() const;
   /// Adds every request that the ranks are yet to finish, or to hand on.
   void list_requests(std::vector<Request>& requests) const;
@@ -44,17 +56,20 @@ class Ranks {
 
  private:
   /// How many requests the last step left waiting, by obstacle.
-  using Waiting = std::array<std::int64_t, 4>;
+  using Waiting = std::array<std::int64_t, obstacle_count>;
 
   /// Gives the requests that have no rank yet to those that take them.
   void deal();
   /// Null if every rank has `most_requests`.
   Scheduler* next_rank(std::int64_t most_requests);
   void count_waits(const Waiting& waiting, Time from, Time until);
+  void count_wait(Obstacle obstacle, Time from, Time until);
 
   const EngineSettings* settings_;
   std::vector<std::unique_ptr<Scheduler>> schedulers_;
   bool takes_turns_ = false;
+  /// By rank. Empty until one has been slow.
+  std::vector<double> slowdowns_;
   std::deque<FrontEnd::Arrival> without_rank_;
   std::size_t dealt_ = 0;
   Waiting waiting_{};

@@ -152,6 +152,22 @@ constexpr auto setting_keys = std::to_array<SettingKey>({
     {{"batch_wait_max_tokens_ratio", Type::number,
       "the share of the token budget that ends that wait", 0, 1},
      &EngineSettings::batch_wait_max_tokens_ratio},
+    {choice("scheduling_policy", "the order in which requests are served", "fcfs priority"),
+     &EngineSettings::scheduling_policy},
+    {{"enable_lora", Type::boolean, "whether requests may have LoRA adapters"},
+     &EngineSettings::enable_lora},
+    {{"max_loras", Type::integer, "the most LoRA adapters in a step, and on the GPUs", 1, 65535},
+     &EngineSettings::max_loras},
+    {{"max_lora_rank", Type::integer, "the rank of the LoRA adapters", 1, 512},
+     &EngineSettings::max_lora_rank},
+    {{"max_cpu_loras", Type::integer, "LoRA adapters in CPU memory; max_loras by default", 1,
+      0x1p20},
+     &EngineSettings::max_cpu_loras},
+    {choice("scheduler", "whose scheduler runs: Orrery's model, or the installed engine's own code",
+            "modelled real"),
+     &EngineSettings::scheduler},
+    {{"scheduler_cls", Type::text, "the Python class that a real engine takes as its scheduler"},
+     &EngineSettings::scheduler_cls},
     {{"unmodelled", Type::any, "a list of the engine's flags that were set and are not simulated"},
      &EngineSettings::unmodelled},
 });
@@ -256,7 +272,7 @@ EngineSettings read_engine_settings(const Node& document) {
   constexpr auto may_be_null = std::to_array<std::string_view>(
       {"quantization", "num_gpu_blocks_override", "role", "speculative", "kv_offloading_size",
        "capacity_scheduler_policy", "kv_cache_free_gpu_memory_fraction", "max_total_tokens",
-       "unmodelled"});
+       "max_cpu_loras", "scheduler_cls", "unmodelled"});
   for (Key& key : keys) {
     key.required = std::ranges::count(may_be_null, key.name) == 0;
   }

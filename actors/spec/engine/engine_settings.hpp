@@ -140,6 +140,19 @@ struct EngineSettings {
   std::int64_t batch_wait_steps = 0;
   /// The share of the token budget that ends that wait, without data-parallel attention.
   double batch_wait_max_tokens_ratio = 0;
+  /// fcfs, or priority.
+  std::string scheduling_policy = "fcfs";
+  /// Whether requests may have LoRA adapters.
+  bool enable_lora = false;
+  /// The adapters that a rank's GPUs hold, each with room for this rank.
+  std::int64_t max_loras = 1;
+  std::int64_t max_lora_rank = 16;
+  /// As given: see `cpu_loras`.
+  std::optional<std::int64_t> max_cpu_loras;
+  /// Whose scheduler runs: Orrery's (modelled), or the installed engine's own code (real).
+  std::string scheduler = "modelled";
+  /// The Python class that a real engine takes as its scheduler. Empty for the engine's own.
+  std::string scheduler_cls;
   /// The flags of a launch line that Orrery does not tell apart.
   std::vector<std::string> unmodelled;
   /// The scheduling policy that the engine's descriptor names.
@@ -161,6 +174,9 @@ struct EngineSettings {
     return scheduler_rules.rejects_prompts_over_budget && !enable_chunked_prefill &&
            role != PoolRole::decode && input_tokens > max_num_batched_tokens;
   }
+  bool serves_by_priority() const { return scheduling_policy == "priority"; }
+  /// The adapters that a rank keeps in CPU memory, with those that its GPUs hold.
+  std::int64_t cpu_loras() const { return max_cpu_loras.value_or(max_loras); }
   bool has_kv_connector() const { return role != PoolRole::both || kv_offloading_size; }
   /// The GPUs among which one layer's routed experts are divided.
   std::int64_t expert_group_size() const { return tensor_parallel_size * data_parallel_size; }

@@ -17,6 +17,7 @@ constexpr auto scheduler_rule_members = std::to_array<RuleFlag<SchedulerRules>>(
     {"adopts_first_token", &SchedulerRules::adopts_first_token},
     {"adoption_takes_a_step", &SchedulerRules::adoption_takes_a_step},
     {"sends_to_both_pools", &SchedulerRules::sends_to_both_pools},
+    {"own_victim_ends_step", &SchedulerRules::own_victim_ends_step},
 });
 
 }  // namespace

@@ -27,6 +27,9 @@ struct SchedulerRules {
   bool adoption_takes_a_step = false;
   /// Whether both pools get a request at once, so that their front ends work side by side.
   bool sends_to_both_pools = false;
+  /// Whether a request that is preempted for its own blocks keeps those behind it out of the step.
+  /// Only with priorities can there be any.
+  bool own_victim_ends_step = false;
 
   bool operator==(const SchedulerRules&) const = default;
 };

@@ -38,6 +38,8 @@ class Executor {
   virtual void launch_steps(Time now, EngineNews& news) = 0;
   /// The oldest step that was given to the first stage of a pipeline is back from the last.
   virtual void on_step_back(Time /*now*/) {}
+  /// The request has left its rank, and the steps in flight yield nothing for it.
+  virtual void forget(std::size_t rank, SequenceRef sequence) = 0;
 
   // An executor may fast-forward: pass over steps that only decode, without composing them.
   // `intake` is when the ranks will next be given something.

@@ -21,6 +21,13 @@ void PipelinedExecutor::on_step_back(Time now) {
   next_end_ = now;
 }
 
+void PipelinedExecutor::forget(std::size_t rank, SequenceRef sequence) {
+  for (Step& step : in_flight_) {
+    std::erase(step.sampled, sequence);
+    std::erase(step.finishing, std::pair(&parts_.ranks[rank], sequence));
+  }
+}
+
 void PipelinedExecutor::complete_step(Time now, EngineNews& news) {
   Step& step = in_flight_.front();
   for (const auto sequence : step.sampled) {

@@ -18,6 +18,7 @@ class PipelinedExecutor final : public Executor {
   void complete_step(Time now, EngineNews& news) override;
   void launch_steps(Time now, EngineNews& news) override;
   void on_step_back(Time now) override;
+  void forget(std::size_t rank, SequenceRef sequence) override;
   std::vector<const Distribution*> token_gaps() const override { return {&gaps_}; }
   void describe(Node& state) const override { state.set("steps_in_flight", in_flight_.size()); }
 

@@ -40,6 +40,14 @@ void SingleStageExecutor::launch_steps(Time now, EngineNews& news) {
   }
 }
 
+void SingleStageExecutor::forget(std::size_t rank, SequenceRef sequence) {
+  for (Finishing& finishing : finishing_) {
+    std::erase(finishing, std::pair(&parts_.ranks[rank], sequence));
+  }
+  std::erase(first_tokens_, sequence);
+  token_clocks_[rank].forget(sequence);
+}
+
 bool SingleStageExecutor::launch_step(Time now, EngineNews& news) {
   const Ranks& ranks = parts_.ranks;
   const bool has_work = compose_step(0, now, std::max(now, last_end_), news);
@@ -112,7 +120,9 @@ bool SingleStageExecutor::plan_run(Time intake) {
   if (steps == 0) {
     return false;
   }
-  parts_.plan.price_decode_run(scheduler.next_steady_batch(), steps, run_);
+  BatchView batch = scheduler.next_steady_batch();
+  batch.slowdown = parts_.ranks.slowdown(0);
+  parts_.plan.price_decode_run(batch, steps, run_);
   run_end_ = last_end_;
   for (const std::int64_t duration_ns : run_.durations_ns()) {
     run_end_ = run_end_ + Time::from_ns(duration_ns);

@@ -16,6 +16,7 @@ class SingleStageExecutor final : public Executor {
 
   void complete_step(Time now, EngineNews& news) override;
   void launch_steps(Time now, EngineNews& news) override;
+  void forget(std::size_t rank, SequenceRef sequence) override;
   void fast_forward(Time time, Time intake) override;
   void stop_fast_forward() override;
   Time quiet_until(Time intake) override;

@@ -26,6 +26,11 @@ class TokenClock {
 
   /// Notes who starts and stops decoding before the step, even if that is empty.
   void regroup(const Batch& batch);
+  /// The request gets no more tokens.
+  void forget(SequenceRef sequence) {
+    cancel_chunk(sequence);
+    std::erase(latecomers_, sequence);
+  }
   /// Times the tokens of a step that ends at `end`.
   void step(const Batch& batch, Time end);
 

@@ -14,13 +14,16 @@ struct Pull {
 };
 
 /// What the first of the waiting requests lacks.
-enum class Obstacle : std::uint8_t { none, kv_cache, seats, token_budget };
+enum class Obstacle : std::uint8_t { none, kv_cache, seats, token_budget, adapter_slots };
+constexpr std::size_t obstacle_count = 5;
 
 /// One step as the scheduler composed it.
 struct Batch {
-  /// Its decode part.
+  /// Its decode part, and the adapters of the whole.
   BatchView decodes;
   std::vector<PrefillChunk> prefills;
+  /// The request of each of those.
+  std::vector<SequenceRef> prompts;
   /// What the decoding requests gain.
   std::int64_t decoded_tokens = 0;
   /// Tokens whose KV it loads from the CPU.
@@ -62,7 +65,7 @@ struct Batch {
     has_preempted = false;
     prefills.clear();
     pulls.clear();
-    for (auto* list : {&started, &adopted, &interrupted, &prefilled, &finishing}) {
+    for (auto* list : {&prompts, &started, &adopted, &interrupted, &prefilled, &finishing}) {
       list->clear();
     }
   }

@@ -24,6 +24,7 @@ void DecodeSet::count(const Sequence& sequence, std::int64_t sign) {
     in_window_ = {in_window_.count + sign, in_window_.offsets + sign * sequence.decode_offset};
   }
   needs_[slot_of(sequence)] += sign * groups_;
+  adapters_.add(sequence.adapter, sign);
 }
 
 void DecodeSet::join(SequenceRef sequence) {
@@ -72,7 +73,8 @@ BatchView DecodeSet::next_batch() const {
           .decode_context_tokens = all_.context_tokens(step_),
           .decode_window_tokens =
               in_window_.context_tokens(step_) + (all_.count - in_window_.count) * window_tokens_,
-          .decode_requests_in_window = in_window_.count};
+          .decode_requests_in_window = in_window_.count,
+          .lora = adapters_.size() > 0 ? adapters_.work() : AdapterWork()};
 }
 
 std::int64_t DecodeSet::blocks_needed(std::int64_t steps) const {

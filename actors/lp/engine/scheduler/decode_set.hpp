@@ -5,6 +5,7 @@
 #include "base/prefetch.hpp"
 #include "cost/batch_view.hpp"
 #include "cost/memory/kv_layout.hpp"
+#include "lp/engine/scheduler/adapter_slots.hpp"
 #include "lp/engine/scheduler/sequence.hpp"
 
 namespace orrery {
@@ -16,6 +17,8 @@ class DecodeSet {
   explicit DecodeSet(const KvLayout& kv);
 
   std::int64_t size() const { return all_.count; }
+  /// The members that have a LoRA adapter.
+  const AdapterCounts& adapters() const { return adapters_; }
   /// Adds the members to the list, in no useful order.
   void list(std::vector<SequenceRef>& members) const;
 
@@ -89,6 +92,7 @@ class DecodeSet {
   std::size_t slot_ = 0;
   Sums all_;
   Sums in_window_;
+  AdapterCounts adapters_;
 };
 
 }  // namespace orrery

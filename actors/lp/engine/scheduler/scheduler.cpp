@@ -18,10 +18,14 @@ std::int64_t final_tokens_of(const Request& request, PoolRole role) {
 Scheduler::Scheduler(const EngineSettings& settings, const KvLayout& kv)
     : settings_(settings),
       policy_(make_scheduling_policy(settings.policy)),
-      serves_in_order_(policy_->serves_in_order()),
+      by_priority_(settings.serves_by_priority()),
+      serves_in_order_(policy_->serves_in_order() && !by_priority_ && !settings.enable_lora),
       kv_(settings, kv),
       seats_(policy_->seats(settings)),
-      lanes_(settings.pipeline_parallel_size, DecodeSet(kv)) {
+      lanes_(settings.pipeline_parallel_size, DecodeSet(kv)),
+      waiting_(by_priority_, settings.enable_lora),
+      received_(by_priority_, settings.enable_lora),
+      slots_(settings.max_loras, settings.cpu_loras()) {
   decoding_ = lanes_.data();
 }
 
@@ -43,22 +47,26 @@ std::optional<Outcome> Scheduler::rejection(const Request& request) const {
 }
 
 void Scheduler::enqueue(RequestProgress so_far, Time now) {
+  std::list<Sequence> fresh;
   Sequence& sequence =
-      waiting_.emplace_back(Sequence{.progress = std::move(so_far), .queued_at = now});
+      fresh.emplace_back(Sequence{.progress = std::move(so_far), .queued_at = now});
   sequence.known_tokens = sequence.request().input_tokens;
   sequence.final_tokens = final_tokens_of(sequence.request(), settings_.role);
+  sequence.adapter = settings_.enable_lora ? sequence.request().adapter : 0;
+  sequence.place.priority = by_priority_ ? sequence.request().priority : 0;
   input_tokens_ += sequence.known_tokens;
+  waiting_.put(fresh, fresh.begin(), End::back);
 }
 
 std::int64_t Scheduler::requests() const {
-  return std::ssize(waiting_) + holders() -
+  return waiting_.size() + holders() -
          (settings_.role == PoolRole::prefill ? std::ssize(in_transfer_) : 0);
 }
 
 bool Scheduler::has_seat_for_head() const {
   // Where the requests in transfer are limited, one may ask for its KV while every seat is taken.
   const bool asks_ahead = seats_.with_transfers < Seats().with_transfers;
-  return has_waiting() && ((asks_ahead && awaits_kv(head())) || has_seat()) &&
+  return waiting_.has_first(slots_) && ((asks_ahead && awaits_kv(head())) || has_seat()) &&
          (holders() < seats_.with_transfers || head().admission > 0);
 }
 
@@ -77,7 +85,8 @@ void Scheduler::add_outlook(std::size_t lane, RanksOutlook& outlook) {
   }
   ++outlook.with_prompts;
   std::int64_t tokens = 0;
-  for (auto next = waiting_.begin(); next != waiting_.end() && tokens < budget; ++next) {
+  for (auto next = waiting_.all().begin(); next != waiting_.all().end() && tokens < budget;
+       ++next) {
     tokens += next->known_tokens;
   }
   outlook.prompt_tokens += std::min(tokens, budget);
@@ -94,12 +103,9 @@ const Batch& Scheduler::compose(std::size_t lane, Turn turn) {
   kv_.start_step();
   adopt_received(lane);
   policy_->fill_batch(*this);
-  if (batch_.has_preempted) {
-    obstacle_ = Obstacle::kv_cache;
-  } else if (!received_.empty() || (has_waiting() && !has_seat_for_head())) {
-    obstacle_ = Obstacle::seats;
-  } else if (!has_waiting() || turn == Turn::prompts_wait) {
-    obstacle_ = Obstacle::none;
+  obstacle_ = find_obstacle();
+  if (settings_.enable_lora) {
+    load_adapters();
   }
   batch_.stalled_requests = batch_.decodes.decode_requests == 0 ? decoding_->size() : 0;
   prefilling_ -= std::ssize(batch_.prefilled);
@@ -117,6 +123,30 @@ const Batch& Scheduler::compose(std::size_t lane, Turn turn) {
     std::ranges::sort(batch_.finishing, {}, [](SequenceRef done) { return done->admission; });
   }
   return batch_;
+}
+
+Obstacle Scheduler::find_obstacle() const {
+  if (batch_.has_preempted) {
+    return Obstacle::kv_cache;
+  }
+  if (const SequenceQueue& next = received_.empty() ? waiting_ : received_;
+      !next.empty() && !next.has_first(slots_) && has_seat()) {
+    return Obstacle::adapter_slots;
+  }
+  if (!received_.empty() || (has_waiting() && !has_seat_for_head())) {
+    return Obstacle::seats;
+  }
+  return !has_waiting() || turn_ == Turn::prompts_wait ? Obstacle::none : obstacle_;
+}
+
+void Scheduler::load_adapters() {
+  for (const auto sequence : batch_.prompts) {
+    step_adapters_.add(sequence->adapter, sequence->last_chunk.new_tokens);
+  }
+  const AdapterWork work = slots_.load(std::exchange(step_adapters_, {}));
+  batch_.decodes.lora = work;
+  totals_.adapter_gpu_loads += work.gpu_loads;
+  totals_.adapter_disk_loads += work.disk_loads;
 }
 
 std::list<Sequence>& Scheduler::running() {
@@ -189,8 +219,9 @@ SequenceRef Scheduler::first_prefilling() {
 void Scheduler::continue_running(std::int64_t& budget) {
   const std::int64_t gain = next_gain();
   auto sequence = first_prefilling();
-  // Mostly, those that decode come first and all have room, so they need no visit.
-  const bool decodes_in_bulk = !kv_.slides() &&
+  // Mostly, those that decode come first and all have room, so they need no visit. But with
+  // priorities, a prompt may take one of them out of the step again.
+  const bool decodes_in_bulk = !kv_.slides() && !(by_priority_ && prefilling_ > 0) &&
                                std::distance(sequence, running_.end()) == prefilling_ &&
                                decoding_->blocks_needed(gain) <= kv_.free_blocks();
   if (decodes_in_bulk) {
@@ -199,13 +230,14 @@ void Scheduler::continue_running(std::int64_t& budget) {
   } else {
     sequence = running_.begin();
   }
-  for (; sequence != running_.end(); ++sequence) {
+  for (auto next = sequence; sequence != running_.end(); sequence = next) {
+    next = std::next(sequence);
     if (decodes_now(*sequence) && budget >= tokens_per_decode()) {
       const std::int64_t computed = decoding_->computed_tokens(*sequence);
-      if (!make_room(sequence, computed, std::min(computed + gain, sequence->final_tokens - 1))) {
-        break;
+      const std::int64_t tokens = std::min(computed + gain, sequence->final_tokens - 1);
+      if (make_room(sequence, computed, tokens, next, budget)) {
+        budget -= tokens_per_decode();
       }
-      budget -= tokens_per_decode();
     } else if (decodes_now(*sequence)) {
       // A prompt ahead of it took the budget. It catches up as a prompt with one token left.
       decoding_->leave(sequence);
@@ -217,10 +249,7 @@ void Scheduler::continue_running(std::int64_t& budget) {
       const std::int64_t computed = sequence->computed_tokens;
       const std::int64_t chunk =
           next_chunk(*sequence, computed, sequence->shared_prefix_tokens, budget);
-      if (chunk > 0) {
-        if (!make_room(sequence, computed, computed + chunk)) {
-          break;
-        }
+      if (chunk > 0 && make_room(sequence, computed, computed + chunk, next, budget)) {
         prefill(sequence, chunk, budget);
       }
     }
@@ -238,7 +267,8 @@ void Scheduler::continue_prompts(std::int64_t& budget) {
   }
 }
 
-bool Scheduler::make_room(SequenceRef sequence, std::int64_t computed, std::int64_t tokens) {
+bool Scheduler::make_room(SequenceRef sequence, std::int64_t computed, std::int64_t tokens,
+                          SequenceRef& next, std::int64_t& budget) {
   if (tokens <= sequence->blocks.steady_until_tokens) {
     return true;
   }
@@ -249,9 +279,12 @@ bool Scheduler::make_room(SequenceRef sequence, std::int64_t computed, std::int6
                                                            : 1;
   kv_.slide(sequence->request(), sequence->blocks, computed - in_flight);
   while (kv_.blocks_to_grow(sequence->blocks, computed, tokens) > kv_.free_blocks()) {
-    const bool is_own_victim = &running_.back() == &*sequence;
-    preempt_last();
-    if (is_own_victim) {
+    const auto loser = victim();
+    next = loser == next ? std::next(next) : next;
+    preempt(loser, unschedule(loser, *sequence, budget), End::front);
+    if (loser == sequence) {
+      budget =
+          settings_.scheduler_rules.own_victim_ends_step && next != running_.end() ? 0 : budget;
       // With the whole cache to itself, it is worth another try only if it got further this time.
       if (running_.empty() && in_transfer_.empty() && received_.empty()) {
         sequence->is_stuck = computed <= std::exchange(sequence->tokens_reached_alone, computed);
@@ -267,6 +300,9 @@ void Scheduler::decode(std::int64_t gain, bool allocates) {
   batch_.decodes = decoding_->next_batch();
   if (decoding_->size() == 0) {
     return;
+  }
+  for (const auto& [adapter, requests] : decoding_->adapters()) {
+    step_adapters_.add(adapter, requests * tokens_per_decode());
   }
   ++decode_steps_;
   ++decoding_->engine_steps;
@@ -321,16 +357,18 @@ bool Scheduler::admit_head(std::int64_t& budget, Room room) {
     obstacle_ = plan.obstacle;
     return false;
   }
-  const auto sequence = waiting_.begin();
+  const bool pulls = awaits_kv(head());
+  const bool is_new = head().admission == 0;
+  const auto sequence =
+      pulls ? waiting_.take(waiting_.first(slots_), in_transfer_) : seat(waiting_);
   const std::int64_t hit = plan.hit.tokens;
   const std::int64_t loaded =
       kv_.admit(sequence->blocks, plan.hit, plan.computed_tokens, plan.room_tokens);
   final_blocks_ += final_blocks(*sequence);
   sequence->computed_tokens = plan.computed_tokens;
   sequence->shared_prefix_tokens = plan.hit.shared_prefix_tokens;
-  const bool pulls = awaits_kv(*sequence);
   // As in vLLM, what a preempted request finds of its own counts as no hit.
-  if (sequence->admission == 0) {
+  if (is_new) {
     batch_.started.push_back(sequence);
     sequence->progress.cached_tokens += pulls ? 0 : hit;
     totals_.prompt_tokens += sequence->known_tokens;
@@ -342,20 +380,17 @@ bool Scheduler::admit_head(std::int64_t& budget, Room room) {
     // What was on the CPU comes with the rest.
     batch_.pulls.push_back(
         {sequence->request().attempt_id(), sequence->known_tokens - hit + loaded});
-    in_transfer_.splice(in_transfer_.end(), waiting_, sequence);
     in_transfer_by_id_[sequence->request().attempt_id()] = sequence;
   } else {
     batch_.loaded_tokens += loaded;
-    start(waiting_, plan.chunk_tokens, budget);
+    start(sequence, plan.chunk_tokens, budget);
   }
   return true;
 }
 
 void Scheduler::adopt_received(std::size_t lane) {
   while (can_adopt_received()) {
-    const auto sequence = received_.begin();
-    running_.splice(running_.end(), received_, sequence);
-    sequence->admission = ++admissions_;
+    const auto sequence = seat(received_);
     sequence->computed_tokens = sequence->known_tokens++;
     sequence->last_chunk = {0, sequence->computed_tokens};
     sequence->lane = static_cast<std::uint32_t>(lane);
@@ -368,14 +403,18 @@ void Scheduler::adopt_received(std::size_t lane) {
 
 void Scheduler::start_received(std::int64_t& budget) {
   while (budget > 0 && can_start_received() && !can_adopt_received()) {
-    start(received_, 1, budget);
+    start(seat(received_), 1, budget);
   }
 }
 
-void Scheduler::start(std::list<Sequence>& from, std::int64_t tokens, std::int64_t& budget) {
-  const auto sequence = from.begin();
-  running_.splice(running_.end(), from, sequence);
+SequenceRef Scheduler::seat(SequenceQueue& from) {
+  const auto sequence = from.take(from.first(slots_), running_);
   sequence->admission = ++admissions_;
+  slots_.running.add(sequence->adapter, 1);
+  return sequence;
+}
+
+void Scheduler::start(SequenceRef sequence, std::int64_t tokens, std::int64_t& budget) {
   sequence->phase = Phase::prefilling;
   ++prefilling_;
   prefill(sequence, tokens, budget);
@@ -384,6 +423,7 @@ void Scheduler::start(std::list<Sequence>& from, std::int64_t tokens, std::int64
 void Scheduler::prefill(SequenceRef sequence, std::int64_t tokens, std::int64_t& budget) {
   sequence->last_chunk = {tokens, sequence->computed_tokens};
   batch_.prefills.push_back(sequence->last_chunk);
+  batch_.prompts.push_back(sequence);
   budget -= tokens;
   sequence->computed_tokens += tokens;
   kv_.publish(sequence->request(), sequence->blocks, sequence->computed_tokens);
@@ -392,29 +432,60 @@ void Scheduler::prefill(SequenceRef sequence, std::int64_t tokens, std::int64_t&
   }
 }
 
-void Scheduler::preempt_last() {
-  const auto victim = std::prev(running_.end());
-  const std::int64_t computed = victim->phase == Phase::decoding
-                                    ? lanes_[victim->lane].computed_tokens(*victim)
-                                    : victim->computed_tokens;
+SequenceRef Scheduler::victim() {
+  return by_priority_ ? std::ranges::max_element(running_, {}, &Sequence::place)
+                      : std::prev(running_.end());
+}
+
+std::int64_t Scheduler::cached_tokens_of(const Sequence& sequence) const {
+  const std::int64_t computed = sequence.phase == Phase::decoding
+                                    ? lanes_[sequence.lane].computed_tokens(sequence)
+                                    : sequence.computed_tokens;
   // Under async scheduling a step decodes a token that is not known when the step is composed.
   // So the block that it fills cannot have been given its name.
-  const bool is_ahead = settings_.async_scheduling &&
-                        computed > victim->last_chunk.cached_tokens + victim->last_chunk.new_tokens;
-  preempt(victim, computed - (is_ahead ? 1 : 0), End::front);
+  const PrefillChunk& chunk = sequence.last_chunk;
+  const bool is_ahead =
+      settings_.async_scheduling && computed > chunk.cached_tokens + chunk.new_tokens;
+  return computed - (is_ahead ? 1 : 0);
+}
+
+std::int64_t Scheduler::unschedule(SequenceRef victim, const Sequence& needy,
+                                   std::int64_t& budget) {
+  // As in vLLM, a block has its name from when it is scheduled, even if it is never computed.
+  if (decodes_now(*victim) && victim->admission < needy.admission) {
+    budget += tokens_per_decode();
+    return decoding_->computed_tokens(*victim) + (settings_.async_scheduling ? 0 : 1);
+  }
+  if (const auto own = std::ranges::find(batch_.prompts, victim); own != batch_.prompts.end()) {
+    budget += victim->last_chunk.new_tokens;
+    batch_.prefills.erase(batch_.prefills.begin() + (own - batch_.prompts.begin()));
+    batch_.prompts.erase(own);
+    std::erase(batch_.prefilled, victim);
+  }
+  return cached_tokens_of(*victim);
+}
+
+void Scheduler::stop(SequenceRef sequence) {
+  if (sequence->phase == Phase::decoding) {
+    lanes_[sequence->lane].leave(sequence);
+  }
+  prefilling_ -= sequence->phase == Phase::prefilling ? 1 : 0;
+  slots_.running.add(sequence->adapter, -1);
 }
 
 void Scheduler::preempt(SequenceRef victim, std::int64_t cached_tokens, End end) {
   if (victim->phase == Phase::decoding) {
-    lanes_[victim->lane].leave(victim);
     batch_.interrupted.push_back(victim);
   }
-  prefilling_ -= victim->phase == Phase::prefilling ? 1 : 0;
+  stop(victim);
   const bool returns = victim->phase != Phase::finishing;
   release(*victim, cached_tokens, returns);
   victim->phase = returns ? Phase::waiting : Phase::evicted;
-  std::list<Sequence>& queue = returns ? waiting_ : evicted_;
-  queue.splice(end == End::front ? queue.begin() : queue.end(), running_, victim);
+  if (returns) {
+    waiting_.put(running_, victim, end);
+  } else {
+    evicted_.splice(evicted_.end(), running_, victim);
+  }
   ++victim->progress.preemptions;
   ++totals_.preemptions;
   batch_.has_preempted = true;
@@ -428,6 +499,7 @@ void Scheduler::release(Sequence& sequence, std::int64_t cached_tokens, bool ret
 
 RequestProgress Scheduler::retire(SequenceRef sequence) {
   std::list<Sequence>& home = sequence->phase == Phase::evicted ? evicted_ : running_;
+  slots_.running.add(sequence->adapter, &home == &running_ ? -1 : 0);
   input_tokens_ -= sequence->request().input_tokens;
   // What is not yet accounted for, of its time here before its first token.
   auto& parts = sequence->progress.ttft_parts;
@@ -449,6 +521,39 @@ RequestProgress Scheduler::retire(SequenceRef sequence) {
   return ending;
 }
 
+std::list<Sequence> Scheduler::abort(AttemptId attempt) {
+  const auto is_it = [&](const Sequence& one) { return one.request().attempt_id() == attempt; };
+  std::list<Sequence> gone;
+  std::int64_t cached_tokens = 0;
+  if (const auto runs = std::ranges::find_if(running_, is_it); runs != running_.end()) {
+    cached_tokens = cached_tokens_of(*runs);
+    stop(runs);
+    gone.splice(gone.end(), running_, runs);
+  } else if (const auto ends = std::ranges::find_if(evicted_, is_it); ends != evicted_.end()) {
+    gone.splice(gone.end(), evicted_, ends);
+  } else if (settings_.role == PoolRole::decode && in_transfer_by_id_.contains(attempt)) {
+    gone.splice(gone.end(), in_transfer_, in_transfer_by_id_.extract(attempt).mapped());
+  }
+  for (SequenceQueue* queue : {&received_, &waiting_}) {
+    const auto waits =
+        gone.empty() ? std::ranges::find_if(queue->all(), is_it) : queue->all().end();
+    if (waits != queue->all().end()) {
+      queue->take(waits, gone);
+    }
+  }
+  for (Sequence& sequence : gone) {
+    const std::int64_t input = sequence.request().input_tokens;
+    const std::int64_t generated = sequence.known_tokens - input;
+    sequence.progress.generated_tokens = static_cast<std::int32_t>(generated);
+    sequence.progress.prefilled_tokens =
+        static_cast<std::int32_t>(generated > 0 ? input : sequence.computed_tokens);
+    input_tokens_ -= input;
+    release(sequence, cached_tokens);
+    policy_->on_room_freed(*this);
+  }
+  return gone;
+}
+
 void Scheduler::end_transfer(AttemptId attempt, Time at) {
   const auto found = in_transfer_by_id_.extract(attempt);
   if (!found) {
@@ -460,7 +565,7 @@ void Scheduler::end_transfer(AttemptId attempt, Time at) {
     in_transfer_.erase(sequence);
   } else {
     sequence->progress.ttft_parts[ttft_part::kv_transfer] = at - sequence->started_at;
-    received_.splice(received_.end(), in_transfer_, sequence);
+    received_.put(in_transfer_, sequence, by_priority_ ? End::front : End::back);
   }
   policy_->on_room_freed(*this);
 }
@@ -487,11 +592,8 @@ bool Scheduler::unblock(std::vector<RequestProgress>& ended) {
     return false;
   }
   if (!batch_.has_preempted) {
-    release(waiting_.front(), head().computed_tokens);
     ended.push_back({head().request(), Outcome::exceeds_kv_cache});
-    input_tokens_ -= head().request().input_tokens;
-    waiting_.pop_front();
-    policy_->on_room_freed(*this);
+    abort(head().request().attempt_id());
   }
   return true;
 }
@@ -506,7 +608,8 @@ void Scheduler::list_sampled(std::vector<SequenceRef>& sampled) const {
 }
 
 void Scheduler::list_requests(std::vector<Request>& requests) const {
-  for (const auto* queue : {&waiting_, &running_, &evicted_, &in_transfer_, &received_}) {
+  for (const auto* queue :
+       {&waiting_.all(), &running_, &evicted_, &in_transfer_, &received_.all()}) {
     if (queue == &in_transfer_ && settings_.role == PoolRole::prefill) {
       continue;
     }
@@ -551,7 +654,7 @@ Node Scheduler::describe() const {
     return shown;
   };
   return Node::map({{"first_running", first_of(running_)},
-                    {"first_waiting", first_of(waiting_)},
+                    {"first_waiting", first_of(waiting_.all())},
                     {"running", running_.size()},
                     {"waiting", waiting_.size()},
                     {"kv_blocks", kv_.layout().blocks},
@@ -577,7 +680,10 @@ void Scheduler::skip(std::int64_t steps) {
   for (std::int64_t step = 0; kv_.slides() && step < steps; ++step) {
     for (auto sequence = running_.begin(); sequence != running_.end(); ++sequence) {
       const std::int64_t computed = decoding_->computed_tokens(*sequence) + step;
-      make_room(sequence, computed, computed + 1);
+      // There are blocks for all, so nobody is preempted.
+      auto next = sequence;
+      std::int64_t budget = 0;
+      make_room(sequence, computed, computed + 1, next, budget);
     }
   }
   totals_.generated_tokens += steps * decoding_->size();

@@ -8,6 +8,7 @@
 #include "lp/engine/policies/policy.hpp"
 #include "lp/engine/scheduler/batch.hpp"
 #include "lp/engine/scheduler/decode_set.hpp"
+#include "lp/engine/scheduler/sequence_queue.hpp"
 #include "lp/engine_counts.hpp"
 
 namespace orrery {
@@ -19,7 +20,7 @@ class Scheduler {
   /// What a request gets blocks for when it is admitted.
   enum class Room : std::uint8_t { chunk, prompt };
   /// Of the waiting queue.
-  enum class End : std::uint8_t { front, back };
+  using End = SequenceQueue::End;
 
   /// `settings` and `kv` must outlive the scheduler.
   Scheduler(const EngineSettings& settings, const KvLayout& kv);
@@ -50,6 +51,8 @@ class Scheduler {
   /// Frees what a finishing request holds, once its step has ended. In a prefill pool it keeps
   /// its blocks until `end_transfer`.
   RequestProgress retire(SequenceRef sequence);
+  /// Frees a request that it is yet to finish, and returns it. Empty if there is no such request.
+  std::list<Sequence> abort(AttemptId attempt);
   /// The request's KV has moved out of a prefill pool or into a decode pool. Does nothing if the
   /// request is not here.
   void end_transfer(AttemptId attempt, Time at);
@@ -81,7 +84,8 @@ class Scheduler {
   const EngineSettings& settings() const { return settings_; }
   const KvManager& kv() const { return kv_; }
   const Batch& batch() const { return batch_; }
-  const Sequence& head() const { return waiting_.front(); }
+  /// The first waiting request whose LoRA adapter has a slot. See `has_seat_for_head`.
+  const Sequence& head() const { return *waiting_.first(slots_); }
   KvManager::Hit hit_of_head() const {
     return kv_.look_up(head().request(), head().blocks, head().known_tokens);
   }
@@ -90,10 +94,10 @@ class Scheduler {
   std::int64_t running_requests() const { return std::ssize(running_); }
   /// All that hold blocks: those, and the ones whose KV moves or has arrived.
   std::array<const std::list<Sequence>*, 3> holder_lists() {
-    return {&running(), &in_transfer_, &received_};
+    return {&running(), &in_transfer_, &received_.all()};
   }
   std::int64_t holders() const {
-    return running_requests() + std::ssize(in_transfer_) + std::ssize(received_);
+    return running_requests() + std::ssize(in_transfer_) + received_.size();
   }
   /// What a request holds with its last token, if it shares nothing; and the sum over the holders.
   std::int64_t final_blocks(const Sequence& sequence) const {
@@ -116,7 +120,7 @@ class Scheduler {
   bool has_blocks_for_decoding() const;
 
   /// Schedules the running requests in order of admission, while there is budget. For one that
-  /// lacks blocks, it preempts from the end of that order.
+  /// lacks blocks, it preempts the last of them or, with priorities, the least urgent.
   void continue_running(std::int64_t& budget);
   /// Schedules only the prompts that are part-way, which have their blocks already.
   void continue_prompts(std::int64_t& budget);
@@ -143,14 +147,14 @@ class Scheduler {
   };
 
   bool has_seat() const { return running_requests() < seats_.running; }
-  bool can_start_received() const { return !received_.empty() && has_seat(); }
+  bool can_start_received() const { return received_.has_first(slots_) && has_seat(); }
   bool awaits_kv(const Sequence& sequence) const {
     return sequence.admission == 0 && settings_.role == PoolRole::decode;
   }
   /// One that has only its first token to give needs a step in which to end.
   bool can_adopt_received() const {
     return can_start_received() && settings_.scheduler_rules.adopts_first_token &&
-           received_.front().request().output_tokens > 1;
+           received_.first(slots_)->request().output_tokens > 1;
   }
   void adopt_received(std::size_t lane);
   std::int64_t tokens_per_decode() const { return settings_.tokens_per_decode(); }
@@ -162,18 +166,34 @@ class Scheduler {
   Admission plan_admission(std::int64_t budget, Room room) const;
   /// The first running request that is part-way through its prompt, or else the end.
   SequenceRef first_prefilling();
-  /// Gives a running request room for `tokens`. Returns false if it was preempted itself.
-  bool make_room(SequenceRef sequence, std::int64_t computed, std::int64_t tokens);
-  void preempt_last();
+  /// Gives a running request room for `tokens`, and moves `next` to the request after it. Returns
+  /// false if it was preempted itself. A victim that was in the step gives its budget back.
+  bool make_room(SequenceRef sequence, std::int64_t computed, std::int64_t tokens,
+                 SequenceRef& next, std::int64_t& budget);
+  /// Who gives up its blocks when a running request lacks some.
+  SequenceRef victim();
+  /// Takes a victim out of the step being composed, in which it came before `needy`, if it is
+  /// there. Returns how many of its tokens stay in the cache.
+  std::int64_t unschedule(SequenceRef victim, const Sequence& needy, std::int64_t& budget);
+  /// How many of a running request's tokens others can hit, if it leaves between two steps.
+  std::int64_t cached_tokens_of(const Sequence& sequence) const;
+  /// Takes a request out of the counts of those that run, but leaves it in their list.
+  void stop(SequenceRef sequence);
   /// Frees a request's blocks, if it has any. See `KvManager::release`.
   void release(Sequence& sequence, std::int64_t cached_tokens, bool returns = false);
   void prefill(SequenceRef sequence, std::int64_t tokens, std::int64_t& budget);
-  void start(std::list<Sequence>& from, std::int64_t tokens, std::int64_t& budget);
+  /// Moves the first request of a queue to those that run.
+  SequenceRef seat(SequenceQueue& from);
+  void start(SequenceRef sequence, std::int64_t tokens, std::int64_t& budget);
+  /// Counts the adapters of the step's prompts, and loads those of the whole step.
+  void load_adapters();
+  Obstacle find_obstacle() const;
   /// Adds the decoding requests to the batch.
   void decode(std::int64_t gain, bool allocates);
 
   const EngineSettings& settings_;
   std::unique_ptr<SchedulingPolicy> policy_;
+  bool by_priority_;
   bool serves_in_order_;
   KvManager kv_;
   Seats seats_;
@@ -185,7 +205,7 @@ class Scheduler {
   /// The lane of the step being composed.
   DecodeSet* decoding_ = nullptr;
   std::int64_t decode_steps_ = 0;
-  std::list<Sequence> waiting_;
+  SequenceQueue waiting_;
   std::list<Sequence> running_;
   /// How many of the running requests are in that phase.
   std::int64_t prefilling_ = 0;
@@ -193,7 +213,10 @@ class Scheduler {
   /// They hold blocks but no seat, while their KV is on its way in or out.
   std::list<Sequence> in_transfer_;
   std::map<AttemptId, SequenceRef> in_transfer_by_id_;
-  std::list<Sequence> received_;
+  SequenceQueue received_;
+  AdapterSlots slots_;
+  /// The tokens of each adapter in the step being composed.
+  AdapterCounts step_adapters_;
   Batch batch_;
   std::uint64_t admissions_ = 0;
   EngineTotals totals_;

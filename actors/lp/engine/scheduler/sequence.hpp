@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <list>
 
@@ -8,6 +9,15 @@
 #include "lp/message.hpp"
 
 namespace orrery {
+
+/// Where a request stands among those that wait. The least goes first.
+struct Place {
+  /// Zero, unless the scheduler serves by priority.
+  std::int64_t priority = 0;
+  std::int64_t ticket = 0;
+
+  auto operator<=>(const Place&) const = default;
+};
 
 /// A request inside an engine.
 // NOLINTNEXTLINE(bugprone-exception-escape): a small_vector allocates nothing when it is moved.
@@ -42,10 +52,13 @@ struct Sequence {
   /// Whether it ran out of blocks twice with the cache to itself, and got no further the second
   /// time.
   bool is_stuck = false;
+  /// The request's, if the engine has LoRA slots.
+  std::uint16_t adapter = 0;
   std::uint32_t lane = 0;
   std::int64_t tokens_reached_alone = 0;
   /// Counts admissions to the engine from 1, so it orders the running requests.
   std::uint64_t admission = 0;
+  Place place;
 
   Time queued_at;
   /// When it was first scheduled.
