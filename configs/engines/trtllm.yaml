@@ -58,6 +58,7 @@ startup_rules:
   # Keys of other engines.
   - {when: {scheduler_recv_interval: {from: 2}}, key: scheduler_recv_interval, refusal: is no setting of TensorRT-LLM, remedy: Remove the key.}
   - {when: {max_prefill_tokens: {from: 1}}, key: max_prefill_tokens, refusal: is no setting of TensorRT-LLM, remedy: Remove the key.}
+  - {when: {priority_preemption_threshold: {not: ""}}, key: priority_preemption_threshold, refusal: is no setting of TensorRT-LLM, remedy: Remove the key.}
   - {when: {enable_mixed_chunk: true}, key: enable_mixed_chunk, refusal: is no setting of TensorRT-LLM, remedy: Remove the key.}
   - {when: {num_reserved_decode_tokens: {from: 1}}, key: num_reserved_decode_tokens, refusal: is no setting of TensorRT-LLM, remedy: Remove the key.}
   - {when: {long_prefill_token_threshold: {from: 1}}, key: long_prefill_token_threshold, refusal: is no setting of TensorRT-LLM, remedy: Remove the key.}

@@ -119,6 +119,7 @@ startup_rules:
   - {when: {batch_wait_steps: {from: 1}}, key: batch_wait_steps, refusal: is no setting of vLLM, remedy: Remove the key.}
   - {when: {scheduler_recv_interval: {from: 2}}, key: scheduler_recv_interval, refusal: is no setting of vLLM, remedy: Remove the key.}
   - {when: {max_prefill_tokens: {from: 1}}, key: max_prefill_tokens, refusal: is no setting of vLLM, remedy: Remove the key.}
+  - {when: {priority_preemption_threshold: {not: ""}}, key: priority_preemption_threshold, refusal: is no setting of vLLM, remedy: Remove the key.}
   - {when: {enable_mixed_chunk: true}, key: enable_mixed_chunk, refusal: is no setting of vLLM, remedy: Remove the key.}
   - {when: {num_reserved_decode_tokens: {from: 1}}, key: num_reserved_decode_tokens, refusal: is no setting of vLLM, remedy: Remove the key.}
   - {when: {prefill_delay_steps: {from: 1}}, key: prefill_delay_steps, refusal: is no setting of vLLM, remedy: Remove the key.}

@@ -63,6 +63,7 @@ prefill_delay_steps: 0
 batch_wait_steps: 0
 batch_wait_max_tokens_ratio: 0
 scheduling_policy: fcfs
+priority_preemption_threshold: ~
 enable_lora: false
 max_loras: 1
 max_lora_rank: 16

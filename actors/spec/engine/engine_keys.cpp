@@ -154,6 +154,10 @@ constexpr auto setting_keys = std::to_array<SettingKey>({
      &EngineSettings::batch_wait_max_tokens_ratio},
     {choice("scheduling_policy", "the order in which requests are served", "fcfs priority"),
      &EngineSettings::scheduling_policy},
+    {{"priority_preemption_threshold", Type::integer,
+      "in SGLang, a request takes the seat of one whose priority is larger by more than this", 0,
+      0x1p32},
+     &EngineSettings::priority_preemption_threshold},
     {{"enable_lora", Type::boolean, "whether requests may have LoRA adapters"},
      &EngineSettings::enable_lora},
     {{"max_loras", Type::integer, "the most LoRA adapters in a step, and on the GPUs", 1, 65535},
@@ -272,7 +276,7 @@ EngineSettings read_engine_settings(const Node& document) {
   constexpr auto may_be_null = std::to_array<std::string_view>(
       {"quantization", "num_gpu_blocks_override", "role", "speculative", "kv_offloading_size",
        "capacity_scheduler_policy", "kv_cache_free_gpu_memory_fraction", "max_total_tokens",
-       "max_cpu_loras", "scheduler_cls", "unmodelled"});
+       "max_cpu_loras", "priority_preemption_threshold", "scheduler_cls", "unmodelled"});
   for (Key& key : keys) {
     key.required = std::ranges::count(may_be_null, key.name) == 0;
   }

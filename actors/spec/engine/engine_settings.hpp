@@ -142,6 +142,8 @@ struct EngineSettings {
   double batch_wait_max_tokens_ratio = 0;
   /// fcfs, or priority.
   std::string scheduling_policy = "fcfs";
+  /// In SGLang, a request takes the seat of one whose priority is larger by more than this.
+  std::optional<std::int64_t> priority_preemption_threshold;
   /// Whether requests may have LoRA adapters.
   bool enable_lora = false;
   /// The adapters that a rank's GPUs hold, each with room for this rank.

@@ -20,6 +20,12 @@ struct KvRules {
   bool caps_window_at_admission = false;
   /// Whether two requests that compute the same block each keep their own.
   bool keeps_duplicate_blocks = false;
+  /// Whether only the newest of those can be found. If not, the oldest is found first.
+  bool hides_older_duplicates = false;
+  /// Whether a request can hit blocks that its own step computes for another.
+  bool shares_blocks_within_step = true;
+  /// Whether cached prefixes are a radix tree, of which whole leaves are evicted.
+  bool keeps_radix_tree = false;
   /// Whether a block that is not full is reused before any that could still be hit.
   bool reuses_partial_blocks_first = false;
   /// Whether a hit gives up its last block when there are drafts, for the drafter's input.

@@ -10,6 +10,9 @@ namespace {
 constexpr auto scheduler_rule_members = std::to_array<RuleFlag<SchedulerRules>>({
     {"rejects_prompts_over_budget", &SchedulerRules::rejects_prompts_over_budget},
     {"cuts_chunks_at_blocks", &SchedulerRules::cuts_chunks_at_blocks},
+    {"projects_decodes", &SchedulerRules::projects_decodes},
+    {"defers_output", &SchedulerRules::defers_output},
+    {"resumes_after_prompt", &SchedulerRules::resumes_after_prompt},
     {"launches_in_scheduler_thread", &SchedulerRules::launches_in_scheduler_thread},
     {"streams_by_steps", &SchedulerRules::streams_by_steps},
     {"ranks_share_queue", &SchedulerRules::ranks_share_queue},

@@ -12,6 +12,12 @@ struct SchedulerRules {
   bool rejects_prompts_over_budget = false;
   /// Whether a prompt is cut only where a KV block ends.
   bool cuts_chunks_at_blocks = false;
+  /// Whether SGLang admits by the peak that the cache will reach. If not, it keeps a reserve.
+  bool projects_decodes = false;
+  /// Whether the scheduler learns of a token only from the next step that samples any.
+  bool defers_output = false;
+  /// Whether a preempted request decodes again once a chunk has reached the end of its prompt.
+  bool resumes_after_prompt = false;
   /// Whether the scheduler's own thread launches the kernels, and does nothing else meanwhile.
   bool launches_in_scheduler_thread = false;
   /// Whether `stream_interval` counts steps. If not, it counts tokens. They differ with drafts.
