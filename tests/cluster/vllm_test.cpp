@@ -11,7 +11,7 @@ namespace {
 /// For each request: its first and last token in microseconds, its preemptions and its hit tokens.
 using ServedRows = std::vector<std::vector<std::int64_t>>;
 
-/// Runs a case as tools/vllm_check does. A request is its arrival in microseconds, its input and
+/// Runs a case of bench/conformance. A request is its arrival in microseconds, its input and
 /// output tokens, and its hashes.
 ServedRows serve_in_fixed_steps(const Node& recorded) {
   const ScratchFolder folder;
@@ -25,8 +25,9 @@ ServedRows serve_in_fixed_steps(const Node& recorded) {
     std::erase(line, '\n');
     trace += line + "\n";
   }
-  Node topology = read_document(source_path("tests/vllm/topology.yaml"));
-  topology.set("model", source_path("tests/vllm/models/" + recorded.at("model").text() + ".json"));
+  Node topology = read_document(source_path("tests/conformance/topology.yaml"));
+  topology.set("model",
+               source_path("tests/conformance/models/" + recorded.at("model").text() + ".json"));
   override_key(topology, {"traffic", "trace"}, folder.write("trace.jsonl", trace));
   override_key(topology, {"engines", "main", "engine_version"}, recorded.at("release"));
   for (const Node& value : recorded.at("engine").children()) {
@@ -44,7 +45,7 @@ ServedRows serve_in_fixed_steps(const Node& recorded) {
 }
 
 TEST_CASE("requests have the times, preemptions and hits that were recorded from the real vLLM") {
-  std::ifstream file(source_path("tests/vllm/recorded.jsonl"));
+  std::ifstream file(source_path("tests/conformance/vllm.jsonl"));
   int line_number = 0;
   for (std::string line; std::getline(file, line);) {
     ++line_number;
