@@ -45,6 +45,7 @@ Node attach_request(const Node& written, JobContext& job) {
     pool.set("machine",
              written_out(SpecKind::machine,
                          declared.machine.is_null() ? top.node("machine") : &declared.machine));
+    pool.set("model", written_out(SpecKind::model, &declared.model));
     pool.erase("price-list")
         .set("price_list", written_out(SpecKind::price_list, &declared.price_list));
     if (const Node* drafts = pool.find("speculative"); drafts && drafts->find("model")) {

@@ -56,6 +56,12 @@ void refuse_what_no_fit_prices(const Deployment& deployment) {
                        "calibrate fits the machine's law, but a pool is priced by another source",
                        "Remove its price_list or cost_source.");
     }
+    if (pool.model_digest != deployment.model_digest) {
+      throw InputError({},
+                       "calibrate fits the runs of one model, but pool " + in_quotes(pool.name) +
+                           " has a model of its own",
+                       "Describe only the server that was benchmarked.");
+    }
     if (const std::string& first = deployment.pools.front().machine.name;
         pool.machine.name != first) {
       throw InputError({},

@@ -25,6 +25,14 @@ sdk::Named<std::string> start_commands_in(const Node& topology) {
   return commands;
 }
 
+sdk::ModelSize size_of(const ModelShape& model, const std::string& name, const Pool& pool) {
+  const EngineSettings alone{.tensor_parallel_size = 1,
+                             .dtype = pool.settings.dtype,
+                             .kv_cache_dtype = pool.settings.kv_cache_dtype};
+  return {name, parameter_count(model), active_parameter_count(model),
+          shard_of(model, alone).kv_bytes_per_token};
+}
+
 sdk::CheckResult check_cluster(const Node& topology, const sdk::Named<std::string>& commands,
                                JobContext& job) {
   const Cluster cluster(topology, job.cluster_options());
@@ -40,15 +48,10 @@ sdk::CheckResult check_cluster(const Node& topology, const sdk::Named<std::strin
                           .start_commands = commands,
                           .warnings = job.take_warnings()};
   const Deployment& deployment = cluster.deployment();
-  const ModelShape& model = deployment.model;
-  result.model = {model.name, parameter_count(model), active_parameter_count(model)};
+  result.model = size_of(deployment.model, deployment.model.name, deployment.pools.front());
   for (const Pool& pool : deployment.pools) {
     result.gpus += pool.first_replicas() * pool.settings.gpus();
-    if (&pool == &deployment.pools.front()) {
-      EngineSettings alone = pool.settings;
-      alone.tensor_parallel_size = 1;
-      result.model.kv_bytes_per_token = shard_of(model, alone).kv_bytes_per_token;
-    }
+    result.model_by_pool.emplace_back(pool.name, size_of(pool.model, pool.served_model_name, pool));
   }
   result.text = check_text(cluster, result);
   return result;

@@ -84,7 +84,7 @@ std::vector<KeyFlag> key_flags() {
        "not_replayable"});
   add("traffic", traffic_keys(), {"trace_digest"});
   add("router", router_keys(), {});
-  add("engines", pool_keys(), {"machine", "autoscale", "joins_at", "leaves_at"});
+  add("engines", pool_keys(), {"model", "machine", "autoscale", "joins_at", "leaves_at"});
   add("slo", slo_keys(), {});
   return flags;
 }

@@ -97,6 +97,8 @@ struct StepLaw {
     computeSPerToken @3 :Float64;
     gpuLoadS @4 :Float64;
     diskLoadS @5 :Float64;
+    expertsSPerAdapter @6 :Float64;
+    expertsSPerToken @7 :Float64;
   }
   struct StepRange {
     maxStepTokens @0 :Int64;

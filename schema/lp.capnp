@@ -63,6 +63,7 @@ struct Message {
       waiting @47 :Int64;
       running @48 :Int64;
       kvUsage @49 :Float64;
+      rank @75 :UInt16;
     }
     request :group {
       id @5 :UInt64;

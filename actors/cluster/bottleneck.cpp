@@ -30,6 +30,8 @@ std::vector<Wait> waits_of(const RunResult& run, double requests) {
       {"front_end", "in the front end", part_ms(ttft_part::front_end)},
       {"concurrency_cap", "waiting for a place under traffic.concurrency",
        capped.mean_ms().value_or(0) * static_cast<double>(capped.moments().count) / requests}};
+  waits.push_back({"lora_slots", "waiting for a slot for their adapter (max_loras)",
+                   wait_ms(&EngineTotals::adapter_wait_us)});
   const Wait for_kv{"kv_capacity", "waiting for room in the KV cache",
                     wait_ms(&EngineTotals::kv_wait_us)};
   const Wait for_seat{"seats", "waiting for a place in the batch (max_num_seqs)",

@@ -76,6 +76,7 @@ struct RunResult {
   std::string loss;
   /// As in TrafficReport; 0 for a run that did not reach its end.
   std::int64_t never_sent = 0;
+  std::map<std::string, EngineTotals> totals_by_pool;
 };
 
 /// Where on its host an LP runs.

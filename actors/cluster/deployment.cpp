@@ -1,8 +1,10 @@
 #include "cluster/deployment.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "clock/addresses.hpp"
+#include "cluster/served_models.hpp"
 #include "cost/resolver.hpp"
 #include "cost/resolver_actor.hpp"
 #include "spec/engine/engine_presets.hpp"
@@ -25,42 +27,31 @@ class DeploymentResolver {
     const LoadedSpec machine = load(SpecKind::machine, topology.machine);
     deployment_ = {model.document, machine.document, model.digest, machine.digest};
     deployment_.extensions = topology.extensions;
-    add_pools(topology.pools);
+    own_model_where_ = topology.model.where();
+    if (!model.document.is_null()) {
+      collect(problems_, [&] { deployment_.model = read_model_shape(model.document); });
+    }
+    const std::string own_name = own_model_name(topology, deployment_.model.name);
+    deployment_.requested_models = {own_name};
+    add_pools(topology.pools, Node(), [&](const PoolTopology& declared, const Pool& pool) {
+      return model_name_of(declared, pool.model.name, topology, own_name);
+    });
     deployment_.machine = read_machine_spec(machine.document);
-    if (const ModelShape& shape = deployment_.model;
-        shape.vision_parameters + shape.audio_parameters > 0) {
-      warnings_.push_back(
-          {topology.model.where(),
-           in_quotes(shape.name) + " has encoders, whose weights are counted, but images" +
-               (shape.audio_parameters > 0 ? " and audio" : "") + " are not simulated",
-           "Requests are text only. Add an image's tokens to the input length to size for it."});
-    }
+    match_traffic(topology, deployment_, problems_, warnings_);
+    throw_if_any(in_reading_order(problems_));
   }
 
-  void check_model(const Node& reference) {
-    const LoadedSpec model = load(SpecKind::model, reference);
-    if (!model.document.is_null() && model.digest != deployment_.model_digest) {
-      problems_.push_back({reference.where(),
-                           "the run serves another model: " + deployment_.model.name,
-                           "Remove the key."});
-    }
-  }
+  /// Gives a pool, whose spec is loaded, its `served_model_name`.
+  using Namer = std::function<std::string(const PoolTopology&, const Pool&)>;
 
-  void add_pools(const std::vector<PoolTopology>& pools) {
+  /// `model` is that of the pools that name none. If it is null, they serve the topology's own.
+  void add_pools(const std::vector<PoolTopology>& pools, const Node& model, const Namer& name) {
     for (const PoolTopology& pool : pools) {
-      collect(problems_, [&] { add_pool(pool); });
+      collect(problems_, [&] { add_pool(pool, pool.model.is_null() ? model : pool.model, name); });
     }
     if (problems_.empty() && !pools.empty()) {
-      const auto split = std::ranges::find_if(
-          pools, [](const PoolTopology& pool) { return pool.keys.has("role"); });
-      if (auto problem = check_roles(
-              deployment_.pools, (split != pools.end() ? *split : pools[0]).keys.where("role"))) {
-        problems_.push_back(*problem);
-      }
-      for (const Pool& prefill : deployment_.pools) {
-        for (const Pool& decode : deployment_.pools) {
-          check_kv_transfer(prefill, decode, pools[0].keys.where("role"));
-        }
+      for (const std::string& served : served_model_names(deployment_.pools)) {
+        check_pools_of(served, pools);
       }
     }
     if (!problems_.empty()) {
@@ -71,6 +62,34 @@ class DeploymentResolver {
   }
 
  private:
+  /// A fault is shown at the first of the model's pools that has a role, or else at its first.
+  void check_pools_of(const std::string& model, const std::vector<PoolTopology>& declared) {
+    std::vector<const Pool*> own;
+    const PoolTopology* culprit = nullptr;
+    for (const Pool& pool : deployment_.pools) {
+      const auto written = std::ranges::find(declared, pool.name, &PoolTopology::name);
+      if (pool.served_model_name == model) {
+        own.push_back(&pool);
+        const bool is_better =
+            written != declared.end() &&
+            (culprit == nullptr || (!culprit->keys.has("role") && written->keys.has("role")));
+        culprit = is_better ? &*written : culprit;
+      }
+    }
+    if (culprit == nullptr) {
+      return;
+    }
+    const Location where = culprit->keys.where("role");
+    if (auto problem = check_roles(deployment_.pools, model, where)) {
+      problems_.push_back(*problem);
+    }
+    for (const Pool* prefill : own) {
+      for (const Pool* decode : own) {
+        check_kv_transfer(*prefill, *decode, where);
+      }
+    }
+  }
+
   /// Says so if the real engines could not move KV from the one pool to the other.
   void check_kv_transfer(const Pool& prefill, const Pool& decode, const Location& where) {
     const EngineSettings& from = prefill.settings;
@@ -79,8 +98,12 @@ class DeploymentResolver {
       return;
     }
     const std::string pair = "pools " + in_quotes(prefill.name) + " and " + in_quotes(decode.name);
-    if (from.engine != to.engine ||
-        (from.kv_cache_dtype == "fp8") != (to.kv_cache_dtype == "fp8")) {
+    if (prefill.model.name != decode.model.name) {
+      problems_.push_back(
+          {where, pair + " share a served_model_name, but the KV of one is of no use to the other",
+           "Give them the same model."});
+    } else if (from.engine != to.engine ||
+               (from.kv_cache_dtype == "fp8") != (to.kv_cache_dtype == "fp8")) {
       warnings_.push_back(
           {where, pair + " differ in engine or kv_cache_dtype, so real ones could not exchange KV",
            "Give them the same."});
@@ -125,7 +148,35 @@ class DeploymentResolver {
     return shape;
   }
 
-  void add_pool(const PoolTopology& declared) {
+  /// Returns the spec, which is null if it could not be loaded.
+  Node load_model(Pool& pool, const PoolTopology& declared, const Node& reference,
+                  const Namer& name) {
+    const LoadedSpec spec = reference.is_null()
+                                ? LoadedSpec{deployment_.model_digest, deployment_.model_document}
+                                : load(SpecKind::model, reference);
+    if (spec.document.is_null()) {
+      return {};
+    }
+    pool.model = reference.is_null() ? deployment_.model : read_model_shape(spec.document);
+    pool.model_digest = spec.digest;
+    pool.served_model_name = name(declared, pool);
+    if (spec.digest != deployment_.model_digest ||
+        pool.served_model_name != deployment_.requested_models[0]) {
+      pool.model_document = spec.document;
+    }
+    if (const ModelShape& shape = pool.model;
+        shape.vision_parameters + shape.audio_parameters > 0 &&
+        std::ranges::count(deployment_.pools, spec.digest, &Pool::model_digest) == 0) {
+      warnings_.push_back(
+          {reference.is_null() ? own_model_where_ : reference.where(),
+           in_quotes(shape.name) + " has encoders, whose weights are counted, but images" +
+               (shape.audio_parameters > 0 ? " and audio" : "") + " are not simulated",
+           "Requests are text only. Add an image's tokens to the input length to size for it."});
+    }
+    return spec.document;
+  }
+
+  void add_pool(const PoolTopology& declared, const Node& model_reference, const Namer& name) {
     const LoadedSpec own_machine = load(SpecKind::machine, declared.machine);
     Pool pool{.name = declared.name,
               .replicas = declared.replicas,
@@ -139,21 +190,21 @@ class DeploymentResolver {
               .lifecycle = declared.lifecycle};
     const Node& machine =
         declared.machine.is_null() ? deployment_.machine_document : pool.machine_document;
-    if (machine.is_null() || deployment_.model_document.is_null()) {
+    const Node model = load_model(pool, declared, model_reference, name);
+    if (machine.is_null() || model.is_null()) {
       return;
     }
     const EnginePresets& presets = shipped_engine(declared.keys.text("engine").value_or("vllm"));
     pool.engine_document = presets.document;
     pool.machine = read_machine_spec(machine);
-    deployment_.model = read_model_shape(deployment_.model_document);
     const std::size_t problems_before = problems_.size();
-    pool.settings = resolve_engine_settings(declared.keys, presets, pool.machine, deployment_.model,
+    pool.settings = resolve_engine_settings(declared.keys, presets, pool.machine, pool.model,
                                             warnings_, draft_shape_of(declared));
     if (problems_.size() > problems_before || !declared.keys.is_valid()) {
       return;
     }
-    pool.memory = plan_memory(pool.machine, deployment_.model, pool.settings);
-    if (auto misfit = check_fit(pool.machine, deployment_.model, pool.settings,
+    pool.memory = plan_memory(pool.machine, pool.model, pool.settings);
+    if (auto misfit = check_fit(pool.machine, pool.model, pool.settings,
                                 declared.keys.where("tensor_parallel_size"),
                                 StartupRules(presets.document))) {
       misfit->cause = "pool " + in_quotes(pool.name) + ": " + misfit->cause;
@@ -161,8 +212,8 @@ class DeploymentResolver {
     }
     const OwnSource own =
         deployment_.extensions.cost_source(pool.cost_source, declared.keys.where("cost_source"),
-                                           pool.machine, deployment_.model, pool.settings);
-    attach_resolver(pool, machine, own, declared.keys.where("dtype"));
+                                           pool.machine, pool.model, pool.settings);
+    attach_resolver(pool, machine, model, own, declared.keys.where("dtype"));
     if (pool.plan && pool.plan->list() == nullptr && !pool.price_list.document.is_null()) {
       warnings_.push_back({declared.price_list.where(),
                            "pool " + in_quotes(pool.name) + " does not use its price list: " +
@@ -172,13 +223,13 @@ class DeploymentResolver {
     deployment_.pools.push_back(std::move(pool));
   }
 
-  void attach_resolver(Pool& pool, const Node& machine, const OwnSource& own,
+  void attach_resolver(Pool& pool, const Node& machine, const Node& model, const OwnSource& own,
                        const Location& where) {
     const auto like = std::ranges::find_if(deployment_.pools, [&](const Pool& other) {
       return other.plan && other.settings == pool.settings &&
              other.cost_source == pool.cost_source &&
              other.price_list.digest == pool.price_list.digest &&
-             other.machine_digest == pool.machine_digest;
+             other.machine_digest == pool.machine_digest && other.model_digest == pool.model_digest;
     });
     if (like != deployment_.pools.end()) {
       pool.resolver = like->resolver;
@@ -186,9 +237,8 @@ class DeploymentResolver {
       return;
     }
     pool.resolver = first_resolver_address + static_cast<Address>(deployment_.pools.size());
-    services_.add(pool.resolver,
-                  make_resolver_actor(machine, deployment_.model_document,
-                                      to_document(pool.settings), pool.price_list.document, own));
+    services_.add(pool.resolver, make_resolver_actor(machine, model, to_document(pool.settings),
+                                                     pool.price_list.document, own));
     Problems refusals;
     collect(refusals, [&] { pool.plan = fetch_plan(services_.ask(pool.resolver), own); });
     for (const Problem& refusal : refusals) {
@@ -211,12 +261,15 @@ class DeploymentResolver {
   ServiceActors& services_;
   Problems& problems_;
   Problems& warnings_;
+  Location own_model_where_;
 };
 
-/// Either every pool has a role or none has. Pools that join later are taken to be elsewhere, since
-/// they may have been attached to a running simulation.
-void place_split_pools(std::vector<Pool>& pools) {
-  const auto is_first = [](const Pool& pool) { return !pool.joins_at; };
+/// Either every pool of a model has a role or none has. Pools that join later are taken to be
+/// elsewhere, since they may have been attached to a running simulation.
+void place_split_pools(std::vector<Pool>& pools, const std::string& model) {
+  const auto is_first = [&](const Pool& pool) {
+    return !pool.joins_at && pool.served_model_name == model;
+  };
   const auto first = std::ranges::find_if(pools, is_first);
   std::int64_t gpus = 0;
   bool is_one_machine = true;
@@ -227,8 +280,9 @@ void place_split_pools(std::vector<Pool>& pools) {
     }
   }
   for (Pool& pool : pools) {
-    pool.keeps_kv_in_domain =
-        is_first(pool) && is_one_machine && gpus <= pool.machine.domain_gpus();
+    if (is_first(pool)) {
+      pool.keeps_kv_in_domain = is_one_machine && gpus <= pool.machine.domain_gpus();
+    }
   }
 }
 
@@ -238,14 +292,16 @@ Deployment resolve_deployment(const Topology& topology, ServiceActors& services,
                               Problems& warnings) {
   Deployment deployment;
   DeploymentResolver(deployment, services, problems, warnings).resolve(topology);
-  place_split_pools(deployment.pools);
+  for (const std::string& model : served_model_names(deployment.pools)) {
+    place_split_pools(deployment.pools, model);
+  }
   return deployment;
 }
 
 Deployment priced_again(Deployment deployment, ServiceActors& services) {
   Address address = first_resolver_address;
   for (Pool& pool : deployment.pools) {
-    auto resolver = std::make_unique<CostResolver>(pool.machine, deployment.model, pool.settings);
+    auto resolver = std::make_unique<CostResolver>(pool.machine, pool.model, pool.settings);
     pool.plan = resolver->plan();
     pool.resolver = address++;
     services.add(pool.resolver, make_resolver_actor(std::move(resolver)));
@@ -255,39 +311,11 @@ Deployment priced_again(Deployment deployment, ServiceActors& services) {
 
 void add_pools(Deployment& deployment, const std::vector<PoolTopology>& pools, const Node& model,
                ServiceActors& services, Problems& problems, Problems& warnings) {
-  DeploymentResolver resolver(deployment, services, problems, warnings);
-  resolver.check_model(model);
-  resolver.add_pools(pools);
-}
-
-std::optional<Problem> check_roles(const std::vector<Pool>& pools, const Location& where) {
-  const auto split = std::ranges::find_if(
-      pools, [](const Pool& pool) { return pool.settings.role != PoolRole::both; });
-  if (split == pools.end()) {
-    return std::nullopt;
-  }
-  for (const Pool& pool : pools) {
-    if (pool.settings.role == PoolRole::both) {
-      return Problem{where,
-                     "pool " + in_quotes(split->name) + " has a role, but pool " +
-                         in_quotes(pool.name) + " has none",
-                     "Give every pool the role prefill or decode, or none of them."};
-    }
-  }
-  for (const auto& [role, name] :
-       {std::pair(PoolRole::prefill, "prefill"), {PoolRole::decode, "decode"}}) {
-    bool stays = false;
-    for (const Pool& pool : pools) {
-      stays = stays || (pool.settings.role == role && !pool.leaves_at);
-    }
-    if (!stays) {
-      return Problem{where,
-                     "pool " + in_quotes(split->name) + " has a role, but no pool with role " +
-                         name + " stays to the end",
-                     "Have a prefill pool and a decode pool that do not leave, or no role at all."};
-    }
-  }
-  return std::nullopt;
+  DeploymentResolver(deployment, services, problems, warnings)
+      .add_pools(pools, model, [&](const PoolTopology& declared, const Pool& pool) {
+        return attached_model_name(declared, declared.model.is_null() ? model : declared.model,
+                                   pool.model_digest, deployment);
+      });
 }
 
 }  // namespace orrery

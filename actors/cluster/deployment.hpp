@@ -36,6 +36,12 @@ struct Pool {
   Node engine_document;
   /// Whether all the pools that prefill or decode, this among them, fit in one NVLink domain.
   bool keeps_kv_in_domain = false;
+  ModelShape model;
+  /// The spec, if the pool names one of its own.
+  Node model_document;
+  std::string model_digest;
+  /// By which requests ask for it. The pools of one name serve one model.
+  std::string served_model_name;
 
   std::int64_t first_replicas() const {
     return lifecycle.autoscale ? lifecycle.autoscale->first_replicas : replicas;
@@ -48,6 +54,7 @@ struct Deployment {
   Node machine_document;
   std::string model_digest;
   std::string machine_digest;
+  /// The topology's own. Each pool has the one that it serves.
   ModelShape model;
   MachineSpec machine;
   /// In order of name.
@@ -58,6 +65,9 @@ struct Deployment {
   /// One for each pool that has no plan.
   Problems unpriced;
   Extensions extensions;
+  /// The `served_model_name` that each value of `Request::model` asks for. The first is that of
+  /// the topology's own model.
+  std::vector<std::string> requested_models;
 };
 
 /// Loads the specs, and adds each pool's resolver to `services`. Throws InputError with all of
@@ -69,11 +79,9 @@ Deployment resolve_deployment(const Topology& topology, ServiceActors& services,
 /// run only in this process, and uses no price list or cost source.
 Deployment priced_again(Deployment deployment, ServiceActors& services);
 
-/// Resolves more pools. If `model` is not null, it must be the deployment's.
+/// Resolves more pools. If `model` is not null, it is that of those that name none. The
+/// deployment must serve each pool's model already.
 void add_pools(Deployment& deployment, const std::vector<PoolTopology>& pools, const Node& model,
                ServiceActors& services, Problems& problems, Problems& warnings);
-
-/// If any pool has a role, all must, and a prefill pool and a decode pool must stay to the end.
-std::optional<Problem> check_roles(const std::vector<Pool>& pools, const Location& where);
 
 }  // namespace orrery

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cluster/served_models.hpp"
 #include "cost/law/links.hpp"
 #include "lp/roles.hpp"
 
@@ -23,8 +24,11 @@ Roster::Roster(const Topology& topology, const Deployment& deployment)
       signal_delay_(topology.signal_delay),
       policy_reads_load_(topology.router_reads_load()),
       is_closed_loop_(topology.is_closed_loop()),
+      is_dp_aware_(topology.router_is_dp_aware),
+      models_(served_model_names(deployment.pools)),
       classes_{{"traffic", {"traffic"}}, {"router", {"router"}}, {"results", {"results"}}},
       places_(classes_.size()) {
+  models_.insert(models_.begin(), deployment.requested_models[0]);
   connect(traffic_lp, router_lp, channel_kind::request, relay_);
   can_lose_kv_ = std::ranges::any_of(deployment.pools, [](const Pool& pool) {
     return pool.settings.role == PoolRole::prefill && !pool.lifecycle.outages.empty();
@@ -43,7 +47,12 @@ Roster::Roster(const Topology& topology, const Deployment& deployment)
 ClassId Roster::add_pool(const Pool& pool, std::uint32_t host) {
   const ClassId added = add_class(pool.name, pool.replicas, pool.joins_at, host);
   connect_replicas(added, relay_of(pool.machine));
-  (*profiles_)[pool.name] = {pool.settings.role == PoolRole::decode, pool.lifecycle};
+  const std::int64_t ranks = pool.settings.data_parallel_size;
+  const bool picks_rank = is_dp_aware_ && ranks > 1;
+  (*profiles_)[pool.name] = {pool.settings.role == PoolRole::decode, pool.lifecycle,
+                             model_number(pool.served_model_name),
+                             static_cast<std::uint16_t>(picks_rank ? ranks : 0),
+                             pool.settings.max_loras * (picks_rank ? 1 : ranks)};
   connect_lifecycle(added, pool);
   connect_role(added, pool);
   if (pool.settings.pipeline_parallel_size > 1) {
@@ -137,13 +146,13 @@ void Roster::connect_role(ClassId pool, const Pool& declared) {
   const Time latency =
       std::max(Time::from_ns(1), Time::from_seconds(declared.machine.inter_node.link_latency_s));
   for (const SplitPool& other : split_pools_) {
-    if (other.role != role) {
+    if (other.role != role && other.model == declared.served_model_name) {
       const Time slower = std::max(latency, other.link_latency);
       connect(pool, other.lp_class, channel_kind::transfer, slower);
       connect(other.lp_class, pool, channel_kind::transfer, slower);
     }
   }
-  split_pools_.push_back({pool, role, latency});
+  split_pools_.push_back({pool, role, latency, declared.served_model_name});
 }
 
 void Roster::connect(ClassId from, ClassId to, std::string_view kind, Time lookahead) {
@@ -155,6 +164,10 @@ std::optional<ClassId> Roster::find_pool(const std::string& name) const {
       std::ranges::find(classes_.begin() + first_pool_class, classes_.end(), name, &LpClass::name);
   return found == classes_.end() ? std::nullopt
                                  : std::optional(static_cast<ClassId>(found - classes_.begin()));
+}
+
+std::size_t Roster::model_number(const std::string& name) const {
+  return std::ranges::find(models_, name) - models_.begin();
 }
 
 bool Roster::serves_requests(ClassId pool) const {

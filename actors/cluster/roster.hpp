@@ -26,6 +26,8 @@ class Roster {
   Membership membership() const;
   /// For the router. It follows the pools that this roster and its copies are given later.
   std::shared_ptr<const PoolProfiles> profiles() const { return profiles_; }
+  /// The same numbers as the profiles have.
+  std::size_t model_number(const std::string& name) const;
 
   std::vector<Host> hosts;
 
@@ -35,6 +37,7 @@ class Roster {
     ClassId lp_class = 0;
     PoolRole role = PoolRole::both;
     Time link_latency;
+    std::string model;
   };
 
   ClassId add_class(const std::string& name, std::int64_t count, std::optional<Time> joins_at,
@@ -49,6 +52,9 @@ class Roster {
   Time signal_delay_;
   bool policy_reads_load_;
   bool is_closed_loop_;
+  bool is_dp_aware_;
+  /// A pool's profile has the place of its model here. The topology's own is first.
+  std::vector<std::string> models_;
   /// Whether a prefill replica has an outage, so that decode replicas may have to retry requests.
   bool can_lose_kv_ = false;
   std::shared_ptr<PoolProfiles> profiles_ = std::make_shared<PoolProfiles>();

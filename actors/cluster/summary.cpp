@@ -4,6 +4,7 @@
 
 #include "base/node_of.hpp"
 #include "cluster/bottleneck.hpp"
+#include "cluster/fleet_summary.hpp"
 #include "cluster/sureness.hpp"
 #include "lp/traffic/trace/trace_outline.hpp"
 #include "spec/evidence/measured_cells.hpp"
@@ -167,6 +168,8 @@ sdk::Summary make_summary(const Topology& topology, const Deployment& deployment
   sdk::Summary summary = summary_of_figures(topology, deployment, run);
   add_sureness(topology, deployment, summary);
   summary.ttft_breakdown_ms = ttft_breakdown_of(run.results);
+  summary.models = models_of(deployment, run);
+  summary.lora = lora_of(deployment, run);
   summary.limit = limit_of(topology, run, summary);
   return summary;
 }
@@ -208,6 +211,8 @@ Node to_node(const sdk::Summary& summary) {
       .set("evidence", to_node(summary.evidence))
       .set("gpu_hours", summary.gpu_hours)
       .set("gpu_hours_by_pool", map_of(summary.gpu_hours_by_pool))
+      .set("models", to_node(summary.models))
+      .set("lora", to_node(summary.lora))
       .set("slo_attainment", summary.slo_attainment)
       .set("slo_met", summary.slo_met)
       .set("concurrency_wait", wait ? concurrency_wait_node(*wait) : Node())

@@ -22,8 +22,8 @@ const EvidenceTable& evidence_in_use() {
   return table;
 }
 
-std::vector<std::string> mechanisms_of(const Deployment& deployment) {
-  const ModelShape& model = deployment.model;
+std::vector<std::string> mechanisms_of(const Deployment& deployment, const Pool& served) {
+  const ModelShape& model = served.model;
   std::set<std::string> found;
   for (const LayerGroup& group : model.groups) {
     std::string kind(group.mixer->kind);
@@ -31,6 +31,9 @@ std::vector<std::string> mechanisms_of(const Deployment& deployment) {
     found.insert(kind + " layers");
   }
   for (const Pool& pool : deployment.pools) {
+    if (pool.served_model_name != served.served_model_name) {
+      continue;
+    }
     const EngineSettings& engine = pool.settings;
     found.insert((engine.quantization.empty() ? engine.dtype == "float32" ? "32-bit" : "16-bit"
                                               : engine.quantization) +
@@ -40,6 +43,7 @@ std::vector<std::string> mechanisms_of(const Deployment& deployment) {
           {"an FP8 cache", engine.kv_cache_dtype == "fp8"},
           {"a CPU tier", engine.kv_offloading_size.has_value()},
           {"two micro-batches", engine.enable_dbo},
+          {"LoRA adapters", engine.enable_lora},
           {"balanced experts", engine.enable_eplb},
           {"a separate draft model", !engine.speculative.model.empty()},
           {"eager decoding", engine.enforce_eager && engine.role != PoolRole::prefill},
@@ -47,8 +51,7 @@ std::vector<std::string> mechanisms_of(const Deployment& deployment) {
           {"a price list", !pool.price_list.document.is_null()},
           {"a cost source of your own", !pool.cost_source.empty()},
           {"split pools of unlike machines",
-           engine.role != PoolRole::both &&
-               pool.machine.name != deployment.pools.front().machine.name}}) {
+           engine.role != PoolRole::both && pool.machine.name != served.machine.name}}) {
       if (is_used) {
         found.insert(name);
       }
@@ -58,7 +61,7 @@ std::vector<std::string> mechanisms_of(const Deployment& deployment) {
 }
 
 sdk::RunTraits traits_of(const Deployment& deployment, const Pool& pool, const ServedLoad& load) {
-  const ModelShape& model = deployment.model;
+  const ModelShape& model = pool.model;
   const EngineSettings& engine = pool.settings;
   double replicas = 0;
   for (const Pool& each : deployment.pools) {
@@ -85,7 +88,7 @@ sdk::RunTraits traits_of(const Deployment& deployment, const Pool& pool, const S
                                                                         : "tp",
           .split_pools = engine.role != PoolRole::both,
           .drafts = engine.speculative.num_speculative_tokens > 0,
-          .mechanisms = mechanisms_of(deployment),
+          .mechanisms = mechanisms_of(deployment, pool),
           .gpus = point(static_cast<double>(engine.gpus()) / ranks_apart),
           .concurrency = point(load.concurrency / replicas / ranks_apart),
           .input_tokens = point(load.input_tokens),

@@ -64,6 +64,8 @@ void each_field(ExchangeLaw& law, const auto& visit) {
 void each_field(LoraLaw& law, const auto& visit) {
   visit("floorS", law.floor_s);
   visit("sPerAdapter", law.s_per_adapter);
+  visit("expertsSPerAdapter", law.experts_s_per_adapter);
+  visit("expertsSPerToken", law.experts_s_per_token);
   visit("memorySPerToken", law.memory_s_per_token);
   visit("computeSPerToken", law.compute_s_per_token);
   visit("gpuLoadS", law.gpu_load_s);

@@ -12,6 +12,10 @@ struct Stretch {
   std::uint64_t key = 0;
   std::int64_t end_token = 0;
 
+  /// The same tokens have other KV under each LoRA adapter.
+  std::uint64_t key_under(std::uint16_t adapter) const {
+    return key + adapter * std::uint64_t{0xd1b5'4a32'd192'ed03};
+  }
   bool operator==(const Stretch&) const = default;
 };
 

@@ -176,6 +176,8 @@ struct Departures {
   std::int64_t waiting = 0;
   std::int64_t running = 0;
   double kv_usage = 0;
+  /// The data-parallel rank that those requests were sent to, if the router chose one.
+  std::uint16_t rank = 0;
 };
 
 /// What becomes of the requests of a replica that is lost.

@@ -85,6 +85,7 @@ void ReplicaLp::crash(AfterLoss fate, Context& context) {
 void ReplicaLp::turn_away(const Request& request, AfterLoss fate, Context& context) {
   if (fate == AfterLoss::retry && !request.replica) {
     context.send(context.link_to(router_lp, channel_kind::retry).value(), request);
+    note_rank(request);
   } else {
     send_ending({request, Outcome::replica_lost}, context);
   }
@@ -109,6 +110,7 @@ void ReplicaLp::send_ending(RequestProgress ending, Context& context) {
   // The first token takes as long to reach the client as the last.
   ending.first_token_at = ending.first_token_at + context.lookahead(results_);
   context.send(results_, ending);
+  note_rank(ending.request);
   if (clients_) {
     context.send(*clients_, Reply{ending.request.client_attempt_id(), ending.outcome});
   }
@@ -116,8 +118,17 @@ void ReplicaLp::send_ending(RequestProgress ending, Context& context) {
 
 void ReplicaLp::report_departures(std::int64_t count, Context& context) {
   if (load_watcher_) {
-    context.send(*load_watcher_, Departures{count, holds_kv()});
+    Departures departures{count, holds_kv()};
+    if (departed_ranks_.empty()) {
+      context.send(*load_watcher_, departures);
+    }
+    departures.count = 1;
+    for (const std::uint16_t rank : departed_ranks_) {
+      departures.rank = rank;
+      context.send(*load_watcher_, departures);
+    }
   }
+  departed_ranks_.clear();
   outstanding_ -= count;
   end_if_drained(context);
 }

@@ -37,6 +37,13 @@ class ReplicaLp : public Lp {
   /// The two halves of that, for a replica whose requests may also leave without ending.
   void send_ending(RequestProgress ending, Context& context);
   void report_departures(std::int64_t count, Context& context);
+  /// Keeps the rank that the router chose for a request, to tell it with the next departures.
+  /// `send_ending` and `turn_away` do so themselves.
+  void note_rank(const Request& request) {
+    if (request.rank && !outage_) {
+      departed_ranks_.push_back(*request.rank);
+    }
+  }
   /// Sends a request back to the router, or ends it as lost.
   void turn_away(const Request& request, AfterLoss fate, Context& context);
   void end_if_drained(Context& context);
@@ -55,6 +62,7 @@ class ReplicaLp : public Lp {
   std::optional<Link> clients_;
   std::optional<Link> endpoint_;
   std::int64_t outstanding_ = 0;
+  std::vector<std::uint16_t> departed_ranks_;
   /// During an outage, what becomes of requests.
   std::optional<AfterLoss> outage_;
   bool is_released_ = false;

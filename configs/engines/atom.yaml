@@ -36,6 +36,8 @@ pool_defaults:
   - {when: {data_parallel_size: {from: 2}, has_experts: true}, defaults: {prefill_delay_steps: 200}}
 
 startup_rules:
+  - {when: {enable_lora: true}, key: enable_lora, refusal: "is on, but Orrery does not model LoRA for ATOM", remedy: "Use vllm, or remove the key."}
+  - {when: {scheduling_policy: priority}, key: scheduling_policy, refusal: "is priority, which Orrery does not model for ATOM", remedy: "Use vllm or sglang, or remove the key."}
   # Keys of other engines.
   - {when: {capacity_scheduler_policy: {not: ""}}, key: capacity_scheduler_policy, refusal: is no setting of ATOM, remedy: Remove the key.}
   - {when: {kv_cache_free_gpu_memory_fraction: {not: ""}}, key: kv_cache_free_gpu_memory_fraction, refusal: is no setting of ATOM, remedy: Remove the key.}

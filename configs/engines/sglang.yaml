@@ -77,6 +77,7 @@ pool_defaults:
 
 # What the server refuses as it starts, read from the source of 0.5.15. docs/engines.md explains `when`.
 startup_rules:
+  - {when: {enable_lora: true}, key: enable_lora, refusal: "is on, but Orrery does not model LoRA for SGLang", remedy: "Use vllm, or remove the key."}
   # Keys of other engines.
   - {when: {capacity_scheduler_policy: {not: ""}}, key: capacity_scheduler_policy, refusal: is no setting of SGLang, remedy: Remove the key.}
   - {when: {kv_cache_free_gpu_memory_fraction: {not: ""}}, key: kv_cache_free_gpu_memory_fraction, refusal: is no setting of SGLang, remedy: Remove the key.}

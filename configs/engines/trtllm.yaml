@@ -55,6 +55,8 @@ pool_defaults:
 
 # What `trtllm-serve` refuses as it starts. docs/engines.md explains `when`.
 startup_rules:
+  - {when: {enable_lora: true}, key: enable_lora, refusal: "is on, but Orrery does not model LoRA for TensorRT-LLM", remedy: "Use vllm, or remove the key."}
+  - {when: {scheduling_policy: priority}, key: scheduling_policy, refusal: "is priority, which Orrery does not model for TensorRT-LLM", remedy: "Use vllm or sglang, or remove the key."}
   # Keys of other engines.
   - {when: {scheduler_recv_interval: {from: 2}}, key: scheduler_recv_interval, refusal: is no setting of TensorRT-LLM, remedy: Remove the key.}
   - {when: {max_prefill_tokens: {from: 1}}, key: max_prefill_tokens, refusal: is no setting of TensorRT-LLM, remedy: Remove the key.}

@@ -90,6 +90,7 @@ releases:
     reserves: {margin_bytes: 1073741824, margin_share: 0.75}
   - release: "0.35"
   - release: "0.36"
+    scheduler_rules: {ranks_pin_adapters: true}
 
 # Defaults that follow from a pool's other keys. A later entry wins.
 pool_defaults:
@@ -266,6 +267,30 @@ startup_rules:
     key: long_prefill_token_threshold
     refusal: is <long_prefill_token_threshold>, but to cache state vLLM needs a whole block (<block_size>)
     remedy: Raise it, or turn enable_prefix_caching off.
+  - when: {enable_lora: true, max_lora_rank: {not: [1, 8, 16, 32, 64, 128, 256, 320, 512]}}
+    key: max_lora_rank
+    refusal: is <max_lora_rank>, which vLLM does not offer
+    remedy: Use the next of 8, 16, 32, 64, 128, 256, 320 and 512.
+  - when: {enable_lora: true, spare_cpu_loras: {below: 0}}
+    key: max_cpu_loras
+    refusal: is <max_cpu_loras>, but CPU memory also holds the <max_loras> adapters of max_loras
+    remedy: Raise it to <max_loras>, or remove the key.
+  - when: {enable_lora: true, spare_cpu_loras: {from: 1}, has_experts: true, data_parallel_size: {from: 2}, engine_version: {from: "0.36"}}
+    key: max_cpu_loras
+    refusal: is above max_loras, but ranks that share experts never unload an adapter
+    remedy: Remove the key.
+  - when: {enable_lora: true, enable_eplb: true, engine_version: {from: "0.36"}}
+    key: enable_lora
+    refusal: is on, but vLLM does not move adapters with the experts that enable_eplb moves
+    remedy: Turn one of them off.
+  - when: {enable_lora: true, draft_tokens: {from: 1}, budget_covers_drafts: false}
+    key: max_num_seqs
+    refusal: is <max_num_seqs>, but with LoRA the drafts of so many must fit max_num_batched_tokens
+    remedy: Lower it, or raise max_num_batched_tokens to <decode_tokens>.
+  - when: {enable_lora: false, max_loras: {from: 2}}
+    key: max_loras
+    warning: is not used, since enable_lora is off
+    remedy: Set enable_lora, or remove the key.
   - when: {draft_method: mtp, drafts_suit_mtp_layers: false}
     key: speculative
     refusal: drafts <draft_tokens> tokens, but vLLM needs a multiple of the <mtp_layers> MTP layers

@@ -99,9 +99,15 @@ flags:
   - {flag: $VLLM_SSM_CONV_STATE_LAYOUT, is: DS, when: {has_linear_attention: true, role: {not: ""}}}
   - {flag: runner task, is: auto generate}
   - {flag: convert, is: auto none}
-  - {flag: scheduling-policy, is: fcfs}
+  - {flag: scheduling-policy, is: fcfs priority, fact: scheduling_policy, when: {scheduling_policy: priority}}
+  - {flag: enable-lora, fact: enable_lora, when: {enable_lora: true}}
+  - {flag: max-loras, fact: max_loras, when: {enable_lora: true}}
+  - {flag: max-lora-rank, fact: max_lora_rank, when: {enable_lora: true}}
+  - {flag: max-cpu-loras, fact: max_cpu_loras, when: {enable_lora: true, max_cpu_loras: {not: ""}}}
 
 notes:
+  - when: {enable_lora: true}
+    note: Add the adapters, with --lora-modules.
   - when: {draft_method: [eagle, eagle3, draft_model], draft_model: ""}
     note: Add the drafter to --speculative-config, as "model".
   - when: {has_kv_connector: true, has_window_attention: true, engine_version: {below: "0.22"}}
@@ -151,10 +157,7 @@ passed_over: >-
   trust-request-mm-kwargs disable-chunked-mm-input disable-mm-preprocessor-cache encoder-cache-size
   enable-multimodal-encoder-data-parallel default-mm-loras
 
-  max-loras max-lora-rank max-expert-lora-rank max-cpu-loras max-lora-cls-labels lora-dtype
-  lora-split-k-reduction lora-target-modules lora-extra-vocab-size fully-sharded-loras
-  enable-lora-bias enable-lora-embedding-modules enable-tower-connector-lora specialize-active-lora
-  enable-mixed-moe-lora-format enable-moe-shared-loras
+  lora-modules max-lora-cls-labels enable-tower-connector-lora enable-mixed-moe-lora-format
 
 unmodelled: >-
   compilation-config o1 o2 o3 optimization-level performance-mode attention-config kernel-config
@@ -174,7 +177,11 @@ unmodelled: >-
   enable-mamba-shared-prefix-checkpoint prefix-cache-retention-interval enable-extensible-kv-cache
   kv-cache-dtype-skip-layers kv-sharing-fast-prefill swa-bounded-replay kv-offloading-backend
 
-  scheduling-policy scheduler-reserve-full-isl watermark async-scheduling-depth preemption-mode
+  max-expert-lora-rank lora-dtype lora-split-k-reduction lora-target-modules lora-extra-vocab-size
+  fully-sharded-loras enable-lora-bias enable-lora-embedding-modules specialize-active-lora
+  enable-moe-shared-loras
+
+  scheduler-reserve-full-isl watermark async-scheduling-depth preemption-mode
   num-lookahead-slots max-num-partial-prefills max-long-partial-prefills pp-microbatch-min-tokens
   long-prefill-token-threshold-adaptive max-num-inflight-kv-loads max-async-kv-loads-per-step
 

@@ -54,6 +54,8 @@ struct CheckResult {
   ModelSize model{};
   /// Of all pools, with the replicas that they start with.
   std::int64_t gpus = 0;
+  /// By pool, under the name with which requests ask for it. `model` is the topology's own.
+  Named<ModelSize> model_by_pool{};
 
   bool fits() const { return misfits.empty(); }
 };

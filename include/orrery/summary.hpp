@@ -88,6 +88,10 @@ struct Summary {
   /// They add up to `ttft.mean_ms`.
   Named<double> ttft_breakdown_ms{};
   std::optional<Limit> limit{};
+  /// By the name with which requests ask for it.
+  Named<ModelSummary> models{};
+  /// Absent if no pool has `enable_lora`.
+  std::optional<LoraSummary> lora{};
 };
 
 }  // namespace orrery::sdk

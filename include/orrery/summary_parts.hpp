@@ -40,6 +40,26 @@ struct MemoryPlan {
   /// The buffers of `all2all_backend`. They are part of `driver_and_collective_reserve_bytes`,
   /// unless the engine takes them from outside its budget, as SGLang does.
   std::int64_t all_to_all_buffers_bytes = 0;
+  /// The slots of LoRA adapters. They are part of `weights_bytes`.
+  std::int64_t lora_bytes = 0;
+};
+
+/// What the pools of one model did, warm-up and lost work included.
+struct ModelSummary {
+  std::vector<std::string> pools{};
+  double gpu_hours = 0;
+  std::int64_t prompt_tokens = 0;
+  std::int64_t generated_tokens = 0;
+  std::int64_t preemptions = 0;
+};
+
+/// What LoRA adapters cost the pools that have slots for them, warm-up and lost work included.
+struct LoraSummary {
+  /// Copies of an adapter to a rank's GPUs, and those of them that began on disk.
+  std::int64_t gpu_loads = 0;
+  std::int64_t disk_loads = 0;
+  /// The time that requests waited while every slot had another adapter, summed over them.
+  double slot_wait_s = 0;
 };
 
 /// What was understood of a whole trace, as it was recorded: before any speed-up or cut.

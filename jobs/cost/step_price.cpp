@@ -41,7 +41,7 @@ StepPrice price_one_step(const StepPriceRequest& request, JobContext& job) {
   job.warn(cluster.warnings());
   job.warn(cluster.deployment().misfits);
   const Pool& pool = chosen_pool(request.pool, cluster.deployment().pools);
-  return {pool.name, cluster.price(pool, batch_of(request, cluster.deployment().model))};
+  return {pool.name, cluster.price(pool, batch_of(request, pool.model))};
 }
 
 std::string step_price_text(const StepCost& cost) {

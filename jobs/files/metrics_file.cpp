@@ -52,7 +52,7 @@ std::map<std::string, ReplicaSeries> series_of(
     series.pool = &*std::ranges::find(
         deployment.pools, network.classes()[network.class_of(replica)].name, &Pool::name);
     series.labels = fmt::format("engine={},model_name={}", label_value(network.name(replica)),
-                                label_value(deployment.model.name));
+                                label_value(series.pool->served_model_name));
     for (const MetricsFile::Point& point : points) {
       const std::int64_t ms = milliseconds_of(point.at);
       series.points.push_back(

@@ -11,7 +11,7 @@ std::vector<std::string> files_named_by(const sdk::TopologyInput& input, const T
                                  topology.traffic->trace ? topology.traffic->trace->path : ""};
   std::vector<Node> references{topology.model, topology.machine};
   for (const PoolTopology& pool : topology.pools) {
-    references.insert(references.end(), {pool.machine, pool.price_list});
+    references.insert(references.end(), {pool.model, pool.machine, pool.price_list});
   }
   for (const Node& reference : references) {
     for (const Node& item : reference.is_list() ? reference.children() : std::vector{reference}) {

@@ -188,7 +188,7 @@ class CandidateResolver {
       const std::vector<std::string> path{"engines", pool.name, "max_model_len"};
       if (pool.memory.kv_tokens > shortest_default_context + pool.settings.block_size &&
           value_at(candidate.search.topology, path) == nullptr &&
-          check_fit(pool.machine, deployment.model, pool.settings, {})) {
+          check_fit(pool.machine, pool.model, pool.settings, {})) {
         const std::uint64_t room =
             std::min(pool.memory.kv_tokens - pool.settings.block_size, pool.settings.max_model_len);
         candidate.choice.push_back({path, std::bit_floor(room)});

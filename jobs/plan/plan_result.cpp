@@ -153,7 +153,7 @@ sdk::Winner winner_of(const Plan& plan, const ClusterOptions& options,
   const bool is_id = !file_named_by(model) && is_hugging_face_id(model.text());
   for (const Pool& pool : deployment.pools) {
     const ServeCommand command =
-        serve_command(pool, deployment.model, is_id ? std::optional(model.text()) : checkpoint);
+        serve_command(pool, pool.model, is_id ? std::optional(model.text()) : checkpoint);
     result.pools.push_back({pool.name, pool.machine.name, pool.replicas, pool.settings.gpus(),
                             command.line.empty() ? std::nullopt : std::optional(command.line),
                             command.notes});

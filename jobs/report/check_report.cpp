@@ -90,6 +90,12 @@ Node to_node(const std::vector<sdk::LpPlacement>& lps) {
 }
 
 Node to_node(const sdk::CheckResult& result) {
+  const auto model_node = [](const sdk::ModelSize& model) {
+    return Node::map({{"name", model.name},
+                      {"parameters", model.parameters},
+                      {"active_parameters", model.active_parameters},
+                      {"kv_bytes_per_token", model.kv_bytes_per_token}});
+  };
   const auto channel_node = [](const sdk::LpChannel& channel) {
     return Node::map({{"from", channel.from},
                       {"to", channel.to},
@@ -98,10 +104,8 @@ Node to_node(const sdk::CheckResult& result) {
   };
   return Node::map(
       {{"fits", result.fits()},
-       {"model", Node::map({{"name", result.model.name},
-                            {"parameters", result.model.parameters},
-                            {"active_parameters", result.model.active_parameters},
-                            {"kv_bytes_per_token", result.model.kv_bytes_per_token}})},
+       {"model", model_node(result.model)},
+       {"model_by_pool", map_of(result.model_by_pool, model_node)},
        {"gpus", result.gpus},
        {"memory", map_of(result.memory, [](const MemoryPlan& plan) { return to_node(plan); })},
        {"trace", to_node(result.trace)},

@@ -1,9 +1,10 @@
 #include "jobs/report/run_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 
+#include "cluster/served_models.hpp"
 #include "jobs/report/sureness_text.hpp"
 #include "lp/traffic/trace/trace_outline.hpp"
 
@@ -97,6 +98,11 @@ std::string extras_text(const EngineSettings& engine) {
   if (engine.role != PoolRole::both) {
     text += engine.role == PoolRole::prefill ? "    prefills only\n" : "    decodes only\n";
   }
+  text += engine.serves_by_priority() ? "    schedules by priority\n" : "";
+  if (engine.enable_lora) {
+    text += fmt::format("    LoRA adapters of rank {}: {} on the GPUs, {} in CPU memory\n",
+                        engine.max_lora_rank, engine.max_loras, engine.cpu_loras());
+  }
   if (engine.speculative.num_speculative_tokens > 0) {
     text += fmt::format("    drafts {} tokens and gains {:g} a step\n",
                         engine.speculative.num_speculative_tokens,
@@ -125,6 +131,11 @@ std::string kv_reuse_text(const sdk::Summary& summary) {
     if (tokens > 0) {
       text += row(label, decimal(static_cast<double>(tokens), 100 / queried));
     }
+  }
+  if (const std::optional<sdk::LoraSummary>& lora = summary.lora) {
+    text += row("Adapters loaded onto GPUs", lora->gpu_loads) +
+            row("  from disk", lora->disk_loads) +
+            row("Waits for a LoRA slot, in all (s)", decimal(lora->slot_wait_s));
   }
   const std::optional<double>& transfer_ms = summary.kv_transfers.mean_ms;
   return transfer_ms ? text + row("Mean KV transfer (ms)", decimal(transfer_ms)) : text;
@@ -216,8 +227,10 @@ std::string banner(const std::string& title, char rule) {
 }
 
 std::string deployment_text(const Topology& topology, const Deployment& deployment) {
+  const std::vector<std::string> models = served_model_names(deployment.pools);
   std::string text =
-      fmt::format("{}, behind a {} router\n", deployment.model.name, topology.router_policy);
+      fmt::format("{}, behind a {} router{}\n", fmt::join(models, " and "), topology.router_policy,
+                  topology.router_is_dp_aware ? " that picks ranks" : "");
   for (const Pool& pool : deployment.pools) {
     const EngineSettings& engine = pool.settings;
     text += fmt::format(
@@ -232,6 +245,7 @@ std::string deployment_text(const Topology& topology, const Deployment& deployme
         engine.max_num_batched_tokens, engine.max_model_len,
         on_or_off(engine.enable_chunked_prefill), on_or_off(engine.enable_prefix_caching),
         on_or_off(engine.async_scheduling));
+    text += models.size() > 1 ? "    serves " + pool.served_model_name + "\n" : "";
     text += extras_text(engine);
     for (const auto& [verb, time] :
          {std::pair("joins", pool.joins_at), {"leaves", pool.leaves_at}}) {
@@ -259,6 +273,7 @@ std::string memory_text(const Deployment& deployment) {
                             gib(memory.capacity_bytes)),
                 gib(memory.budget_bytes)) +
             row("  weights", gib(memory.weights_bytes)) +
+            (memory.lora_bytes > 0 ? row("    of which LoRA slots", gib(memory.lora_bytes)) : "") +
             row("  activations", gib(memory.activations_bytes)) +
             row("  driver and collectives", gib(memory.driver_and_collective_reserve_bytes)) +
             row("  CUDA graphs", gib(memory.cuda_graphs_bytes)) +

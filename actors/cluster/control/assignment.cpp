@@ -20,6 +20,25 @@ std::vector<Number> numbers_in(const Node& list) {
   return numbers;
 }
 
+Node slowdown_node(const Slowdown& slowdown) {
+  return Node::map({{"member", slowdown.member},
+                    {"rank", slowdown.rank},
+                    {"at_ns", slowdown.at.ns()},
+                    {"returns_at_ns", slowdown.returns_at.ns()},
+                    {"factor", slowdown.factor}});
+}
+
+std::vector<Slowdown> slowdowns_in(const Node& list) {
+  std::vector<Slowdown> slowdowns;
+  for (const Node& item : list.children()) {
+    slowdowns.push_back({number_in<std::int64_t>(item.at("member")), as_integer(item.at("rank")),
+                         Time::from_ns(number_in<std::int64_t>(item.at("at_ns"))),
+                         Time::from_ns(number_in<std::int64_t>(item.at("returns_at_ns"))),
+                         as_number(item.at("factor")).value()});
+  }
+  return slowdowns;
+}
+
 }  // namespace
 
 Node to_node(const Assignment& assignment) {
@@ -30,7 +49,9 @@ Node to_node(const Assignment& assignment) {
                             {"settings", to_document(pool.settings)},
                             {"resolver", pool.resolver},
                             {"cost_source", pool.cost_source},
-                            {"keeps_kv_in_domain", pool.keeps_kv_in_domain}}));
+                            {"keeps_kv_in_domain", pool.keeps_kv_in_domain},
+                            {"model", pool.model_digest},
+                            {"slowdowns", list_of(pool.slowdowns, slowdown_node)}}));
   }
   Node first_spares = Node::map();
   for (const auto& [pool, member] : assignment.telemetry.first_spares) {
@@ -45,7 +66,6 @@ Node to_node(const Assignment& assignment) {
        {"first_spares", first_spares},
        {"sends_slices", assignment.telemetry.sends_slices},
        {"seed", assignment.seed},
-       {"model", assignment.model_digest},
        {"aborts_on_refusal", assignment.aborts_on_refusal},
        {"useful_workers", assignment.useful_workers},
        {"threads", assignment.threads},
@@ -57,7 +77,6 @@ Node to_node(const Assignment& assignment) {
 Assignment read_assignment(const Node& node) {
   Assignment assignment{node.at("host").text(),
                         number_in<std::int64_t>(node.at("seed")),
-                        node.at("model").text(),
                         as_boolean(node.at("aborts_on_refusal")).value(),
                         number_in<std::size_t>(node.at("useful_workers")),
                         as_integer(node.at("threads")),
@@ -67,7 +86,8 @@ Assignment read_assignment(const Node& node) {
     assignment.pools.push_back(
         {number_in<ClassId>(pool.at("class")), pool.at("machine").text(),
          read_engine_settings(pool.at("settings")), number_in<Address>(pool.at("resolver")),
-         pool.at("cost_source").text(), as_boolean(pool.at("keeps_kv_in_domain")).value()});
+         pool.at("cost_source").text(), as_boolean(pool.at("keeps_kv_in_domain")).value(),
+         pool.at("model").text(), slowdowns_in(pool.at("slowdowns"))});
   }
   if (const auto pushes = numbers_in<std::int64_t>(node.at("pushes")); !pushes.empty()) {
     assignment.telemetry.pushes = {Time::from_ns(pushes.at(0)), pushes.at(1)};
@@ -83,7 +103,7 @@ Assignment read_assignment(const Node& node) {
 EnginePool make_engine_pool(const MachineSpec& machine, const ModelShape& model,
                             const EngineSettings& settings, std::shared_ptr<const PricePlan> plan,
                             bool aborts_on_refusal, const Telemetry& telemetry,
-                            bool keeps_kv_in_domain) {
+                            bool keeps_kv_in_domain, const std::vector<Slowdown>& slowdowns) {
   const KvLayout kv = kv_layout(model, settings, plan_memory(machine, model, settings));
   return {
       settings,
@@ -92,7 +112,8 @@ EnginePool make_engine_pool(const MachineSpec& machine, const ModelShape& model,
       aborts_on_refusal,
       telemetry,
       stage_layers(model, settings),
-      kv_transfer_law(machine, model.layers / settings.pipeline_parallel_size, keeps_kv_in_domain)};
+      kv_transfer_law(machine, model.layers / settings.pipeline_parallel_size, keeps_kv_in_domain),
+      slowdowns};
 }
 
 }  // namespace orrery

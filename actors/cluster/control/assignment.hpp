@@ -18,11 +18,12 @@ struct Assignment {
     /// Empty for none.
     std::string cost_source;
     bool keeps_kv_in_domain = false;
+    std::string model_digest;
+    std::vector<Slowdown> slowdowns;
   };
 
   std::string host;
   std::int64_t seed = 0;
-  std::string model_digest;
   bool aborts_on_refusal = false;
   /// The most workers worth having, the number asked for, and the cores asked for.
   std::size_t useful_workers = 1;
@@ -47,6 +48,6 @@ Assignment read_assignment(const Node& node);
 EnginePool make_engine_pool(const MachineSpec& machine, const ModelShape& model,
                             const EngineSettings& settings, std::shared_ptr<const PricePlan> plan,
                             bool aborts_on_refusal, const Telemetry& telemetry,
-                            bool keeps_kv_in_domain);
+                            bool keeps_kv_in_domain, const std::vector<Slowdown>& slowdowns);
 
 }  // namespace orrery

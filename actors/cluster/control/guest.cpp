@@ -121,15 +121,16 @@ std::vector<PlacedActor> assigned_actors(const Assignment& assignment, const Mem
                                          const ServeOptions& options, std::size_t workers,
                                          const std::function<Ask(Address)>& ask) {
   const Ask registry = ask(registry_address);
-  const ModelShape model = read_model_shape(fetch_spec(registry, assignment.model_digest));
   std::map<ClassId, std::shared_ptr<PoolLpMaker>> pools;
   for (const Assignment::PoolOrder& pool : assignment.pools) {
+    const ModelShape model = read_model_shape(fetch_spec(registry, pool.model_digest));
     const MachineSpec machine = read_machine_spec(fetch_spec(registry, pool.machine_digest));
     const OwnSource own =
         options.extensions.cost_source(pool.cost_source, {}, machine, model, pool.settings);
-    pools[pool.lp_class] = std::make_shared<PoolLpMaker>(make_engine_pool(
-        machine, model, pool.settings, fetch_plan(ask(pool.resolver), own),
-        assignment.aborts_on_refusal, assignment.telemetry, pool.keeps_kv_in_domain));
+    pools[pool.lp_class] = std::make_shared<PoolLpMaker>(
+        make_engine_pool(machine, model, pool.settings, fetch_plan(ask(pool.resolver), own),
+                         assignment.aborts_on_refusal, assignment.telemetry,
+                         pool.keeps_kv_in_domain, pool.slowdowns));
   }
   const Network& network = book.latest().network;
   std::vector<PlacedActor> actors;

@@ -85,7 +85,7 @@ class LaunchReader {
   Node keys_of(const Node& pool) {
     const Node& line = pool.at("launch");
     const Location& where = line.where();
-    const Node beside = keys_beside_line(pool);
+    Node beside = keys_beside_line(pool);
     if (!line.is_scalar()) {
       throw InputError(where, "launch is not a line of text",
                        "Write 'launch: |', and paste the command on the lines below, indented.");
@@ -109,7 +109,7 @@ class LaunchReader {
     if (!release.empty()) {
       facts.set("engine_version", release);
     }
-    const std::optional<ModelShape> model = take_model(facts, where);
+    const std::optional<ModelShape> model = take_model(facts, beside, where);
     if (const Node* drafter = facts.find("draft_model")) {
       Problems stood_in_for;
       facts.set("drafter_is_known", collect(stood_in_for, [&] { load_model(*drafter); }));
@@ -143,21 +143,21 @@ class LaunchReader {
         .document;
   }
 
-  /// A model that cannot be loaded is refused later, with the rest of the topology.
-  std::optional<ModelShape> take_model(const Node& facts, const Location& where) {
+  /// The first line that names a model gives the topology's, and a line that names another gives
+  /// its pool's. A model that cannot be loaded is refused later, with the rest of the topology.
+  std::optional<ModelShape> take_model(const Node& facts, Node& pool, const Location& where) {
     if (const std::string name = text_at(facts, "model"); !has_own_model_ && !name.empty()) {
       if (named_.empty()) {
         named_ = name;
-        topology_.set("model", Node(name).locate(where));
-      } else if (name != named_) {
-        problems_.push_back({where,
-                             fmt::format("the launch lines name two models, {} and {}",
-                                         in_quotes(named_), in_quotes(name)),
-                             "Give the key model: all pools serve one."});
+        topology_.set("model",
+                      pool.find("model") != nullptr ? pool.at("model") : Node(name).locate(where));
+      } else if (name != named_ && pool.find("model") == nullptr) {
+        pool.set("model", Node(name).locate(where));
       }
     }
+    Node& owner = pool.find("model") != nullptr ? pool : topology_;
     std::optional<ModelShape> model;
-    if (const Node* reference = topology_.find("model")) {
+    if (const Node* reference = owner.find("model")) {
       Problems found_later;
       collect(found_later, [&] {
         Node document = load_model(*reference);
@@ -165,7 +165,11 @@ class LaunchReader {
         const Node* longest = facts.find("max_model_len");
         if (facts.find("extends_context") != nullptr && longest != nullptr &&
             as_integer(*longest) > model->max_context_tokens) {
-          topology_.set("model", document.set("max_context_tokens", *longest).locate(where));
+          if (&owner == &pool && reference->is_scalar() &&
+              pool.find("served_model_name") == nullptr) {
+            pool.set("served_model_name", Node(*reference));
+          }
+          owner.set("model", document.set("max_context_tokens", *longest).locate(where));
         }
       });
     }

@@ -75,6 +75,7 @@ RunResult gather_result(const ClockNews& end, std::span<const Report> reports,
           totals.queried_tokens = totals.hit_tokens = 0;
         }
         result.engines.totals.add(totals);
+        result.totals_by_pool[pool.name].add(totals);
         result.engines.itl.merge(engine->itl);
         tallies.push_back(engine->cost);
       }

@@ -46,6 +46,7 @@ Node describe_registry(const Deployment& deployment, const Ask& registry) {
   std::map<std::string, std::string> kinds{{deployment.model_digest, "model"},
                                            {deployment.machine_digest, "machine"}};
   for (const Pool& pool : deployment.pools) {
+    kinds[pool.model_digest] = "model";
     kinds[pool.machine_digest] = "machine";
     if (!pool.price_list.document.is_null()) {
       kinds[pool.price_list.digest] = "price_list";

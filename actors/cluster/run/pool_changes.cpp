@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "cluster/served_models.hpp"
+
 namespace orrery {
 
 Addition check_addition(ClusterState& cluster, const Node& request,
@@ -108,12 +110,14 @@ ClassId check_detachable(const ClusterState& cluster, const std::string& name) {
                      "Attach another pool first.");
   }
   std::vector<Pool> afterwards = cluster.deployment.pools;
-  for (Pool& other : afterwards) {
-    other.leaves_at = other.name == name ? Time() : other.leaves_at;
-  }
-  if (check_roles(afterwards, {})) {
-    throw InputError({}, "pool " + in_quotes(name) + " is the last of its role that stays",
-                     "Attach another pool with that role first.");
+  if (const auto own = std::ranges::find(afterwards, name, &Pool::name); own != afterwards.end()) {
+    own->leaves_at = Time();
+    const std::string kind = own->settings.role == PoolRole::both ? "model" : "role";
+    if (check_roles(afterwards, own->served_model_name, {})) {
+      throw InputError({},
+                       "pool " + in_quotes(name) + " is the last of its " + kind + " that stays",
+                       "Attach another pool with that " + kind + " first.");
+    }
   }
   return *pool;
 }

@@ -19,9 +19,14 @@ Telemetry telemetry_for(const Topology& topology, const LpOptions& options) {
   return telemetry;
 }
 
-std::unique_ptr<Lp> make_router(const Topology& topology, const Roster& roster) {
+std::unique_ptr<Lp> make_router(const Topology& topology, const Deployment& deployment,
+                                const Roster& roster) {
   const auto policy = [&] { return topology.extensions.router_policy(topology.router_policy); };
-  return std::make_unique<RouterLp>(Fleet(policy(), policy(), roster.profiles()));
+  std::vector<std::size_t> models;
+  for (const std::string& name : deployment.requested_models) {
+    models.push_back(roster.model_number(name));
+  }
+  return std::make_unique<RouterLp>(Fleet(policy, roster.profiles(), models));
 }
 
 }  // namespace
@@ -32,7 +37,6 @@ Control assign_message(const ClusterState& cluster, const LpOptions& options, Ho
   const Topology& topology = cluster.topology;
   Assignment assignment{.host = membership.hosts[host].name,
                         .seed = topology.seed,
-                        .model_digest = deployment.model_digest,
                         .aborts_on_refusal = options.aborts_on_refusal,
                         .telemetry = telemetry_for(topology, options)};
   std::set<ClassId> classes;
@@ -47,7 +51,8 @@ Control assign_message(const ClusterState& cluster, const LpOptions& options, Ho
     const ClassId lp_class = roster.find_pool(pool.name).value();
     if (classes.contains(lp_class)) {
       assignment.pools.push_back({lp_class, pool.machine_digest, pool.settings, pool.resolver,
-                                  pool.cost_source, pool.keeps_kv_in_domain});
+                                  pool.cost_source, pool.keeps_kv_in_domain, pool.model_digest,
+                                  pool.lifecycle.slowdowns});
     }
   }
   if (host < topology.hosts.all.size()) {
@@ -99,7 +104,7 @@ std::vector<PlacedActor> first_host_actors(const ClusterState& cluster, const Ru
                       make_lp_actor(cluster.book, id, topology.seed, std::move(lp))});
   };
   add(traffic_lp, std::make_unique<TrafficLp>(*topology.traffic));
-  add(router_lp, make_router(topology, cluster.roster));
+  add(router_lp, make_router(topology, deployment, cluster.roster));
   const LpOptions& lps = options.lps;
   const Telemetry telemetry = telemetry_for(topology, lps);
   add(results_lp, std::make_unique<ResultsLp>(
@@ -107,8 +112,9 @@ std::vector<PlacedActor> first_host_actors(const ClusterState& cluster, const Ru
                       ResultSinks{lps.on_request, lps.on_scrape, lps.on_slices}, telemetry.pushes));
   LpId id = first_pool_class;
   for (const Pool& pool : deployment.pools) {
-    PoolLpMaker maker(make_engine_pool(pool.machine, deployment.model, pool.settings, pool.plan,
-                                       lps.aborts_on_refusal, telemetry, pool.keeps_kv_in_domain));
+    PoolLpMaker maker(make_engine_pool(pool.machine, pool.model, pool.settings, pool.plan,
+                                       lps.aborts_on_refusal, telemetry, pool.keeps_kv_in_domain,
+                                       pool.lifecycle.slowdowns));
     for (std::int64_t lp = 0; lp < pool.replicas * pool.settings.pipeline_parallel_size;
          ++lp, ++id) {
       if (membership.host_index[id] == 0) {

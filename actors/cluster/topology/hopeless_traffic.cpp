@@ -16,11 +16,12 @@ std::optional<std::string> sure_failure(const Demand& demand, const Deployment& 
     return "no_tokens";
   }
   const std::int64_t tokens = demand.input_tokens + demand.output_tokens;
-  const bool keeps_every_token =
-      deployment.model.layers_keeping(Retention::full) == deployment.model.layers;
+  bool keeps_every_token = true;
   std::int64_t longest = 0;
   std::int64_t kv_tokens = 0;
   for (const Pool& pool : deployment.pools) {
+    keeps_every_token =
+        keeps_every_token && pool.model.layers_keeping(Retention::full) == pool.model.layers;
     longest = std::max(longest, pool.settings.max_model_len);
     kv_tokens = std::max(kv_tokens, pool.memory.kv_tokens);
   }

@@ -35,14 +35,23 @@ constexpr std::array<Key, 6> autoscale_table{{
     time_key("scale_down_delay", "how long fewer replicas must have sufficed"),
 }};
 
-constexpr std::array<Key, 4> outage_table{{
+constexpr std::array<Key, 6> outage_table{{
     {.name = "replica",
      .type = Key::Type::text,
-     .help = "the replica that is lost, such as main-0",
+     .help = "the replica that is lost or slow, such as main-0",
      .required = true},
-    time_key("at", "when it is lost", true),
+    time_key("at", "when that begins", true),
     time_key("returns_at", "when it is back"),
     {.name = "requests", .type = Key::Type::text, .choices = "retry fail"},
+    {.name = "slowdown",
+     .type = Key::Type::number,
+     .help = "how many times as long its steps take, in place of a loss",
+     .min = 1,
+     .max = 1000},
+    {.name = "rank",
+     .type = Key::Type::integer,
+     .help = "the one rank that is slow, from 0",
+     .max = 1023},
 }};
 
 Time time_or(const Fields& fields, std::string_view key, Time otherwise) {
@@ -51,6 +60,26 @@ Time time_or(const Fields& fields, std::string_view key, Time otherwise) {
 
 std::string replica_name(const std::string& pool, std::int64_t member) {
   return fmt::format("{}-{}", pool, member);
+}
+
+void add_slowdown(const Fields& fields, const Outage& span, PoolTopology& pool) {
+  if (fields.has("requests")) {
+    return fields.refuse("requests", "is for a replica that is lost, and a slow one keeps them",
+                         "Remove either it or slowdown.");
+  }
+  const std::int64_t ranks = pool.keys.integer("data_parallel_size").value_or(1);
+  const std::int64_t count =
+      ranks > 1 ? ranks : pool.keys.integer("tensor_parallel_size").value_or(1);
+  const std::optional<std::int64_t> rank = fields.integer("rank");
+  if (rank >= count) {
+    return fields.refuse(
+        "rank",
+        fmt::format("is {}, but the last {}-parallel rank of pool {} is {}", *rank,
+                    ranks > 1 ? "data" : "tensor", in_quotes(pool.name), count - 1),
+        "Count ranks from 0, or remove the key to slow the whole replica.");
+  }
+  pool.lifecycle.slowdowns.push_back(
+      {span.member, rank, span.at, span.returns_at, fields.number("slowdown").value()});
 }
 
 void add_outage(const Fields& fields, std::vector<PoolTopology>& pools) {
@@ -75,6 +104,13 @@ void add_outage(const Fields& fields, std::vector<PoolTopology>& pools) {
   if (outage.returns_at <= outage.at) {
     return fields.refuse("returns_at", "is not after 'at'",
                          "Count both from the start of the run.");
+  }
+  if (fields.has("slowdown")) {
+    return add_slowdown(fields, outage, *pool);
+  }
+  if (fields.has("rank")) {
+    return fields.refuse("rank", "needs a slowdown: a replica that loses one rank is lost whole",
+                         "Add slowdown, or remove the key.");
   }
   pool->lifecycle.outages.push_back(outage);
 }
@@ -150,6 +186,7 @@ void read_failures(const Node& section, std::vector<PoolTopology>& pools, Proble
   }
   for (PoolTopology& pool : pools) {
     sort_outages(pool, section.where(), problems);
+    std::ranges::stable_sort(pool.lifecycle.slowdowns, {}, &Slowdown::at);
   }
 }
 
@@ -169,6 +206,15 @@ Node to_node(const Outage& outage, const std::string& pool) {
     entry.set("returns_at", duration_text(outage.returns_at.ns()));
   }
   return entry.set("requests", outage.retries ? "retry" : "fail");
+}
+
+Node to_node(const Slowdown& slowdown, const std::string& pool) {
+  Node entry =
+      to_node(Outage{slowdown.member, slowdown.at, slowdown.returns_at}, pool).erase("requests");
+  if (slowdown.rank) {
+    entry.set("rank", *slowdown.rank);
+  }
+  return entry.set("slowdown", slowdown.factor);
 }
 
 }  // namespace orrery

@@ -16,5 +16,6 @@ void read_failures(const Node& section, std::vector<PoolTopology>& pools, Proble
 Node to_node(const Autoscale& autoscale);
 /// An entry of `failures`.
 Node to_node(const Outage& outage, const std::string& pool);
+Node to_node(const Slowdown& slowdown, const std::string& pool);
 
 }  // namespace orrery

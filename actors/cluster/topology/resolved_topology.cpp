@@ -37,6 +37,12 @@ Node pool_section(const Pool& pool) {
   if (!pool.cost_source.empty()) {
     section.set("cost_source", pool.cost_source);
   }
+  if (pool.served_model_name != pool.model.name) {
+    section.set("served_model_name", pool.served_model_name);
+  }
+  if (!pool.model_document.is_null()) {
+    section.set("model", pool.model_document);
+  }
   return pool.machine_document.is_null() ? section : section.set("machine", pool.machine_document);
 }
 
@@ -52,13 +58,17 @@ Node resolved_topology(const Topology& topology, const Deployment& deployment) {
     resolved.set("traffic", to_node(*topology.traffic));
   }
   resolved.set("router", Node::map({{"policy", topology.router_policy},
-                                    {"signal_delay", duration_text(topology.signal_delay.ns())}}));
+                                    {"signal_delay", duration_text(topology.signal_delay.ns())},
+                                    {"dp_aware", topology.router_is_dp_aware}}));
   Node pools = Node::map();
   Node failures = Node::list();
   for (const Pool& pool : deployment.pools) {
     pools.set(pool.name, pool_section(pool));
     for (const Outage& outage : pool.lifecycle.outages) {
       failures.append(to_node(outage, pool.name));
+    }
+    for (const Slowdown& slowdown : pool.lifecycle.slowdowns) {
+      failures.append(to_node(slowdown, pool.name));
     }
   }
   resolved.set("engines", pools);

@@ -38,6 +38,7 @@ void read_router(const Node& section, Topology& topology, Problems& problems) {
   const Fields router(section, keys, "router", problems);
   topology.router_policy = router.text("policy").value_or(topology.router_policy);
   topology.signal_delay = time_of(router, "signal_delay").value_or(topology.signal_delay);
+  topology.router_is_dp_aware = router.boolean("dp_aware").value_or(false);
 }
 
 Slo read_slo(const Node& section, Problems& problems) {
@@ -73,6 +74,7 @@ PoolTopology read_pool(const Node& pool, Problems& problems) {
                     pool.where(),
                     time_of(keys, "joins_at"),
                     time_of(keys, "leaves_at")};
+  read.model = value_or_null(keys, "model");
   if (read.leaves_at && read.leaves_at < read.joins_at) {
     keys.refuse("leaves_at", "is before joins_at", "Swap them.");
   }
@@ -138,7 +140,7 @@ std::span<const Key> topology_keys() {
       {.name = "traffic", .help = "the requests: a trace, or generated"},
       {.name = "router", .help = "how requests are spread over replicas"},
       {.name = "engines", .help = "the pools of replicas, by name"},
-      {.name = "failures", .help = "replicas that are lost, and when"},
+      {.name = "failures", .help = "replicas that are lost or slow, and when"},
       {.name = "slo", .help = "bounds on each request's latencies"},
       {.name = "metrics", .help = "how often the engines' metrics are scraped"},
       {.name = "hosts", .help = "which LPs run in which process; never changes a result"},
@@ -149,7 +151,7 @@ std::span<const Key> topology_keys() {
 }
 
 std::span<const Key> router_keys() {
-  static constexpr std::array<Key, 2> keys{{
+  static constexpr auto keys = std::to_array<Key>({
       {.name = "policy",
        .type = Type::text,
        .help = "how the router picks a replica",
@@ -159,7 +161,10 @@ std::span<const Key> router_keys() {
        .help = "how old the router's view of the engines is",
        .min = 1,
        .max = longest_ns},
-  }};
+      {.name = "dp_aware",
+       .type = Type::boolean,
+       .help = "whether the policy picks among data-parallel ranks"},
+  });
   return keys;
 }
 
@@ -174,6 +179,10 @@ std::span<const Key> pool_keys() {
         {.name = "launch",
          .type = Type::text,
          .help = "the command that starts the engine, as you would paste it"},
+        {.name = "model", .help = "the pool's model, in a fleet that serves several"},
+        {.name = "served_model_name",
+         .type = Type::text,
+         .help = "the name by which requests ask for the pool's model"},
         {.name = "machine", .help = "the pool's machine, in a mixed fleet"},
         {.name = "price_list", .help = "the path of measured prices, from 'orrery cost import'"},
         {.name = "cost_source",

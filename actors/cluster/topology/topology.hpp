@@ -31,6 +31,8 @@ struct PoolTopology {
   std::optional<Time> joins_at;
   std::optional<Time> leaves_at;
   Lifecycle lifecycle;
+  /// Null for the topology's own model.
+  Node model;
 
   std::int64_t lps() const { return replicas * keys.integer("pipeline_parallel_size").value_or(1); }
 };
@@ -55,6 +57,8 @@ struct Topology {
   std::optional<TrafficSettings> traffic;
   std::string router_policy = "round-robin";
   Time signal_delay = Time::from_ns(1'000'000);
+  /// Whether the router picks among data-parallel ranks, and not only among replicas.
+  bool router_is_dp_aware = false;
   /// In order of name.
   std::vector<PoolTopology> pools;
   std::optional<Slo> slo;

@@ -7,6 +7,7 @@
 #include "cost/law/expert_laws.hpp"
 #include "cost/law/host_law.hpp"
 #include "cost/law/links.hpp"
+#include "cost/law/lora_law.hpp"
 #include "cost/memory/kv_groups.hpp"
 #include "spec/engine/engine_layout.hpp"
 #include "spec/model/model_parts.hpp"
@@ -30,6 +31,9 @@ class LawBuilder {
     add_pass();
     add_drafter();
     add_transfers();
+    if (settings_.enable_lora) {
+      law_.lora = lora_law(kernels_, model_, settings_);
+    }
     add_host_law(law_, machine_.host, coefficients_, shard_, settings_, {launches_, casts_});
     set_range();
     return law_;

@@ -141,6 +141,9 @@ struct LoraLaw {
   double floor_s = 0;
   /// Reading one adapter's weights.
   double s_per_adapter = 0;
+  /// Those beside routed experts are read only where a token goes: all of an adapter's, at most.
+  double experts_s_per_adapter = 0;
+  double experts_s_per_token = 0;
   /// For a token that has an adapter: its activations, and its arithmetic.
   double memory_s_per_token = 0;
   double compute_s_per_token = 0;
@@ -150,9 +153,11 @@ struct LoraLaw {
 
   double seconds(const AdapterWork& work) const {
     const auto tokens = static_cast<double>(work.tokens);
-    return floor_s + std::max(s_per_adapter * static_cast<double>(work.adapters) +
-                                  memory_s_per_token * tokens,
-                              compute_s_per_token * tokens);
+    const auto adapters = static_cast<double>(work.adapters);
+    const double weights_s = s_per_adapter * adapters + std::min(experts_s_per_adapter * adapters,
+                                                                 experts_s_per_token * tokens);
+    return floor_s +
+           std::max(weights_s + memory_s_per_token * tokens, compute_s_per_token * tokens);
   }
   double load_s(const AdapterWork& work) const {
     return gpu_load_s * static_cast<double>(work.gpu_loads) +

@@ -7,6 +7,7 @@
 #include "cost/law/exchanges.hpp"
 #include "cost/law/links.hpp"
 #include "cost/memory/kv_groups.hpp"
+#include "spec/model/adapter_shard.hpp"
 #include "spec/model/model_parts.hpp"
 
 namespace orrery {
@@ -145,7 +146,9 @@ MemoryPlan divide_memory(const MachineSpec& machine, const StagePart& stage,
   plan.capacity_bytes = machine.device.memory.capacity_bytes;
   plan.budget_bytes = scaled(plan.capacity_bytes, memory_fraction(machine, settings));
   plan.draft_weights_bytes = drafter != nullptr ? drafter->weights_bytes : 0;
-  plan.weights_bytes = loaded_bytes(stage, settings, shard) + plan.draft_weights_bytes;
+  plan.lora_bytes = settings.enable_lora ? settings.max_loras * adapter_bytes(model, settings) : 0;
+  plan.weights_bytes =
+      loaded_bytes(stage, settings, shard) + plan.draft_weights_bytes + plan.lora_bytes;
   plan.cuda_graphs_bytes = cuda_graphs_bytes(model, settings);
   plan.all_to_all_buffers_bytes = exchange_buffers_bytes(machine, settings, shard);
   if (settings.reserves.activations_in_budget) {
@@ -245,6 +248,9 @@ Node to_node(const MemoryPlan& plan) {
   if (plan.draft_weights_bytes > 0) {
     node.set("draft_weights_bytes", plan.draft_weights_bytes)
         .set("draft_kv_bytes", plan.draft_kv_bytes);
+  }
+  if (plan.lora_bytes > 0) {
+    node.set("lora_bytes", plan.lora_bytes);
   }
   if (plan.all_to_all_buffers_bytes > 0) {
     node.set("all_to_all_buffers_bytes", plan.all_to_all_buffers_bytes);

@@ -163,6 +163,10 @@ class Remedies {
         lacks_state_blocks(plan, *model_, settings) && plan.kv_blocks > 0) {
       offer("max_num_seqs", &EngineSettings::max_num_seqs, blocks_of_a_rank(plan, settings));
     }
+    for (std::int64_t slots = settings.enable_lora ? settings.max_loras / 2 : 0;
+         slots > 0 && !offer("max_loras", &EngineSettings::max_loras, slots);) {
+      slots /= 2;
+    }
     // Above 95%, CUDA graphs, which may lie outside the budget, would have no room.
     for (int percent = 1; percent <= 95; ++percent) {
       if (offer("gpu_memory_utilization", &EngineSettings::gpu_memory_utilization,

@@ -41,9 +41,10 @@ void EngineLp::start(Context& context) {
     pipeline_ = std::make_unique<Pipeline>(Pipeline{LinkedStage::of(*pool_, context)});
   }
   const Network& network = context.network();
+  const std::int64_t member = context.self() - network.first_of(network.class_of(context.self()));
+  slowdowns_ = {pool_->slowdowns, member, pool_->settings.data_parallel_size > 1};
   const auto spares = pool_->telemetry.first_spares.find(context.own_class().name);
-  is_spare_ = spares != pool_->telemetry.first_spares.end() &&
-              context.self() - network.first_of(network.class_of(context.self())) >= spares->second;
+  is_spare_ = spares != pool_->telemetry.first_spares.end() && member >= spares->second;
   if (!is_spare_) {
     start_pushing_metrics(context);
   }
@@ -159,14 +160,14 @@ void EngineLp::on_drained(Context& context) {
 }
 
 void EngineLp::catch_up_before(Time time) {
-  engine_->advance_to(time - Time::from_ns(1), news_);
+  slowdowns_.advance(*engine_, time - Time::from_ns(1), news_);
   if (!news_.empty()) {
     throw InvariantError("an engine slept through the end of a request");
   }
 }
 
 void EngineLp::wake(Context& context) {
-  engine_->advance_to(context.now(), news_);
+  slowdowns_.advance(*engine_, context.now(), news_);
   for (const StageLaunch& launch : news_.launches) {
     ++pipeline_->steps_out;
     pipeline_->first.pass(launch.work, launch.on_host, context);
@@ -179,6 +180,11 @@ void EngineLp::wake(Context& context) {
     feed_->send(news_, context);
   }
   if (connector_) {
+    for (const RequestProgress& one : news_.ended) {
+      if (pool_->settings.role == PoolRole::prefill && one.outcome == Outcome::completed) {
+        note_rank(one.request);
+      }
+    }
     connector_->announce(news_, context);
   }
   for (const RequestProgress& ending : news_.ended) {
@@ -192,7 +198,7 @@ void EngineLp::wake(Context& context) {
 }
 
 void EngineLp::rest(Context& context) {
-  context.set_timer(wake_timer, engine_->quiet_until(), Urgency::essential);
+  context.set_timer(wake_timer, slowdowns_.quiet_until(*engine_), Urgency::essential);
   if (feed_) {
     feed_->send_metrics(context);
   }

@@ -3,6 +3,7 @@
 #include "lp/engine/connectors/kv_connector.hpp"
 #include "lp/engine/endpoint_feed.hpp"
 #include "lp/engine/recorder.hpp"
+#include "lp/engine/slowdown_schedule.hpp"
 #include "lp/engine/stage_lp.hpp"
 #include "lp/replica_lp.hpp"
 
@@ -63,6 +64,7 @@ class EngineLp final : public ReplicaLp {
   std::unique_ptr<EndpointFeed> feed_;
   /// Whether it is yet to be started by an autoscaler, and so has no metrics to push.
   bool is_spare_ = false;
+  SlowdownSchedule slowdowns_;
   EngineNews news_;
   std::unique_ptr<Engine> engine_;
 };

@@ -6,6 +6,7 @@
 #include "cost/memory/kv_layout.hpp"
 #include "cost/price_plan.hpp"
 #include "lp/distribution.hpp"
+#include "lp/router/lifecycle.hpp"
 #include "lp/runtime/lp.hpp"
 #include "spec/engine/engine_settings.hpp"
 
@@ -23,6 +24,7 @@ struct EnginePool {
   /// Moving KV to or from another replica, by the bytes of one GPU. The fixed part is the host's,
   /// and leaves the link free.
   Line kv_transfer;
+  std::vector<Slowdown> slowdowns;
   /// The replicas of one worker share a histogram of token gaps, because one for each would take
   /// gigabytes in a large fleet.
   std::shared_ptr<Distribution> gap_buckets;

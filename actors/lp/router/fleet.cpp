@@ -6,11 +6,27 @@
 #include "lp/roles.hpp"
 
 namespace orrery {
+namespace {
 
-Fleet::Fleet(std::unique_ptr<RouterPolicy> policy, std::unique_ptr<RouterPolicy> decode_policy,
-             std::shared_ptr<const PoolProfiles> profiles)
-    : sides_{Side{Dispatcher(std::move(policy))}, Side{Dispatcher(std::move(decode_policy))}},
-      profiles_(std::move(profiles)) {}
+Payload with_rank(Payload payload, std::optional<std::uint16_t> rank) {
+  auto* handoff = std::get_if<Handoff>(&payload);
+  (handoff != nullptr ? handoff->so_far.request : std::get<Request>(payload)).rank = rank;
+  return payload;
+}
+
+}  // namespace
+
+Fleet::Fleet(const std::function<std::unique_ptr<RouterPolicy>()>& make_policy,
+             std::shared_ptr<const PoolProfiles> profiles, std::vector<std::size_t> models)
+    : models_(std::move(models)), profiles_(std::move(profiles)) {
+  std::size_t last_model = std::ranges::max(models_);
+  for (const auto& pool : *profiles_) {
+    last_model = std::max(last_model, pool.second.model);
+  }
+  while (sides_.size() < 2 * (last_model + 1)) {
+    sides_.push_back({Dispatcher(make_policy())});
+  }
+}
 
 void Fleet::start(Context& context) {
   for (Side& each : sides_) {
@@ -38,8 +54,8 @@ void Fleet::enrol(Link link, Time since, Context& context) {
   const std::int64_t member = link.receiver - first;
 
   replicas_.resize(network.lp_count());
-  Replica& replica = replicas_[link.receiver] = {link, profile.only_decodes};
-  ++side(replica.only_decodes).remaining;
+  Replica& replica = replicas_[link.receiver] = {link, &profile};
+  ++side(replica).remaining;
   const std::optional<Autoscale>& autoscale = profile.lifecycle.autoscale;
   if (autoscale) {
     const ScaledPool scaled{Autoscaler(*autoscale, context.now()), first,
@@ -74,7 +90,7 @@ void Fleet::on_notice(Notice notice, const Stamp& stamp, Context& context) {
 }
 
 void Fleet::release(Replica& replica, Context& context) {
-  Side& own = side(replica.only_decodes);
+  Side& own = side(replica);
   const auto is_it = [&](Link link) { return link.receiver == replica.link.receiver; };
   own.remaining -= std::erase_if(own.lost_for_good, is_it) > 0 ? 0 : 1;
   const bool has_outage_due = replica.state != State::lost && !replica.outages.empty();
@@ -86,7 +102,7 @@ void Fleet::on_departures(LpId lp, const Departures& departures, Time now) {
   Replica& replica = replicas_.at(lp);
   if (departures.count > 0) {
     if (replica.state == State::serving) {
-      dispatcher(replica.only_decodes).on_departures(replica.number, departures.count);
+      side(replica).dispatcher.on_departures(replica.number + departures.rank, departures.count);
     }
     count_requests(replica, -departures.count, now);
   }
@@ -96,12 +112,18 @@ void Fleet::on_departures(LpId lp, const Departures& departures, Time now) {
 
 bool Fleet::send(const Payload& payload, Context& context) {
   const auto* handoff = std::get_if<Handoff>(&payload);
-  Side& takers = side(handoff != nullptr);
+  const Request& request =
+      handoff != nullptr ? handoff->so_far.request : std::get<Request>(payload);
+  Side& takers = side(models_.at(request.model), handoff != nullptr);
   if (takers.dispatcher.size() > 0) {
-    Replica& replica = replicas_[takers.dispatcher.pick(
-        handoff != nullptr ? handoff->so_far.request : std::get<Request>(payload))];
+    const Dispatcher::Target target = takers.dispatcher.pick(request);
+    Replica& replica = replicas_[target.lp];
     count_requests(replica, 1, context.now());
-    context.send(replica.link, payload);
+    if (target.rank == request.rank) {
+      context.send(replica.link, payload);
+    } else {
+      context.send(replica.link, with_rank(payload, target.rank));
+    }
     return true;
   }
   if (takers.remaining > 0 || takers.lost_for_good.empty()) {
@@ -110,6 +132,14 @@ bool Fleet::send(const Payload& payload, Context& context) {
   context.send(takers.lost_for_good.back(), Notice::crash_and_fail);
   context.send(takers.lost_for_good.back(), payload);
   return true;
+}
+
+std::size_t Fleet::serving() const {
+  std::size_t replicas = 0;
+  for (const Side& each : sides_) {
+    replicas += each.dispatcher.size();
+  }
+  return replicas;
 }
 
 Time Fleet::next_event() const {
@@ -154,12 +184,12 @@ void Fleet::end_shift(const Replica& replica, Time at) {
 
 void Fleet::serve(Replica& replica, const Network& network) {
   replica.state = State::serving;
-  replica.number = dispatcher(replica.only_decodes).add(replica.link.receiver, network);
+  replica.number = side(replica).dispatcher.add(replica.link.receiver, *replica.profile, network);
 }
 
 void Fleet::withdraw(Replica& replica, State next) {
   if (replica.state == State::serving) {
-    dispatcher(replica.only_decodes).remove(replica.number);
+    side(replica).dispatcher.remove(replica.number);
   }
   ready_at_.erase(replica.link.receiver);
   replica.state = next;
@@ -227,8 +257,8 @@ void Fleet::on_loss(Replica& replica, Time signal_delay, Time now) {
     ready_at_.put(replica.link.receiver,
                   {std::max(now, returns_at + signal_delay), replica.link.receiver});
   } else {
-    --side(replica.only_decodes).remaining;
-    side(replica.only_decodes).lost_for_good.push_back(replica.link);
+    --side(replica).remaining;
+    side(replica).lost_for_good.push_back(replica.link);
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <functional>
 #include <map>
 
 #include "base/indexed_heap.hpp"
@@ -13,9 +13,10 @@ namespace orrery {
 /// It starts and stops those of pools that scale, and deals each outage to its replica.
 class Fleet {
  public:
-  /// A pool that has no profile takes requests, and neither scales nor is lost.
-  Fleet(std::unique_ptr<RouterPolicy> policy, std::unique_ptr<RouterPolicy> decode_policy,
-        std::shared_ptr<const PoolProfiles> profiles);
+  /// A pool that has no profile takes requests, and neither scales nor is lost. `models` has, for
+  /// each value of `Request::model`, the `model` of the profiles that serve it.
+  Fleet(const std::function<std::unique_ptr<RouterPolicy>()>& make_policy,
+        std::shared_ptr<const PoolProfiles> profiles, std::vector<std::size_t> models);
 
   void start(Context& context);
   void on_notice(Notice notice, const Stamp& stamp, Context& context);
@@ -26,7 +27,9 @@ class Fleet {
 
   /// Sends a request or a handoff to a replica, unless it must wait for one.
   bool send(const Payload& payload, Context& context);
-  Dispatcher& dispatcher(bool only_decodes) { return side(only_decodes).dispatcher; }
+  Dispatcher& dispatcher(bool only_decodes) { return side(0, only_decodes).dispatcher; }
+  /// The replicas that take requests or handoffs now.
+  std::size_t serving() const;
   const std::vector<Shift>& shifts() const { return shifts_; }
 
  private:
@@ -39,7 +42,7 @@ class Fleet {
   };
   struct Replica {
     Link link;
-    bool only_decodes = false;
+    const PoolProfile* profile = nullptr;
     /// Null in a pool of fixed size.
     ScaledPool* scaled = nullptr;
     State state = State::off;
@@ -54,7 +57,7 @@ class Fleet {
     std::vector<Outage> outages;
   };
 
-  /// The replicas that take requests, or those that take handoffs.
+  /// The replicas of one model that take requests, or those that take handoffs.
   struct Side {
     Dispatcher dispatcher;
     /// Those that have joined, and have neither left nor been lost for good.
@@ -63,7 +66,12 @@ class Fleet {
     std::vector<Link> lost_for_good;
   };
 
-  Side& side(bool only_decodes) { return sides_[only_decodes ? 1 : 0]; }
+  Side& side(std::size_t model, bool only_decodes) {
+    return sides_[2 * model + (only_decodes ? 1 : 0)];
+  }
+  Side& side(const Replica& replica) {
+    return side(replica.profile->model, replica.profile->only_decodes);
+  }
   /// The replica is in the run from `since` on.
   void enrol(Link link, Time since, Context& context);
   void release(Replica& replica, Context& context);
@@ -80,7 +88,8 @@ class Fleet {
   void on_loss(Replica& replica, Time signal_delay, Time now);
   void bring_back(Replica& replica, Context& context);
 
-  std::array<Side, 2> sides_;
+  std::vector<Side> sides_;
+  std::vector<std::size_t> models_;
   std::shared_ptr<const PoolProfiles> profiles_;
   std::map<ClassId, ScaledPool> scaled_pools_;
   /// By LP.

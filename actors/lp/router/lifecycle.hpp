@@ -30,12 +30,25 @@ struct Outage {
   bool retries = true;
 };
 
+/// A time for which a replica's steps take longer.
+struct Slowdown {
+  std::int64_t member = 0;
+  /// Absent for all of them.
+  std::optional<std::size_t> rank;
+  Time at;
+  Time returns_at = Time::infinity();
+  double factor = 1;
+};
+
 /// What befalls a pool's replicas while it is in the run.
 struct Lifecycle {
   std::optional<Autoscale> autoscale;
   /// By member, and then by time.
   std::vector<Outage> outages;
+  /// By time. The router knows nothing of them.
+  std::vector<Slowdown> slowdowns;
 
+  /// Whether the router has nothing to do for it.
   bool empty() const { return !autoscale && outages.empty(); }
 };
 
@@ -44,6 +57,11 @@ struct PoolProfile {
   /// Whether it takes handoffs from prefill replicas, in place of requests.
   bool only_decodes = false;
   Lifecycle lifecycle;
+  /// Pools of the same number serve the same model.
+  std::size_t model = 0;
+  /// Into how many ranks the router divides a replica, to pick among them. Zero if it does not.
+  std::uint16_t ranks = 0;
+  std::int64_t adapter_slots = 0;
 };
 
 /// By name. A pool is added before the run or while it is paused, so never while the router reads.

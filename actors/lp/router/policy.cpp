@@ -148,8 +148,8 @@ std::unique_ptr<RouterPolicy> make_router_policy(std::string_view name) {
   if (name == "power-of-two") {
     return std::make_unique<PowerOfTwo>();
   }
-  if (name == "prefix-aware") {
-    return std::make_unique<PrefixAware>();
+  if (name == "prefix-aware" || name == "lora-aware") {
+    return std::make_unique<PrefixAware>(name == "lora-aware");
   }
   throw InvariantError("there is no router policy " + std::string(name));
 }

@@ -21,6 +21,8 @@ class RouterPolicy {
   /// Follows `add`.
   virtual void name(std::uint32_t /*replica*/, const std::string& /*name*/,
                     const std::string& /*pool*/) {}
+  /// Likewise: how many LoRA adapters its GPUs hold.
+  virtual void set_adapter_slots(std::uint32_t /*replica*/, std::int64_t /*slots*/) {}
   virtual void remove(std::uint32_t replica) = 0;
   /// Is called only while there is a replica.
   virtual std::uint32_t pick(const Request& request) = 0;
@@ -33,7 +35,7 @@ constexpr std::size_t router_memory = 1 << 18;
 
 /// Separated by spaces.
 constexpr std::string_view router_policy_names =
-    "round-robin random sticky least-outstanding power-of-two prefix-aware";
+    "round-robin random sticky least-outstanding power-of-two prefix-aware lora-aware";
 
 std::unique_ptr<RouterPolicy> make_router_policy(std::string_view name);
 

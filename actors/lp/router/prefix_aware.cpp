@@ -16,11 +16,12 @@ void PrefixAware::remove(std::uint32_t replica) {
   --present_count_;
   outstanding_ -= replicas_[replica].outstanding;
   by_load_.erase(replica);
+  adapters_.remove(replica);
 }
 
 std::uint32_t PrefixAware::pick(const Request& request) {
   const std::uint32_t replica = choose(request);
-  remember(request.content, replica);
+  remember(request, replica);
   replicas_[replica].last_pick = ++picks_;
   change_load(replica, 1);
   return replica;
@@ -39,19 +40,31 @@ std::uint32_t PrefixAware::choose(const Request& request) {
 
   std::uint32_t best = by_load_.top().item;
   auto best_load = static_cast<double>(replicas_[best].outstanding);
+  const bool wants_adapter = follows_adapters_ && request.adapter != 0;
+  const auto consider = [&](std::uint32_t number, double share) {
+    const Replica& replica = replicas_[number];
+    share += wants_adapter && adapters_.has(number, request.adapter) ? 1 : 0;
+    const double load = static_cast<double>(replica.outstanding) - share * full_discount;
+    if (replica.is_present && load < best_load) {
+      best = number;
+      best_load = load;
+    }
+  };
+  if (wants_adapter) {
+    for (const std::uint32_t holder : adapters_.holders(request.adapter)) {
+      consider(holder, 0);
+    }
+  }
   std::int64_t start_token = 0;
   for (const Stretch& stretch : request.content) {
     if (start_token >= request.input_tokens) {
       break;
     }
-    for (const Holder& holder : holders_[stretch.key]) {
+    for (const Holder& holder : holders_[stretch.key_under(request.adapter)]) {
       const auto matched = std::min({holder.end_token, stretch.end_token, request.input_tokens});
       const double share = static_cast<double>(matched) / static_cast<double>(request.input_tokens);
-      const Replica& replica = replicas_[holder.replica];
-      const double load = static_cast<double>(replica.outstanding) - share * full_discount;
-      if (share >= least_share && replica.is_present && load < best_load) {
-        best = holder.replica;
-        best_load = load;
+      if (share >= least_share) {
+        consider(holder.replica, share);
       }
     }
     start_token = stretch.end_token;
@@ -59,9 +72,12 @@ std::uint32_t PrefixAware::choose(const Request& request) {
   return best;
 }
 
-void PrefixAware::remember(const Content& content, std::uint32_t replica) {
-  for (const Stretch& stretch : content) {
-    Holders& holders = holders_[stretch.key];
+void PrefixAware::remember(const Request& request, std::uint32_t replica) {
+  if (follows_adapters_ && request.adapter != 0) {
+    adapters_.on_sent(request.adapter, replica);
+  }
+  for (const Stretch& stretch : request.content) {
+    Holders& holders = holders_[stretch.key_under(request.adapter)];
     // Its own place, or else that of the earliest.
     auto* const place =
         std::ranges::find(holders.begin(), holders.end() - 1, replica, &Holder::replica);

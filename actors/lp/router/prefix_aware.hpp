@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/indexed_heap.hpp"
+#include "lp/router/adapter_map.hpp"
 #include "lp/router/policy.hpp"
 #include "lp/router/recent_map.hpp"
 
@@ -12,8 +13,14 @@ namespace orrery {
 /// That discount is bounded, so a popular prefix spills over to other replicas.
 class PrefixAware : public RouterPolicy {
  public:
+  /// If it `follows_adapters`, so does a replica that has the request's LoRA adapter.
+  explicit PrefixAware(bool follows_adapters) : follows_adapters_(follows_adapters) {}
+
   bool reads_load() const override { return true; }
   void add(std::uint32_t replica) override;
+  void set_adapter_slots(std::uint32_t replica, std::int64_t slots) override {
+    adapters_.set_slots(replica, slots);
+  }
   void remove(std::uint32_t replica) override;
   std::uint32_t pick(const Request& request) override;
   void on_departures(std::uint32_t replica, std::int64_t count) override;
@@ -34,9 +41,11 @@ class PrefixAware : public RouterPolicy {
   using Holders = std::array<Holder, 4>;
 
   std::uint32_t choose(const Request& request);
-  void remember(const Content& content, std::uint32_t replica);
+  void remember(const Request& request, std::uint32_t replica);
   void change_load(std::uint32_t replica, std::int64_t requests);
 
+  bool follows_adapters_;
+  AdapterMap adapters_;
   std::vector<Replica> replicas_;
   IndexedHeap<std::array<std::int64_t, 3>> by_load_;
   std::int64_t present_count_ = 0;

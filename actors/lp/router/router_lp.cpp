@@ -66,9 +66,7 @@ std::size_t RouterLp::held_count() {
 }
 
 Inspection RouterLp::inspect(Time /*settled_until*/) {
-  return {Node::map({{"replicas", fleet_.dispatcher(false).size() + fleet_.dispatcher(true).size()},
-                     {"routed", routed_},
-                     {"held", held_count()}})};
+  return {Node::map({{"replicas", fleet_.serving()}, {"routed", routed_}, {"held", held_count()}})};
 }
 
 }  // namespace orrery

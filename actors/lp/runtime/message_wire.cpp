@@ -156,10 +156,12 @@ void write_departures(const Departures& departures, wire::Message::Departures::B
   out.setWaiting(departures.waiting);
   out.setRunning(departures.running);
   out.setKvUsage(departures.kv_usage);
+  out.setRank(departures.rank);
 }
 
 Departures read_departures(wire::Message::Departures::Reader in) {
-  return {in.getCount(), in.getHoldsKv(), in.getWaiting(), in.getRunning(), in.getKvUsage()};
+  return {in.getCount(),   in.getHoldsKv(), in.getWaiting(),
+          in.getRunning(), in.getKvUsage(), in.getRank()};
 }
 
 void write_slices(const Slices& slices, capnp::List<wire::Slice>::Builder out) {

@@ -21,6 +21,7 @@ constexpr auto scheduler_rule_members = std::to_array<RuleFlag<SchedulerRules>>(
     {"adoption_takes_a_step", &SchedulerRules::adoption_takes_a_step},
     {"sends_to_both_pools", &SchedulerRules::sends_to_both_pools},
     {"own_victim_ends_step", &SchedulerRules::own_victim_ends_step},
+    {"ranks_pin_adapters", &SchedulerRules::ranks_pin_adapters},
 });
 
 }  // namespace

@@ -36,6 +36,8 @@ struct SchedulerRules {
   /// Whether a request that is preempted for its own blocks keeps those behind it out of the step.
   /// Only with priorities can there be any.
   bool own_victim_ends_step = false;
+  /// Whether ranks that share experts never unload a LoRA adapter.
+  bool ranks_pin_adapters = false;
 
   bool operator==(const SchedulerRules&) const = default;
 };

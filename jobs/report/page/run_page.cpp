@@ -1,7 +1,10 @@
 #include "jobs/report/page/run_page.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
+#include "cluster/served_models.hpp"
 #include "jobs/report/page/page.hpp"
 #include "jobs/report/page/texts.hpp"
 #include "jobs/report/run_text.hpp"
@@ -76,7 +79,7 @@ std::string RunPage::html(const RunResult& result, const Node& summary) const {
       page_text::run_script,
       question_of(topology.model, to_node(*topology.traffic))
           .set("slo", topology.slo ? bounds_of(slo_) : Node())
-          .set("model", deployment.model.name)
+          .set("model", fmt::format("{}", fmt::join(served_model_names(deployment.pools), " and ")))
           .set("pools", pools_of(deployment))
           .set("deployment", deployment_text(topology, deployment))
           .set("summary", summary)

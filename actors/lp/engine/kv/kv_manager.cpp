@@ -15,11 +15,6 @@ std::uint64_t private_key(const Request& request) {
   return ~request.attempt_id();
 }
 
-/// The same tokens have other KV under each LoRA adapter.
-std::uint64_t shared_key(const Request& request, const Stretch& stretch) {
-  return stretch.key + request.adapter * std::uint64_t{0xd1b5'4a32'd192'ed03};
-}
-
 std::uint64_t key_in_group(std::uint64_t key, std::size_t group) {
   return key + group * 0x9e37'79b9'7f4a'7c15;
 }
@@ -40,7 +35,8 @@ void for_each_key(const Request& request, std::int64_t block_tokens, std::int64_
       return;
     }
     const std::int64_t last = std::min(end, quotient(stretch->end_token, block_tokens));
-    if (last > first && !visit(shared_key(request, *stretch), std::exchange(first, last), last)) {
+    if (last > first &&
+        !visit(stretch->key_under(request.adapter), std::exchange(first, last), last)) {
       return;
     }
   }
@@ -147,7 +143,8 @@ KvManager::Hit KvManager::look_up(const Request& request, const BlockTable& tabl
   }
   if (const auto last = stretch_of(request, hit.tokens); last != request.content.end()) {
     hit.is_state_pending =
-        std::ranges::count(pending_states_, std::pair(shared_key(request, *last), hit.tokens)) > 0;
+        std::ranges::count(pending_states_,
+                           std::pair(last->key_under(request.adapter), hit.tokens)) > 0;
   }
   return hit;
 }
@@ -322,7 +319,7 @@ void KvManager::publish(const Request& request, BlockTable& table, std::int64_t 
   }
   if (const auto last = stretch_of(request, computed);
       state_block_tokens_ > 0 && last != request.content.end()) {
-    pending_states_.emplace_back(shared_key(request, *last), computed);
+    pending_states_.emplace_back(last->key_under(request.adapter), computed);
   }
 }
 

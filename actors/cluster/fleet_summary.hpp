@@ -1,0 +1,16 @@
+#pragma once
+
+#include "cluster/cluster.hpp"
+#include "orrery/summary.hpp"
+
+namespace orrery {
+
+// What a summary says of the models that a fleet serves, and of their LoRA adapters.
+
+sdk::Named<sdk::ModelSummary> models_of(const Deployment& deployment, const RunResult& run);
+std::optional<sdk::LoraSummary> lora_of(const Deployment& deployment, const RunResult& run);
+
+Node to_node(const sdk::Named<sdk::ModelSummary>& models);
+Node to_node(const std::optional<sdk::LoraSummary>& lora);
+
+}  // namespace orrery
