@@ -73,6 +73,7 @@ struct Command {
 Command run_command();
 Command check_command();
 Command plan_command();
+Command sweep_command();
 Command list_command();
 Command cost_command();
 Command compare_command();

@@ -28,6 +28,10 @@ std::size_t nodes_in(const std::string& text) {
   return whole_number_in(text, "--nodes", 0, max_hosts - 1);
 }
 
+std::int64_t seeds_in(const std::string& text) {
+  return whole_number_in(text, "--seeds", 1, 1000);
+}
+
 Time time_in(const std::string& text, const std::string& flag) {
   const double ns = as_duration_ns(text).value_or(-1);
   if (ns < 0 || ns > static_cast<double>(max_simulated_time.ns())) {

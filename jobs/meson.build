@@ -2,6 +2,7 @@ subdir('calibrate')
 subdir('files')
 subdir('plan')
 subdir('report')
+subdir('sweep')
 
 parts += static_library('jobs',
   'attach.cpp',

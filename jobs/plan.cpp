@@ -32,23 +32,6 @@ void check_goal(const sdk::PlanRequest& request, JobContext& job) {
   }
 }
 
-Node topology_with_search(const sdk::PlanRequest& request) {
-  Node topology = topology_document(request.topology);
-  for (const std::string& text : request.search) {
-    const std::size_t equals = text.find('=');
-    if (equals == std::string::npos) {
-      throw InputError({"--search"}, in_quotes(text) + " is not a dotted key and its values",
-                       "Write it like --search engines.main.tensor_parallel_size=2,4,8.");
-    }
-    const std::string key = text.substr(0, equals);
-    const std::string values = text.substr(equals + 1);
-    override_key(
-        topology, {"search", key},
-        parse_flag_value(values.starts_with('[') ? values : "[" + values + "]", "--search " + key));
-  }
-  return topology;
-}
-
 std::vector<std::string> files_in_use(const sdk::PlanRequest& request,
                                       const std::vector<Candidate>& candidates) {
   std::set<std::string> inputs{request.topology.file.value_or(""), request.control.value_or("")};
@@ -63,17 +46,13 @@ std::vector<std::string> files_in_use(const sdk::PlanRequest& request,
 }  // namespace
 
 sdk::PlanResult jobs::plan(const sdk::PlanRequest& request, JobContext& job) {
-  const Node topology = topology_with_search(request);
+  const Node topology = with_search_flags(topology_document(request.topology), request.search);
   const ClusterOptions options = job.cluster_options(request.control);
   check_goal(request, job);
   const Hosts hosts = plan_hosts(topology, options);
   job.go_on_or_throw(progress_in("candidates checked", 0, 0));
 
-  const PlanWatch watch{[&](std::string_view stage, std::size_t done, std::size_t total) {
-                          return job.keep_going(progress_in(stage, done, total));
-                        },
-                        [&](const std::string& news) { job.tell(news); },
-                        [&](const Problem& warning) { job.warn({warning}); }};
+  const PlanWatch watch = watch_for(job);
   std::vector<Candidate> candidates = make_candidates(topology, request.goal, options, watch);
   std::optional<OutFolder> folder;
   if (request.out) {

@@ -2,14 +2,15 @@ python = import('python').find_installation(get_option('python'), pure: false)
 nanobind = run_command(python, '-c', 'import nanobind; print(nanobind.__path__[0])',
   check: true).stdout().strip()
 
+# Through this link its path is the same in every build, so that a compiler cache can serve them all.
+run_command('ln', '-sfn', nanobind, meson.current_build_dir() / 'nanobind', check: true)
 nanobind_headers = declare_dependency(
   dependencies: python.dependency(include_type: 'system'),
-  compile_args: ['-isystem' + nanobind / 'include', '-isystem' + nanobind / 'ext/robin_map/include'])
+  compile_args: ['-isystempython/nanobind/include', '-isystempython/nanobind/ext/robin_map/include'])
 nanobind_library = static_library('nanobind',
   configure_file(input: nanobind / 'src/nb_combined.cpp', output: 'nanobind.cpp', copy: true),
-  cpp_args: ['-isystem' + nanobind / 'src', '-fno-strict-aliasing', '-DNDEBUG', '-w'],
+  cpp_args: ['-isystempython/nanobind/src', '-fno-strict-aliasing', '-DNDEBUG', '-w'],
   dependencies: nanobind_headers,
-  gnu_symbol_visibility: 'hidden',
   override_options: ['debug=false', 'unity=off'])
 
 # It shows nothing but its entry point, so that no other library in the process binds to its code.
@@ -21,7 +22,10 @@ python_module = python.extension_module('_core',
   'bindings/job.cpp',
   'bindings/jobs.cpp',
   'bindings/module.cpp',
-  cpp_args: '-DNDEBUG',
+  'bindings/sweep.cpp',
+  # Since exports.map hides every name, GCC need not warn of classes that hold nanobind's hidden ones.
+  cpp_args: ['-DNDEBUG', '-Wno-attributes'],
+  gnu_symbol_visibility: 'default',
   dependencies: [headers, nanobind_headers],
   link_with: [sdk_library, nanobind_library],
   link_args: ['-Wl,--version-script=' + exports] + (get_option('wheel') ? ['-s'] : []),

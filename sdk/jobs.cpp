@@ -7,6 +7,8 @@
 #include "jobs/report/benchmark_report.hpp"
 #include "jobs/report/check_report.hpp"
 #include "jobs/report/plan_json.hpp"
+#include "jobs/sweep/sweep.hpp"
+#include "jobs/sweep/sweep_report.hpp"
 #include "sdk/extensions.hpp"
 
 namespace orrery::sdk {
@@ -24,6 +26,11 @@ RunResult run(const RunRequest& request, const JobOptions& options) {
 PlanResult plan(const PlanRequest& request, const JobOptions& options) {
   JobContext job(options, adapted(options.extensions));
   return jobs::plan(request, job);
+}
+
+SweepResult sweep(const SweepRequest& request, const JobOptions& options) {
+  JobContext job(options, adapted(options.extensions));
+  return jobs::sweep(request, job);
 }
 
 CompareResult compare(const CompareRequest& request, const JobOptions& options) {
@@ -46,6 +53,14 @@ std::string to_json(const RunResult& result) {
 
 std::string to_json(const PlanResult& result) {
   return orrery::to_json(to_node(result));
+}
+
+std::string to_json(const SweepResult& result) {
+  return orrery::to_json(to_node(result));
+}
+
+std::string to_csv(const SweepResult& result) {
+  return sweep_csv(result);
 }
 
 std::string to_json(const CompareResult& result) {

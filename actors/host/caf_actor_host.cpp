@@ -42,7 +42,7 @@ class CourierActor : public Actor {
 
 struct CafThreadMarker : caf::thread_hook {
   void init(caf::actor_system& /*system*/) override {}
-  void thread_started() override { mark_caf_thread(); }
+  void thread_started() override { mend_sessions_of_this_thread(); }
   void thread_terminates() override {}
 };
 

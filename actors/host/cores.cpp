@@ -73,6 +73,7 @@ Cores::Cores(std::size_t wanted, const std::vector<unsigned>& named) {
 
 Cores::~Cores() {
   for (const Claim& claim : claims_) {
+    flock(claim.lock, LOCK_UN);  // A child that was forked meanwhile would go on holding it.
     close(claim.lock);
   }
 }

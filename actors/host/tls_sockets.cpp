@@ -1,6 +1,5 @@
 #include "host/tls_sockets.hpp"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -11,6 +10,7 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <mutex>
 
 namespace orrery {
 namespace {
@@ -54,6 +54,39 @@ bool keeps_awaiting_handshake(const SSL* session) {
   return state.tcpi_last_data_sent < handshake_patience_ms;
 }
 
+/// OpenSSL calls this around each use of a session's socket. It acts on one that would block.
+long on_socket_use(BIO* socket, int operation, const char* /*data*/, std::size_t /*size*/,
+                   int /*integer*/, long /*argument*/, int result, std::size_t* /*done*/) {
+  if ((operation & BIO_CB_RETURN) == 0 || result > 0 || BIO_should_retry(socket) == 0) {
+    return result;
+  }
+  // CAF never empties the queue of errors, which all connections of its thread share. One that
+  // ended badly would make this one look failed too.
+  ERR_clear_error();
+  const auto* session = reinterpret_cast<const SSL*>(BIO_get_callback_arg(socket));
+  if (operation == (BIO_CB_READ | BIO_CB_RETURN) && SSL_in_init(session) != 0 &&
+      !keeps_awaiting_handshake(session)) {
+    BIO_clear_retry_flags(socket);
+  }
+  return result;
+}
+
+void on_session_event(const SSL* session, int event, int /*result*/) {
+  if (event == SSL_CB_HANDSHAKE_START) {
+    BIO* socket = SSL_get_rbio(session);
+    BIO_set_callback_arg(socket, reinterpret_cast<char*>(const_cast<SSL*>(session)));
+    BIO_set_callback_ex(socket, on_socket_use);
+  }
+}
+
+/// A session has no socket yet when it is made.
+void on_new_session(void* session, void* /*data*/, CRYPTO_EX_DATA* /*all_data*/, int /*index*/,
+                    long /*argument*/, void* /*pointer*/) {
+  if (is_caf_thread) {
+    SSL_set_info_callback(static_cast<SSL*>(session), on_session_event);
+  }
+}
+
 }  // namespace
 
 std::set<int> sockets_on(std::uint16_t port) {
@@ -72,7 +105,10 @@ void hang_up(int socket, std::uint16_t port) {
   close(copy);
 }
 
-void mark_caf_thread() {
+void mend_sessions_of_this_thread() {
+  // CAF hides its sessions, but OpenSSL shows each new one to whoever keeps data in them.
+  static std::once_flag once;
+  std::call_once(once, [] { SSL_get_ex_new_index(0, nullptr, on_new_session, nullptr, nullptr); });
   is_caf_thread = true;
 }
 
@@ -84,20 +120,3 @@ void ignore_silent_callers(std::uint16_t port) {
 }
 
 }  // namespace orrery
-
-// Stands in for OpenSSL's function, which CAF calls after every read, write or handshake that did
-// not succeed.
-extern "C" int SSL_get_error(const SSL* s, int ret_code) {
-  static const auto openssls_own =
-      reinterpret_cast<decltype(&SSL_get_error)>(dlsym(RTLD_NEXT, "SSL_get_error"));
-  const int error = openssls_own(s, ret_code);
-  if (!orrery::is_caf_thread) {
-    return error;
-  }
-  // CAF never empties the queue, which all connections of its thread share. One that ends badly
-  // would make the next read of a healthy one look failed too.
-  ERR_clear_error();
-  const bool has_stalled =
-      error == SSL_ERROR_WANT_READ && SSL_in_init(s) != 0 && !orrery::keeps_awaiting_handshake(s);
-  return has_stalled ? SSL_ERROR_SYSCALL : error;
-}

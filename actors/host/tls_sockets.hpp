@@ -16,9 +16,9 @@ std::set<int> sockets_to(std::uint16_t port);
 /// that of another run's socket, which is left alone.
 void hang_up(int socket, std::uint16_t port);
 
-/// CAF's threads call this. Only on them does the stand-in for `SSL_get_error` do anything, so that
-/// other users of OpenSSL in the process do not notice it.
-void mark_caf_thread();
+/// CAF's threads call this. The TLS sessions that they make then give up on a silent caller, and do
+/// not fail for another's error. Other users of OpenSSL in the process notice nothing.
+void mend_sessions_of_this_thread();
 
 /// Has the kernel hold back each connection to the port until it has sent something.
 void ignore_silent_callers(std::uint16_t port);

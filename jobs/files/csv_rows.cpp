@@ -12,20 +12,19 @@ namespace {
 constexpr std::size_t in_seconds = 9;
 constexpr std::size_t in_ms = 6;
 
-/// A user's text as a cell that neither breaks the row nor runs as a spreadsheet's formula.
+}  // namespace
+
 std::string text_cell(std::string text) {
   if (text.find_first_of("=+-@") == 0) {
     text.insert(text.begin(), '\'');
   }
-  if (text.find_first_of(",;\" ") == std::string::npos) {
+  if (text.find_first_of(",;\" \r\n") == std::string::npos) {
     return text;
   }
   std::string quoted(2 * text.size() + 2, '\0');
   quoted.resize(csv_write(quoted.data(), quoted.size(), text.data(), text.size()));
   return quoted;
 }
-
-}  // namespace
 
 const std::string& CsvRows::name_cell(LpId lp) {
   for (auto next = static_cast<LpId>(name_cells_.size()); next <= lp; ++next) {

@@ -10,6 +10,9 @@
 
 namespace orrery {
 
+/// A user's text as a cell that neither breaks the row nor runs as a spreadsheet's formula.
+std::string text_cell(std::string text);
+
 /// Formats the rows of requests.csv and of a timeline. A row is valid until the next is asked for.
 class CsvRows {
  public:

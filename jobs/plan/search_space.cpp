@@ -39,14 +39,16 @@ void flatten_search(const Node& map, const std::vector<std::string>& prefix, Cho
   }
 }
 
-void check_searched(const Setting& list, Problems& problems) {
+void check_searched(const Setting& list, SearchFor job, Problems& problems) {
   const std::string key = list.dotted_key();
   const auto refuse = [&](const std::string& cause, const std::string& remedy) {
     problems.push_back({list.value.where(), "search: " + in_quotes(key) + " " + cause, remedy});
   };
   if (std::ranges::count(list.path, "") > 0 || std::ssize(list.path) > max_document_depth) {
     refuse("is not a dotted key", "Write it like engines.main.replicas.");
-  } else if (key == "traffic.rate" || key == "traffic.speedup") {
+  } else if (job == SearchFor::sweep && key == "seed") {
+    refuse("is what a sweep varies in every row", "Remove it, and give --seeds N.");
+  } else if (job == SearchFor::plan && (key == "traffic.rate" || key == "traffic.speedup")) {
     refuse("is what a plan finds", "Remove it. To plan for a given load, see --target-rate.");
   } else if (list.path[0] == "hosts" || list.path[0] == "search") {
     refuse("changes no result", "Remove it.");
@@ -119,7 +121,23 @@ const Node* value_at(const Node& topology, const std::vector<std::string>& path)
   return value;
 }
 
-std::vector<Dimension> read_search(const Node& topology) {
+Node with_search_flags(Node topology, const std::vector<std::string>& flags) {
+  for (const std::string& text : flags) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string::npos) {
+      throw InputError({"--search"}, in_quotes(text) + " is not a dotted key and its values",
+                       "Write it like --search engines.main.tensor_parallel_size=2,4,8.");
+    }
+    const std::string key = text.substr(0, equals);
+    const std::string values = text.substr(equals + 1);
+    override_key(
+        topology, {"search", key},
+        parse_flag_value(values.starts_with('[') ? values : "[" + values + "]", "--search " + key));
+  }
+  return topology;
+}
+
+std::vector<Dimension> read_search(const Node& topology, SearchFor job) {
   const Node& section = topology.at("search");
   if (!section.is_map()) {
     throw InputError(section.where(), "search is not a map of keys to lists of values",
@@ -130,7 +148,7 @@ std::vector<Dimension> read_search(const Node& topology) {
   Problems problems;
   std::vector<Dimension> dimensions;
   for (const Setting& list : lists) {
-    check_searched(list, problems);
+    check_searched(list, job, problems);
     if (!is_fixed_by_flag(list, topology)) {
       Dimension& dimension = dimensions.emplace_back();
       for (const Node& value : list.value.children()) {

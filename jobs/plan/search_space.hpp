@@ -22,9 +22,14 @@ using Choice = std::vector<Setting>;
 /// Alternatives, of which a candidate has one.
 using Dimension = std::vector<Choice>;
 
+/// Adds each `--search KEY=A,B` to the topology's `search` key. Throws InputError.
+Node with_search_flags(Node topology, const std::vector<std::string>& flags);
+
+enum class SearchFor { plan, sweep };
+
 /// The dimensions under the topology's `search` key, less those that a flag has fixed.
 /// Throws InputError.
-std::vector<Dimension> read_search(const Node& topology);
+std::vector<Dimension> read_search(const Node& topology, SearchFor job = SearchFor::plan);
 
 /// Every way to take one choice from each dimension; the last changes fastest. Throws InputError.
 std::vector<Choice> combinations(const std::vector<Dimension>& dimensions);

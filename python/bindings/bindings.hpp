@@ -13,6 +13,7 @@ namespace orrery::python {
 namespace nb = nanobind;
 
 void bind_jobs(nb::module_& module);
+void bind_sweep(nb::module_& module);
 void bind_control(nb::module_& module);
 void bind_extensions(nb::module_& module);
 void bind_engines(nb::module_& module);

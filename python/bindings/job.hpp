@@ -33,6 +33,16 @@ sdk::TopologyInput topology_of(nb::handle request);
 /// A list of orrery.Problem.
 nb::list list_of(const sdk::Problems& problems);
 
+/// The fields of `orrery.results.Result`.
+template <class Result>
+nb::dict common_fields(const Result& result) {
+  nb::dict fields;
+  fields["json"] = text_of(to_json(result));
+  fields["text"] = text_of(result.text);
+  fields["warnings"] = list_of(result.warnings);
+  return fields;
+}
+
 /// Carries out one job for an `orrery._job.Job`, which has its options and hears of its progress.
 class Job {
  public:

@@ -16,15 +16,6 @@ std::optional<sdk::Time> time_of(nb::handle request, const char* name) {
   return text ? std::optional(sdk::Time(time_in(*text, name).ns())) : std::nullopt;
 }
 
-template <class Result>
-nb::dict common_fields(const Result& result) {
-  nb::dict fields;
-  fields["json"] = text_of(to_json(result));
-  fields["text"] = text_of(result.text);
-  fields["warnings"] = list_of(result.warnings);
-  return fields;
-}
-
 nb::dict check_job(nb::handle caller, nb::handle given) {
   const sdk::CheckRequest request{topology_of(given)};
   const auto result = Job(caller).carry_out([&](auto& options) { return check(request, options); });
@@ -53,6 +44,28 @@ nb::dict run_job(nb::handle caller, nb::handle given) {
   return fields;
 }
 
+nb::dict plan_job(nb::handle caller, nb::handle given) {
+  const sdk::PlanRequest request{
+      .topology = topology_of(given),
+      .search = field_of<Texts>(given, "search"),
+      .goal = {.target_rate = field_of<std::optional<double>>(given, "target_rate"),
+               .target_speedup = field_of<std::optional<double>>(given, "target_speedup"),
+               .prices_per_gpu_hour =
+                   field_of<std::map<std::string, double>>(given, "price_per_gpu_hour"),
+               .frontier = field_of<bool>(given, "frontier"),
+               .machines = field_of<Texts>(given, "machines"),
+               .max_gpus = field_of<std::optional<std::int64_t>>(given, "max_gpus"),
+               .acceptance_lengths =
+                   field_of<std::map<std::int64_t, double>>(given, "acceptance_length"),
+               .startup_delay = field_of<OptionalText>(given, "startup_delay")},
+      .out = field_of<OptionalText>(given, "out"),
+      .control = field_of<OptionalText>(given, "control")};
+  const auto result = Job(caller).carry_out([&](auto& options) { return plan(request, options); });
+  nb::dict fields = common_fields(result);
+  fields["report_html"] = "";
+  return fields;
+}
+
 sdk::CompareRequest benchmarks_of(nb::handle given) {
   return {topology_of(given), field_of<Texts>(given, "files"),
           field_of<std::optional<double>>(given, "random_range_ratio")};
@@ -78,6 +91,7 @@ nb::dict calibrate_job(nb::handle caller, nb::handle given) {
 void bind_jobs(nb::module_& module) {
   module.def("check", check_job);
   module.def("run", run_job);
+  module.def("plan", plan_job);
   module.def("compare", compare_job);
   module.def("calibrate", calibrate_job);
 }

@@ -46,6 +46,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   module.attr("version") = orrery::build_info::version;
   module.def("main", run_command_of_package);
   bind_jobs(module);
+  bind_sweep(module);
   bind_control(module);
   bind_extensions(module);
   bind_engines(module);

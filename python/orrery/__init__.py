@@ -6,10 +6,19 @@
 
 from orrery import _core
 from orrery._job import Progress
+from orrery._sweep import sweep
 from orrery.control import attach, detach, inspect, pause, resume
 from orrery.errors import HostLostError, InputError, Problem
-from orrery.jobs import calibrate, check, compare, run
-from orrery.results import CalibrateResult, CheckResult, CompareResult, Requests, RunResult
+from orrery.jobs import calibrate, check, compare, plan, run
+from orrery.results import (
+    CalibrateResult,
+    CheckResult,
+    CompareResult,
+    PlanResult,
+    Requests,
+    RunResult,
+    SweepResult,
+)
 
 __version__ = _core.version
 
@@ -19,10 +28,12 @@ __all__ = [
     "CompareResult",
     "HostLostError",
     "InputError",
+    "PlanResult",
     "Problem",
     "Progress",
     "Requests",
     "RunResult",
+    "SweepResult",
     "attach",
     "calibrate",
     "check",
@@ -30,6 +41,8 @@ __all__ = [
     "detach",
     "inspect",
     "pause",
+    "plan",
     "resume",
     "run",
+    "sweep",
 ]

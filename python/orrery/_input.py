@@ -58,14 +58,22 @@ def topology_input(topology: Topology | None, set: Mapping[str, object] | None) 
     if isinstance(topology, Mapping):
         text = json_text(topology, "the dict")
     elif isinstance(topology, str | os.PathLike):
-        file = os.fspath(topology)
+        file = path_text(topology)
     elif topology is not None:
         raise InputError(f"a topology cannot be {topology!r}", "Give a file's path, or a dict.")
     return SimpleNamespace(file=file, text=text, set=assignments(set, "set"))
 
 
+def listed(values: Path | Iterable[Path]) -> list[str | None]:
+    """Names or paths, where one stands for a list of one."""
+    return list(map(path_text, [values] if isinstance(values, (str, os.PathLike)) else values))
+
+
 def path_text(path: Path | None) -> str | None:
-    return os.fspath(path) if isinstance(path, os.PathLike) else path
+    text = os.fspath(path) if isinstance(path, os.PathLike) else path
+    if isinstance(text, str) and "\0" in text:
+        raise InputError(f"a path cannot be {text!r}", "Leave the null character out.")
+    return text
 
 
 def duration_text(duration: Duration | None) -> str | None:

@@ -4,12 +4,27 @@ A topology is a file's path or a dict, and `set` maps dotted keys to values that
 """
 
 from collections.abc import Callable, Iterable, Mapping
-from os import PathLike
 
 from orrery import _core
-from orrery._input import Duration, Path, Topology, duration_text, path_text, topology_input
+from orrery._input import (
+    Duration,
+    Path,
+    Topology,
+    assignments,
+    duration_text,
+    listed,
+    path_text,
+    topology_input,
+)
 from orrery._job import Job, Progress
-from orrery.results import CalibrateResult, CheckResult, CompareResult, Requests, RunResult
+from orrery.results import (
+    CalibrateResult,
+    CheckResult,
+    CompareResult,
+    PlanResult,
+    Requests,
+    RunResult,
+)
 
 
 def check(
@@ -57,8 +72,53 @@ def run(
     return RunResult(requests=Requests(fields.pop("requests_csv")), **fields)
 
 
-def _paths(files: Path | Iterable[Path]) -> list[str | None]:
-    return [path_text(file) for file in ([files] if isinstance(files, (str, PathLike)) else files)]
+def plan(
+    topology: Topology | None = None,
+    search: Mapping[str, Iterable[object]] | None = None,
+    *,
+    set: Mapping[str, object] | None = None,
+    extensions: Mapping[str, object] | None = None,
+    target_rate: float | None = None,
+    target_speedup: float | None = None,
+    price_per_gpu_hour: float | Mapping[str, float] | None = None,
+    frontier: bool = False,
+    machines: str | Iterable[str] = (),
+    max_gpus: int | None = None,
+    acceptance_length: float | Mapping[int, float] | None = None,
+    startup_delay: Duration | None = None,
+    out: Path | None = None,
+    control: Path | None = None,
+    threads: int | None = None,
+    nodes: int = 0,
+    allow_start_commands: bool = False,
+    on_progress: Callable[[Progress], object] | None = None,
+) -> PlanResult:
+    """Finds the layout that serves the most within the SLO, or the fewest GPUs for a target.
+
+    Prices may be given by machine, and acceptance lengths by the number of tokens drafted.
+    """
+    fields = Job(threads, nodes, allow_start_commands, extensions, on_progress).call(
+        _core.plan,
+        topology=topology_input(topology, set),
+        search=assignments(search, "search"),
+        target_rate=target_rate,
+        target_speedup=target_speedup,
+        price_per_gpu_hour=_by_key(price_per_gpu_hour, ""),
+        frontier=frontier,
+        machines=listed(machines),
+        max_gpus=max_gpus,
+        acceptance_length=_by_key(acceptance_length, 0),
+        startup_delay=duration_text(startup_delay),
+        out=path_text(out),
+        control=path_text(control),
+    )
+    return PlanResult(**fields)
+
+
+def _by_key(values: object, key_for_all: object) -> object:
+    if isinstance(values, Mapping):
+        return dict(values)
+    return {} if values is None else {key_for_all: values}
 
 
 def compare(
@@ -75,7 +135,7 @@ def compare(
     fields = Job(threads, extensions=extensions, on_progress=on_progress).call(
         _core.compare,
         topology=topology_input(topology, set),
-        files=_paths(files),
+        files=listed(files),
         random_range_ratio=random_range_ratio,
     )
     return CompareResult(**fields)
@@ -96,7 +156,7 @@ def calibrate(
     fields = Job(threads, extensions=extensions, on_progress=on_progress).call(
         _core.calibrate,
         topology=topology_input(topology, set),
-        files=_paths(files),
+        files=listed(files),
         random_range_ratio=random_range_ratio,
         out=path_text(out),
     )

@@ -4,7 +4,7 @@ import csv
 import html
 import io
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -13,6 +13,19 @@ from orrery.errors import Problem
 
 if TYPE_CHECKING:
     import pandas
+
+
+def _table_of(text: str, text_columns: Iterable[str]) -> "pandas.DataFrame":
+    import pandas
+
+    # By default, pandas takes a name such as "NA" for a missing value, and rounds the last digit.
+    return pandas.read_csv(
+        io.StringIO(text),
+        dtype=dict.fromkeys(text_columns, str),
+        keep_default_na=False,
+        na_values=[""],
+        float_precision="round_trip",
+    )
 
 
 @dataclass(frozen=True, repr=False)
@@ -66,14 +79,7 @@ class Requests:
             }
 
     def to_pandas(self) -> "pandas.DataFrame":
-        import pandas
-
-        return pandas.read_csv(
-            io.StringIO(self.csv),
-            dtype=dict.fromkeys(self._TEXT_COLUMNS, str),
-            keep_default_na=False,
-            na_values=[""],
-        )
+        return _table_of(self.csv, self._TEXT_COLUMNS)
 
     def __repr__(self) -> str:
         return f"<{len(self)} requests>"
@@ -84,6 +90,26 @@ class RunResult(_ResultWithReport):
     """`summary` is summary.json."""
 
     requests: Requests
+
+
+@dataclass(frozen=True, repr=False)
+class PlanResult(_ResultWithReport):
+    """`summary` is plan.json."""
+
+
+@dataclass(frozen=True, repr=False)
+class SweepResult(Result):
+    #: What the command prints with `--csv`.
+    csv: str
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """One for each combination, with its `set`, `figures` and `verdict`."""
+        return list(self.summary["rows"])
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """`csv`, as a table."""
+        return _table_of(self.csv, ["verdict"])
 
 
 @dataclass(frozen=True, repr=False)

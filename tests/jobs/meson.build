@@ -4,6 +4,7 @@ test_parts += static_library('jobs-tests',
   'plan_search_test.cpp',
   'search_dealer_test.cpp',
   'served_by_test.cpp',
+  'sweep_test.cpp',
   kwargs: test_settings)
 
 # A unit of its own, so that it compiles only if the installed headers are enough.

@@ -38,12 +38,12 @@ TEST_CASE("every search gets its own finding, in whatever order nodes answer, fr
         } else if (is_first_batch && next->host == frozen) {
           dealer.on_tick(std::chrono::seconds(1));
         } else {
-          dealer.on_finding(next->host, next->id, {.order = {.requests = next->id}});
+          dealer.on_finding(next->host, next->id, next->id);
           running.erase(next);
         }
       }
-      for (const std::optional<Finding>& finding : dealer.end_batch()) {
-        CHECK(finding.value().order.requests == first_id++);
+      for (const std::optional<Node>& finding : dealer.end_batch()) {
+        CHECK(as_integer(finding.value()) == first_id++);
       }
     }
     CHECK(dealer.done_by(0) + dealer.done_by(1) + dealer.done_by(2) + dealer.done_by(3) ==

@@ -8,6 +8,14 @@
 
 namespace orrery {
 
+PlanWatch watch_for(JobContext& job) {
+  return {[&](std::string_view stage, std::size_t done, std::size_t total) {
+            return job.keep_going(progress_in(stage, done, total));
+          },
+          [&](const std::string& news) { job.tell(news); },
+          [&](const Problem& warning) { job.warn({warning}); }};
+}
+
 DistributedSearch::DistributedSearch(Hosts hosts, ClusterOptions options,
                                      const std::set<std::string>& traces, const PlanWatch& watch)
     : hosts_(std::move(hosts)),
@@ -38,6 +46,17 @@ DistributedSearch::DistributedSearch(Hosts hosts, ClusterOptions options,
 
 std::vector<std::optional<Finding>> DistributedSearch::run(const std::vector<LoadSearch>& searches,
                                                            std::string_view stage) {
+  std::vector<Node> tasks(searches.size());
+  std::ranges::transform(searches, tasks.begin(), [](auto& search) { return to_node(search); });
+  std::vector<std::optional<Finding>> findings;
+  for (const std::optional<Node>& found : run_tasks(tasks, stage)) {
+    findings.push_back(found ? std::optional(read_finding(*found)) : std::nullopt);
+  }
+  return findings;
+}
+
+std::vector<std::optional<Node>> DistributedSearch::run_tasks(const std::vector<Node>& searches,
+                                                              std::string_view stage) {
   dealer_.begin_batch(searches.size());
   first_host_.serve_until(*this, [&] {
     if (!watch_.keep_going(stage, dealer_.found_count(), searches.size())) {
@@ -49,7 +68,7 @@ std::vector<std::optional<Finding>> DistributedSearch::run(const std::vector<Loa
       } else {
         first_host_.coordinator().send(
             addresses_[host],
-            {Control::Kind::assign, Node::map({{"id", id}, {"search", to_node(searches[index])}})});
+            {Control::Kind::assign, Node::map({{"id", id}, {"search", searches[index]}})});
       }
     }
     return dealer_.found_count() == searches.size();
@@ -78,8 +97,9 @@ void DistributedSearch::on_message(Address guest, const Control& message) {
   const Coordinator& coordinator = first_host_.coordinator();
   const auto member = coordinator.members().find(guest);
   if (member == coordinator.members().end()) {
-    coordinator.send(guest,
-                     {.problems = {{{}, "this is a plan, which only 'orrery node' can join"}}});
+    coordinator.send(
+        guest,
+        {.problems = {{{}, "this is a plan or a sweep, which only 'orrery node' can join"}}});
   } else if (message.kind == Control::Kind::fetch) {
     coordinator.send(guest, {Control::Kind::done, files_.read_piece(message.body)});
   } else if (message.kind == Control::Kind::ready) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cluster/control/first_host.hpp"
+#include "jobs/job_context.hpp"
 #include "jobs/plan/search/search_dealer.hpp"
 #include "jobs/plan/search/shared_files.hpp"
 #include "jobs/plan/search/worker_pool.hpp"
@@ -15,7 +16,11 @@ struct PlanWatch {
   std::function<void(const Problem&)> on_warning;
 };
 
-/// Does load searches on this process's workers and on those of its nodes, as the dealer decides.
+/// The callbacks of a job, which must outlive them.
+PlanWatch watch_for(JobContext& job);
+
+/// Does load searches, or a sweep's runs, on this process's workers and on those of its nodes, as
+/// the dealer decides.
 class DistributedSearch : private Activity {
  public:
   /// Returns once every host has joined and has its copy of the engine presets and of `traces`.
@@ -26,6 +31,9 @@ class DistributedSearch : private Activity {
   /// A finding for each search, but for those that an interruption left undone.
   std::vector<std::optional<Finding>> run(const std::vector<LoadSearch>& searches,
                                           std::string_view stage);
+  /// The same for any tasks of a `WorkerPool`.
+  std::vector<std::optional<Node>> run_tasks(const std::vector<Node>& searches,
+                                             std::string_view stage);
   /// Tells the user what each host has done, if there are several.
   void report_shares() const;
 

@@ -83,12 +83,13 @@ void work_for_plan(Guest& guest, const Node& order, const ServeOptions& options)
     if (message->kind == Control::Kind::goodbye) {
       return;
     }
-    LoadSearch search = read_load_search(message->body.at("search"));
-    if (const Node* trace = search.topology.at("traffic").find("trace")) {
-      override_key(search.topology, {"traffic", "trace"},
+    Node task = message->body.at("search");
+    Node topology = task.at("topology");
+    if (const Node* trace = topology.at("traffic").find("trace")) {
+      override_key(topology, {"traffic", "trace"},
                    files.path_of(order.at("traces").at(trace->text()).text()));
     }
-    workers.add(as_integer(message->body.at("id")).value(), std::move(search));
+    workers.add(as_integer(message->body.at("id")).value(), task.set("topology", topology));
   }
   throw HostLostError("the first host has gone");
 }

@@ -33,7 +33,7 @@ std::vector<SearchDealer::Deal> SearchDealer::deal() {
   return deals;
 }
 
-void SearchDealer::on_finding(HostIndex host, std::int64_t id, Finding finding) {
+void SearchDealer::on_finding(HostIndex host, std::int64_t id, Node finding) {
   idle_ = {};
   if (hosts_.at(host).searches.erase(id) > 0 && is_open(id)) {
     findings_[id - first_id_] = std::move(finding);
@@ -67,7 +67,7 @@ void SearchDealer::on_tick(WallTime elapsed) {
   }
 }
 
-std::vector<std::optional<Finding>> SearchDealer::end_batch() {
+std::vector<std::optional<Node>> SearchDealer::end_batch() {
   waiting_.clear();
   first_id_ += std::ssize(findings_);
   return std::exchange(findings_, {});

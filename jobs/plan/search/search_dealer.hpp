@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "base/node.hpp"
 #include "cluster/control/coordinator.hpp"
-#include "jobs/plan/search/rate_search.hpp"
 
 namespace orrery {
 
@@ -26,11 +26,11 @@ class SearchDealer {
   void begin_batch(std::size_t search_count);
   /// The searches that hosts can start now.
   std::vector<Deal> deal();
-  void on_finding(HostIndex host, std::int64_t id, Finding finding);
+  void on_finding(HostIndex host, std::int64_t id, Node finding);
   void on_lost(HostIndex host);
   void on_tick(WallTime elapsed);
   /// A finding for each search that is done.
-  std::vector<std::optional<Finding>> end_batch();
+  std::vector<std::optional<Node>> end_batch();
 
   std::size_t found_count() const { return found_count_; }
   /// Over all batches.
@@ -49,7 +49,7 @@ class SearchDealer {
   std::vector<HostLoad> hosts_;
   std::int64_t first_id_ = 0;
   std::set<std::int64_t> waiting_;
-  std::vector<std::optional<Finding>> findings_;
+  std::vector<std::optional<Node>> findings_;
   std::size_t found_count_ = 0;
   /// For how long the first host has had room for a search, with no finding from anywhere.
   WallTime idle_{};

@@ -3,8 +3,22 @@
 #include <sched.h>
 
 #include "host/thread_room.hpp"
+#include "jobs/sweep/figures.hpp"
 
 namespace orrery {
+namespace {
+
+/// Nothing if `stop` was set before the end.
+std::optional<Node> finding_of_task(const Node& task, const ClusterOptions& options,
+                                    const std::atomic<bool>& stop) {
+  if (const Node* kind = task.find("kind"); kind != nullptr && kind->text() == "run") {
+    return figures_of_run(task.at("topology"), options, [&] { return !stop; });
+  }
+  const std::optional<Finding> finding = run_search(read_load_search(task), options, stop);
+  return finding ? std::optional(to_node(*finding)) : std::nullopt;
+}
+
+}  // namespace
 
 std::size_t usable_cpu_count() {
   cpu_set_t cpus;
@@ -20,7 +34,7 @@ ClusterOptions for_one_thread(const ClusterOptions& options) {
 Control to_message(const SearchResult& result) {
   return {Control::Kind::done,
           Node::map({{"id", result.id},
-                     {"finding", to_node(result.finding)},
+                     {"finding", result.finding},
                      {"broken_invariant", result.broken_invariant}}),
           result.problems};
 }
@@ -31,7 +45,7 @@ SearchResult read_search_result(const Control& message) {
   }
   const Node& broken = message.body.at("broken_invariant");
   return {.id = as_integer(message.body.at("id")).value(),
-          .finding = read_finding(message.body.at("finding")),
+          .finding = message.body.at("finding"),
           .broken_invariant = broken.is_null() ? std::nullopt : std::optional(broken.text())};
 }
 
@@ -53,10 +67,10 @@ WorkerPool::~WorkerPool() {
   }
 }
 
-void WorkerPool::add(std::int64_t id, LoadSearch search) {
+void WorkerPool::add(std::int64_t id, Node task) {
   {
     const std::scoped_lock lock(mutex_);
-    searches_.emplace_back(id, std::move(search));
+    searches_.emplace_back(id, std::move(task));
   }
   wake_.notify_one();
   try {
@@ -83,10 +97,10 @@ void WorkerPool::work(std::size_t index) {
   }
 }
 
-void WorkerPool::run(std::int64_t id, const LoadSearch& search) {
+void WorkerPool::run(std::int64_t id, const Node& task) {
   SearchResult result{id};
   try {
-    const std::optional<Finding> finding = run_search(search, for_one_thread(options_), stop_);
+    const std::optional<Node> finding = finding_of_task(task, for_one_thread(options_), stop_);
     if (!finding) {
       return;
     }

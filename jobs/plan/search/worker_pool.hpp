@@ -16,7 +16,7 @@ std::size_t usable_cpu_count();
 /// How a search ended: with a finding, unless it has problems or a broken invariant.
 struct SearchResult {
   std::int64_t id = 0;
-  Finding finding;
+  Node finding;
   Problems problems;
   std::optional<std::string> broken_invariant;
 };
@@ -25,7 +25,8 @@ struct SearchResult {
 Control to_message(const SearchResult& result);
 SearchResult read_search_result(const Control& message);
 
-/// Threads that each do one load search at a time.
+/// Threads that each do one task at a time. A task is a map with a resolved `topology`. If its
+/// `kind` is `run`, its finding is `figures_of_run`. If not, it is a `LoadSearch`.
 class WorkerPool {
  public:
   /// With `cores`, it has a thread bound to each. `on_result` is called on those threads.
@@ -38,11 +39,11 @@ class WorkerPool {
   ~WorkerPool();
 
   std::size_t size() const { return size_; }
-  void add(std::int64_t id, LoadSearch search);
+  void add(std::int64_t id, Node task);
 
  private:
   void work(std::size_t index);
-  void run(std::int64_t id, const LoadSearch& search);
+  void run(std::int64_t id, const Node& task);
 
   ClusterOptions options_;
   std::function<void(SearchResult)> on_result_;
@@ -50,7 +51,7 @@ class WorkerPool {
   std::size_t size_;
   std::mutex mutex_;
   std::condition_variable wake_;
-  std::deque<std::pair<std::int64_t, LoadSearch>> searches_;
+  std::deque<std::pair<std::int64_t, Node>> searches_;
   std::atomic<bool> stop_ = false;
   std::vector<std::thread> threads_;
 };

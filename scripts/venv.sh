@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# Python environments for the scripts. Everything that it prints goes to standard error.
+
+# shellcheck source=scripts/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+
+venv=$root/build/venv
+
+# install_requirements VENV NAME [PIP_OPTION...]: python/requirements/NAME.txt, unless it is there.
+# The file pins every package, those that others need too.
+install_requirements() {
+  local folder=$1 file=$root/python/requirements/$2.txt installed=$1/installed-$2.txt
+  shift 2
+  cmp -s "$file" "$installed" && return
+  echo "Installing ${file#"$root"/}"
+  "$folder/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile --no-deps \
+    --requirement "$file" "$@"
+  cp "$file" "$installed"
+} >&2
+
+# Makes build/venv, and has the build folder compile the module for it.
+configure_python() {
+  install_missing python3-dev python3-venv
+  [[ -x $venv/bin/pip ]] || /usr/bin/python3 -m venv "$venv"
+  install_requirements "$venv" base
+  configure build
+  if ! grep -q python-module "$root/build/build.ninja"; then
+    build build build.ninja
+    meson configure "$root/build" -Dpython="$venv/bin/python" -Db_staticpic=true >/dev/null
+    build build build.ninja >/dev/null 2>&1 || build build build.ninja
+  fi
+} >&2
+
+# add_package VENV: builds the module, and gives VENV `import orrery` and the `orrery` command.
+# Its files are links into the checkout, so an edit needs no install. VENV has Debian's Python version.
+add_package() {
+  local site
+  configure_python
+  build build python-module
+  site=$(echo "$1"/lib/python3.*/site-packages)
+  cp -rsn "$root/python/orrery" "$site"
+  cp -sn "$root"/build/python/_core.*.so "$site/orrery"
+  find "$site/orrery" -xtype l -delete
+  [[ -x $1/bin/orrery ]] && return
+  printf '#!/usr/bin/env bash\nexec %q -P -m orrery "$@"\n' "$1/bin/python" >"$1/bin/orrery"
+  chmod +x "$1/bin/orrery"
+} >&2
