@@ -244,17 +244,38 @@ void CsvTable::find_header(std::span<const CsvFormat> formats, std::string_view 
 }
 
 void CsvTable::read_header(std::string_view line) {
-  const auto headings = Splitter::cells_of(line.substr(0, most_header_bytes), separator_);
+  headings_ = Splitter::cells_of(line.substr(0, most_header_bytes), separator_);
   splitter_ = std::make_unique<Splitter>(separator_);
   splitter_->fill(columns_);
   split_row(line);
   header_cells_ = splitter_->cells;
   named_cells_ = splitter_->filled_cells;
-  for (std::size_t i = 0; i < headings.size(); ++i) {
-    if (!headings[i].empty() && std::ranges::count(columns_, i, &Column::position) == 0) {
-      other_headings_.push_back(headings[i]);
+}
+
+std::optional<std::size_t> CsvTable::want(const CsvColumn& names) {
+  if (names.empty()) {
+    return std::nullopt;
+  }
+  HeaderMatch match = match_header(headings_, {"", {names}});
+  if (match.positions.empty() ||
+      std::ranges::count(columns_, match.positions[0], &Column::position) > 0) {
+    return std::nullopt;
+  }
+  match.where = where();
+  check_unambiguous({match}, {});
+  columns_.push_back({match.headings[0], match.positions[0]});
+  splitter_->fill(columns_);
+  return columns_.size() - 1;
+}
+
+std::vector<std::string> CsvTable::other_headings() const {
+  std::vector<std::string> others;
+  for (std::size_t i = 0; i < headings_.size(); ++i) {
+    if (!headings_[i].empty() && std::ranges::count(columns_, i, &Column::position) == 0) {
+      others.push_back(headings_[i]);
     }
   }
+  return others;
 }
 
 bool CsvTable::next_row() {

@@ -41,13 +41,17 @@ class CsvTable {
   /// The index of the format that was found.
   std::size_t format() const { return format_; }
 
-  /// The headings of the columns that the format does not want.
-  const std::vector<std::string>& other_headings() const { return other_headings_; }
+  /// Before the first row: also reads this column, if the header has it. Throws InputError.
+  std::optional<std::size_t> want(const CsvColumn& names);
+  const std::string& heading(std::size_t column) const { return columns_[column].heading; }
+  /// The headings of the columns that are not wanted.
+  std::vector<std::string> other_headings() const;
 
   /// Moves to the next well-formed row, if there is one.
   bool next_row();
   /// Where the row begins.
   Location where() const { return lines_.where(row_line_); }
+  int line() const { return static_cast<int>(row_line_); }
   std::string_view text(std::size_t column) const { return columns_[column].text; }
   /// The cell as a number, or nothing and a fault.
   std::optional<Decimal> decimal(std::size_t column);
@@ -93,7 +97,7 @@ class CsvTable {
   /// Up to the last heading that is not empty.
   std::size_t named_cells_ = 0;
   std::vector<Column> columns_;
-  std::vector<std::string> other_headings_;
+  std::vector<std::string> headings_;
   std::int64_t row_line_ = 0;
   Problems problems_;
 };

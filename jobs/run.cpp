@@ -16,8 +16,8 @@ namespace {
 /// Counts requests as they end on a worker, for the caller's thread to report.
 class RunProgress {
  public:
-  explicit RunProgress(const TrafficSettings& traffic)
-      : expected_(traffic.expected_requests.value_or(0)), duration_(traffic.duration) {}
+  explicit RunProgress(const Traffic& traffic)
+      : expected_(traffic.expected_requests().value_or(0)), duration_(traffic.duration) {}
 
   void count(const RequestRecord& record) {
     ended_.store(ended_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
@@ -41,14 +41,14 @@ class RunProgress {
   std::atomic<Time> now_;
 };
 
-sdk::RequestResult request_result(const RequestRecord& record, const Network& network) {
+sdk::RequestResult request_result(const RequestRecord& record, const Cluster& cluster) {
   const auto span = [](const std::optional<Time>& time) {
     return time ? std::optional(sdk::Time(time->ns())) : std::nullopt;
   };
   const RequestProgress& ending = record.ending;
   return {.id = ending.request.id,
           .arrival = sdk::Time(ending.request.sent_at.ns()),
-          .replica = network.name(record.replica),
+          .replica = cluster.network().name(record.replica),
           .input_tokens = ending.request.input_tokens,
           .output_tokens = ending.request.output_tokens,
           .cached_tokens = ending.cached_tokens,
@@ -57,7 +57,13 @@ sdk::RequestResult request_result(const RequestRecord& record, const Network& ne
           .tpot = span(record.tpot),
           .e2el = span(record.e2el),
           .preemptions = ending.preemptions,
-          .outcome = std::string(outcome_name(ending.outcome))};
+          .outcome = std::string(outcome_name(ending.outcome)),
+          .traffic_class = cluster.topology().class_name(ending.request.traffic_class),
+          .conversation = ending.request.conversation > 0
+                              ? std::optional(ending.request.conversation)
+                              : std::nullopt,
+          .turn = std::int64_t{ending.request.turn} + 1,
+          .attempts = record.attempts};
 }
 
 Time checked_time(sdk::Time time, const std::string& flag) {
@@ -131,7 +137,7 @@ sdk::RunResult jobs::run(const sdk::RunRequest& request, JobContext& job) {
     progress.count(record);
     files.add(record);
     if (request.keep_requests) {
-      result.requests.push_back(request_result(record, cluster.network()));
+      result.requests.push_back(request_result(record, cluster));
     }
   };
   options.keep_going = [&] { return job.keep_going(progress.so_far()); };

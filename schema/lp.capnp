@@ -161,6 +161,11 @@ struct Distribution {
   buckets @6 :List(UInt64);
 }
 
+struct CohortGaps {
+  cohort @0 :UInt32;
+  gaps @1 :Distribution;
+}
+
 struct Shift {
   replica @0 :UInt32;
   from @1 :Int64;
@@ -173,7 +178,7 @@ struct Report {
     refused @1 :List(Problem);
     traffic :group {
       sent @2 :Int64;
-      neverSent @20 :Int64;
+      neverSent @20 :List(Int64);
     }
     engine :group {
       steps @3 :Int64;
@@ -181,6 +186,7 @@ struct Report {
       itl @5 :Distribution;
       cost @6 :CostTally;
       sample @17 :Sample;
+      otherItl @18 :List(CohortGaps);
     }
     results :group {
       countByOutcome @7 :List(Int64);
@@ -194,13 +200,18 @@ struct Report {
       capWait @21 :Distribution;
       missedByCapWait @22 :Int64;
       ttftPartSums @23 :List(Float64);
+      retryWaitSum @24 :Float64;
+      retriesByOutcome @25 :List(Int64);
+      wastedInputTokens @26 :Int64;
+      wastedOutputTokens @27 :Int64;
+      warmupRequests @28 :Int64;
+      classes @29 :List(Report);
     }
     inspection :group {
       state @15 :Node;
       cost @16 :CostTally;
     }
     router :group {
-      retries @18 :Int64;
       shifts @19 :List(Shift);
     }
   }

@@ -59,8 +59,17 @@ void OwnLp::on_request(const Request& request, orrery::Context& context) {
     const RequestProgress ending{request, Outcome::no_tokens};
     return end_requests({&ending, 1}, context);
   }
-  held_[request.id] = {request, context.now()};
+  held_[request.client_attempt_id()] = {request, context.now()};
   handle(context, [&] { lp_->on_request(public_view(request), *this); });
+}
+
+std::optional<RequestProgress> OwnLp::give_up(AttemptId attempt, orrery::Context& /*context*/) {
+  const auto held = held_.extract(client_attempt_of(attempt));
+  if (!held) {
+    return std::nullopt;
+  }
+  aborted_.insert(held.key());
+  return RequestProgress{held.mapped().request};
 }
 
 void OwnLp::on_timer(TimerId queue, orrery::Context& context) {
@@ -119,6 +128,9 @@ void OwnLp::post(std::uint32_t member, const sdk::Data& data, sdk::Time delay, U
 }
 
 void OwnLp::complete(std::uint64_t request_id, sdk::Time first_token_at) {
+  if (aborted_.erase(request_id) > 0) {
+    return;
+  }
   const auto held = held_.extract(request_id);
   if (!held) {
     refuse(fmt::format("completed request {}, which it never received or has already completed",

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "base/problem.hpp"
 #include "lp/replica_lp.hpp"
@@ -24,6 +25,7 @@ class OwnLp final : public ReplicaLp, private sdk::Context {
 
  private:
   void on_request(const Request& request, orrery::Context& context) override;
+  std::optional<RequestProgress> give_up(AttemptId attempt, orrery::Context& context) override;
   bool is_settled() const override;
 
   sdk::Time now() const override { return sdk::Time(now_.ns()); }
@@ -65,7 +67,9 @@ class OwnLp final : public ReplicaLp, private sdk::Context {
   std::unique_ptr<sdk::Lp> lp_;
   orrery::Context* context_ = nullptr;
   Time now_;
+  /// Both are by the id that the user's code knows.
   std::map<std::uint64_t, Held> held_;
+  std::set<std::uint64_t> aborted_;
   std::array<TimerQueue, 2> queues_;
   ChannelId peers_ = 0;
   std::int64_t timers_set_for_now_ = 0;

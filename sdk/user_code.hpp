@@ -28,7 +28,8 @@ auto call_user(const Culprit& culprit, const Call& call) {
 }
 
 inline sdk::Request public_view(const Request& request) {
-  return {request.id, sdk::Time(request.sent_at.ns()), request.input_tokens, request.output_tokens};
+  return {request.client_attempt_id(), sdk::Time(request.sent_at.ns()), request.input_tokens,
+          request.output_tokens};
 }
 
 }  // namespace orrery

@@ -11,6 +11,34 @@ namespace {
 /// A wait limits a deployment once it takes this share of the requests' time.
 constexpr double limiting_share = 0.1;
 
+/// So do timeouts or rejections, once they end this share of the attempts.
+constexpr double limiting_cut = 0.01;
+
+struct Cut {
+  std::string_view cause;
+  /// Completes "some of the attempts ...".
+  std::string_view deed;
+  double share = 0;
+};
+
+Cut most_cut_short(const ResultsReport& results) {
+  const auto attempts = [&](std::size_t outcome) {
+    return static_cast<double>(results.count_by_outcome[outcome] +
+                               results.retries_by_outcome[outcome]);
+  };
+  double all = 0;
+  for (std::size_t outcome = 0; outcome < outcome_count; ++outcome) {
+    all += attempts(outcome);
+  }
+  const auto share = [&](Outcome outcome) {
+    return attempts(static_cast<std::size_t>(outcome)) / all;
+  };
+  const Cut timeouts{"timeout", "time out", share(Outcome::timed_out)};
+  const Cut rejections{"max_outstanding", "are turned away by the router",
+                       share(Outcome::rejected)};
+  return timeouts.share >= rejections.share ? timeouts : rejections;
+}
+
 struct Wait {
   std::string_view cause;
   /// Completes "requests spend ... of their time".
@@ -74,11 +102,16 @@ sdk::Named<double> ttft_breakdown_of(const ResultsReport& results) {
   // Whole multiples of the mean's last bit add up without rounding.
   const double grain_ms = std::nextafter(*mean_ms, HUGE_VAL) - *mean_ms;
   sdk::Named<double> parts{{"router", *mean_ms}};
-  for (std::size_t part = 0; part < ttft_part::count; ++part) {
-    const double part_ms = results.ttft_part_sums_ns[part] / requests / 1e6;
-    parts.emplace_back(names[part],
-                       std::min(parts[0].second, std::round(part_ms / grain_ms) * grain_ms));
+  const auto add = [&](std::string_view name, double sum_ns) {
+    const double part_ms = sum_ns / requests / 1e6;
+    parts.emplace_back(name, std::min(parts[0].second, std::round(part_ms / grain_ms) * grain_ms));
     parts[0].second -= parts.back().second;
+  };
+  for (std::size_t part = 0; part < ttft_part::count; ++part) {
+    add(names[part], results.ttft_part_sums_ns[part]);
+  }
+  if (results.retry_wait_sum_ns > 0) {
+    add("earlier_attempts", results.retry_wait_sum_ns);
   }
   return parts;
 }
@@ -100,6 +133,9 @@ std::optional<sdk::Limit> limit_of(const Topology& topology, const RunResult& ru
     limit.cause = longest.cause;
     limit.wait_share = share;
     limit.text = fmt::format("Requests spend {:.0f}% of their time {}", 100 * share, longest.where);
+  } else if (const auto [cause, deed, cut] = most_cut_short(run.results); cut >= limiting_cut) {
+    limit.cause = cause;
+    limit.text = fmt::format("{:.0f}% of the attempts {}", 100 * cut, deed);
   } else if (!topology.traffic || topology.traffic->is_open_loop()) {
     limit.cause = "offered_load";
     limit.text = "The deployment keeps up with its traffic";

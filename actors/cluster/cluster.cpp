@@ -15,7 +15,7 @@ Topology read_with_nodes(const Node& document, const ClusterOptions& options, Pr
                          Problems& warnings) {
   Topology topology = read_topology(document, problems, warnings, options.extensions);
   if (options.trace && topology.traffic) {
-    topology.traffic->trace = options.trace;
+    topology.traffic->sources.at(0).settings.trace = options.trace;
   }
   if (options.nodes > 0 && document.find("hosts") != nullptr && !document.at("hosts").is_null()) {
     problems.push_back(nodes_beside_hosts());
@@ -66,8 +66,7 @@ void Cluster::check_traffic() const {
       !state_.deployment.unpriced.empty()) {
     return;
   }
-  if (const auto problem =
-          hopeless_traffic(*state_.topology.traffic, state_.topology.seed, state_.deployment)) {
+  if (const auto problem = hopeless_traffic(state_.topology, state_.deployment)) {
     throw InputError(state_.where, problem->cause, problem->remedy);
   }
 }
@@ -95,8 +94,12 @@ StepCost Cluster::price(const Pool& pool, const BatchView& batch) {
 RunResult Cluster::run(const RunOptions& given) {
   check_can_start();
   RunOptions options = given;
-  if (!rehearse_arrivals(*state_.topology.traffic, Random(state_.topology.seed, "traffic"),
-                         given.keep_going)) {
+  bool goes_on = true;
+  for (TrafficSource& source : state_.topology.traffic->sources) {
+    const Random random = source.random(Random(state_.topology.seed, "traffic"));
+    goes_on = rehearse_arrivals(source.settings, random, given.keep_going) && goes_on;
+  }
+  if (!goes_on) {
     // It was interrupted while checking the traffic. The run is paused at time 0, where it notices
     // the interruption itself and ends with an empty result.
     options.pause_at = Time();

@@ -63,9 +63,10 @@ struct RunOptions {
 struct RunResult {
   ClockNews clock;
   ResultsReport results;
-  std::int64_t retries = 0;
-  /// By pool, until the last request ended. Empty if the run was given up before the router
-  /// reported.
+  /// As in RouterReport.
+  std::vector<Shift> shifts;
+  /// By pool, from the end of the warm-up until the last request ended. Empty if the run was given
+  /// up before the router reported.
   std::map<std::string, double> gpu_hours;
   /// The sum over all replicas, but for their cost.
   EngineReport engines;
@@ -74,8 +75,8 @@ struct RunResult {
   Scrape last_scrape;
   /// Which host was lost, and its LPs; empty if none was.
   std::string loss;
-  /// As in TrafficReport; 0 for a run that did not reach its end.
-  std::int64_t never_sent = 0;
+  /// As in TrafficReport; empty for a run that did not reach its end.
+  std::vector<std::int64_t> never_sent;
   std::map<std::string, EngineTotals> totals_by_pool;
 };
 

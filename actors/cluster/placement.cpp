@@ -19,8 +19,8 @@ std::size_t useful_workers(const Topology& topology, std::int64_t replicas) {
   };
   // In a cycle, a round lasts a few microseconds: less than it takes to cross between cores.
   if (!topology.traffic || topology.is_closed_loop() || topology.router_reads_load() ||
-      std::ranges::any_of(topology.pools, is_in_a_cycle) ||
-      topology.traffic->expected_requests.value_or(requests_worth_sharing) <
+      topology.router_follows_requests() || std::ranges::any_of(topology.pools, is_in_a_cycle) ||
+      topology.traffic->expected_requests().value_or(requests_worth_sharing) <
           requests_worth_sharing) {
     return 1;
   }

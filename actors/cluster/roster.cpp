@@ -26,10 +26,21 @@ Roster::Roster(const Topology& topology, const Deployment& deployment)
       is_closed_loop_(topology.is_closed_loop()),
       is_dp_aware_(topology.router_is_dp_aware),
       models_(served_model_names(deployment.pools)),
+      router_follows_requests_(topology.router_follows_requests()),
       classes_{{"traffic", {"traffic"}}, {"router", {"router"}}, {"results", {"results"}}},
       places_(classes_.size()) {
   models_.insert(models_.begin(), deployment.requested_models[0]);
   connect(traffic_lp, router_lp, channel_kind::request, relay_);
+  if (router_follows_requests_) {
+    connect(router_lp, results_lp, channel_kind::ending, relay_);
+  }
+  if (router_follows_requests_ && is_closed_loop_) {
+    connect(router_lp, traffic_lp, channel_kind::reply, relay_);
+  }
+  if (topology.clients_can_abort()) {
+    // The results must hear of it before any ending that came too late for the client.
+    connect(traffic_lp, results_lp, channel_kind::abort, Time());
+  }
   can_lose_kv_ = std::ranges::any_of(deployment.pools, [](const Pool& pool) {
     return pool.settings.role == PoolRole::prefill && !pool.lifecycle.outages.empty();
   });
@@ -119,6 +130,9 @@ void Roster::connect_replicas(ClassId pool, Time relay) {
   }
   if (is_closed_loop_) {
     connect(pool, traffic_lp, channel_kind::reply, relay);
+  }
+  if (router_follows_requests_) {
+    connect(pool, router_lp, channel_kind::reply, relay);
   }
   if (classes_[pool].joins_at) {
     connect(pool, router_lp, channel_kind::notice, relay_);

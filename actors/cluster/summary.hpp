@@ -9,15 +9,17 @@ namespace orrery {
 sdk::Summary make_summary(const Topology& topology, const Deployment& deployment,
                           const RunResult& run);
 
-/// The figures alone: not how sure they are, where TTFT went, or what limits the deployment.
+/// The figures alone: not how sure they are, or what limits the deployment.
 sdk::Summary summary_of_figures(const Topology& topology, const Deployment& deployment,
                                 const RunResult& run);
 
-/// The requests that completed or failed.
+/// The requests that completed or failed, but for those of the warm-up.
 std::int64_t ended_count(const ResultsReport& results);
 
-/// The share of all requests that met the SLO. Absent without an SLO, or without requests.
+/// The share that met it, of the requests that have an SLO. Absent if there are none.
 std::optional<double> slo_attainment(const Topology& topology, const RunResult& run);
+/// Whether each class that has an SLO meets it. Likewise absent.
+std::optional<bool> slo_met(const Topology& topology, const RunResult& run);
 
 /// Each cause for which requests failed, and how many did.
 sdk::Named<std::int64_t> failures_of(const ResultsReport& results);

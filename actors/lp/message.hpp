@@ -15,6 +15,13 @@ namespace orrery {
 /// Tells the attempts at one request apart, and those of different requests.
 using AttemptId = std::uint64_t;
 
+constexpr std::uint64_t request_id_of(AttemptId attempt) {
+  return attempt % (AttemptId{1} << 40);
+}
+constexpr AttemptId client_attempt_of(AttemptId attempt) {
+  return request_id_of(attempt) + (attempt >> 56 << 56);
+}
+
 /// From the clients, through the router, to an engine.
 struct Request {
   std::uint64_t id = 0;
@@ -71,6 +78,12 @@ enum class Outcome : std::uint8_t {
   rejected,
 };
 constexpr std::size_t outcome_count = 8;
+
+/// Whether a client that has retries left tries again. Otherwise the fault is the request's own.
+constexpr bool is_worth_retrying(Outcome outcome) {
+  return outcome == Outcome::timed_out || outcome == Outcome::rejected ||
+         outcome == Outcome::replica_lost;
+}
 
 /// Where in the replicas a request's time to first token went. docs/results.md explains each part.
 namespace ttft_part {

@@ -11,6 +11,7 @@ void ReplicaLp::start(Context& context) {
   results_ = context.link_to(results_lp, channel_kind::ending).value();
   load_watcher_ = context.link_to(router_lp, channel_kind::load);
   clients_ = context.link_to(traffic_lp, channel_kind::reply);
+  follower_ = context.link_to(router_lp, channel_kind::reply);
   endpoint_ = context.link_to(traffic_lp, channel_kind::output);
   if (context.own_class().joins_at) {
     context.send(context.link_to(router_lp, channel_kind::notice).value(), Notice::joined);
@@ -24,6 +25,11 @@ void ReplicaLp::on_message(const Message& message, Context& context) {
     }
   } else if (const auto* notice = std::get_if<Notice>(&message.payload)) {
     on_notice(*notice, context);
+  } else if (const auto* abort = std::get_if<Abort>(&message.payload)) {
+    if (std::optional<RequestProgress> ending = give_up(abort->attempt, context)) {
+      ending->outcome = Outcome::timed_out;
+      end_requests({&*ending, 1}, context);
+    }
   } else {
     throw InvariantError("a replica was sent a message that it does not know");
   }
@@ -44,6 +50,9 @@ void ReplicaLp::on_notice(Notice notice, Context& context) {
     case Notice::released_before_outage:
       is_released_ = true;
       awaits_outage_ = notice == Notice::released_before_outage && !outage_;
+      return end_if_drained(context);
+    case Notice::dismissed:
+      is_dismissed_ = true;
       return end_if_drained(context);
     case Notice::crash_and_retry:
       return crash(AfterLoss::retry, context);
@@ -111,8 +120,10 @@ void ReplicaLp::send_ending(RequestProgress ending, Context& context) {
   ending.first_token_at = ending.first_token_at + context.lookahead(results_);
   context.send(results_, ending);
   note_rank(ending.request);
-  if (clients_) {
-    context.send(*clients_, Reply{ending.request.client_attempt_id(), ending.outcome});
+  for (const std::optional<Link>& waiter : {clients_, follower_}) {
+    if (waiter) {
+      context.send(*waiter, Reply{ending.request.client_attempt_id(), ending.outcome});
+    }
   }
 }
 
@@ -141,7 +152,7 @@ void ReplicaLp::end_if_drained(Context& context) {
     on_drained(context);
     context.send(context.link_to(router_lp, channel_kind::notice).value(), Notice::drained);
   }
-  if (!awaits_outage_) {
+  if (!awaits_outage_ && (!follower_ || is_dismissed_)) {
     context.end();
   }
 }

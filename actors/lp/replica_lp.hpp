@@ -12,12 +12,15 @@ namespace orrery {
 class ReplicaLp : public Lp {
  public:
   void start(Context& context) override;
-  /// Takes a request or a notice from the router.
+  /// Takes a request, an abort or a notice from the router.
   void on_message(const Message& message, Context& context) override;
   void on_leave(Context& context) override;
 
  protected:
   virtual void on_request(const Request& request, Context& context) = 0;
+  /// Frees a request whose client has given up, and returns how far it had got. Nothing if it has
+  /// left.
+  virtual std::optional<RequestProgress> give_up(AttemptId attempt, Context& context) = 0;
   /// An outage begins now. `drop_everything` follows.
   virtual void on_loss(AfterLoss /*fate*/, Context& /*context*/) {}
   /// The replica is lost or restarted now, and its cache is gone. Returns the requests that were
@@ -60,6 +63,8 @@ class ReplicaLp : public Lp {
   Link results_;
   std::optional<Link> load_watcher_;
   std::optional<Link> clients_;
+  /// A router that follows each request.
+  std::optional<Link> follower_;
   std::optional<Link> endpoint_;
   std::int64_t outstanding_ = 0;
   std::vector<std::uint16_t> departed_ranks_;
@@ -69,6 +74,8 @@ class ReplicaLp : public Lp {
   bool has_drained_ = false;
   /// No message may reach an LP that has ended, so one that is released waits for such a notice.
   bool awaits_outage_ = false;
+  /// Likewise for the last abort.
+  bool is_dismissed_ = false;
 };
 
 }  // namespace orrery

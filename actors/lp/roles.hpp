@@ -19,12 +19,14 @@ namespace channel_kind {
 
 /// From the traffic to the router, and from the router to a pool.
 constexpr std::string_view request = "request";
-/// From a pool to the results.
+/// From a pool to the results, and from a router that follows each request.
 constexpr std::string_view ending = "ending";
 /// From a pool to a router whose policy reads load, or that scales the pool.
 constexpr std::string_view load = "load";
-/// From a pool to clients that wait for replies.
+/// From a pool to a router that follows each request, and from both to clients that wait.
 constexpr std::string_view reply = "reply";
+/// From clients that give up on a request, to the results.
+constexpr std::string_view abort = "abort";
 /// To the endpoint: a pool's tokens, metrics and losses, and the router's word on who is ready. By
 /// its name, it is handled before a reply of the same instant.
 constexpr std::string_view output = "output";

@@ -50,6 +50,13 @@ struct RequestResult {
   std::int64_t preemptions = 0;
   /// `completed`, or why it failed.
   std::string outcome{};
+  /// Empty for traffic that has no classes.
+  std::string traffic_class{};
+  /// Absent for a request that stands alone.
+  std::optional<std::uint64_t> conversation{};
+  /// From 1.
+  std::int64_t turn = 1;
+  std::int64_t attempts = 1;
 };
 
 struct RunResult {

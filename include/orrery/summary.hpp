@@ -46,6 +46,32 @@ struct Limit {
   std::string text{};
 };
 
+/// The requests of one class. Its figures are those of a Summary, and its rates are over the same
+/// duration.
+struct ClassSummary {
+  std::int64_t completed = 0;
+  std::int64_t failed = 0;
+  std::int64_t total_input_tokens = 0;
+  std::int64_t total_output_tokens = 0;
+  std::optional<double> request_throughput{};
+  std::optional<double> output_throughput{};
+  std::optional<double> total_token_throughput{};
+  std::optional<double> request_goodput{};
+  Latency ttft{};
+  Latency tpot{};
+  Latency itl{};
+  Latency e2el{};
+  std::optional<double> slo_attainment{};
+  std::optional<bool> slo_met{};
+  std::optional<TraceOutline> trace{};
+  Named<std::int64_t> failures{};
+  std::int64_t retries = 0;
+  Named<double> ttft_breakdown_ms{};
+  Named<std::int64_t> retries_by_cause{};
+  std::int64_t wasted_input_tokens = 0;
+  std::int64_t wasted_output_tokens = 0;
+};
+
 /// The figures of summary.json, under the same names. What is null there is absent here.
 struct Summary {
   /// False if the run was cancelled or lost a host. It then counts the requests that had ended.
@@ -92,6 +118,15 @@ struct Summary {
   Named<ModelSummary> models{};
   /// Absent if no pool has `enable_lora`.
   std::optional<LoraSummary> lora{};
+  /// They add up to `retries`.
+  Named<std::int64_t> retries_by_cause{};
+  /// Computed for attempts that timed out.
+  std::int64_t wasted_input_tokens = 0;
+  std::int64_t wasted_output_tokens = 0;
+  /// They are neither `completed` nor `failed`.
+  std::int64_t warmup_requests = 0;
+  /// In order of name. Empty for traffic that has no classes.
+  Named<ClassSummary> classes{};
 };
 
 }  // namespace orrery::sdk

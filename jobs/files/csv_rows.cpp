@@ -28,7 +28,7 @@ std::string text_cell(std::string text) {
 
 const std::string& CsvRows::name_cell(LpId lp) {
   for (auto next = static_cast<LpId>(name_cells_.size()); next <= lp; ++next) {
-    name_cells_.push_back(text_cell(book_.latest().network.name(next)) + ",");
+    name_cells_.push_back(text_cell(cluster_.network().name(next)) + ",");
   }
   return name_cells_[lp];
 }
@@ -72,7 +72,19 @@ std::string_view CsvRows::row(const RequestRecord& record) {
   add_cell(record.tpot, in_ms);
   add_cell(record.e2el, in_ms);
   add_cell(ending.preemptions);
-  return end_row(outcome_name(ending.outcome));
+  row_.append(outcome_name(ending.outcome));
+  while (class_cells_.size() <= ending.request.traffic_class) {
+    class_cells_.push_back("," + text_cell(cluster_.topology().class_name(class_cells_.size())) +
+                           ",");
+  }
+  row_.append(class_cells_[ending.request.traffic_class]);
+  if (ending.request.conversation > 0) {
+    add_cell(static_cast<std::int64_t>(ending.request.conversation));
+  } else {
+    row_.push_back(',');
+  }
+  add_cell(std::int64_t{ending.request.turn} + 1);
+  return end_row(fmt::format_int(record.attempts).c_str());
 }
 
 std::string_view CsvRows::row(const Grant& grant) {

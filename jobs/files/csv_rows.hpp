@@ -5,8 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "clock/membership.hpp"
-#include "lp/results/results_lp.hpp"
+#include "cluster/cluster.hpp"
 
 namespace orrery {
 
@@ -18,10 +17,10 @@ class CsvRows {
  public:
   static constexpr std::string_view requests_header =
       "id,arrival_s,replica,input_tokens,output_tokens,cached_tokens,queue_ms,ttft_ms,tpot_ms,"
-      "e2el_ms,preemptions,outcome\n";
+      "e2el_ms,preemptions,outcome,class,conversation,turn,attempts\n";
   static constexpr std::string_view timeline_header = "lp,time_s,until_s,horizon_s,released,kind\n";
 
-  explicit CsvRows(const MembershipBook& book) : book_(book) {}
+  explicit CsvRows(const Cluster& cluster) : cluster_(cluster) {}
 
   std::string_view row(const RequestRecord& record);
   std::string_view row(const Grant& grant);
@@ -33,8 +32,9 @@ class CsvRows {
   /// Exact: the count of nanoseconds, with a decimal point put in.
   void add_cell(const std::optional<Time>& time, std::size_t decimals);
 
-  const MembershipBook& book_;
+  const Cluster& cluster_;
   std::vector<std::string> name_cells_;
+  std::vector<std::string> class_cells_;
   fmt::memory_buffer row_;
 };
 

@@ -70,7 +70,7 @@ ResultFolder::ResultFolder(const std::string& folder, const Cluster& cluster,
     : cluster_(cluster),
       folder_(folder, ResultKind::run, std::move(in_use)),
       requests_(folder_.file(result_file::requests)),
-      rows_(cluster.book()),
+      rows_(cluster),
       scrapes_(cluster),
       page_(cluster) {
   requests_.write(CsvRows::requests_header);

@@ -7,8 +7,10 @@ namespace {
 
 /// The paths among the topology's values; some may be names, and no files.
 std::vector<std::string> files_named_by(const sdk::TopologyInput& input, const Topology& topology) {
-  std::vector<std::string> paths{input.file.value_or(""),
-                                 topology.traffic->trace ? topology.traffic->trace->path : ""};
+  std::vector<std::string> paths{input.file.value_or("")};
+  for (const TrafficSource& source : topology.traffic->sources) {
+    paths.push_back(source.settings.trace ? source.settings.trace->path : "");
+  }
   std::vector<Node> references{topology.model, topology.machine};
   for (const PoolTopology& pool : topology.pools) {
     references.insert(references.end(), {pool.model, pool.machine, pool.price_list});
@@ -63,7 +65,7 @@ std::vector<std::string> check_destinations(const sdk::RunRequest& request,
 
 RunFiles::RunFiles(const sdk::RunRequest& request, const Cluster& cluster,
                    const std::vector<std::string>& in_use)
-    : timeline_rows_(cluster.book()), request_rows_(cluster.book()) {
+    : timeline_rows_(cluster), request_rows_(cluster) {
   if (request.keep_files) {
     kept_page_.emplace(cluster);
     kept_requests_ = CsvRows::requests_header;

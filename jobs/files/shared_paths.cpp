@@ -111,6 +111,13 @@ void note_trace(const std::string& path, const std::string& digest) {
   fs::create_symlink(path, link, ignored);
 }
 
+template <class Change>
+void change_traces(Node& topology, const Change& change) {
+  if (const Node* traffic = topology.find("traffic")) {
+    topology.set("traffic", with_traces_changed(*traffic, change));
+  }
+}
+
 }  // namespace
 
 std::optional<std::string> discreet_path(const std::string& path, const std::string& folder) {
@@ -131,27 +138,27 @@ Node without_private_paths(const Node& document) {
 }
 
 Node topology_to_share(Node topology, const std::string& folder) {
-  if (const Node* trace = value_at(topology, {"traffic", "trace"})) {
-    const std::string path = trace->text();
-    note_trace(path, topology.at("traffic").at("trace_digest").text());
-    override_key(topology, {"traffic", "trace"},
-                 discreet_path(path, folder).value_or("traces/" + telling_name(path)));
-  }
+  change_traces(topology, [&](const Node& section) {
+    const std::string path = section.at("trace").text();
+    note_trace(path, section.at("trace_digest").text());
+    return discreet_path(path, folder).value_or("traces/" + telling_name(path));
+  });
   return with_discreet_provenance(topology);
 }
 
 Node with_trace_found(Node topology) {
-  const Node* trace = value_at(topology, {"traffic", "trace"});
-  const Node* digest = value_at(topology, {"traffic", "trace_digest"});
-  std::error_code missing;
-  // A path from a flag, which has no line, is meant as it is.
-  if (trace != nullptr && digest != nullptr && trace->where().line > 0 &&
-      !fs::exists(fs::path(base_folder_of(*trace)) / trace->text(), missing)) {
-    const fs::path noted = fs::read_symlink(trace_link(digest->text()), missing);
-    if (fs::exists(noted, missing)) {
-      override_key(topology, {"traffic", "trace"}, Node(noted.string()).locate(trace->where()));
+  change_traces(topology, [](const Node& section) {
+    const Node& trace = section.at("trace");
+    const Node* digest = value_at(section, {"trace_digest"});
+    std::error_code missing;
+    // A path from a flag, which has no line, is meant as it is.
+    if (digest == nullptr || trace.where().line == 0 ||
+        fs::exists(fs::path(base_folder_of(trace)) / trace.text(), missing)) {
+      return trace;
     }
-  }
+    const fs::path noted = fs::read_symlink(trace_link(digest->text()), missing);
+    return fs::exists(noted, missing) ? Node(noted.string()).locate(trace.where()) : trace;
+  });
   return topology;
 }
 

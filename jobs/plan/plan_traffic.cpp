@@ -14,7 +14,6 @@ constexpr std::int64_t default_plan_requests = 2000;
 
 TrafficSettings read_with_any_load(Node section, Problems& warnings) {
   const Node* trace = value_at(section, {"trace"});
-  const std::string folder = trace != nullptr ? base_folder_of(*trace) : ".";
   if (trace == nullptr && section.is_map()) {
     override_key(section, {"rate"}, 1);
     if (value_at(section, {"requests"}) == nullptr && value_at(section, {"duration"}) == nullptr) {
@@ -22,8 +21,8 @@ TrafficSettings read_with_any_load(Node section, Problems& warnings) {
     }
   }
   Problems problems;
-  TrafficSettings traffic = read_traffic(section, folder, problems, warnings, 1);
-  if (traffic.concurrency) {
+  const Traffic traffic = read_traffic(section, {base_folder_of, 1}, problems, warnings);
+  if (value_at(section, {"concurrency"}) != nullptr) {
     problems.push_back(
         {value_at(section, {"concurrency"})->where(),
          "traffic.concurrency makes a closed loop, which slows down as the cluster does and so "
@@ -31,7 +30,7 @@ TrafficSettings read_with_any_load(Node section, Problems& warnings) {
          "Remove it (--set traffic.concurrency=null), or use 'orrery run'."});
   }
   throw_if_any(problems);
-  return traffic;
+  return traffic.sources.at(0).settings;
 }
 
 double requests_per_conversation(TrafficSettings traffic, std::int64_t seed) {
@@ -82,7 +81,7 @@ PlanTraffic read_plan_traffic(const Node* written, std::int64_t seed, Problems& 
   return {to_node(traffic), requests_per_load,
           traffic.trace ? traffic.trace->survey.traits.has_hash_ids || traffic.has_conversations()
                         : traffic.turns || traffic.prefix_tokens > 0,
-          outline_of_trace(traffic)};
+          outline_of_trace(Traffic{{{traffic}}})};
 }
 
 }  // namespace orrery

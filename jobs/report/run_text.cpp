@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "base/table.hpp"
 #include "cluster/served_models.hpp"
 #include "jobs/report/sureness_text.hpp"
 #include "lp/traffic/trace/trace_outline.hpp"
@@ -40,17 +41,22 @@ std::string totals_text(const Topology& topology, const sdk::Summary& summary) {
   for (const auto& [outcome, count] : summary.failures) {
     text += row("  " + outcome, count);
   }
-  if (topology.traffic->concurrency) {
-    text += row("Maximum request concurrency", *topology.traffic->concurrency);
+  if (topology.warmup() > Time()) {
+    text += row("Warm-up requests, not counted", summary.warmup_requests);
   }
-  if (topology.traffic->rate) {
-    text += row("Request rate configured (RPS)", decimal(topology.traffic->rate));
+  const TrafficSettings* source = topology.traffic ? topology.traffic->only_source() : nullptr;
+  if (source != nullptr && source->concurrency) {
+    text += row("Maximum request concurrency", *source->concurrency);
+  }
+  if (source != nullptr && source->rate) {
+    text += row("Request rate configured (RPS)",
+                decimal(source->rate) + (source->rate_curve.empty() ? "" : " on average"));
   }
   text += row("Benchmark duration (s)", decimal(summary.duration_s)) +
           row("Total input tokens", summary.total_input_tokens) +
           row("Total generated tokens", summary.total_output_tokens) +
           row("Request throughput (req/s)", decimal(summary.request_throughput));
-  if (topology.slo) {
+  if (topology.has_slo()) {
     text += row("Request goodput (req/s)", decimal(summary.request_goodput));
   }
   return text + row("Output token throughput (tok/s)", decimal(summary.output_throughput)) +
@@ -71,6 +77,14 @@ std::string fleet_text(const sdk::Summary& summary) {
     return value ? fmt::format("{:.4f}", *value) : "n/a";
   };
   std::string text = summary.retries > 0 ? row("Retries", summary.retries) : "";
+  for (const auto& [cause, count] : summary.retries_by_cause) {
+    text += row("  after " + cause, count);
+  }
+  if (summary.wasted_input_tokens + summary.wasted_output_tokens > 0) {
+    text += "Computed for attempts that timed out\n" +
+            row("  input tokens", summary.wasted_input_tokens) +
+            row("  output tokens", summary.wasted_output_tokens);
+  }
   text += row("GPU-hours", hours(summary.gpu_hours));
   if (summary.gpu_hours_by_pool.size() > 1) {
     for (const auto& [pool, gpu_hours] : summary.gpu_hours_by_pool) {
@@ -156,6 +170,32 @@ std::string concurrency_wait_text(const sdk::ConcurrencyWait& wait) {
                              : text;
 }
 
+std::string classes_text(const Topology& topology, const sdk::Summary& summary) {
+  if (summary.classes.empty()) {
+    return "";
+  }
+  std::vector<TableRow> rows{{"class", "completed", "failed", "retries", "tok/s", "mean TTFT",
+                              "P99 TTFT", "mean TPOT", "P99 TPOT", "P99 E2EL", "SLO (%)"}};
+  std::string failures;
+  for (const std::optional<Slo>& slo : topology.slos()) {
+    const auto& [name, each] = summary.classes[rows.size() - 1];
+    rows.push_back(
+        {name, std::to_string(each.completed), std::to_string(each.failed),
+         std::to_string(each.retries), decimal(each.output_throughput), decimal(each.ttft.mean_ms),
+         decimal(each.ttft.p99_ms), decimal(each.tpot.mean_ms), decimal(each.tpot.p99_ms),
+         decimal(each.e2el.p99_ms),
+         !each.slo_met ? "n/a"
+                       : fmt::format("{} {} {:g}", decimal(each.slo_attainment, 100),
+                                     *each.slo_met ? "meets" : "MISSES", 100 * slo->attainment)});
+    for (const auto& [outcome, count] : each.failures) {
+      failures += row(fmt::format("{}, {}", name, outcome), count);
+    }
+  }
+  std::vector<TableColumn> columns(rows[0].size(), {TableColumn::right});
+  columns.front().align = columns.back().align = TableColumn::left;
+  return banner("By class (latencies in ms)", '-') + table_text(columns, rows) + failures;
+}
+
 /// The table of `vllm bench serve`, and what Orrery adds below it.
 std::string benchmark_text(const Topology& topology, const sdk::Summary& summary) {
   std::string text = banner("Serving Benchmark Result", '=') + totals_text(topology, summary) +
@@ -163,14 +203,19 @@ std::string benchmark_text(const Topology& topology, const sdk::Summary& summary
                      latency_text("Time per Output Token (excl. 1st token)", "TPOT", summary.tpot) +
                      latency_text("Inter-token Latency", "ITL", summary.itl) +
                      latency_text("End-to-end Latency", "E2EL", summary.e2el) + banner("", '=');
-  if (summary.slo_met) {
-    text += row("SLO attainment (%)",
-                fmt::format("{} ({} the {:g} asked for)", decimal(summary.slo_attainment, 100),
-                            *summary.slo_met ? "meets" : "MISSES", 100 * topology.slo->attainment));
+  if (summary.slo_met && !summary.classes.empty()) {
+    text += row("SLO attainment (%)", fmt::format("{} ({})", decimal(summary.slo_attainment, 100),
+                                                  *summary.slo_met ? "each class meets its SLO"
+                                                                   : "a class MISSES its SLO"));
+  } else if (summary.slo_met) {
+    text += row(
+        "SLO attainment (%)",
+        fmt::format("{} ({} the {:g} asked for)", decimal(summary.slo_attainment, 100),
+                    *summary.slo_met ? "meets" : "MISSES", 100 * topology.slos()[0]->attainment));
   }
   return text + concurrency_wait_text(summary.concurrency_wait.value_or(sdk::ConcurrencyWait())) +
          row("Preemptions", summary.preemptions) + kv_reuse_text(summary) + fleet_text(summary) +
-         bottleneck_text(summary);
+         bottleneck_text(summary) + classes_text(topology, summary);
 }
 
 std::string cost_text(const sdk::CostSummary& cost) {
@@ -256,7 +301,13 @@ std::string deployment_text(const Topology& topology, const Deployment& deployme
                           autoscale->max_replicas);
     }
   }
-  return text + trace_outline_text(outline_of_trace(topology.traffic));
+  for (std::size_t i = 0; topology.traffic && i < topology.traffic->sources.size(); ++i) {
+    const std::string& name = topology.traffic->sources[i].name;
+    if (const auto trace = outline_of_trace(topology.traffic, name)) {
+      text += (name.empty() ? "" : "Class " + name + ". ") + trace_outline_text(trace);
+    }
+  }
+  return text;
 }
 
 std::string memory_text(const Deployment& deployment) {

@@ -75,8 +75,9 @@ std::vector<Frame> message_samples() {
 std::vector<Frame> report_samples() {
   Distribution times;
   times.add(some_time);
-  return {encode_report(TrafficReport{1}), encode_report(EngineReport{.itl = times}),
-          encode_report(ResultsReport{.ttft = times}), encode_report(RouterReport{1, {{}}}),
+  return {encode_report(TrafficReport{1}),
+          encode_report(EngineReport{.itl = {times, {{1, times}}}}),
+          encode_report(ResultsReport{.ttft = times}), encode_report(RouterReport{{{}}}),
           encode_report(Inspection{some_document()})};
 }
 

@@ -107,8 +107,8 @@ void draw_demands(TrafficSettings traffic) {
 bool accepts_topology(const std::string& bytes) {
   return is_taken([&] {
     Node document = parse_document(bytes, fuzzed_file);
-    if (const Node* traffic = document.find("traffic"); traffic && traffic->find("trace")) {
-      document.erase("traffic");
+    if (const Node* traffic = document.find("traffic"); traffic != nullptr) {
+      document.set("traffic", with_traces_changed(*traffic, [](const Node&) { return Node(); }));
     }
     Problems problems;
     Problems warnings;
@@ -118,8 +118,9 @@ bool accepts_topology(const std::string& bytes) {
     if (document.find("search") != nullptr) {
       with_choice(document, combinations(read_search(document)).back());
     }
-    if (topology.traffic) {
-      draw_demands(*topology.traffic);
+    const Traffic traffic = topology.traffic.value_or(Traffic());
+    for (const TrafficSource& source : traffic.sources) {
+      draw_demands(source.settings);
     }
     for (const PoolTopology& pool : topology.pools) {
       const Node& machine = pool.machine.is_null() ? topology.machine : pool.machine;

@@ -22,13 +22,14 @@ void blame_own_kinds(const std::vector<OwnKind>& kinds, std::int64_t missing) {
   }
 }
 
-std::map<std::string, double> gpu_hours_until(Time end, const std::vector<Shift>& shifts,
-                                              const Deployment& deployment,
-                                              const Network& network) {
+std::map<std::string, double> gpu_hours_between(Time start, Time end,
+                                                const std::vector<Shift>& shifts,
+                                                const Deployment& deployment,
+                                                const Network& network) {
   std::map<std::string, double> replica_seconds;
   for (const Shift& shift : shifts) {
     replica_seconds[network.classes()[network.class_of(shift.replica)].name] +=
-        (std::min(shift.until, end) - std::min(shift.from, end)).seconds();
+        (std::clamp(shift.until, start, end) - std::clamp(shift.from, start, end)).seconds();
   }
   std::map<std::string, double> hours;
   for (const Pool& pool : deployment.pools) {
@@ -52,13 +53,15 @@ RunResult gather_result(const ClockNews& end, std::span<const Report> reports,
   if (end.complete) {
     const auto& traffic = std::get<TrafficReport>(reports[traffic_lp]);
     result.never_sent = traffic.never_sent;
-    blame_own_kinds(deployment.own_kinds, traffic.sent - ended_count(result.results));
+    blame_own_kinds(deployment.own_kinds,
+                    traffic.sent - ended_count(result.results) - result.results.warmup_requests);
     check_every_request_ended(traffic, result.results, authority);
   }
   if (const auto* router = std::get_if<RouterReport>(&reports[router_lp])) {
-    result.retries = router->retries;
-    result.gpu_hours =
-        gpu_hours_until(result.results.last_ending_at, router->shifts, deployment, network);
+    const Time last = result.results.last_ending_at;
+    result.shifts = router->shifts;
+    result.gpu_hours = gpu_hours_between(std::min(cluster.topology.warmup(), last), last,
+                                         router->shifts, deployment, network);
   }
   for (const Pool& pool : deployment.pools) {
     std::vector<CostTally> tallies;
@@ -87,7 +90,7 @@ RunResult gather_result(const ClockNews& end, std::span<const Report> reports,
 
 void check_every_request_ended(const TrafficReport& traffic, const ResultsReport& results,
                                const Ask& authority) {
-  const std::int64_t ended = ended_count(results);
+  const std::int64_t ended = ended_count(results) + results.warmup_requests;
   if (ended == traffic.sent) {
     return;
   }

@@ -191,7 +191,7 @@ RunResult Run::result(const Ask& authority) {
   messages_seen_ = end.messages;
   warn_of_round_trips();
   RunResult result = gather_result(end, reports_, cluster_, authority);
-  result.engines.itl.add_buckets(itl_buckets_.buckets());
+  result.engines.itl.first.add_buckets(itl_buckets_.buckets());
   result.loss = loss_;
   return result;
 }

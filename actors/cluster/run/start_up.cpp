@@ -26,7 +26,8 @@ std::unique_ptr<Lp> make_router(const Topology& topology, const Deployment& depl
   for (const std::string& name : deployment.requested_models) {
     models.push_back(roster.model_number(name));
   }
-  return std::make_unique<RouterLp>(Fleet(policy, roster.profiles(), models));
+  return std::make_unique<RouterLp>(Fleet(policy, roster.profiles(), models),
+                                    topology.max_outstanding);
 }
 
 }  // namespace
@@ -108,8 +109,8 @@ std::vector<PlacedActor> first_host_actors(const ClusterState& cluster, const Ru
   const LpOptions& lps = options.lps;
   const Telemetry telemetry = telemetry_for(topology, lps);
   add(results_lp, std::make_unique<ResultsLp>(
-                      topology.slo.value_or(Slo{}),
-                      ResultSinks{lps.on_request, lps.on_scrape, lps.on_slices}, telemetry.pushes));
+                      topology.slos(), ResultSinks{lps.on_request, lps.on_scrape, lps.on_slices},
+                      telemetry.pushes));
   LpId id = first_pool_class;
   for (const Pool& pool : deployment.pools) {
     PoolLpMaker maker(make_engine_pool(pool.machine, pool.model, pool.settings, pool.plan,

@@ -43,14 +43,14 @@ std::optional<std::string> sure_failure(const Demand& demand, const Deployment& 
 
 /// Shows `visit` each request, until it returns false.
 template <class Visit>
-void visit_requests(const TrafficSettings& traffic, std::int64_t seed, const Visit& visit) {
+void visit_requests(const TrafficSettings& traffic, Random random, const Visit& visit) {
   if (!traffic.has_conversations()) {
-    const auto workload = open_workload(traffic, Random(seed, "traffic"));
+    const auto workload = open_workload(traffic, random);
     for (auto demand = workload->next(); demand && visit(*demand); demand = workload->next()) {
     }
     return;
   }
-  const auto stream = open_conversations(traffic, Random(seed, "traffic"));
+  const auto stream = open_conversations(traffic, random);
   while (const auto conversation = stream->next()) {
     for (const Conversation::Step& step : conversation->steps) {
       if (step.request && !visit(*step.request)) {
@@ -66,17 +66,22 @@ bool is_endless_loop(const TrafficSettings& traffic) {
   return !traffic.expected_requests && !traffic.is_open_loop();
 }
 
-std::optional<Problem> only_failures(TrafficSettings traffic, std::int64_t seed,
+bool thinks(const TrafficSettings& traffic) {
+  return traffic.think_time_ns.max > 0;
+}
+
+std::optional<Problem> only_failures(TrafficSettings traffic, Random random,
                                      const Deployment& deployment) {
   constexpr std::int64_t sample_requests = 100'000;
   const std::int64_t enough = is_endless_loop(traffic) ? sample_requests / 100 : 1;
   if (!traffic.trace) {
     traffic.requests = std::min(traffic.requests.value_or(sample_requests), sample_requests);
     traffic.rate.reset();
+    traffic.rate_curve.clear();
   }
   std::int64_t served = 0;
   std::string example;
-  visit_requests(traffic, seed, [&](const Demand& demand) {
+  visit_requests(traffic, random, [&](const Demand& demand) {
     const auto failure = sure_failure(demand, deployment);
     if (failure && example.empty()) {
       example = fmt::format("one of {} input and {} output tokens, as {}", demand.input_tokens,
@@ -104,7 +109,7 @@ std::optional<Problem> outlasts_replicas(const TrafficSettings& traffic,
                  return outage.at < end && !outage.returns_at.is_finite();
                });
   };
-  if (!is_endless_loop(traffic) || traffic.think_time > Time() ||
+  if (!is_endless_loop(traffic) || thinks(traffic) ||
       !std::ranges::all_of(deployment.pools, is_gone)) {
     return std::nullopt;
   }
@@ -113,6 +118,27 @@ std::optional<Problem> outlasts_replicas(const TrafficSettings& traffic,
       "every replica is gone for good before traffic.duration ends, and the closed "
       "loop would then send millions of requests that fail",
       "Give a replica a returns_at, or give the traffic a rate or a number of requests."};
+}
+
+/// Like any failure, a rejection is replaced at once.
+std::optional<Problem> endless_rejections(const Topology& topology) {
+  std::int64_t clients = 0;
+  for (const TrafficSource& source : topology.traffic->sources) {
+    const ClientPatience& patience = topology.traffic->classes[source.classes[0]].patience;
+    if (is_endless_loop(source.settings) && !thinks(source.settings) &&
+        (patience.retries == 0 || patience.retry_backoff == Time())) {
+      clients += source.settings.concurrency.value_or(0);
+    }
+  }
+  if (clients <= topology.max_outstanding.value_or(clients)) {
+    return std::nullopt;
+  }
+  return Problem{
+      {},
+      fmt::format("the closed loop has {} clients, but router.max_outstanding is {}: the "
+                  "others would send millions of requests that are rejected",
+                  clients, *topology.max_outstanding),
+      "Give the traffic retries and a retry_backoff, a rate, or a number of requests."};
 }
 
 /// Twice the pace of full steps of short prompts, which no mix of requests reaches.
@@ -186,12 +212,25 @@ std::optional<Problem> endless_backlog(const TrafficSettings& traffic,
 
 }  // namespace
 
-std::optional<Problem> hopeless_traffic(const TrafficSettings& traffic, std::int64_t seed,
-                                        const Deployment& deployment) {
-  std::optional<Problem> problem = only_failures(traffic, seed, deployment);
-  problem = problem ? problem : outlasts_replicas(traffic, deployment);
-  problem = problem || !traffic.turns ? problem : too_many_turns(traffic);
-  return problem ? problem : endless_backlog(traffic, deployment);
+std::optional<Problem> hopeless_traffic(const Topology& topology, const Deployment& deployment) {
+  for (const TrafficSource& source : topology.traffic->sources) {
+    const TrafficSettings& traffic = source.settings;
+    const Random random = source.random(Random(topology.seed, "traffic"));
+    std::optional<Problem> problem = only_failures(traffic, random, deployment);
+    problem = problem ? problem : outlasts_replicas(traffic, deployment);
+    problem = problem || !traffic.turns ? problem : too_many_turns(traffic);
+    const bool is_bounded =
+        topology.max_outstanding.value_or(INT64_MAX) <= max_requests_at_once ||
+        topology.traffic->classes[source.classes[0]].patience.timeout.is_finite();
+    problem = problem || is_bounded ? problem : endless_backlog(traffic, deployment);
+    if (problem && !source.name.empty()) {
+      problem->cause = fmt::format("in the class {}, {}", in_quotes(source.name), problem->cause);
+    }
+    if (problem) {
+      return problem;
+    }
+  }
+  return endless_rejections(topology);
 }
 
 }  // namespace orrery

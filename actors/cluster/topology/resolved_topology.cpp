@@ -5,17 +5,6 @@
 namespace orrery {
 namespace {
 
-Node slo_section(const Slo& slo) {
-  Node section = Node::map();
-  for (const auto& [key, bound] :
-       {std::pair("ttft", slo.ttft), std::pair("tpot", slo.tpot), std::pair("e2el", slo.e2el)}) {
-    if (bound) {
-      section.set(key, duration_text(bound->ns()));
-    }
-  }
-  return section.set("attainment", slo.attainment);
-}
-
 Node pool_section(const Pool& pool) {
   Node section = Node::map({{"replicas", pool.first_replicas()}});
   if (pool.lifecycle.autoscale) {
@@ -57,9 +46,12 @@ Node resolved_topology(const Topology& topology, const Deployment& deployment) {
   if (topology.traffic) {
     resolved.set("traffic", to_node(*topology.traffic));
   }
-  resolved.set("router", Node::map({{"policy", topology.router_policy},
-                                    {"signal_delay", duration_text(topology.signal_delay.ns())},
-                                    {"dp_aware", topology.router_is_dp_aware}}));
+  Node router = Node::map({{"policy", topology.router_policy},
+                           {"signal_delay", duration_text(topology.signal_delay.ns())},
+                           {"dp_aware", topology.router_is_dp_aware}});
+  resolved.set("router", topology.max_outstanding
+                             ? router.set("max_outstanding", topology.max_outstanding)
+                             : router);
   Node pools = Node::map();
   Node failures = Node::list();
   for (const Pool& pool : deployment.pools) {
@@ -76,7 +68,7 @@ Node resolved_topology(const Topology& topology, const Deployment& deployment) {
     resolved.set("failures", failures);
   }
   if (topology.slo) {
-    resolved.set("slo", slo_section(*topology.slo));
+    resolved.set("slo", to_node(*topology.slo));
   }
   if (topology.metrics_interval) {
     resolved.set("metrics",

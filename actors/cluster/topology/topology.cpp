@@ -39,21 +39,25 @@ void read_router(const Node& section, Topology& topology, Problems& problems) {
   topology.router_policy = router.text("policy").value_or(topology.router_policy);
   topology.signal_delay = time_of(router, "signal_delay").value_or(topology.signal_delay);
   topology.router_is_dp_aware = router.boolean("dp_aware").value_or(false);
+  topology.max_outstanding = router.integer("max_outstanding");
 }
 
-Slo read_slo(const Node& section, Problems& problems) {
-  const Fields fields(section, slo_keys(), "slo", problems);
-  if (section.is_map() && !fields.has("ttft") && !fields.has("tpot") && !fields.has("e2el")) {
-    problems.push_back({section.where(), "slo has no bound", "Give it ttft, tpot or e2el."});
+/// What the traffic's reader must know of the pools, which are read after it.
+TrafficOptions traffic_options(const Node& engines) {
+  TrafficOptions options{base_folder_of};
+  for (const Node& pool : engines.children()) {
+    for (const Node& entry : pool.children()) {
+      const std::string key = normal_key(entry.key());
+      options.has_several_models |=
+          (key == "model" || key == "served_model_name") && !entry.is_null();
+      options.has_lora |= key == "enable_lora" && as_boolean(entry).value_or(false);
+    }
   }
-  Slo slo{time_of(fields, "ttft"), time_of(fields, "tpot"), time_of(fields, "e2el")};
-  slo.attainment = fields.number("attainment").value_or(slo.attainment);
-  return slo;
+  return options;
 }
 
 void check_pool_name(const std::string& name, const Location& where, Problems& problems) {
-  if (name.empty() || name == "<<" || name.size() > 200 ||
-      std::ranges::any_of(name, [](unsigned char c) { return c < ' ' || c == 0x7f; })) {
+  if (!is_printable_name(name)) {
     problems.push_back(
         {where, "a pool cannot be named " + in_quotes(name), "Use 1 to 200 printable characters."});
   } else if (name.ends_with(stages_suffix) || name.ends_with(".stage")) {
@@ -164,6 +168,10 @@ std::span<const Key> router_keys() {
       {.name = "dp_aware",
        .type = Type::boolean,
        .help = "whether the policy picks among data-parallel ranks"},
+      {.name = "max_outstanding",
+       .type = Type::integer,
+       .help = "turn requests away while this many are under way",
+       .min = 1},
   });
   return keys;
 }
@@ -203,22 +211,6 @@ std::span<const Key> pool_keys() {
   return keys;
 }
 
-std::span<const Key> slo_keys() {
-  const auto bound = [](std::string_view name, std::string_view help) {
-    return Key{.name = name, .type = Type::duration, .help = help, .min = 1, .max = longest_ns};
-  };
-  static const std::array<Key, 4> keys{{
-      bound("ttft", "the longest time to the first token"),
-      bound("tpot", "the longest mean time for each later token"),
-      bound("e2el", "the longest time to the last token"),
-      {.name = "attainment",
-       .type = Type::positive,
-       .help = "the share of requests that must meet every bound",
-       .max = 1},
-  }};
-  return keys;
-}
-
 std::span<const Key> metrics_keys() {
   static constexpr std::array<Key, 1> keys{{
       {.name = "interval",
@@ -238,6 +230,22 @@ std::int64_t Topology::replicas() const {
   return total;
 }
 
+std::vector<std::optional<Slo>> Topology::slos() const {
+  std::vector<std::optional<Slo>> all;
+  if (!traffic) {
+    return {slo};
+  }
+  for (const TrafficClass& each : traffic->classes) {
+    all.push_back(each.slo ? each.slo : slo);
+  }
+  return all;
+}
+
+bool Topology::has_slo() const {
+  return std::ranges::any_of(slos(),
+                             [](const std::optional<Slo>& each) { return each.has_value(); });
+}
+
 bool Topology::router_reads_load() const {
   return extensions.router_policy(router_policy)->reads_load();
 }
@@ -255,9 +263,8 @@ Topology read_topology(const Node& document, Problems& problems, Problems& warni
                     .seed = top.integer("seed").value_or(0),
                     .extensions = extensions};
   if (const Node* traffic = top.node("traffic")) {
-    const Node* trace = traffic->find("trace");
     topology.traffic =
-        read_traffic(*traffic, trace != nullptr ? base_folder_of(*trace) : ".", problems, warnings);
+        read_traffic(*traffic, traffic_options(value_or_null(top, "engines")), problems, warnings);
   }
   read_router(value_or_null(top, "router"), topology, problems);
   topology.pools = read_pools(value_or_null(top, "engines"), problems);
@@ -293,7 +300,7 @@ Topology read_topology(const Node& document, Problems& problems, Problems& warni
   topology.metrics_interval = time_of(
       Fields(value_or_null(top, "metrics"), metrics_keys(), "metrics", problems), "interval");
   if (const Node* slo = top.node("slo")) {
-    topology.slo = read_slo(*slo, problems);
+    topology.slo = read_slo(*slo, "slo", problems);
   }
   return topology;
 }

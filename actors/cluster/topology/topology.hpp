@@ -9,7 +9,7 @@
 #include "cluster/topology/hosts.hpp"
 #include "lp/results/results_lp.hpp"
 #include "lp/router/lifecycle.hpp"
-#include "lp/traffic/traffic_settings.hpp"
+#include "lp/traffic/traffic.hpp"
 
 namespace orrery {
 
@@ -54,13 +54,15 @@ struct Topology {
   Node machine;
   std::int64_t seed = 0;
   /// May be left out of a topology that is only checked.
-  std::optional<TrafficSettings> traffic;
+  std::optional<Traffic> traffic;
   std::string router_policy = "round-robin";
   Time signal_delay = Time::from_ns(1'000'000);
   /// Whether the router picks among data-parallel ranks, and not only among replicas.
   bool router_is_dp_aware = false;
+  std::optional<std::int64_t> max_outstanding;
   /// In order of name.
   std::vector<PoolTopology> pools;
+  /// For the classes that have none of their own.
   std::optional<Slo> slo;
   std::optional<Time> metrics_interval;
   Hosts hosts;
@@ -70,12 +72,21 @@ struct Topology {
   std::int64_t replicas() const;
   bool router_reads_load() const;
   bool is_closed_loop() const { return traffic && traffic->waits_for_replies(); }
+  bool clients_can_abort() const { return traffic && traffic->has_timeouts(); }
+  /// Whether the router must know where each request is, and when it has ended.
+  bool router_follows_requests() const { return max_outstanding || clients_can_abort(); }
+  /// The SLO that holds for each class, if one does.
+  std::vector<std::optional<Slo>> slos() const;
+  bool has_slo() const;
+  std::string class_name(std::size_t index) const {
+    return traffic ? traffic->classes.at(index).name : "";
+  }
+  Time warmup() const { return traffic ? traffic->warmup : Time(); }
 };
 
 std::span<const Key> topology_keys();
 std::span<const Key> router_keys();
 std::span<const Key> pool_keys();
-std::span<const Key> slo_keys();
 std::span<const Key> metrics_keys();
 
 /// Whatever could be read. `problems` must outlive the result, whose pools report to it.

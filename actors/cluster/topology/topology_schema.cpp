@@ -14,9 +14,17 @@ namespace {
 
 /// A key whose value has a table of keys of its own.
 struct SchemaSection {
-  enum class Shape { map, number_or_map, list_of_maps, maps_by_name };
+  enum class Shape {
+    map,
+    number_or_map,
+    rate_or_curve,
+    duration_or_map,
+    list_of_maps,
+    maps_by_name
+  };
 
-  /// From the top of the file, leaving out the names of pools.
+  /// From the top of the file, leaving out the names of pools. A class's keys count as the
+  /// traffic's.
   std::string_view path;
   Shape shape;
   std::span<const Key> (*keys)();
@@ -30,6 +38,10 @@ constexpr auto schema_sections = std::to_array<SchemaSection>({
     {"traffic.output_tokens", SectionShape::number_or_map, traffic_length_keys},
     {"traffic.turns", SectionShape::number_or_map, traffic_length_keys},
     {"traffic.columns", SectionShape::map, traffic_column_keys},
+    {"traffic.rate", SectionShape::rate_or_curve, nullptr},
+    {"traffic.think_time", SectionShape::duration_or_map, traffic_pause_keys},
+    {"traffic.classes", SectionShape::maps_by_name, traffic_class_keys},
+    {"traffic.slo", SectionShape::map, slo_keys},
     {"router", SectionShape::map, router_keys},
     {"engines", SectionShape::maps_by_name, pool_keys},
     {"engines.speculative", SectionShape::map, speculative_keys},
@@ -126,7 +138,20 @@ class SchemaWriter {
   }
 
   Node section_schema(const SchemaSection& section, const Key& key) const {
-    const std::string prefix = std::string(section.path) + ".";
+    const std::string prefix =
+        section.path == "traffic.classes" ? "traffic." : std::string(section.path) + ".";
+    if (section.shape == SectionShape::rate_or_curve) {
+      return number_schema({.type = Key::Type::positive, .max = HUGE_VAL})
+          .set("type", typed({"number", "string", "object"}, key).at("type"))
+          .set("minProperties", 2)
+          .set("additionalProperties",
+               number_schema({.type = Key::Type::number, .required = true}));
+    }
+    if (section.shape == SectionShape::duration_or_map) {
+      const Node types = typed({"string", "object"}, key).at("type");
+      return with_keys(value_schema({.type = Key::Type::duration}, "").set("type", types),
+                       section.keys(), prefix);
+    }
     if (section.shape == SectionShape::number_or_map) {
       const Node types = typed({"integer", "string", "object"}, key).at("type");
       return with_keys(number_schema({.min = 1}).set("type", types), section.keys(), prefix);

@@ -91,6 +91,9 @@ void EngineLp::on_handoff(const Handoff& handoff, Context& context) {
 }
 
 void EngineLp::submit(const RequestProgress& so_far, Context& context) {
+  if (!warmup_totals_ && !so_far.request.is_warmup) {
+    warmup_totals_ = std::make_unique<EngineTotals>(engine_->counts(context.now()).totals);
+  }
   if (const std::optional<Outcome> rejection = engine_->submit(so_far, context.now())) {
     if (connector_) {
       connector_->drop(so_far.request, context);
@@ -98,6 +101,15 @@ void EngineLp::submit(const RequestProgress& so_far, Context& context) {
     end_requests(std::array{RequestProgress{so_far.request, *rejection}}, context);
   }
   rest(context);
+}
+
+std::optional<RequestProgress> EngineLp::give_up(AttemptId attempt, Context& context) {
+  std::optional<RequestProgress> so_far = engine_->abort(attempt, context.now());
+  if (so_far && connector_) {
+    connector_->drop(so_far->request, context);
+  }
+  rest(context);
+  return so_far;
 }
 
 void EngineLp::on_transfer(const Transfer& transfer, LpId sender, Context& context) {
@@ -232,6 +244,15 @@ void EngineLp::push_metrics(Context& context) {
   context.send_at(now + context.lookahead(results_link()), results_link(),
                   std::make_shared<const EngineSample>(sample), Urgency::daemon);
   context.set_timer(push_timer, telemetry.pushes->tick_after(now), Urgency::daemon);
+}
+
+Report EngineLp::finish() {
+  EngineReport report = engine_->finish();
+  const EngineTotals before = warmup_totals_ ? *warmup_totals_ : report.totals;
+  for (const auto field : EngineTotals::fields) {
+    report.totals.*field -= before.*field;
+  }
+  return report;
 }
 
 Inspection EngineLp::inspect(Time settled_until) {

@@ -19,7 +19,7 @@ class EngineLp final : public ReplicaLp {
   void on_message(const Message& message, Context& context) override;
   void on_timer(TimerId timer, Context& context) override;
   Inspection inspect(Time settled_until) override;
-  Report finish() override { return engine_->finish(); }
+  Report finish() override;
   void note(Footprint& footprint) const override {
     footprint.add(*this);
     engine_->note(footprint);
@@ -35,6 +35,7 @@ class EngineLp final : public ReplicaLp {
   };
 
   void on_request(const Request& request, Context& context) override;
+  std::optional<RequestProgress> give_up(AttemptId attempt, Context& context) override;
   std::vector<Request> drop_everything(Context& context) override;
   void on_loss(AfterLoss fate, Context& context) override;
   bool holds_kv() const override { return connector_ && connector_->holds_kv(); }
@@ -65,6 +66,8 @@ class EngineLp final : public ReplicaLp {
   /// Whether it is yet to be started by an autoscaler, and so has no metrics to push.
   bool is_spare_ = false;
   SlowdownSchedule slowdowns_;
+  /// As they stood when the first request after the warm-up came. Null until then.
+  std::unique_ptr<EngineTotals> warmup_totals_;
   EngineNews news_;
   std::unique_ptr<Engine> engine_;
 };

@@ -34,7 +34,7 @@ void ModelledEngine::stream_tokens() {
 
 void ModelledEngine::close_books() {
   executor_->stop_fast_forward();
-  for (const Distribution* gaps : executor_->token_gaps()) {
+  for (const TokenGaps* gaps : executor_->token_gaps()) {
     report_.itl.merge(*gaps);
   }
   report_.totals.add(ranks_.counts().totals);
@@ -177,7 +177,7 @@ EngineCounts ModelledEngine::counts(Time now) const {
 EngineSample ModelledEngine::sample(Time now) const {
   EngineSample sample = recorder_->sample(now, counts(now));
   add_token_gaps(report_.itl, sample);
-  for (const Distribution* gaps : executor_->token_gaps()) {
+  for (const TokenGaps* gaps : executor_->token_gaps()) {
     add_token_gaps(*gaps, sample);
   }
   return sample;
@@ -215,7 +215,7 @@ EngineReport ModelledEngine::finish() {
   }
   close_books();
   if (gap_buckets_ != nullptr) {
-    report_.itl.add_buckets(std::exchange(*gap_buckets_, {}).buckets());
+    report_.itl.first.add_buckets(std::exchange(*gap_buckets_, {}).buckets());
   }
   return std::move(report_);
 }

@@ -70,14 +70,20 @@ Slices Recorder::take_slices(Time now) {
   return over;
 }
 
-void add_token_gaps(const Distribution& gaps, EngineSample& sample) {
+void add_token_gaps(const TokenGaps& gaps, EngineSample& sample) {
   Histogram& itl = sample.histograms[histogram::itl];
   std::vector<Time> bounds;
   for (const double bound_s : histogram::bounds(histogram::itl)) {
     bounds.push_back(Time::from_seconds(bound_s));
   }
-  gaps.count_by_bound(bounds, itl.counts);
-  itl.sum += gaps.mean_ms().value_or(0) / 1e3 * static_cast<double>(gaps.moments().count);
+  const auto add = [&](const Distribution& part) {
+    part.count_by_bound(bounds, itl.counts);
+    itl.sum += part.mean_ms().value_or(0) / 1e3 * static_cast<double>(part.moments().count);
+  };
+  add(gaps.first);
+  for (const auto& other : gaps.others) {
+    add(other.second);
+  }
 }
 
 }  // namespace orrery

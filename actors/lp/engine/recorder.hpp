@@ -37,6 +37,6 @@ class Recorder {
 };
 
 /// Adds gaps between tokens to a sample. One within 0.1% above a bound may count as under it.
-void add_token_gaps(const Distribution& gaps, EngineSample& sample);
+void add_token_gaps(const TokenGaps& gaps, EngineSample& sample);
 
 }  // namespace orrery

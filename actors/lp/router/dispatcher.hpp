@@ -32,9 +32,6 @@ class Dispatcher {
   /// The replicas.
   std::size_t size() const { return size_; }
 
-  /// In order of arrival.
-  std::vector<Payload> held;
-
  private:
   std::unique_ptr<RouterPolicy> policy_;
   bool reads_load_;

@@ -110,7 +110,7 @@ void Fleet::on_departures(LpId lp, const Departures& departures, Time now) {
   stop_if_drained(replica, now);
 }
 
-bool Fleet::send(const Payload& payload, Context& context) {
+std::optional<Link> Fleet::send(const Payload& payload, Context& context) {
   const auto* handoff = std::get_if<Handoff>(&payload);
   const Request& request =
       handoff != nullptr ? handoff->so_far.request : std::get<Request>(payload);
@@ -124,14 +124,14 @@ bool Fleet::send(const Payload& payload, Context& context) {
     } else {
       context.send(replica.link, with_rank(payload, target.rank));
     }
-    return true;
+    return replica.link;
   }
   if (takers.remaining > 0 || takers.lost_for_good.empty()) {
-    return false;
+    return std::nullopt;
   }
   context.send(takers.lost_for_good.back(), Notice::crash_and_fail);
   context.send(takers.lost_for_good.back(), payload);
-  return true;
+  return takers.lost_for_good.back();
 }
 
 std::size_t Fleet::serving() const {

@@ -25,9 +25,8 @@ class Fleet {
   Time next_event() const;
   void advance(Context& context);
 
-  /// Sends a request or a handoff to a replica, unless it must wait for one.
-  bool send(const Payload& payload, Context& context);
-  Dispatcher& dispatcher(bool only_decodes) { return side(0, only_decodes).dispatcher; }
+  /// Sends a request or a handoff to a replica and says which, unless it must wait for one.
+  std::optional<Link> send(const Payload& payload, Context& context);
   /// The replicas that take requests or handoffs now.
   std::size_t serving() const;
   const std::vector<Shift>& shifts() const { return shifts_; }

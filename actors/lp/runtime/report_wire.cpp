@@ -39,10 +39,23 @@ Distribution read_distribution(wire::Distribution::Reader in, Distribution* buck
           buckets};
 }
 
+TrafficReport read_traffic_report(wire::Report::Traffic::Reader in) {
+  TrafficReport report{in.getSent()};
+  for (const std::int64_t count : in.getNeverSent()) {
+    report.never_sent.push_back(count);
+  }
+  return report;
+}
+
 void write_engine(const EngineReport& report, wire::Report::Engine::Builder out) {
   out.setSteps(report.steps);
   write_totals(report.totals, out.initTotals(EngineTotals::fields.size()));
-  write_distribution(report.itl, out.initItl());
+  write_distribution(report.itl.first, out.initItl());
+  auto others = out.initOtherItl(list_size(report.itl.others));
+  for (unsigned i = 0; const auto& [cohort, gaps] : report.itl.others) {
+    others[i].setCohort(static_cast<std::uint32_t>(cohort));
+    write_distribution(gaps, others[i++].initGaps());
+  }
   to_wire(report.cost, out.initCost());
   if (report.sample) {
     write_sample(*report.sample, out.initSample());
@@ -50,8 +63,12 @@ void write_engine(const EngineReport& report, wire::Report::Engine::Builder out)
 }
 
 EngineReport read_engine(wire::Report::Engine::Reader in, Distribution* itl_buckets) {
-  return {in.getSteps(), read_totals(in.getTotals()), read_distribution(in.getItl(), itl_buckets),
-          from_wire(in.getCost()), in.hasSample() ? read_sample(in.getSample()) : nullptr};
+  TokenGaps itl{read_distribution(in.getItl(), itl_buckets)};
+  for (const auto other : in.getOtherItl()) {
+    itl.others[other.getCohort()] = read_distribution(other.getGaps());
+  }
+  return {in.getSteps(), read_totals(in.getTotals()), std::move(itl), from_wire(in.getCost()),
+          in.hasSample() ? read_sample(in.getSample()) : nullptr};
 }
 
 void write_results(const ResultsReport& report, wire::Report::Results::Builder out) {
@@ -66,6 +83,15 @@ void write_results(const ResultsReport& report, wire::Report::Results::Builder o
   write_distribution(report.cap_wait, out.initCapWait());
   out.setMissedByCapWait(report.missed_by_cap_wait);
   out.setTtftPartSums(kj::arrayPtr(report.ttft_part_sums_ns.data(), ttft_part::count));
+  out.setRetryWaitSum(report.retry_wait_sum_ns);
+  out.setRetriesByOutcome(kj::arrayPtr(report.retries_by_outcome.data(), outcome_count));
+  out.setWastedInputTokens(report.wasted_input_tokens);
+  out.setWastedOutputTokens(report.wasted_output_tokens);
+  out.setWarmupRequests(report.warmup_requests);
+  auto classes = out.initClasses(list_size(report.classes));
+  for (unsigned i = 0; i < classes.size(); ++i) {
+    write_results(report.classes[i], classes[i].initResults());
+  }
 }
 
 ResultsReport read_results(wire::Report::Results::Reader in) {
@@ -77,7 +103,17 @@ ResultsReport read_results(wire::Report::Results::Reader in) {
                        .tpot = read_distribution(in.getTpot()),
                        .e2el = read_distribution(in.getE2el()),
                        .cap_wait = read_distribution(in.getCapWait()),
-                       .missed_by_cap_wait = in.getMissedByCapWait()};
+                       .missed_by_cap_wait = in.getMissedByCapWait(),
+                       .retry_wait_sum_ns = in.getRetryWaitSum(),
+                       .wasted_input_tokens = in.getWastedInputTokens(),
+                       .wasted_output_tokens = in.getWastedOutputTokens(),
+                       .warmup_requests = in.getWarmupRequests()};
+  for (unsigned i = 0; i < in.getRetriesByOutcome().size(); ++i) {
+    report.retries_by_outcome.at(i) = in.getRetriesByOutcome()[i];
+  }
+  for (const auto each : in.getClasses()) {
+    report.classes.push_back(read_results(each.getResults()));
+  }
   for (unsigned i = 0; i < in.getCountByOutcome().size(); ++i) {
     report.count_by_outcome.at(i) = in.getCountByOutcome()[i];
   }
@@ -88,7 +124,6 @@ ResultsReport read_results(wire::Report::Results::Reader in) {
 }
 
 void write_router(const RouterReport& report, wire::Report::Router::Builder out) {
-  out.setRetries(report.retries);
   auto shifts = out.initShifts(list_size(report.shifts));
   for (unsigned i = 0; i < shifts.size(); ++i) {
     shifts[i].setReplica(report.shifts[i].replica);
@@ -98,7 +133,7 @@ void write_router(const RouterReport& report, wire::Report::Router::Builder out)
 }
 
 RouterReport read_router(wire::Report::Router::Reader in) {
-  RouterReport report{in.getRetries()};
+  RouterReport report;
   for (const auto shift : in.getShifts()) {
     report.shifts.push_back(
         {shift.getReplica(), Time::from_ns(shift.getFrom()), Time::from_ns(shift.getUntil())});
@@ -112,7 +147,8 @@ Frame encode_report(const Report& report) {
   return encode<wire::Report>([&](wire::Report::Builder out) {
     if (const auto* traffic = std::get_if<TrafficReport>(&report)) {
       out.initTraffic().setSent(traffic->sent);
-      out.getTraffic().setNeverSent(traffic->never_sent);
+      out.getTraffic().setNeverSent(
+          kj::arrayPtr(traffic->never_sent.data(), traffic->never_sent.size()));
     } else if (const auto* engine = std::get_if<EngineReport>(&report)) {
       write_engine(*engine, out.initEngine());
     } else if (const auto* results = std::get_if<ResultsReport>(&report)) {
@@ -138,7 +174,7 @@ Report decode_report(const Frame& frame, Distribution* itl_buckets) {
     case wire::Report::REFUSED:
       throw InputError(from_wire(in.getRefused()));
     case wire::Report::TRAFFIC:
-      return TrafficReport{in.getTraffic().getSent(), in.getTraffic().getNeverSent()};
+      return read_traffic_report(in.getTraffic());
     case wire::Report::ENGINE:
       return read_engine(in.getEngine(), itl_buckets);
     case wire::Report::RESULTS:

@@ -13,7 +13,7 @@ ConversationPlayer::ConversationPlayer(std::unique_ptr<ConversationStream> strea
       is_open_loop_(is_open_loop),
       next_(stream_->next()) {}
 
-std::optional<Request> ConversationPlayer::take_due(Time now) {
+std::optional<DueRequest> ConversationPlayer::take_due(Time now) {
   while (now <= last_chance_ && next_due() <= now) {
     if (next_ && (due_.empty() || due_.top().at > now)) {
       start(std::move(*next_), now);
@@ -26,14 +26,16 @@ std::optional<Request> ConversationPlayer::take_due(Time now) {
     Conversation::Step& step = state.steps[due.step];
     if (step.request) {
       in_flight_.emplace(sent_, due);
-      return Request{.id = sent_++,
-                     .sent_at = now,
-                     .input_tokens = step.request->input_tokens,
-                     .output_tokens = step.request->output_tokens,
-                     .conversation = step.speaker,
-                     .content = std::move(step.request->content),
-                     // A late start delays every turn, until one is back on its own time.
-                     .cap_wait = std::min(state.cap_wait, now - step.request->at)};
+      return DueRequest{{.id = sent_++,
+                         .sent_at = now,
+                         .input_tokens = step.request->input_tokens,
+                         .output_tokens = step.request->output_tokens,
+                         .conversation = step.speaker,
+                         .content = std::move(step.request->content),
+                         // A late start delays every turn, until one is back on its own time.
+                         .cap_wait = std::min(state.cap_wait, now - step.request->at),
+                         .turn = state.turns_taken[step.speaker]++},
+                        step.request->labels};
     }
     end(due, now);
   }
@@ -54,13 +56,14 @@ Time ConversationPlayer::next_due() const {
   return due <= last_chance_ ? due : Time::infinity();
 }
 
-std::int64_t ConversationPlayer::count_never_started(std::int64_t most) {
-  std::int64_t requests = 0;
-  for (; next_ && next_->at <= last_chance_ && requests < most; next_ = stream_->next()) {
-    requests += std::ranges::count_if(
-        next_->steps, [](const Conversation::Step& step) { return step.request.has_value(); });
+void ConversationPlayer::visit_never_started(const std::function<bool(const Demand&)>& visit) {
+  for (; next_ && next_->at <= last_chance_; next_ = stream_->next()) {
+    for (const Conversation::Step& step : next_->steps) {
+      if (step.request && !visit(*step.request)) {
+        return;
+      }
+    }
   }
-  return requests;
 }
 
 Time ConversationPlayer::next_start() const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <memory>
 #include <queue>
 #include <unordered_map>
@@ -8,6 +10,12 @@
 #include "lp/traffic/workload.hpp"
 
 namespace orrery {
+
+/// A request that is yet to be given its class's settings.
+struct DueRequest {
+  Request request;
+  Labels labels;
+};
 
 /// Decides when each request of a stream of conversations is sent.
 class ConversationPlayer {
@@ -19,14 +27,14 @@ class ConversationPlayer {
                      bool is_open_loop = false);
 
   /// The next request to send now, if there is one. Ids count from 0.
-  std::optional<Request> take_due(Time now);
+  std::optional<DueRequest> take_due(Time now);
   /// The request has completed or failed.
   void on_ended(std::uint64_t request_id, Time now);
   /// When to call `take_due` again if no request ends before; infinity for never.
   Time next_due() const;
-  /// Once nothing more will be sent: the requests of the conversations that were due but never
-  /// started, counted up to about `most`.
-  std::int64_t count_never_started(std::int64_t most);
+  /// Once nothing more will be sent: shows `visit` the requests of the conversations that were due
+  /// but never started, until it returns false.
+  void visit_never_started(const std::function<bool(const Demand&)>& visit);
 
  private:
   struct UnderWay {
@@ -36,6 +44,8 @@ class ConversationPlayer {
     std::vector<std::size_t> awaited;
     std::size_t steps_left = 0;
     Time cap_wait;
+    /// By speaker.
+    std::map<std::uint64_t, std::uint32_t> turns_taken;
   };
 
   struct DueStep {

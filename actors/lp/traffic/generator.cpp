@@ -17,8 +17,11 @@ constexpr double even_burstiness = 1e12;
 
 class LengthStream {
  public:
-  LengthStream(const Lengths& lengths, Random random)
-      : kind_(lengths.kind), uniform_(lengths.min, lengths.max), random_(random) {
+  LengthStream(const Lengths& lengths, Random random, std::int64_t most = max_token_count)
+      : kind_(lengths.kind),
+        most_(static_cast<double>(most)),
+        uniform_(lengths.min, lengths.max),
+        random_(random) {
     const double log_variance = std::log1p(lengths.cv * lengths.cv);
     log_normal_ = LogNormal(std::log(lengths.mean) - log_variance / 2, std::sqrt(log_variance));
   }
@@ -27,13 +30,14 @@ class LengthStream {
     if (kind_ == Lengths::Kind::uniform) {
       return uniform_(random_);
     }
-    return std::llround(std::clamp(log_normal_(random_), 1.0, double{max_token_count}));
+    return std::llround(std::clamp(log_normal_(random_), 1.0, most_));
   }
 
  private:
   using LogNormal = boost::random::lognormal_distribution<double>;
 
   Lengths::Kind kind_;
+  double most_;
   boost::random::uniform_int_distribution<std::int64_t> uniform_;
   LogNormal log_normal_;
   Random random_;
@@ -72,10 +76,13 @@ std::optional<double> sum_of(GapSum gaps, std::int64_t count,
 
 class ArrivalStream {
  public:
-  /// If there is a `count`, the last arrives at exactly `count` / `rate`.
+  /// If there is a `count` and the rate is steady, the last arrives at exactly `count` / `rate`.
   ArrivalStream(const TrafficSettings& settings, std::optional<std::int64_t> count, Random random)
       : gaps_(settings.burstiness, random) {
-    if (!settings.rate || std::isinf(*settings.rate)) {
+    if (!settings.rate_curve.empty()) {
+      curve_.emplace(settings.rate_curve);
+    }
+    if (curve_ || !settings.rate || std::isinf(*settings.rate)) {
       return;
     }
     span_s_ = static_cast<double>(count.value_or(1)) / *settings.rate;
@@ -85,6 +92,9 @@ class ArrivalStream {
   }
 
   Time next() {
+    if (curve_) {
+      return curve_->time_of(gaps_.next());
+    }
     if (span_s_ == 0) {
       return {};
     }
@@ -94,6 +104,7 @@ class ArrivalStream {
 
  private:
   GapSum gaps_;
+  std::optional<CurveWalker> curve_;
   /// Gaps that add up to `span_gaps_` take `span_s_`.
   double span_gaps_ = 1;
   double span_s_ = 0;
@@ -145,7 +156,8 @@ class ConversationGenerator : public ConversationStream {
   ConversationGenerator(const TrafficSettings& settings, std::uint64_t seed)
       : turns_(settings, seed),
         turn_counts_(settings.turns.value_or(Lengths{}), Random(seed, "turns")),
-        think_time_(settings.think_time) {}
+        think_times_ns_(settings.think_time_ns, Random(seed, "think_time"),
+                        max_simulated_time.ns()) {}
 
   std::optional<Conversation> next() override {
     const std::uint64_t speaker = ++last_speaker_;
@@ -159,7 +171,7 @@ class ConversationGenerator : public ConversationStream {
       if (i > 0) {
         turn = turns_.after(content.back().end_token);
         step.waits_for = {i - 1};
-        step.delay = think_time_;
+        step.delay = Time::from_ns(think_times_ns_.next());
       }
       content.back().end_token = turn.input_tokens + turn.output_tokens;
       step.request = Demand{Time(), turn.input_tokens, turn.output_tokens, content};
@@ -171,7 +183,7 @@ class ConversationGenerator : public ConversationStream {
  private:
   TurnStream turns_;
   LengthStream turn_counts_;
-  Time think_time_;
+  LengthStream think_times_ns_;
   std::uint64_t last_speaker_ = 0;
 };
 
@@ -184,7 +196,7 @@ std::unique_ptr<Workload> generate_workload(const TrafficSettings& settings, Ran
 bool rehearse_arrivals(TrafficSettings& settings, Random random,
                        const std::function<bool()>& keep_going) {
   if (settings.trace || settings.turns || !settings.requests || !settings.rate ||
-      std::isinf(*settings.rate)) {
+      !settings.rate_curve.empty() || std::isinf(*settings.rate)) {
     return true;
   }
   const auto sum =

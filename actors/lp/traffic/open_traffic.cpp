@@ -8,13 +8,19 @@
 namespace orrery {
 namespace {
 
+/// A rate that ends at 0 puts every later arrival at infinity.
+Time last_arrival(const TrafficSettings& settings) {
+  const bool dies_out = !settings.rate_curve.empty() && settings.rate_curve.back().per_s == 0;
+  return settings.duration.value_or(dies_out ? max_simulated_time : Time::infinity());
+}
+
 /// Ends a workload at `requests` or `duration`.
 class CutShort : public Workload {
  public:
   CutShort(std::unique_ptr<Workload> source, const TrafficSettings& settings)
       : source_(std::move(source)),
         left_(settings.requests.value_or(std::numeric_limits<std::int64_t>::max())),
-        end_(settings.duration.value_or(Time::infinity())) {}
+        end_(last_arrival(settings)) {}
 
   std::optional<Demand> next() override {
     auto demand = left_ > 0 ? source_->next() : std::nullopt;
@@ -90,13 +96,15 @@ std::unique_ptr<Workload> open_workload(const TrafficSettings& settings, Random 
 
 std::unique_ptr<ConversationStream> open_conversations(const TrafficSettings& settings,
                                                        Random random) {
+  const bool repeats_history =
+      settings.has_label(label::conversation) && !settings.trace->survey.traits.has_hash_ids;
   std::unique_ptr<ConversationStream> source;
   if (!settings.trace) {
     source = generate_conversations(settings, random);
   } else if (settings.has_format(TraceFormat::weka)) {
     source = open_agent_trace(*settings.trace);
   } else if (!settings.has_timed_trace()) {
-    source = gather_chats(open_trace_file(*settings.trace), Time());
+    source = gather_chats(open_trace_file(*settings.trace), Time(), repeats_history);
   } else {
     const TraceSettings& trace = *settings.trace;
     const Time longest =
@@ -104,7 +112,8 @@ std::unique_ptr<ConversationStream> open_conversations(const TrafficSettings& se
             .arrival(std::min(trace.survey.longest_chat_ns, INT64_MAX - trace.spread_ns()) +
                      trace.spread_ns());
     // The times of rows are rounded one by one.
-    return gather_chats(open_workload(settings, random), longest + Time::from_ns(2));
+    return gather_chats(open_workload(settings, random), longest + Time::from_ns(2),
+                        repeats_history);
   }
   return std::make_unique<PacedConversations>(std::move(source), settings, random);
 }

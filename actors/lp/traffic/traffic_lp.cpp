@@ -1,91 +1,81 @@
 #include "lp/traffic/traffic_lp.hpp"
 
-#include "lp/roles.hpp"
-#include "lp/traffic/open_traffic.hpp"
-
 namespace orrery {
+namespace {
+
+// In this order, a request that times out has left the router when the next one gets there.
+constexpr TimerId clients_timer = 0;
+constexpr TimerId arrival_timer = 1;
+
+}  // namespace
+
+TrafficLp::TrafficLp(Traffic traffic)
+    : traffic_(std::move(traffic)), clients_(clients_timer, traffic_.waits_for_replies()) {}
 
 void TrafficLp::start(Context& context) {
-  router_ = context.link_to(router_lp, channel_kind::request).value();
-  if (settings_.has_conversations()) {
-    player_.emplace(open_conversations(settings_, context.random()), settings_.concurrency,
-                    settings_.duration.value_or(Time::infinity()), can_hold_back_);
-  } else {
-    workload_ = open_workload(settings_, context.random());
-    next_ = workload_->next();
+  clients_.start(context);
+  for (std::size_t index = 0; index < traffic_.sources.size(); ++index) {
+    sources_.emplace_back(traffic_, index, context.random());
   }
   send_what_is_due(context);
 }
 
 void TrafficLp::on_message(const Message& message, Context& context) {
-  --in_flight_;
-  if (player_) {
-    player_->on_ended(std::get<Reply>(message.payload).attempt, context.now());
+  if (const auto owner = clients_.on_reply(std::get<Reply>(message.payload), context)) {
+    sources_[owner->source].on_ended(owner->ticket, context.now());
+    send_what_is_due(context);
+  }
+}
+
+void TrafficLp::on_timer(TimerId /*timer*/, Context& context) {
+  while (const auto owner = clients_.on_timer(context)) {
+    sources_[owner->source].on_ended(owner->ticket, context.now());
   }
   send_what_is_due(context);
 }
 
-void TrafficLp::on_timer(TimerId /*timer*/, Context& context) {
-  send_what_is_due(context);
-}
-
-Inspection TrafficLp::inspect(Time /*settled_until*/) {
-  const Time next_due = player_ ? player_->next_due() : next_ ? next_->at : Time::infinity();
-  return {Node::map({{"sent", sent_},
-                     {"in_flight", settings_.waits_for_replies() ? Node(in_flight_) : Node()},
-                     {"next_due_s", next_due.is_finite() ? Node(next_due.seconds()) : Node()}})};
+Inspection TrafficLp::inspect(Time settled_until) {
+  const Time due = next_due(settled_until);
+  return {
+      Node::map({{"sent", clients_.sent()},
+                 {"in_flight", traffic_.waits_for_replies() ? Node(clients_.in_flight()) : Node()},
+                 {"next_due_s", due.is_finite() ? Node(due.seconds()) : Node()}})};
 }
 
 Report TrafficLp::finish() {
-  TrafficReport report{sent_};
-  if (can_hold_back_ && settings_.duration && player_) {
-    report.never_sent = player_->count_never_started(max_requests_at_once);
-  } else if (can_hold_back_ && settings_.duration) {
-    for (; next_ && report.never_sent < max_requests_at_once; next_ = workload_->next()) {
-      ++report.never_sent;
-    }
+  TrafficReport report{clients_.sent(), std::vector<std::int64_t>(traffic_.classes.size())};
+  for (std::size_t index = 0; index < sources_.size() && !has_sent_all(); ++index) {
+    sources_[index].count_never_sent(report.never_sent);
   }
   return report;
 }
 
 void TrafficLp::send_what_is_due(Context& context) {
-  if (player_) {
-    return send_turns_due(*player_, context);
-  }
   const Time now = context.now();
-  const Time last_chance = settings_.duration.value_or(Time::infinity());
-  for (const std::int64_t sent_before = sent_; next_; next_ = workload_->next()) {
-    if (std::max(now, next_->at) > last_chance || in_flight_ == settings_.concurrency) {
-      return;
+  const std::int64_t sent_before = clients_.sent();
+  Time due_at;
+  // The sources take turns, so that none is favoured within an instant.
+  while (due_at <= now) {
+    for (std::uint32_t index = 0; index < sources_.size() && !has_sent_all(); ++index) {
+      if (auto due = sources_[index].take_due(now)) {
+        const Clients::Owner owner{index, due->request.id};
+        clients_.send(std::move(due->request), due->patience, owner, context);
+      }
     }
-    if (next_->at > now) {
-      return context.set_timer(0, next_->at, Urgency::essential);
+    if (clients_.sent() - sent_before > max_requests_at_once) {
+      throw InputError({too_many_at_once()});
     }
-    send({.id = static_cast<std::uint64_t>(sent_),
-          .sent_at = now,
-          .input_tokens = next_->input_tokens,
-          .output_tokens = next_->output_tokens,
-          .content = std::move(next_->content),
-          .cap_wait = can_hold_back_ ? now - next_->at : Time()},
-         sent_before, context);
+    due_at = next_due(now);
   }
+  context.set_timer(arrival_timer, due_at, Urgency::essential);
 }
 
-void TrafficLp::send_turns_due(ConversationPlayer& player, Context& context) {
-  const std::int64_t sent_before = sent_;
-  while (auto request = player.take_due(context.now())) {
-    send(std::move(*request), sent_before, context);
+Time TrafficLp::next_due(Time now) const {
+  Time due = Time::infinity();
+  for (const SourcePlayer& source : sources_) {
+    due = std::min(due, source.next_due(now));
   }
-  context.set_timer(0, player.next_due(), Urgency::essential);
-}
-
-void TrafficLp::send(Request request, std::int64_t sent_before, Context& context) {
-  if (sent_ - sent_before == max_requests_at_once) {
-    throw InputError({too_many_at_once()});
-  }
-  context.send(router_, std::move(request));
-  ++sent_;
-  ++in_flight_;
+  return has_sent_all() ? Time::infinity() : due;
 }
 
 }  // namespace orrery

@@ -1,18 +1,14 @@
 #pragma once
 
-#include <memory>
-
-#include "lp/runtime/lp.hpp"
-#include "lp/traffic/conversation_player.hpp"
-#include "lp/traffic/traffic_settings.hpp"
+#include "lp/traffic/clients.hpp"
+#include "lp/traffic/source_player.hpp"
 
 namespace orrery {
 
-/// The clients. Each request is sent at its time or, at the concurrency limit, when another ends.
-/// A turn of a conversation also waits for those before it.
+/// Has the clients send the requests of every source as they fall due.
 class TrafficLp : public Lp {
  public:
-  explicit TrafficLp(TrafficSettings settings) : settings_(std::move(settings)) {}
+  explicit TrafficLp(Traffic traffic);
 
   void start(Context& context) override;
   void on_message(const Message& message, Context& context) override;
@@ -22,19 +18,12 @@ class TrafficLp : public Lp {
 
  private:
   void send_what_is_due(Context& context);
-  void send_turns_due(ConversationPlayer& player, Context& context);
-  void send(Request request, std::int64_t sent_before, Context& context);
+  bool has_sent_all() const { return clients_.sent() == traffic_.requests; }
+  Time next_due(Time now) const;
 
-  TrafficSettings settings_;
-  Link router_;
-  /// Either conversations, or requests that stand alone.
-  std::optional<ConversationPlayer> player_;
-  std::unique_ptr<Workload> workload_;
-  std::optional<Demand> next_;
-  std::int64_t sent_ = 0;
-  std::int64_t in_flight_ = 0;
-  /// Whether the cap on concurrency can hold a request past a time of its own.
-  bool can_hold_back_ = settings_.concurrency && settings_.is_open_loop();
+  Traffic traffic_;
+  Clients clients_;
+  std::vector<SourcePlayer> sources_;
 };
 
 }  // namespace orrery

@@ -19,6 +19,7 @@ using Type = Key::Type;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double most_requests = 1e9;
 constexpr double most_tokens = max_token_count;
+constexpr auto most_ns = static_cast<double>(max_simulated_time.ns());
 // The defaults of `vllm bench serve`.
 constexpr Lengths default_input_tokens{.min = 1024, .max = 1024};
 constexpr Lengths default_output_tokens{.min = 128, .max = 128};
@@ -39,10 +40,8 @@ constexpr std::array<Key, 18> keys{{
     {"hash_block_size", Type::integer, "the tokens that one of a trace's hash ids stands for", 1,
      most_tokens},
     {"requests", Type::integer, "how many requests to send", 1, most_requests},
-    {"duration", Type::duration, "how long to send for, such as 10min", 1,
-     static_cast<double>(max_simulated_time.ns())},
-    {"rate", Type::positive, "requests or conversations per second; inf (default) is all at once",
-     0, infinity},
+    {"duration", Type::duration, "how long to send for, such as 10min", 1, most_ns},
+    {"rate", Type::any, "a second: a number, inf (default) for all at once, or {0h: 2, 12h: 20}"},
     {"burstiness", Type::number, "1 is Poisson (default), less is burstier, inf is even", 1e-3,
      infinity},
     {"concurrency", Type::integer, "the most requests or conversations at a time", 1,
@@ -54,8 +53,22 @@ constexpr std::array<Key, 18> keys{{
     {"prefixes", Type::integer, "how many different prefixes there are (default 1)", 1,
      most_requests},
     {"turns", Type::any, "turns of a conversation: a number (default 1), {min, max} or {mean, cv}"},
-    {"think_time", Type::duration, "the pause between an answer and the next turn (default 0s)", 0,
-     static_cast<double>(max_simulated_time.ns())},
+    {"think_time", Type::any,
+     "the pause before a turn: a time (default 0s), {min, max} or {mean, cv}"},
+}};
+
+// Two of these keys, where their value is no map.
+constexpr Key plain_rate_key{"rate", Type::positive, "", 0, infinity};
+constexpr Key plain_think_time_key{"think_time", Type::duration, "", 0, most_ns};
+
+constexpr std::array<std::string_view, 6> keys_of_traces{
+    "speedup", "trace_digest", "hash_block_size", "time_unit", "coarse_times", "columns"};
+
+constexpr std::array<Key, 4> pause_keys{{
+    {"min", Type::duration, "the shortest pause", 0, most_ns},
+    {"max", Type::duration, "the longest pause", 0, most_ns},
+    {"mean", Type::duration, "the mean pause", 1, most_ns},
+    {"cv", Type::number, "the standard deviation over the mean", 0, 100},
 }};
 
 constexpr std::array<Key, 4> length_keys{{
@@ -90,37 +103,44 @@ Node expand_inline_map(const Node& value) {
   return map;
 }
 
+/// `table` is `length_keys` or `pause_keys`.
 Lengths read_length_map(const Node& map, const Fields& traffic, std::string_view key,
-                        Problems& problems) {
-  const Fields fields(map, length_keys, traffic.path_of(key), problems);
+                        std::span<const Key> table) {
+  const Fields fields = traffic.section(map, table, key);
+  const bool is_pause = table[0].type == Type::duration;
   const bool is_uniform = fields.has("min");
   if (fields.has("max") != is_uniform || fields.has("mean") == is_uniform ||
       fields.has("cv") == is_uniform) {
-    traffic.refuse(key, "needs either min and max, or mean and cv", length_remedy);
+    traffic.refuse(
+        key, "needs either min and max, or mean and cv",
+        is_pause ? "Write 20s, or {min: 5s, max: 1min}, or {mean: 20s, cv: 1}." : length_remedy);
     return {};
   }
   if (!is_uniform) {
     return {.kind = Lengths::Kind::log_normal,
-            .mean = fields.number("mean").value_or(1),
+            .mean = is_pause ? static_cast<double>(fields.duration_ns("mean").value_or(1))
+                             : fields.number("mean").value_or(1),
             .cv = fields.number("cv").value_or(0)};
   }
-  const Lengths lengths{.min = fields.integer("min").value_or(1),
-                        .max = fields.integer("max").value_or(max_token_count)};
-  if (lengths.min > lengths.max) {
-    fields.refuse("min", fmt::format("is above max: {} > {}", lengths.min, lengths.max),
+  const auto bound = [&](std::string_view name) {
+    return is_pause ? fields.duration_ns(name) : fields.integer(name);
+  };
+  if (bound("max") && bound("min") > bound("max")) {
+    fields.refuse("min",
+                  fmt::format("is above max: {} > {}", fields.text("min").value(),
+                              fields.text("max").value()),
                   "Swap them.");
   }
-  return lengths;
+  return {.min = bound("min").value_or(1), .max = bound("max").value_or(max_token_count)};
 }
 
-Lengths read_lengths(const Fields& traffic, std::string_view key, const Lengths& fallback,
-                     Problems& problems) {
+Lengths read_lengths(const Fields& traffic, std::string_view key, const Lengths& fallback) {
   if (traffic.node(key) == nullptr) {
     return fallback;
   }
   const Node value = expand_inline_map(*traffic.node(key));
   if (value.is_map()) {
-    return read_length_map(value, traffic, key, problems);
+    return read_length_map(value, traffic, key, length_keys);
   }
   const auto count = as_integer(value);
   if (!count || *count < 1 || *count > max_token_count) {
@@ -139,6 +159,36 @@ Node lengths_node(const Lengths& lengths) {
                                     : Node::map({{"min", lengths.min}, {"max", lengths.max}});
 }
 
+/// A key that may be a map, checked as what it is when it is not.
+Fields as_plain(const Fields& fields, const Key& key, Problems& problems) {
+  const Node* value = fields.node(key.name);
+  std::string path = fields.path_of("");
+  path.pop_back();
+  return {Node::map({{std::string(key.name), value != nullptr ? *value : Node()}}),
+          {&key, 1},
+          path,
+          problems};
+}
+
+Lengths read_think_time(const Fields& fields, Problems& problems) {
+  if (const Node* value = fields.node("think_time");
+      value != nullptr && expand_inline_map(*value).is_map()) {
+    return read_length_map(expand_inline_map(*value), fields, "think_time", pause_keys);
+  }
+  const std::int64_t ns =
+      as_plain(fields, plain_think_time_key, problems).duration_ns("think_time").value_or(0);
+  return {.min = ns, .max = ns};
+}
+
+Node pause_node(const Lengths& pause) {
+  const auto time = [](std::int64_t ns) { return Node::plain(duration_text(ns)); };
+  if (pause.kind == Lengths::Kind::log_normal) {
+    return Node::map({{"mean", time(std::llround(pause.mean))}, {"cv", pause.cv}});
+  }
+  return pause.min == pause.max ? time(pause.min)
+                                : Node::map({{"min", time(pause.min)}, {"max", time(pause.max)}});
+}
+
 void refuse_each(const Fields& fields, std::initializer_list<std::string_view> names,
                  const std::string& cause, const std::string& remedy) {
   for (const std::string_view name : names) {
@@ -154,7 +204,9 @@ bool is_paced(const TrafficSettings& settings) {
 
 /// Refuses generated traffic that would never end, or end too late.
 void check_generated_end(const Fields& fields, const TrafficSettings& settings) {
-  if (!fields.has("requests") && !fields.has("duration")) {
+  const Node* written_rate = fields.node("rate");
+  if (!fields.has("requests") && !fields.has("duration") &&
+      (written_rate == nullptr || !expand_inline_map(*written_rate).is_map())) {
     fields.refuse("requests", "is missing, so the traffic has no end",
                   "Add requests (such as 1000), duration (such as 10min) or a trace.");
   }
@@ -178,8 +230,30 @@ void check_generated_end(const Fields& fields, const TrafficSettings& settings) 
   }
 }
 
-void read_pace(const Fields& fields, TrafficSettings& settings) {
-  settings.rate = fields.number("rate");
+void read_changing_rate(const Fields& fields, const Node& map, TrafficSettings& settings,
+                        Problems& problems) {
+  settings.rate_curve = read_rate_curve(map, fields.path_of("rate"), problems);
+  if (settings.rate_curve.empty()) {
+    return;
+  }
+  const Time end = settings.duration.value_or(settings.rate_curve.back().at);
+  if (!fields.has("requests")) {
+    settings.duration = end;
+  }
+  if (const double arrivals = arrivals_until(settings.rate_curve, end); arrivals > 0) {
+    settings.rate = arrivals / end.seconds();
+  } else {
+    fields.refuse("rate", "is 0 for as long as the traffic lasts", "Raise it at some time.");
+  }
+}
+
+void read_pace(const Fields& fields, TrafficSettings& settings, Problems& problems) {
+  if (const Node* rate = fields.node("rate");
+      rate != nullptr && expand_inline_map(*rate).is_map()) {
+    read_changing_rate(fields, expand_inline_map(*rate), settings, problems);
+  } else {
+    settings.rate = as_plain(fields, plain_rate_key, problems).number("rate");
+  }
   settings.burstiness = fields.number("burstiness").value_or(1);
   if (!fields.has("rate") || settings.rate == infinity) {
     refuse_each(fields, {"burstiness"}, "needs a finite rate", "Add one, or remove burstiness.");
@@ -196,25 +270,25 @@ void read_sharing(const Fields& fields, TrafficSettings& settings, Problems& pro
   if (!fields.has("turns")) {
     refuse_each(fields, {"think_time"}, "needs turns", "Add it, or remove think_time.");
   }
-  const Lengths turns = read_lengths(fields, "turns", {}, problems);
+  const Lengths turns = read_lengths(fields, "turns", {});
   if (std::max(static_cast<double>(turns.max), turns.mean) > max_turns) {
     fields.refuse("turns", "is above 10,000", "Make the conversations shorter.");
   }
+  const Lengths think_time_ns = read_think_time(fields, problems);
   if (turns.max > 1 || turns.kind == Lengths::Kind::log_normal) {
     settings.turns = turns;
-    settings.think_time = Time::from_ns(fields.duration_ns("think_time").value_or(0));
+    settings.think_time_ns = think_time_ns;
   }
 }
 
 void read_generated(const Fields& fields, TrafficSettings& settings, Problems& problems) {
-  refuse_each(
-      fields,
-      {"speedup", "trace_digest", "hash_block_size", "time_unit", "coarse_times", "columns"},
-      "needs a trace", "Add a trace, or remove it.");
-  read_pace(fields, settings);
+  for (const std::string_view key : keys_of_traces) {
+    refuse_each(fields, {key}, "needs a trace", "Add a trace, or remove it.");
+  }
+  read_pace(fields, settings, problems);
   read_sharing(fields, settings, problems);
-  settings.input_tokens = read_lengths(fields, "input_tokens", default_input_tokens, problems);
-  settings.output_tokens = read_lengths(fields, "output_tokens", default_output_tokens, problems);
+  settings.input_tokens = read_lengths(fields, "input_tokens", default_input_tokens);
+  settings.output_tokens = read_lengths(fields, "output_tokens", default_output_tokens);
   settings.expected_requests = settings.requests;
   check_generated_end(fields, settings);
 }
@@ -237,13 +311,13 @@ void check_trace_end(const Fields& fields, const TraceSettings& trace, TrafficSe
   }
 }
 
-void read_trace(const Fields& fields, const std::string& base_folder, TrafficSettings& settings,
+void read_trace(const Fields& fields, const SourceOptions& options, TrafficSettings& settings,
                 Problems& problems, Problems& warnings) {
   refuse_each(fields, {"prefix_tokens", "prefixes", "turns", "think_time"},
               "is for generated traffic, and cannot go with a trace", "Remove it, or the trace.");
   refuse_each(fields, {"input_tokens", "output_tokens"},
               "cannot go with a trace, which has its own lengths", "Remove it, or the trace.");
-  settings.trace = read_trace_settings(fields, base_folder, problems, warnings);
+  settings.trace = read_trace_settings(fields, options, problems, warnings);
   if (!settings.trace) {
     return;
   }
@@ -252,13 +326,14 @@ void read_trace(const Fields& fields, const std::string& base_folder, TrafficSet
                 "Remove it. To change a trace's pace, use speedup; to take only its lengths, give "
                 "columns with no time.");
   } else {
-    read_pace(fields, settings);
+    read_pace(fields, settings, problems);
   }
   if (settings.requests > settings.trace->survey.rows) {
-    warnings.push_back({fields.where("requests"),
-                        fmt::format("traffic.requests is {}, but the trace has only {}",
-                                    *settings.requests, settings.trace->survey.rows),
-                        "The whole trace is replayed, once."});
+    warnings.push_back(
+        {fields.where("requests"),
+         fmt::format("{} is {}, but the trace has only {}", fields.path_of("requests"),
+                     *settings.requests, settings.trace->survey.rows),
+         "The whole trace is replayed, once."});
   }
   check_trace_end(fields, *settings.trace, settings);
 }
@@ -293,7 +368,7 @@ std::int64_t TrafficSettings::first_burst() const {
   return std::min(requests.value_or(endless) / most_turns, concurrency.value_or(endless));
 }
 
-std::span<const Key> traffic_keys() {
+std::span<const Key> traffic_source_keys() {
   return keys;
 }
 
@@ -301,10 +376,22 @@ std::span<const Key> traffic_length_keys() {
   return length_keys;
 }
 
-TrafficSettings read_traffic(const Node& traffic, const std::string& base_folder,
-                             Problems& problems, Problems& warnings,
-                             std::optional<double> default_rate) {
-  const Fields fields(traffic, keys, "traffic", problems);
+std::span<const Key> traffic_pause_keys() {
+  return pause_keys;
+}
+
+bool suits_source(std::string_view key, bool has_trace,
+                  const std::function<bool(std::string_view)>& has_key) {
+  if (key == "concurrency" || std::ranges::count(keys_of_traces, key) > 0) {
+    return key == "concurrency" || has_trace;
+  }
+  return !has_trace && (key != "burstiness" || has_key("rate")) &&
+         (key != "think_time" || has_key("turns")) &&
+         (key != "prefixes" || has_key("prefix_tokens"));
+}
+
+TrafficSettings read_source(const Fields& fields, const SourceOptions& options, Problems& problems,
+                            Problems& warnings) {
   TrafficSettings settings;
   settings.requests = fields.integer("requests");
   settings.concurrency = fields.integer("concurrency");
@@ -312,13 +399,13 @@ TrafficSettings read_traffic(const Node& traffic, const std::string& base_folder
     settings.duration = Time::from_ns(*duration_ns);
   }
   if (fields.has("trace")) {
-    collect(problems, [&] { read_trace(fields, base_folder, settings, problems, warnings); });
-  } else if (traffic.is_map() || traffic.is_null()) {
+    collect(problems, [&] { read_trace(fields, options, settings, problems, warnings); });
+  } else {
     read_generated(fields, settings, problems);
   }
   if (lacks_arrivals(fields, settings)) {
-    settings.rate = default_rate;
-    if (!default_rate) {
+    settings.rate = options.default_rate;
+    if (!settings.rate) {
       fields.refuse("trace", "has no arrival times",
                     "Add a rate (inf is all at once) or a concurrency. If it does have times, "
                     "name them as 'time' in traffic.columns.");
@@ -339,7 +426,8 @@ Node to_node(const TrafficSettings& settings) {
     node.set("duration", Node::plain(duration_text(settings.duration->ns())));
   }
   if (settings.rate) {
-    node.set("rate", settings.rate);
+    node.set("rate",
+             settings.rate_curve.empty() ? Node(settings.rate) : to_node(settings.rate_curve));
   }
   if (is_paced(settings)) {
     node.set("burstiness", settings.burstiness);
@@ -357,7 +445,7 @@ Node to_node(const TrafficSettings& settings) {
   }
   if (settings.turns) {
     node.set("turns", lengths_node(*settings.turns));
-    node.set("think_time", Node::plain(duration_text(settings.think_time.ns())));
+    node.set("think_time", pause_node(settings.think_time_ns));
   }
   return node;
 }

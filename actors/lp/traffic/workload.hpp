@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <vector>
 
@@ -12,6 +13,23 @@ namespace orrery {
 /// The most tokens that a prompt or an answer can have.
 constexpr std::int64_t max_token_count = (std::int64_t{1} << 31) - 1;
 
+constexpr std::int64_t max_priority = std::numeric_limits<std::int32_t>::max();
+constexpr std::int64_t max_adapters = std::numeric_limits<std::uint16_t>::max();
+/// The most classes, and the most models.
+constexpr std::int64_t max_traffic_names = std::numeric_limits<std::uint8_t>::max();
+
+/// What a trace's row says of its request, in place of what its class says.
+struct Labels {
+  static constexpr std::int32_t no_priority = std::numeric_limits<std::int32_t>::min();
+
+  std::int32_t priority = no_priority;
+  /// These count the trace's own names from 1. They and the timeout are 0 if the row has none.
+  std::uint16_t adapter = 0;
+  std::uint8_t traffic_class = 0;
+  std::uint8_t model = 0;
+  Time timeout;
+};
+
 /// A request that the clients want to send.
 struct Demand {
   /// The earliest time of sending. It never goes back from one demand of a workload to the next.
@@ -19,11 +37,13 @@ struct Demand {
   std::int64_t input_tokens = 0;
   std::int64_t output_tokens = 0;
   Content content;
-  /// In a trace of turns: the row's own name, and that of the row which it continues.
+  /// In a trace of turns: the row's own name, and that of the row which it continues. Where rows
+  /// name only their conversation, both are its number.
   std::int64_t chat_id = 0;
   std::int64_t parent_chat_id = -1;
   /// The pause after the answer to that row.
   Time delay;
+  Labels labels;
 };
 
 /// A stream of demands, generated or read from a trace.

@@ -35,7 +35,7 @@ TrialFigures figures_of(const Topology& topology, const RunResult& run) {
 Trial run_trial(const LoadSearch& search, const TrialOrder& order, const ClusterOptions& options,
                 const std::atomic<bool>& stop) {
   Cluster cluster(topology_for(search.topology, order), options);
-  const TrafficSettings& traffic = *cluster.topology().traffic;
+  const TrafficSettings& traffic = cluster.topology().traffic->sources.at(0).settings;
   const double span_s = static_cast<double>(traffic.expected_requests.value_or(INT64_MAX)) /
                         (order.load * search.terms.requests_per_load);
   TrialMeter meter(traffic.duration ? std::min(span_s, traffic.duration->seconds()) : span_s,

@@ -7,6 +7,7 @@
 #include "base/json.hpp"
 #include "build_info.hpp"
 #include "jobs/report/page/texts.hpp"
+#include "lp/traffic/traffic.hpp"
 
 namespace orrery {
 namespace {
@@ -33,9 +34,8 @@ std::string page_of(const char* script, Node report) {
 }
 
 Node question_of(const Node& model, Node traffic) {
-  if (const Node* trace = traffic.find("trace")) {
-    traffic.set("trace", without_folders(trace->text()));
-  }
+  traffic = with_traces_changed(
+      traffic, [](const Node& section) { return without_folders(section.at("trace").text()); });
   // A value from a flag has no line.
   const Location& where = model.where();
   return Node::map({{"file", where.line > 0 ? Node(without_folders(where.file)) : Node()},

@@ -88,7 +88,7 @@ std::string RunPage::html(const RunResult& result, const Node& summary) const {
           .set("curves", Node::map({{"ttft", cumulative_curve(results.ttft)},
                                     {"tpot", cumulative_curve(results.tpot)},
                                     {"e2el", cumulative_curve(results.e2el)},
-                                    {"itl", cumulative_curve(result.engines.itl)}}))
+                                    {"itl", cumulative_curve(result.engines.itl.measured())}}))
           .set("requests", series_.requests(results.last_ending_at))
           .set("engines", series_.engines()));
 }

@@ -306,8 +306,8 @@ TEST_CASE("the fast-forwarding engine agrees with a step-by-step one to the nano
     for (const Time gap : plain.token_gaps) {
       gaps.add(gap);
     }
-    REQUIRE(fast.report.itl.buckets() == gaps.buckets());
-    REQUIRE(fast.report.itl.mean_ms().value_or(0) ==
+    REQUIRE(fast.report.itl.first.buckets() == gaps.buckets());
+    REQUIRE(fast.report.itl.first.mean_ms().value_or(0) ==
             doctest::Approx(gaps.mean_ms().value_or(0)).epsilon(1e-12));
     preemptions[drawn.settings.engine] += fast.report.totals.preemptions;
     totals.add(fast.report.totals);
@@ -422,7 +422,7 @@ TEST_CASE("a preempted request ends once, keeps its first token, and hits what i
   CHECK(victim.preemptions == 1);
   CHECK(victim.cached_tokens == 0);
   CHECK(victim.first_token_at < run.endings[0].at);
-  CHECK(run.report.itl.moments().count == 14 + 14);
+  CHECK(run.report.itl.first.moments().count == 14 + 14);
 
   settings.enable_prefix_caching = false;
   const EngineRun recomputed = run_engine(settings, cache_of(6), quick_prices(), requests);
@@ -455,7 +455,7 @@ TEST_CASE("a request that can never be served is rejected, and the others go on"
     CHECK(run.endings[id].ending.outcome == expected[id]);
   }
   // The request with one output token adds no gap.
-  CHECK(run.report.itl.moments().count == 4);
+  CHECK(run.report.itl.first.moments().count == 4);
 }
 
 /// The tokens that each of these requests hits. They are sent a second apart.
@@ -501,7 +501,7 @@ TEST_CASE("drafts cut the steps by the acceptance length, and tokens come in chu
   settings.speculative = {3, 2.5};
   const EngineRun run = run_engine(settings, cache_of(100), quick_prices(), at_once({{10, 101}}));
   CHECK(run.report.steps == 1 + 40);
-  CHECK(run.report.itl.moments().count == 40);
+  CHECK(run.report.itl.first.moments().count == 40);
 }
 
 TEST_CASE("an engine that is lost gives its requests back, and starts again with a cold cache") {
@@ -531,10 +531,10 @@ TEST_CASE("engines that share buckets report each token gap once, and their own 
     engines[1].submit({{1, {}, 900, 201}}, Time());
     engines[0].advance_to(Time::from_seconds(100), news);
     engines[1].advance_to(Time::from_seconds(0.1), news);
-    Distribution gaps = engines[0].finish().itl;
+    Distribution gaps = engines[0].finish().itl.first;
     CHECK(gaps.moments().count == 10);
     engines[1].advance_to(Time::from_seconds(100), news);
-    gaps.merge(engines[1].finish().itl);
+    gaps.merge(engines[1].finish().itl.first);
     return gaps;
   };
   Distribution shared;

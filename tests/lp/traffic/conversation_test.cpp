@@ -22,9 +22,9 @@ std::vector<Request> play_once(const TrafficSettings& settings) {
     for (; !endings.empty() && endings.begin()->first == now; endings.erase(endings.begin())) {
       player.on_ended(endings.begin()->second, now);
     }
-    while (const auto request = player.take_due(now)) {
-      sent.push_back(*request);
-      endings.emplace(now + Time::from_ns(request->output_tokens * 1'000'000'000), request->id);
+    while (const auto due = player.take_due(now)) {
+      const Request& request = sent.emplace_back(due->request);
+      endings.emplace(now + Time::from_ns(request.output_tokens * 1'000'000'000), request.id);
     }
     now = std::min(player.next_due(), endings.empty() ? Time::infinity() : endings.begin()->first);
   }

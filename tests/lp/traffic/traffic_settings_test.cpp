@@ -178,7 +178,8 @@ TEST_CASE("requests and duration cut a trace short") {
   Problems problems;
   Problems warnings;
   const Node too_many = Node::map({{"trace", "a.csv"}, {"speedup", 9}, {"requests", 5}});
-  CHECK(read_traffic(too_many, folder.path(), problems, warnings).expected_requests == 4);
+  CHECK(read_traffic(too_many, {[&](const Node&) { return folder.path(); }}, problems, warnings)
+            .expected_requests() == 4);
   CHECK(problems.empty());
   CHECK_CONTAINS(describe(warnings.at(0)), "the trace has only 4");
 }

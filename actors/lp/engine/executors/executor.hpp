@@ -53,8 +53,8 @@ class Executor {
   /// Adds the cost of the steps that were passed over, and are not in the report yet.
   virtual void add_pending_cost(CostTally& /*cost*/) const {}
 
-  /// The gaps between the tokens of a request, in one distribution or in one for each rank.
-  virtual std::vector<const Distribution*> token_gaps() const = 0;
+  /// The gaps between the tokens of a request, together or for each rank.
+  virtual std::vector<const TokenGaps*> token_gaps() const = 0;
   virtual void describe(Node& /*state*/) const {}
   virtual void note(Footprint& /*footprint*/) const {}
 

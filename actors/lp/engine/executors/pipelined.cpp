@@ -39,14 +39,14 @@ void PipelinedExecutor::complete_step(Time now, EngineNews& news) {
     } else if (++sequence->unsent_steps < stream_steps_) {
       continue;
     } else {
-      gaps_.add(now - sequence->last_token_at);
+      gaps_.add(sequence->request(), now - sequence->last_token_at);
     }
     sequence->last_token_at = now;
     sequence->unsent_steps = 0;
   }
   for (const auto& [scheduler, sequence] : step.finishing) {
     if (sequence->unsent_steps > 0) {
-      gaps_.add(now - sequence->last_token_at);
+      gaps_.add(sequence->request(), now - sequence->last_token_at);
     }
   }
   retire(step.finishing, now, news);

@@ -19,7 +19,7 @@ class PipelinedExecutor final : public Executor {
   void launch_steps(Time now, EngineNews& news) override;
   void on_step_back(Time now) override;
   void forget(std::size_t rank, SequenceRef sequence) override;
-  std::vector<const Distribution*> token_gaps() const override { return {&gaps_}; }
+  std::vector<const TokenGaps*> token_gaps() const override { return {&gaps_}; }
   void describe(Node& state) const override { state.set("steps_in_flight", in_flight_.size()); }
 
  private:
@@ -43,7 +43,7 @@ class PipelinedExecutor final : public Executor {
   std::vector<std::size_t> free_lanes_;
   /// Under async scheduling: the newest step, which starts when the oldest frees their lane.
   std::optional<StageLaunch> composed_ahead_;
-  Distribution gaps_;
+  TokenGaps gaps_;
 };
 
 }  // namespace orrery

@@ -157,7 +157,8 @@ void SingleStageExecutor::fast_forward(Time time, Time intake) {
   last_end_ = Time::from_ns(last_end_ns);
   Scheduler& scheduler = parts_.ranks[0];
   const std::span<const std::int64_t> passed_ns = durations_ns.subspan(first, next - first);
-  token_clocks_[0].steady_steps(passed_ns, scheduler.decoding_requests(), last_end_);
+  token_clocks_[0].steady_steps(passed_ns, scheduler.decoding_requests(),
+                                scheduler.decoding_cohorts(), last_end_);
   if (parts_.recorder != nullptr) {
     parts_.recorder->steady_steps(start, passed_ns, scheduler.decoding_requests());
   }
@@ -197,8 +198,8 @@ Time SingleStageExecutor::quiet_until(Time intake) {
   return end;
 }
 
-std::vector<const Distribution*> SingleStageExecutor::token_gaps() const {
-  std::vector<const Distribution*> gaps;
+std::vector<const TokenGaps*> SingleStageExecutor::token_gaps() const {
+  std::vector<const TokenGaps*> gaps;
   gaps.reserve(token_clocks_.size());
   for (const TokenClock& clock : token_clocks_) {
     gaps.push_back(&clock.gaps());

@@ -21,7 +21,7 @@ class SingleStageExecutor final : public Executor {
   void stop_fast_forward() override;
   Time quiet_until(Time intake) override;
   void add_pending_cost(CostTally& cost) const override;
-  std::vector<const Distribution*> token_gaps() const override;
+  std::vector<const TokenGaps*> token_gaps() const override;
   void note(Footprint& footprint) const override;
 
  private:

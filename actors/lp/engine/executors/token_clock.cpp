@@ -29,16 +29,16 @@ void TokenClock::regroup(const Batch& batch) {
 }
 
 void TokenClock::step(const Batch& batch, Time end) {
-  const auto requests = static_cast<std::size_t>(batch.decodes.decode_requests);
+  const std::int64_t requests = batch.decodes.decode_requests;
   if (requests > 0 && gathers()) {
     for (const auto sequence : batch.finishing) {
       if (cancel_chunk(sequence)) {
-        gaps_.add(end - sequence->last_token_at);
+        gaps_.add(sequence->request(), end - sequence->last_token_at);
       }
     }
     send_chunks(end);
   } else if (requests > 0) {
-    send_every_token(requests, end);
+    send_every_token(batch, end);
   }
   if (batch.stalled_requests == 0) {
     shared_token_at_ = end;
@@ -47,7 +47,7 @@ void TokenClock::step(const Batch& batch, Time end) {
     if (sequence->known_tokens == sequence->progress.request.input_tokens + 1) {
       sequence->progress.first_token_at = end;
     } else {
-      gaps_.add(end - sequence->last_token_at);
+      gaps_.add(sequence->request(), end - sequence->last_token_at);
     }
     sequence->last_token_at = end;
     if (sequence->phase == Sequence::Phase::decoding && gathers()) {
@@ -58,15 +58,17 @@ void TokenClock::step(const Batch& batch, Time end) {
   }
 }
 
-void TokenClock::steady_steps(std::span<const std::int64_t> durations_ns, std::uint64_t requests,
-                              Time end) {
+void TokenClock::steady_steps(std::span<const std::int64_t> durations_ns, std::int64_t requests,
+                              const CohortCounts& cohorts, Time end) {
   if (gathers()) {
     for (const std::int64_t duration_ns : durations_ns) {
       shared_token_at_ = shared_token_at_ + Time::from_ns(duration_ns);
       send_chunks(shared_token_at_);
     }
   } else {
-    gaps_.add_each(durations_ns, requests);
+    cohorts.for_each(requests, [&](Cohort cohort, std::uint64_t count) {
+      gaps_.of(cohort).add_each(durations_ns, count);
+    });
   }
   shared_token_at_ = end;
 }
@@ -86,19 +88,24 @@ bool TokenClock::cancel_chunk(SequenceRef sequence) {
 void TokenClock::send_chunks(Time end) {
   for (++decode_steps_; !chunks_.empty() && chunks_.front().due == decode_steps_;) {
     Chunk& chunk = chunks_.front();
-    gaps_.add(end - chunk.sequence->last_token_at);
+    gaps_.add(chunk.sequence->request(), end - chunk.sequence->last_token_at);
     chunk.sequence->last_token_at = end;
     chunk.due += stream_steps_;
     chunks_.splice(chunks_.end(), chunks_, chunks_.begin());
   }
 }
 
-void TokenClock::send_every_token(std::size_t requests, Time end) {
-  if (requests > latecomers_.size()) {
-    gaps_.add(end - shared_token_at_, requests - latecomers_.size());
-  }
+void TokenClock::send_every_token(const Batch& batch, Time end) {
+  punctual_ = batch.decode_cohorts;
   for (const auto sequence : latecomers_) {
-    gaps_.add(end - sequence->last_token_at);
+    punctual_.add(sequence->request(), -1);
+  }
+  punctual_.for_each(batch.decodes.decode_requests - std::ssize(latecomers_),
+                     [&](Cohort cohort, std::uint64_t count) {
+                       gaps_.of(cohort).add(end - shared_token_at_, count);
+                     });
+  for (const auto sequence : latecomers_) {
+    gaps_.add(sequence->request(), end - sequence->last_token_at);
   }
   latecomers_.clear();
 }

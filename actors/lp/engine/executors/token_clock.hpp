@@ -4,7 +4,6 @@
 #include <unordered_map>
 #include <vector>
 
-#include "lp/distribution.hpp"
 #include "lp/engine/scheduler/batch.hpp"
 
 namespace orrery {
@@ -19,9 +18,9 @@ std::int64_t steps_between_chunks(const EngineSettings& settings);
 /// order in which their next chunks are due.
 class TokenClock {
  public:
-  /// With a `keeper`, the buckets of its gaps are counted there.
+  /// With a `keeper`, the buckets of the first cohort's gaps are counted there.
   TokenClock(Distribution* keeper, std::int64_t stream_steps) : stream_steps_(stream_steps) {
-    gaps_.count_in(keeper);
+    gaps_.first.count_in(keeper);
   }
 
   /// Notes who starts and stops decoding before the step, even if that is empty.
@@ -37,9 +36,10 @@ class TokenClock {
   /// Whether every decoding request had its last token at `time`.
   bool are_all_at(Time time) const { return latecomers_.empty() && shared_token_at_ == time; }
   /// Steps that only decode, from when all had their last token until `end`.
-  void steady_steps(std::span<const std::int64_t> durations_ns, std::uint64_t requests, Time end);
+  void steady_steps(std::span<const std::int64_t> durations_ns, std::int64_t requests,
+                    const CohortCounts& cohorts, Time end);
 
-  const Distribution& gaps() const { return gaps_; }
+  const TokenGaps& gaps() const { return gaps_; }
 
  private:
   struct Chunk {
@@ -54,7 +54,7 @@ class TokenClock {
   bool cancel_chunk(SequenceRef sequence);
   /// Sends the chunks that are due after one more decode step.
   void send_chunks(Time end);
-  void send_every_token(std::size_t requests, Time end);
+  void send_every_token(const Batch& batch, Time end);
 
   std::int64_t stream_steps_;
   Time shared_token_at_;
@@ -62,7 +62,9 @@ class TokenClock {
   std::int64_t decode_steps_ = 0;
   std::list<Chunk> chunks_;
   std::unordered_map<const Sequence*, std::list<Chunk>::iterator> chunk_of_;
-  Distribution gaps_;
+  TokenGaps gaps_;
+  /// Of the requests of a step that are no latecomers. It is a member only to keep its memory.
+  CohortCounts punctual_;
 };
 
 }  // namespace orrery

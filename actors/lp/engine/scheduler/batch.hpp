@@ -4,6 +4,7 @@
 
 #include "cost/batch_view.hpp"
 #include "lp/engine/scheduler/sequence.hpp"
+#include "lp/token_gaps.hpp"
 
 namespace orrery {
 
@@ -21,6 +22,8 @@ constexpr std::size_t obstacle_count = 5;
 struct Batch {
   /// Its decode part, and the adapters of the whole.
   BatchView decodes;
+  /// Of its decoding requests, if it has any.
+  CohortCounts decode_cohorts;
   std::vector<PrefillChunk> prefills;
   /// The request of each of those.
   std::vector<SequenceRef> prompts;

@@ -25,6 +25,7 @@ void DecodeSet::count(const Sequence& sequence, std::int64_t sign) {
   }
   needs_[slot_of(sequence)] += sign * groups_;
   adapters_.add(sequence.adapter, sign);
+  cohorts_.add(sequence.request(), sign);
 }
 
 void DecodeSet::join(SequenceRef sequence) {

@@ -7,6 +7,7 @@
 #include "cost/memory/kv_layout.hpp"
 #include "lp/engine/scheduler/adapter_slots.hpp"
 #include "lp/engine/scheduler/sequence.hpp"
+#include "lp/token_gaps.hpp"
 
 namespace orrery {
 
@@ -19,6 +20,7 @@ class DecodeSet {
   std::int64_t size() const { return all_.count; }
   /// The members that have a LoRA adapter.
   const AdapterCounts& adapters() const { return adapters_; }
+  const CohortCounts& cohorts() const { return cohorts_; }
   /// Adds the members to the list, in no useful order.
   void list(std::vector<SequenceRef>& members) const;
 
@@ -93,6 +95,7 @@ class DecodeSet {
   Sums all_;
   Sums in_window_;
   AdapterCounts adapters_;
+  CohortCounts cohorts_;
 };
 
 }  // namespace orrery

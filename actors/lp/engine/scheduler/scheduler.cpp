@@ -301,6 +301,7 @@ void Scheduler::decode(std::int64_t gain, bool allocates) {
   if (decoding_->size() == 0) {
     return;
   }
+  batch_.decode_cohorts = decoding_->cohorts();
   for (const auto& [adapter, requests] : decoding_->adapters()) {
     step_adapters_.add(adapter, requests * tokens_per_decode());
   }

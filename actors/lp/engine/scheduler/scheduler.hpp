@@ -109,6 +109,7 @@ class Scheduler {
   bool has_partial_prompt() const { return prefilling_ > std::ssize(batch_.prefilled); }
   Turn turn() const { return turn_; }
   std::int64_t decoding_requests() const { return decoding_->size(); }
+  const CohortCounts& decoding_cohorts() const { return decoding_->cohorts(); }
   std::int64_t decode_steps() const { return decode_steps_; }
   bool is_idle() const { return running_.empty() && waiting_.empty(); }
   bool has_seat_for_head() const;

@@ -8,6 +8,7 @@
 
 #include "base/csv_table.hpp"
 #include "lp/traffic/formats/timestamp.hpp"
+#include "lp/traffic/trace/labels.hpp"
 
 namespace orrery {
 namespace {
@@ -51,6 +52,11 @@ class CsvTrace : public TraceRows {
                "file of lengths alone needs no time.") {
     traits_.format = hints_.columns ? TraceFormat::csv : static_cast<TraceFormat>(table_.format());
     traits_.has_arrivals = !hints_.columns || !hints_.columns->time.empty();
+    for (const label::Index index : label::all) {
+      if (const auto column = table_.want(labels_.columns_of(index))) {
+        label_columns_.emplace_back(index, *column);
+      }
+    }
     for (const std::string& heading : table_.other_headings()) {
       traits_.note_unused(heading);
     }
@@ -63,7 +69,9 @@ class CsvTrace : public TraceRows {
       const auto input_tokens = table_.count(input_column - missing, max_token_count);
       const auto output_tokens = table_.count(output_column - missing, max_token_count);
       if (time_ns && input_tokens && output_tokens) {
-        return TraceRow{*time_ns, {Time(), *input_tokens, *output_tokens}, traits_.has_arrivals};
+        TraceRow row{*time_ns, {Time(), *input_tokens, *output_tokens}, traits_.has_arrivals};
+        read_labels(row.demand);
+        return row;
       }
     }
     return std::nullopt;
@@ -72,6 +80,21 @@ class CsvTrace : public TraceRows {
   Location where() const override { return table_.where(); }
 
  private:
+  void read_labels(Demand& demand) {
+    for (const auto& [index, column] : label_columns_) {
+      const std::string_view cell = table_.text(column);
+      if (cell.empty()) {
+        continue;
+      }
+      if (auto remedy = labels_.read(index, table_.heading(column), cell, table_.line(), demand)) {
+        table_.refuse(column, fmt::format("cannot be a request's {}", label::names[index]),
+                      std::move(*remedy));
+      } else if ((index == label::priority || index == label::timeout) && parse_decimal(cell)) {
+        table_.decimal(column);  // It notices a mark that may group thousands.
+      }
+    }
+  }
+
   std::optional<std::int64_t> read_time() {
     const std::string_view text = table_.text(time_column);
     if (const auto stamp = dates_.read(text)) {
@@ -143,6 +166,8 @@ class CsvTrace : public TraceRows {
 
   TraceHints hints_;
   CsvTable table_;
+  LabelReader labels_{hints_, traits_};
+  std::vector<std::pair<label::Index, std::size_t>> label_columns_;
   TimestampReader dates_;
   /// The power of ten, in seconds, of `last_digit_s`.
   std::int64_t finest_place_ = std::numeric_limits<std::int64_t>::max();

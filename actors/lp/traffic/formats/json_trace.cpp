@@ -9,6 +9,7 @@
 #include "lp/traffic/formats/hash_ids.hpp"
 #include "lp/traffic/formats/json_values.hpp"
 #include "lp/traffic/formats/timestamp.hpp"
+#include "lp/traffic/trace/labels.hpp"
 #include "lp/traffic/trace/sessions.hpp"
 
 namespace orrery {
@@ -125,13 +126,19 @@ class JsonObject {
                      std::move(remedy));
   }
 
-  void note_keys_other_than(std::initializer_list<std::string_view> used,
-                            TraceTraits& traits) const {
+  template <class Visit>
+  void visit_keys_other_than(std::initializer_list<std::string_view> used,
+                             const Visit& visit) const {
     for (const dom::key_value_pair field : object_) {
       if (std::ranges::find(used, field.key) == used.end() && !field.value.is_null()) {
-        traits.note_unused(field.key);
+        visit(field.key);
       }
     }
+  }
+
+  void note_keys_other_than(std::initializer_list<std::string_view> used,
+                            TraceTraits& traits) const {
+    visit_keys_other_than(used, [&](std::string_view key) { traits.note_unused(key); });
   }
 
   std::size_t size() const { return object_.size(); }
@@ -329,7 +336,9 @@ class JsonTraceReader : public JsonTrace {
 
   /// Other logs have a `session_id` too, but their lengths are those of whole prompts.
   std::optional<std::string> session_of(const JsonObject& object) const {
-    const auto id = traits_.format != TraceFormat::bailian && keys_.input_tokens == "input_length"
+    const auto id = traits_.format != TraceFormat::bailian &&
+                            keys_.input_tokens == "input_length" &&
+                            labels_.columns_of(label::conversation).empty()
                         ? object.find("session_id")
                         : std::nullopt;
     return id ? std::optional(simdjson::minify(*id)) : std::nullopt;
@@ -367,10 +376,28 @@ class JsonTraceReader : public JsonTrace {
       const auto [name, link] = is_bailian ? std::pair("chat_id", "parent_chat_id")
                                 : session  ? std::pair("session_id", "delay")
                                            : std::pair("", "");
-      object.note_keys_other_than(
-          {keys_.time, keys_.input_tokens, keys_.output_tokens, "hash_ids", name, link}, traits_);
+      object.visit_keys_other_than(
+          {keys_.time, keys_.input_tokens, keys_.output_tokens, "hash_ids", name, link},
+          [&](std::string_view key) { read_label(object, key, row.demand); });
     }
     return row;
+  }
+
+  void read_label(const JsonObject& object, std::string_view key, Demand& demand) {
+    const std::optional<label::Index> index = labels_.label_in(key);
+    if (!index || (index == label::conversation && traits_.format == TraceFormat::bailian)) {
+      return traits_.note_unused(key);
+    }
+    const dom::element value = object.need(key);
+    if (value.is_array() || value.is_object()) {
+      object.refuse(key, "Write a name or a number.");
+    }
+    const std::string cell = value.is_string() ? std::string(value.get_string().value_unsafe())
+                                               : simdjson::minify(value);
+    if (auto remedy =
+            cell.empty() ? std::nullopt : labels_.read(*index, key, cell, where().line, demand)) {
+      object.refuse(key, std::move(*remedy));
+    }
   }
 
   AgentLog read_log(const JsonObject& agent, Hashing hashing) {
@@ -435,6 +462,7 @@ class JsonTraceReader : public JsonTrace {
   JsonValues values_;
   TraceHints hints_;
   TraceColumns keys_;
+  LabelReader labels_{hints_, traits_};
   dom::element value_;
   /// What is left of the list that `value_` is in, if it is in one.
   std::optional<std::pair<dom::array::iterator, dom::array::iterator>> list_;

@@ -7,14 +7,15 @@
 #include <unordered_map>
 
 #include "base/problem.hpp"
+#include "lp/traffic/formats/hash_ids.hpp"
 
 namespace orrery {
 namespace {
 
 class ChatGatherer : public ConversationStream {
  public:
-  ChatGatherer(std::unique_ptr<Workload> rows, Time longest)
-      : rows_(std::move(rows)), longest_(longest) {}
+  ChatGatherer(std::unique_ptr<Workload> rows, Time longest, bool repeats_history)
+      : rows_(std::move(rows)), longest_(longest), repeats_history_(repeats_history) {}
 
   std::optional<Conversation> next() override {
     while (rows_ && (open_.empty() || read_until_ <= open_.front().at + longest_)) {
@@ -55,6 +56,12 @@ class ChatGatherer : public ConversationStream {
       open_.push_back({row.at});
     }
     auto& steps = open_[step.speaker - first_open_].steps;
+    if (repeats_history_ && row.chat_id > 0) {
+      const bool goes_on = !steps.empty() && steps.back().request->input_tokens <= row.input_tokens;
+      row.content = {{goes_on ? steps.back().request->content[0].key
+                              : stretch_key(0, steps.size(), step.speaker),
+                      row.input_tokens + row.output_tokens}};
+    }
     places_[row.chat_id] = {step.speaker, steps.size()};
     step.request = std::move(row);
     steps.push_back(std::move(step));
@@ -62,6 +69,7 @@ class ChatGatherer : public ConversationStream {
 
   std::unique_ptr<Workload> rows_;
   Time longest_;
+  bool repeats_history_;
   Time read_until_;
   /// Those that may still gain a row, and the number of the first.
   std::deque<Conversation> open_;
@@ -99,8 +107,21 @@ std::int64_t longest_chat_ns(std::vector<ChatLink> links, const std::string& fil
   return longest_ns;
 }
 
-std::unique_ptr<ConversationStream> gather_chats(std::unique_ptr<Workload> rows, Time longest) {
-  return std::make_unique<ChatGatherer>(std::move(rows), longest);
+std::int64_t longest_named_chat_ns(const std::vector<ChatLink>& links) {
+  std::int64_t longest_ns = 0;
+  std::unordered_map<std::int64_t, std::pair<std::int64_t, std::int64_t>> spans;
+  for (const ChatLink& link : links) {
+    auto& [first, last] = spans.try_emplace(link.chat_id, link.time_ns, link.time_ns).first->second;
+    first = std::min(first, link.time_ns);
+    last = std::max(last, link.time_ns);
+    longest_ns = std::max(longest_ns, last - first);
+  }
+  return longest_ns;
+}
+
+std::unique_ptr<ConversationStream> gather_chats(std::unique_ptr<Workload> rows, Time longest,
+                                                 bool repeats_history) {
+  return std::make_unique<ChatGatherer>(std::move(rows), longest, repeats_history);
 }
 
 }  // namespace orrery

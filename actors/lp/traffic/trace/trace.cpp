@@ -160,6 +160,8 @@ TraceSurvey survey_trace(TraceRows& rows) {
       times_ns.push_back(row->time_ns);
       sampled_tokens += row->demand.input_tokens;
     }
+    const Labels& labels = row->demand.labels;
+    survey.kinds.insert({labels.traffic_class, labels.model, labels.adapter > 0});
     if (rows.traits().format == TraceFormat::bailian || row->demand.chat_id > 0) {
       links.push_back(
           {row->time_ns, row->demand.chat_id, row->demand.parent_chat_id, rows.where().line});
@@ -178,7 +180,9 @@ TraceSurvey survey_trace(TraceRows& rows) {
   survey.pattern.mean_input_tokens =
       static_cast<double>(sampled_tokens) /
       static_cast<double>(std::max<std::int64_t>(survey.pattern.times, 1));
-  survey.longest_chat_ns = longest_chat_ns(std::move(links), rows.where().file);
+  survey.longest_chat_ns = survey.traits.has_label[label::conversation]
+                               ? longest_named_chat_ns(links)
+                               : longest_chat_ns(std::move(links), rows.where().file);
   if (bytes <= most_kept_bytes) {
     survey.kept_rows = std::make_shared<const std::vector<TraceRow>>(std::move(kept));
   }

@@ -6,13 +6,15 @@
 
 namespace orrery {
 
-std::optional<TraceOutline> outline_of_trace(const std::optional<TrafficSettings>& traffic) {
-  if (!traffic || !traffic->trace) {
+std::optional<TraceOutline> outline_of_trace(const std::optional<Traffic>& traffic,
+                                             const std::string& name) {
+  const TrafficSettings* source = traffic ? traffic->source_named(name) : nullptr;
+  if (source == nullptr || !source->trace) {
     return std::nullopt;
   }
   constexpr std::array format_names{"Azure",    "Vidur",   "BurstGPT", "CSV",
                                     "Mooncake", "Bailian", "Weka",     "JSON"};
-  const TraceSettings& trace = *traffic->trace;
+  const TraceSettings& trace = *source->trace;
   const TraceTraits& traits = trace.survey.traits;
   TraceOutline outline{.format = traits.has_sessions
                                      ? "AIPerf"

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/problem.hpp"
@@ -27,11 +29,38 @@ struct TraceColumns {
   std::string output_tokens;
 };
 
+/// What a row may say besides its time and its lengths.
+namespace label {
+enum Index : std::uint8_t { priority, traffic_class, model, adapter, conversation, timeout, count };
+constexpr std::array<Index, count> all{priority, traffic_class, model,
+                                       adapter,  conversation,  timeout};
+/// As keys of `traffic.columns`.
+constexpr std::array<std::string_view, count> names{"priority", "class",        "model",
+                                                    "adapter",  "conversation", "timeout"};
+}  // namespace label
+
+/// In place of a label's column: it is not read.
+constexpr std::string_view no_column = "none";
+
+/// A class, a model or an adapter, and the line that first has it.
+struct TraceName {
+  std::string text;
+  int line = 0;
+};
+
 /// What the user says about a trace, in place of what its format implies.
 struct TraceHints {
   std::optional<std::int64_t> hash_block_size;
   std::optional<TimeUnit> time_unit;
   std::optional<TraceColumns> columns;
+  /// Empty for a label's usual column.
+  std::array<std::string, label::count> label_columns;
+  /// Many logs name models and adapters that the fleet does not tell apart, so these two have a
+  /// usual column only where it does.
+  bool finds_models = false;
+  bool finds_adapters = false;
+  /// False for the trace of one class.
+  bool finds_classes = true;
 };
 
 /// What a reader has seen of a trace, apart from its rows.
@@ -51,6 +80,10 @@ struct TraceTraits {
   /// Whether rows are turns, by AIPerf's `session_id`.
   bool has_sessions = false;
   std::vector<std::string> unused_columns;
+  /// Whether some row has the label.
+  std::array<bool, label::count> has_label{};
+  /// What the numbers in its rows' Labels stand for.
+  std::array<std::vector<TraceName>, label::count> names;
 
   /// Keeps the first few dozen names, each once.
   void note_unused(std::string_view column);
@@ -81,8 +114,12 @@ class TraceRows {
 };
 
 std::string_view unit_name(TimeUnit unit);
+/// The unit that ends a column's name, as in `arrival_ms` or `Time (s)`.
+std::optional<TimeUnit> unit_in_name(std::string_view column);
+/// Whether a class, a model or an adapter may be called so.
+bool is_printable_name(std::string_view name);
 /// The unit of a time column that the user has named: the one given, or the one that ends the
-/// column's name, as in `arrival_ms`. Throws InputError, at `where`, if there is neither.
+/// column's name. Throws InputError, at `where`, if there is neither.
 TimeUnit unit_of_named_column(const TraceHints& hints, const Location& where);
 
 }  // namespace orrery

@@ -10,38 +10,77 @@
 namespace orrery {
 namespace {
 
-constexpr std::array<Key, 3> column_keys{{
+constexpr std::array<Key, 9> column_keys{{
     {"time", Key::Type::text, "the arrival; without it, rate or concurrency gives the arrivals"},
     {"input_tokens", Key::Type::text, "the prompt's length"},
     {"output_tokens", Key::Type::text, "the answer's length"},
+    {"priority", Key::Type::text, "a whole number, of which the lower goes first; or none"},
+    {"class", Key::Type::text, "the name of the request's class; or none"},
+    {"model", Key::Type::text, "the name of the model that it asks for; or none"},
+    {"adapter", Key::Type::text, "the name of its LoRA adapter; or none"},
+    {"conversation", Key::Type::text, "what the turns of one conversation have in common"},
+    {"timeout", Key::Type::text, "how long its client waits for the whole answer; or none"},
 }};
 
+bool read_columns(const Fields& traffic, const Node& map, TraceHints& hints) {
+  const Fields names = traffic.section(map, column_keys, "columns");
+  std::vector<std::string> all;
+  for (const Key& key : column_keys) {
+    const std::string name = names.text(key.name).value_or("");
+    if (!name.empty() && name != no_column && std::ranges::count(all, name) > 0) {
+      traffic.refuse("columns", "names " + in_quotes(name) + " twice", "Give each its own.");
+      return false;
+    }
+    all.push_back(name);
+  }
+  bool has_labels = false;
+  for (const label::Index index : label::all) {
+    const auto name = names.text(label::names[index]);
+    if (name && name != no_column && index == label::traffic_class && !hints.finds_classes) {
+      names.refuse(label::names[index], "cannot be read from the trace of one class",
+                   "Move the trace and its columns out of the class, to beside 'classes'.");
+      return false;
+    }
+    hints.label_columns[index] = name.value_or("");
+    has_labels = has_labels || name;
+  }
+  // Labels alone leave the times and the lengths to the trace's format.
+  if (!has_labels || !(all[0] + all[1] + all[2]).empty()) {
+    hints.columns = TraceColumns{all[0], all[1], all[2]};
+  }
+  return names.is_valid();
+}
+
 /// Nothing if a key is malformed: reading the trace without it would only add false faults.
-std::optional<TraceHints> read_hints(const Fields& traffic) {
-  TraceHints hints{.hash_block_size = traffic.integer("hash_block_size")};
+std::optional<TraceHints> read_hints(const Fields& traffic, TraceHints hints) {
+  hints.hash_block_size = traffic.integer("hash_block_size");
   for (const TimeUnit unit : {TimeUnit::ns, TimeUnit::us, TimeUnit::ms, TimeUnit::s}) {
     if (traffic.text("time_unit") == unit_name(unit)) {
       hints.time_unit = unit;
     }
   }
-  if (const Node* map = traffic.node("columns")) {
-    const Fields names = traffic.section(*map, column_keys, "columns");
-    if (!names.is_valid()) {
-      return std::nullopt;
-    }
-    const TraceColumns columns{names.text("time").value_or(""),
-                               names.text("input_tokens").value_or(""),
-                               names.text("output_tokens").value_or("")};
-    const std::array all{columns.time, columns.input_tokens, columns.output_tokens};
-    for (const std::string& name : all) {
-      if (!name.empty() && std::ranges::count(all, name) > 1) {
-        traffic.refuse("columns", "names " + in_quotes(name) + " twice", "Give each its own.");
-        return std::nullopt;
-      }
-    }
-    hints.columns = columns;
+  const Node* columns = traffic.node("columns");
+  if ((columns != nullptr && !read_columns(traffic, *columns, hints)) ||
+      (traffic.has("time_unit") && !hints.time_unit)) {
+    return std::nullopt;
   }
-  return traffic.has("time_unit") && !hints.time_unit ? std::nullopt : std::optional(hints);
+  return hints;
+}
+
+void refuse_missing_labels(const Fields& traffic, const TraceSettings& trace) {
+  const TraceTraits& traits = trace.survey.traits;
+  for (const label::Index index : label::all) {
+    const std::string& name = trace.hints.label_columns[index];
+    if (!name.empty() && name != no_column && !traits.has_label[index]) {
+      traffic.refuse(
+          "columns",
+          fmt::format("names {} for the {}, but no row of the trace gives one there",
+                      in_quotes(name), label::names[index]),
+          traits.unused_columns.empty() || std::ranges::count(traits.unused_columns, name) > 0
+              ? "Remove it."
+              : suggest(name, traits.unused_columns));
+    }
+  }
 }
 
 void refuse_idle_keys(const Fields& traffic, const TraceTraits& traits) {
@@ -92,17 +131,18 @@ std::span<const Key> traffic_column_keys() {
 }
 
 std::optional<TraceSettings> read_trace_settings(const Fields& traffic,
-                                                 const std::string& base_folder, Problems& problems,
+                                                 const SourceOptions& options, Problems& problems,
                                                  Problems& warnings) {
   const auto path = traffic.text("trace");
-  const auto hints = read_hints(traffic);
+  const auto hints = read_hints(traffic, options.hints);
   TraceSettings trace;
   if (!path || !hints || !collect(problems, [&] {
-        trace = survey_trace_file(*path, base_folder, *hints, traffic.where("trace"));
+        trace = survey_trace_file(*path, options.base_folder, *hints, traffic.where("trace"));
       })) {
     return std::nullopt;
   }
   refuse_idle_keys(traffic, trace.survey.traits);
+  refuse_missing_labels(traffic, trace);
   trace.speedup = traffic.number("speedup").value_or(1);
   if (const auto choice = traffic.text("coarse_times")) {
     trace.coarse_times = *choice == "spread" ? CoarseTimes::spread : CoarseTimes::keep;
@@ -135,15 +175,16 @@ void write_trace_settings(const TraceSettings& trace, Node& traffic) {
   if (trace.hints.hash_block_size) {
     traffic.set("hash_block_size", trace.hints.hash_block_size);
   }
-  if (const auto& columns = trace.hints.columns) {
-    Node names = Node::map();
-    for (const auto& [key, name] : {std::pair("time", columns->time),
-                                    {"input_tokens", columns->input_tokens},
-                                    {"output_tokens", columns->output_tokens}}) {
-      if (!name.empty()) {
-        names.set(key, name);
-      }
+  const TraceColumns columns = trace.hints.columns.value_or(TraceColumns{});
+  std::vector<std::string> all{columns.time, columns.input_tokens, columns.output_tokens};
+  all.insert(all.end(), trace.hints.label_columns.begin(), trace.hints.label_columns.end());
+  Node names = Node::map();
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    if (!all[index].empty()) {
+      names.set(column_keys[index].name, all[index]);
     }
+  }
+  if (trace.hints.columns || !names.children().empty()) {
     traffic.set("columns", names);
   }
 }

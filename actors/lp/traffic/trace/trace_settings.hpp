@@ -7,7 +7,7 @@ namespace orrery {
 /// Reads the keys of `traffic:` that say how its trace is read, and surveys the trace. Nothing if
 /// it is unsound. Times that are in doubt are refused.
 std::optional<TraceSettings> read_trace_settings(const Fields& traffic,
-                                                 const std::string& base_folder, Problems& problems,
+                                                 const SourceOptions& options, Problems& problems,
                                                  Problems& warnings);
 
 /// Adds those keys to a section, so that it reads the trace in the same way.

@@ -1,0 +1,113 @@
+#include "lp/traffic/trace/labels.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/decimal.hpp"
+#include "base/node.hpp"
+
+namespace orrery {
+namespace {
+
+std::optional<std::string> read_priority(std::string_view cell, Labels& labels) {
+  const auto number = parse_decimal(cell);
+  const auto value = number && number->is_whole() ? number->scaled(0) : std::nullopt;
+  if (!value || std::abs(*value) > max_priority) {
+    return fmt::format("Write a whole number from -{0} to {0}: lower goes first", max_priority);
+  }
+  labels.priority = static_cast<std::int32_t>(*value);
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<std::string_view> LabelReader::columns_of(label::Index index) const {
+  if (const std::string& named = hints_.label_columns[index]; !named.empty()) {
+    return named == no_column ? std::vector<std::string_view>()
+                              : std::vector<std::string_view>{named};
+  }
+  if (index == label::timeout) {
+    return {"timeout_s", "timeout_ms"};
+  }
+  // BurstGPT's models are those of the service that it was recorded at.
+  if (index == label::conversation || (index == label::adapter && !hints_.finds_adapters) ||
+      (index == label::traffic_class && !hints_.finds_classes) ||
+      (index == label::model &&
+       (!hints_.finds_models || traits_->format == TraceFormat::burstgpt))) {
+    return {};
+  }
+  return {label::names[index]};
+}
+
+std::optional<label::Index> LabelReader::label_in(std::string_view key) const {
+  const auto* named = std::ranges::find(hints_.label_columns, key);
+  if (named != hints_.label_columns.end() && !key.empty() && key != no_column) {
+    return static_cast<label::Index>(named - hints_.label_columns.begin());
+  }
+  for (const label::Index index : label::all) {
+    if (key.starts_with(label::names[index]) && std::ranges::count(columns_of(index), key) > 0) {
+      return index;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> LabelReader::read(label::Index index, std::string_view column,
+                                             std::string_view cell, int line, Demand& demand) {
+  traits_->has_label[index] = true;
+  const auto remedy = index == label::priority  ? read_priority(cell, demand.labels)
+                      : index == label::timeout ? read_timeout(column, cell, demand.labels)
+                                                : read_name(index, cell, line, demand);
+  return remedy ? std::optional(fmt::format("{}. Or pass over it, with {}: {} in traffic.columns.",
+                                            *remedy, label::names[index], no_column))
+                : std::nullopt;
+}
+
+std::optional<std::string> LabelReader::read_timeout(std::string_view column, std::string_view cell,
+                                                     Labels& labels) const {
+  std::optional<std::int64_t> ns;
+  if (const auto number = parse_decimal(cell)) {
+    const auto unit = unit_in_name(column) ? unit_in_name(column) : hints_.time_unit;
+    if (!unit) {
+      return "Write its unit, as in 30s, or end the column's name in one, as in timeout_s";
+    }
+    ns = number->scaled(static_cast<int>(*unit));
+  } else if (const auto written = as_duration_ns(cell); written && *written < 0x1p62) {
+    ns = static_cast<std::int64_t>(*written);
+  }
+  if (!ns || *ns <= 0 || *ns > max_simulated_time.ns()) {
+    return "Write a time above 0 and under 10 years, or nothing for no timeout";
+  }
+  labels.timeout = Time::from_ns(*ns);
+  return std::nullopt;
+}
+
+std::optional<std::string> LabelReader::read_name(label::Index index, std::string_view cell,
+                                                  int line, Demand& demand) {
+  auto& numbers = numbers_[index];
+  const auto [entry, is_new] = numbers.try_emplace(std::string(cell), std::ssize(numbers) + 1);
+  const std::int64_t number = entry->second;
+  if (index == label::conversation) {
+    demand.chat_id = demand.parent_chat_id = number;
+    return std::nullopt;
+  }
+  const std::int64_t most = index == label::adapter ? max_adapters : max_traffic_names;
+  if (is_new && (number > most || !is_printable_name(cell))) {
+    numbers.erase(entry);
+    return number > most ? fmt::format("Keep to {} different names", most)
+                         : "Use 1 to 200 printable characters";
+  }
+  if (is_new) {
+    traits_->names[index].push_back({std::string(cell), line});
+  }
+  if (index == label::adapter) {
+    demand.labels.adapter = static_cast<std::uint16_t>(number);
+  } else {
+    (index == label::model ? demand.labels.model : demand.labels.traffic_class) =
+        static_cast<std::uint8_t>(number);
+  }
+  return std::nullopt;
+}
+
+}  // namespace orrery
