@@ -203,6 +203,13 @@ void Fields::refuse(std::string_view key, const std::string& cause, std::string 
   problems_->push_back({where(key), path_of(key) + " " + cause, std::move(remedy)});
 }
 
+Fields Fields::with(const std::string& key, const Node& value) const {
+  Fields changed = *this;
+  changed.given_.set(key, value);
+  changed.valid_.set(key, value);
+  return changed;
+}
+
 Fields Fields::section(const Node& map, std::span<const Key> keys, std::string_view key) const {
   return {map, keys, path_of(key), *problems_};
 }

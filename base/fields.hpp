@@ -54,6 +54,8 @@ class Fields {
   std::string path_of(std::string_view key) const;
   /// Records a problem that reads "PATH.KEY <cause>".
   void refuse(std::string_view key, const std::string& cause, std::string remedy) const;
+  /// A copy in which the key has that value, which is not checked.
+  Fields with(const std::string& key, const Node& value) const;
   /// Checks `map`, which is under `key`, and reports to the same problems.
   Fields section(const Node& map, std::span<const Key> keys, std::string_view key) const;
 

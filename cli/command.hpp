@@ -17,6 +17,7 @@ enum class ExitStatus {
   invariant_broke = 1,
   refused = 2,
   host_lost = 3,
+  schedulers_differ = 4,
   interrupted = 130
 };
 
@@ -77,6 +78,7 @@ Command sweep_command();
 Command list_command();
 Command cost_command();
 Command compare_command();
+Command conform_command();
 Command calibrate_command();
 Command node_command();
 Command attach_command();

@@ -92,10 +92,10 @@ void refuse_extras(const CLI::App& app) {
 
 ExitStatus run_command_line(const std::vector<std::string>& words, Arguments arguments) {
   const std::vector<Command> commands{
-      run_command(),       check_command(),   plan_command(),  sweep_command(),
-      list_command(),      spec_command(),    cost_command(),  compare_command(),
-      calibrate_command(), inspect_command(), pause_command(), resume_command(),
-      attach_command(),    detach_command(),  node_command(),  schema_command()};
+      run_command(),     check_command(), plan_command(),    sweep_command(),     list_command(),
+      spec_command(),    cost_command(),  compare_command(), calibrate_command(), conform_command(),
+      inspect_command(), pause_command(), resume_command(),  attach_command(),    detach_command(),
+      node_command(),    schema_command()};
   CLI::App app("Simulates LLM serving clusters: latency, throughput and memory.", "orrery");
   app.set_version_flag("--version", std::string("orrery ") + build_info::version);
   app.require_subcommand(1);

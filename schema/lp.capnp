@@ -44,6 +44,44 @@ struct Sample {
   histograms @6 :List(Histogram);
 }
 
+struct Pair {
+  first @0 :UInt64;
+  second @1 :Int64;
+}
+
+struct RankOrder {
+  struct Arrival {
+    id @0 :UInt64;
+    at @1 :Int64;
+    inputTokens @2 :Int64;
+    outputTokens @3 :Int64;
+    content @4 :List(Pair);
+    priority @5 :Int32;
+    adapter @6 :UInt16;
+  }
+
+  restarts @0 :Bool;
+  arrivals @1 :List(Arrival);
+  endedTransfers @2 :List(UInt64);
+  aborts @3 :List(UInt64);
+}
+
+struct RankTurn {
+  decodeContexts @0 :List(Int64);
+  prefills @1 :List(Pair);
+  adapterTokens @2 :List(Pair);
+  started @3 :List(Pair);
+  preempted @4 :List(UInt64);
+  pulls @5 :List(Pair);
+  waited @6 :Bool;
+  tokens @7 :List(UInt64);
+  finished @8 :List(UInt64);
+  hasWork @9 :Bool;
+  running @10 :Int64;
+  waiting @11 :Int64;
+  usedBlocks @12 :Int64;
+}
+
 struct Handoff {
   request @0 :Message;
   soFar @1 :Message;
@@ -145,6 +183,8 @@ struct Message {
       replica @73 :UInt32;
       isReady @74 :Bool;
     }
+    order @76 :RankOrder;
+    turn @77 :RankTurn;
     # In place of a payload, and only at the root of a frame.
     several @37 :List(Message);
   }

@@ -148,6 +148,7 @@ void check_extension(const std::string& what, const std::string& name, std::stri
 
 Extensions adapted(const sdk::Extensions& given) {
   Extensions extensions;
+  extensions.real_engines = given.real_engines;
   Problems problems;
   for (const auto& policy : given.router_policies) {
     check_extension("router policy", policy.first, router_policy_names, bool(policy.second),

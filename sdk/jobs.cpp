@@ -6,6 +6,7 @@
 #include "cluster/summary.hpp"
 #include "jobs/report/benchmark_report.hpp"
 #include "jobs/report/check_report.hpp"
+#include "jobs/report/conform_report.hpp"
 #include "jobs/report/plan_json.hpp"
 #include "jobs/sweep/sweep.hpp"
 #include "jobs/sweep/sweep_report.hpp"
@@ -41,6 +42,15 @@ CompareResult compare(const CompareRequest& request, const JobOptions& options) 
 CalibrateResult calibrate(const CalibrateRequest& request, const JobOptions& options) {
   JobContext job(options, adapted(options.extensions));
   return jobs::calibrate(request, job);
+}
+
+ConformResult conform(const ConformRequest& request, const JobOptions& options) {
+  JobContext job(options, adapted(options.extensions));
+  return jobs::conform(request, job);
+}
+
+std::string to_json(const ConformResult& result) {
+  return orrery::to_json(to_node(result));
 }
 
 std::string to_json(const CheckResult& result) {

@@ -5,6 +5,7 @@
 
 #include "clock/addresses.hpp"
 #include "cluster/served_models.hpp"
+#include "cluster/topology/real_scheduler.hpp"
 #include "cost/resolver.hpp"
 #include "cost/resolver_actor.hpp"
 #include "spec/engine/engine_presets.hpp"
@@ -198,8 +199,9 @@ class DeploymentResolver {
     pool.engine_document = presets.document;
     pool.machine = read_machine_spec(machine);
     const std::size_t problems_before = problems_.size();
-    pool.settings = resolve_engine_settings(declared.keys, presets, pool.machine, pool.model,
-                                            warnings_, draft_shape_of(declared));
+    pool.settings = resolve_engine_settings(
+        with_installed_engine(declared.keys, deployment_.extensions), presets, pool.machine,
+        pool.model, warnings_, draft_shape_of(declared));
     if (problems_.size() > problems_before || !declared.keys.is_valid()) {
       return;
     }

@@ -1,5 +1,7 @@
 #include "cluster/roster.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "cluster/served_models.hpp"
@@ -9,7 +11,7 @@
 namespace orrery {
 namespace {
 
-// A pipeline's later stages are a class of their own.
+// A pipeline's later stages, or a real engine's ranks, are a class of their own.
 static_assert(first_pool_class + 2 * max_pools <= max_classes);
 
 /// With no lookahead, the order within an instant would depend on unrelated timers.
@@ -69,6 +71,12 @@ ClassId Roster::add_pool(const Pool& pool, std::uint32_t host) {
   if (pool.settings.pipeline_parallel_size > 1) {
     add_stages(added, pool, host);
   }
+  if (pool.settings.rank_lps() > 0) {
+    // The step law has the time that ranks take to agree, so their messages take the least.
+    const ClassId parts = add_parts(added, "rank", 0, pool.settings.rank_lps(), host);
+    connect(added, parts, channel_kind::rank, Time::from_ns(1));
+    connect(parts, added, channel_kind::rank, Time::from_ns(1));
+  }
   if (pool.leaves_at) {
     set_leaving(added, *pool.leaves_at);
   }
@@ -101,16 +109,21 @@ ClassId Roster::add_class(const std::string& name, std::int64_t count, std::opti
   return static_cast<ClassId>(classes_.size() - 1);
 }
 
-void Roster::add_stages(ClassId pool, const Pool& declared, std::uint32_t host) {
-  LpClass stages{declared.name + std::string(stages_suffix), {}, declared.joins_at, {}, pool};
+ClassId Roster::add_parts(ClassId pool, const std::string& kind, std::int64_t first,
+                          std::int64_t end, std::uint32_t host) {
+  LpClass parts{classes_[pool].name + "." + kind + "s", {}, classes_[pool].joins_at, {}, pool};
   for (const std::string& replica : classes_[pool].members) {
-    for (std::int64_t stage = 1; stage < declared.settings.pipeline_parallel_size; ++stage) {
-      stages.members.push_back(replica + ".stage-" + std::to_string(stage));
+    for (std::int64_t part = first; part < end; ++part) {
+      parts.members.push_back(fmt::format("{}.{}-{}", replica, kind, part));
     }
   }
-  places_.resize(places_.size() + stages.members.size(), host);
-  const auto later = static_cast<ClassId>(classes_.size());
-  classes_.push_back(std::move(stages));
+  places_.resize(places_.size() + parts.members.size(), host);
+  classes_.push_back(std::move(parts));
+  return static_cast<ClassId>(classes_.size() - 1);
+}
+
+void Roster::add_stages(ClassId pool, const Pool& declared, std::uint32_t host) {
+  const ClassId later = add_parts(pool, "stage", 1, declared.settings.pipeline_parallel_size, host);
   const Time latency =
       std::max(Time::from_ns(1),
                Time::from_seconds(pipeline_hop_latency_s(declared.machine, declared.settings)));

@@ -42,6 +42,9 @@ class Roster {
 
   ClassId add_class(const std::string& name, std::int64_t count, std::optional<Time> joins_at,
                     std::uint32_t host);
+  /// Adds the LPs `first` to `end - 1` of each replica, named REPLICA.KIND-N, as a class.
+  ClassId add_parts(ClassId pool, const std::string& kind, std::int64_t first, std::int64_t end,
+                    std::uint32_t host);
   void add_stages(ClassId pool, const Pool& declared, std::uint32_t host);
   void connect_replicas(ClassId pool, Time relay);
   void connect_lifecycle(ClassId pool, const Pool& declared);

@@ -221,8 +221,18 @@ enum class Notice : std::uint8_t {
 /// Among the members of a user's own kind of LP, with whatever meaning they give it.
 using PeerData = std::array<std::uint64_t, 4>;
 
-using Payload = std::variant<Request, RequestProgress, Departures, Notice, PeerData, Reply, Handoff,
-                             Transfer, StageWork, SampleRef, Slices, Abort, Tokens, Readiness>;
+namespace sdk {
+struct RankOrder;
+struct RankTurn;
+}  // namespace sdk
+
+/// From a real engine's replica to one of its ranks, and back.
+using OrderRef = std::shared_ptr<const sdk::RankOrder>;
+using TurnRef = std::shared_ptr<const sdk::RankTurn>;
+
+using Payload =
+    std::variant<Request, RequestProgress, Departures, Notice, PeerData, Reply, Handoff, Transfer,
+                 StageWork, SampleRef, Slices, Abort, Tokens, Readiness, OrderRef, TurnRef>;
 
 struct Message {
   Stamp stamp;

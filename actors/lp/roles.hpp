@@ -15,6 +15,9 @@ constexpr ClassId first_pool_class = 3;
 /// The class of a pool's later stages has the pool's name and this.
 constexpr std::string_view stages_suffix = ".stages";
 
+/// Likewise the data-parallel ranks of a real engine.
+constexpr std::string_view ranks_suffix = ".ranks";
+
 namespace channel_kind {
 
 /// From the traffic to the router, and from the router to a pool.
@@ -40,6 +43,8 @@ constexpr std::string_view transfer = "transfer";
 constexpr std::string_view retry = "retry";
 /// From each stage of a pipeline to the next, and from the last to the first.
 constexpr std::string_view stage = "stage";
+/// Both ways between a real engine's replica and its ranks.
+constexpr std::string_view rank = "rank";
 /// From later stages to the results, for a timeline.
 constexpr std::string_view slices = "slices";
 /// Among the members of a user's own kind of LP.

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "orrery/cost_source.hpp"
+#include "orrery/real_engine.hpp"
 #include "orrery/router_policy.hpp"
 
 namespace orrery::sdk {
@@ -17,6 +18,8 @@ struct Extensions {
   std::map<std::string, std::function<std::unique_ptr<RouterPolicy>()>> router_policies{};
   /// For a pool's `cost_source`.
   std::map<std::string, CostSource> cost_sources{};
+  /// For `scheduler: real`, by the pool's `engine`.
+  std::map<std::string, RealEngine> real_engines{};
 };
 
 }  // namespace orrery::sdk

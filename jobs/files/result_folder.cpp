@@ -21,7 +21,7 @@ double seconds_of(const timeval& time) {
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
 }
 
-/// Leaves out the replicas that an autoscaler never started, with their stages.
+/// Leaves out the replicas that an autoscaler never started, with their stages or ranks.
 Node placement_of_what_ran(const Cluster& cluster, const RunResult& result) {
   std::set<std::string> unused;
   for (const Pool& pool : cluster.deployment().pools) {
@@ -33,7 +33,8 @@ Node placement_of_what_ran(const Cluster& cluster, const RunResult& result) {
   }
   std::vector<sdk::LpPlacement> lps = placement_of(cluster);
   std::erase_if(lps, [&](const sdk::LpPlacement& lp) {
-    return unused.contains(lp.name.substr(0, lp.name.rfind(".stage-")));
+    return unused.contains(
+        lp.name.substr(0, std::min(lp.name.rfind(".stage-"), lp.name.rfind(".rank-"))));
   });
   return to_node(lps);
 }

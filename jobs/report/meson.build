@@ -3,6 +3,7 @@ subdir('page')
 parts += static_library('report',
   'benchmark_report.cpp',
   'check_report.cpp',
+  'conform_report.cpp',
   'plan_json.cpp',
   'plan_text.cpp',
   'run_text.cpp',

@@ -7,6 +7,7 @@
 from orrery import _core
 from orrery._job import Progress
 from orrery._sweep import sweep
+from orrery.conformance import ConformResult, conform
 from orrery.control import attach, detach, inspect, pause, resume
 from orrery.errors import HostLostError, InputError, Problem
 from orrery.jobs import calibrate, check, compare, plan, run
@@ -26,6 +27,7 @@ __all__ = [
     "CalibrateResult",
     "CheckResult",
     "CompareResult",
+    "ConformResult",
     "HostLostError",
     "InputError",
     "PlanResult",
@@ -38,6 +40,7 @@ __all__ = [
     "calibrate",
     "check",
     "compare",
+    "conform",
     "detach",
     "inspect",
     "pause",

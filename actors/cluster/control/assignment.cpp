@@ -1,6 +1,7 @@
 #include "cluster/control/assignment.hpp"
 
 #include "base/node_of.hpp"
+#include "cluster/topology/real_scheduler.hpp"
 #include "cost/law/links.hpp"
 
 namespace orrery {
@@ -103,7 +104,8 @@ Assignment read_assignment(const Node& node) {
 EnginePool make_engine_pool(const MachineSpec& machine, const ModelShape& model,
                             const EngineSettings& settings, std::shared_ptr<const PricePlan> plan,
                             bool aborts_on_refusal, const Telemetry& telemetry,
-                            bool keeps_kv_in_domain, const std::vector<Slowdown>& slowdowns) {
+                            bool keeps_kv_in_domain, const std::vector<Slowdown>& slowdowns,
+                            const Extensions& extensions) {
   const KvLayout kv = kv_layout(model, settings, plan_memory(machine, model, settings));
   return {
       settings,
@@ -113,7 +115,8 @@ EnginePool make_engine_pool(const MachineSpec& machine, const ModelShape& model,
       telemetry,
       stage_layers(model, settings),
       kv_transfer_law(machine, model.layers / settings.pipeline_parallel_size, keeps_kv_in_domain),
-      slowdowns};
+      slowdowns,
+      real_engine_for(settings, extensions)};
 }
 
 }  // namespace orrery

@@ -48,6 +48,7 @@ Assignment read_assignment(const Node& node);
 EnginePool make_engine_pool(const MachineSpec& machine, const ModelShape& model,
                             const EngineSettings& settings, std::shared_ptr<const PricePlan> plan,
                             bool aborts_on_refusal, const Telemetry& telemetry,
-                            bool keeps_kv_in_domain, const std::vector<Slowdown>& slowdowns);
+                            bool keeps_kv_in_domain, const std::vector<Slowdown>& slowdowns,
+                            const Extensions& extensions);
 
 }  // namespace orrery

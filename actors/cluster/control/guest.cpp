@@ -130,18 +130,18 @@ std::vector<PlacedActor> assigned_actors(const Assignment& assignment, const Mem
     pools[pool.lp_class] = std::make_shared<PoolLpMaker>(
         make_engine_pool(machine, model, pool.settings, fetch_plan(ask(pool.resolver), own),
                          assignment.aborts_on_refusal, assignment.telemetry,
-                         pool.keeps_kv_in_domain, pool.slowdowns));
+                         pool.keeps_kv_in_domain, pool.slowdowns, options.extensions));
   }
   const Network& network = book.latest().network;
   std::vector<PlacedActor> actors;
   for (const LpId lp : assignment.lps) {
-    const std::optional<ClassId> stage_of = network.classes()[network.class_of(lp)].part_of;
-    const ClassId lp_class = stage_of.value_or(network.class_of(lp));
+    const std::optional<ClassId> part_of = network.classes()[network.class_of(lp)].part_of;
+    const ClassId lp_class = part_of.value_or(network.class_of(lp));
     const std::size_t worker = actors.size() % workers;
     actors.push_back({address_of(lp), worker,
                       make_lp_actor(book, lp, assignment.seed,
                                     pools.contains(lp_class)
-                                        ? pools.at(lp_class)->make(worker, stage_of.has_value())
+                                        ? pools.at(lp_class)->make(worker, part_of.has_value())
                                         : options.make_own_lp(lp - network.first_of(lp_class)))});
   }
   return actors;

@@ -115,9 +115,8 @@ std::vector<PlacedActor> first_host_actors(const ClusterState& cluster, const Ru
   for (const Pool& pool : deployment.pools) {
     PoolLpMaker maker(make_engine_pool(pool.machine, pool.model, pool.settings, pool.plan,
                                        lps.aborts_on_refusal, telemetry, pool.keeps_kv_in_domain,
-                                       pool.lifecycle.slowdowns));
-    for (std::int64_t lp = 0; lp < pool.replicas * pool.settings.pipeline_parallel_size;
-         ++lp, ++id) {
+                                       pool.lifecycle.slowdowns, topology.extensions));
+    for (std::int64_t lp = 0; lp < pool.replicas * pool.settings.lps_per_replica(); ++lp, ++id) {
       if (membership.host_index[id] == 0) {
         add(id, maker.make(cluster.placements[id]->worker, lp >= pool.replicas));
       }

@@ -5,6 +5,7 @@
 
 #include "cost/own_source.hpp"
 #include "lp/router/policy.hpp"
+#include "orrery/real_engine.hpp"
 #include "spec/engine/engine_settings.hpp"
 
 namespace orrery {
@@ -17,6 +18,7 @@ struct Extensions {
 
   std::map<std::string, MakePolicy> router_policies;
   std::map<std::string, MakeSource> cost_sources;
+  std::map<std::string, sdk::RealEngine> real_engines;
 
   /// One of these, or else one of Orrery's own.
   std::unique_ptr<RouterPolicy> router_policy(const std::string& name) const;

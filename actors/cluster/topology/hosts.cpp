@@ -121,11 +121,13 @@ std::pair<LpId, LpId> lps_named(const Node& selector, const Network& network,
   return {first->second, last->second};
 }
 
-/// A pipeline's later stages go with its first, unless they are named.
-void place_stages(const Network& network, const std::vector<bool>& is_placed,
-                  std::vector<std::uint32_t>& places) {
+/// A replica's parts go with it, unless they are named. But the ranks of a real engine are dealt
+/// to nodes as replicas are, since they are what takes the time.
+void place_parts(const Network& network, bool deals_ranks, const std::vector<bool>& is_placed,
+                 std::vector<std::uint32_t>& places) {
   for (LpId lp = 0; lp < places.size(); ++lp) {
-    if (!is_placed[lp] && network.classes()[network.class_of(lp)].part_of) {
+    const LpClass& own = network.classes()[network.class_of(lp)];
+    if (!is_placed[lp] && own.part_of && !(deals_ranks && own.name.ends_with(ranks_suffix))) {
       places[lp] = places[network.whole_and_parts(lp).front()];
     }
   }
@@ -200,7 +202,7 @@ std::vector<std::uint32_t> place_lps(const Hosts& hosts, const Network& network)
     }
   }
   throw_if_any(problems);
-  place_stages(network, is_placed, places);
+  place_parts(network, hosts.deals_engines, is_placed, places);
   return places;
 }
 

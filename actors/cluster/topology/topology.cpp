@@ -60,9 +60,10 @@ void check_pool_name(const std::string& name, const Location& where, Problems& p
   if (!is_printable_name(name)) {
     problems.push_back(
         {where, "a pool cannot be named " + in_quotes(name), "Use 1 to 200 printable characters."});
-  } else if (name.ends_with(stages_suffix) || name.ends_with(".stage")) {
+  } else if (name.ends_with(stages_suffix) || name.ends_with(".stage") ||
+             name.ends_with(ranks_suffix) || name.ends_with(".rank")) {
     problems.push_back({where, "a pool cannot be named " + in_quotes(name),
-                        "Such names are those of a pipeline's stages."});
+                        "Such names are those of a pipeline's stages and a real engine's ranks."});
   }
 }
 
@@ -274,7 +275,8 @@ Topology read_topology(const Node& document, Problems& problems, Problems& warni
     warn_of_unmodelled(pool.keys, warnings);
   }
   if (engine_lps + lps_besides_engines > max_lps) {
-    top.refuse("engines", fmt::format("has {} replicas and later stages in all", engine_lps),
+    top.refuse("engines",
+               fmt::format("has {} replicas, later stages and real ranks in all", engine_lps),
                fmt::format("A run has at most {} LPs, and {} of them are not engines.", max_lps,
                            lps_besides_engines));
   }

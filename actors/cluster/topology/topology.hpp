@@ -34,7 +34,13 @@ struct PoolTopology {
   /// Null for the topology's own model.
   Node model;
 
-  std::int64_t lps() const { return replicas * keys.integer("pipeline_parallel_size").value_or(1); }
+  bool is_real() const { return keys.text("scheduler") == "real"; }
+  /// With the later stages of its pipelines, and the ranks of a real engine.
+  std::int64_t lps() const {
+    const std::int64_t ranks = is_real() ? keys.integer("data_parallel_size").value_or(1) : 1;
+    return replicas *
+           (keys.integer("pipeline_parallel_size").value_or(1) + (ranks > 1 ? ranks : 0));
+  }
 };
 
 /// LPs whose code is a user's own. They can only be attached.

@@ -35,7 +35,9 @@ class Engine {
   /// Of KV that comes in.
   virtual void count_transfer(const Slice& transfer) = 0;
   /// The oldest step in a pipeline is back from the last stage.
-  virtual void on_step_back(Time now) = 0;
+  virtual void on_step_back(Time /*now*/) {}
+  /// A rank that is an LP has taken its turn.
+  virtual void on_turn(std::size_t /*rank*/, const TurnRef& /*turn*/, Time /*now*/) {}
   /// Loses its steps in flight and its cache. Returns its requests, by id.
   virtual std::vector<Request> abandon() = 0;
 
@@ -43,6 +45,8 @@ class Engine {
   virtual void advance_to(Time time, EngineNews& news) = 0;
   /// There is no news before this time, unless it is given more. Infinity if there is no work.
   virtual Time quiet_until() = 0;
+  /// Whether it is done with the LPs of its ranks, unless it is given more.
+  virtual bool is_settled() const { return true; }
 
   /// The cost of the steps so far, but for those that it is fast-forwarding over.
   virtual const CostTally& cost() const = 0;
@@ -53,7 +57,7 @@ class Engine {
   /// Its queues and KV as of the last boundary that it passed.
   virtual Inspection inspect() const = 0;
   virtual EngineReport finish() = 0;
-  virtual void note(Footprint& footprint) const = 0;
+  virtual void note(Footprint& /*footprint*/) const {}
 };
 
 }  // namespace orrery

@@ -5,6 +5,7 @@
 
 #include "base/invariant.hpp"
 #include "lp/engine/modelled_engine.hpp"
+#include "lp/engine/real/real_engine.hpp"
 #include "lp/roles.hpp"
 
 namespace orrery {
@@ -15,6 +16,14 @@ constexpr TimerId connector_timer = 0;
 constexpr TimerId wake_timer = 1;
 constexpr TimerId push_timer = 2;
 
+std::unique_ptr<Engine> make_engine(const EnginePool& pool, Recorder* recorder) {
+  if (pool.settings.is_real()) {
+    return std::make_unique<RealEngine>(pool, recorder);
+  }
+  return std::make_unique<ModelledEngine>(pool.settings, pool.kv, *pool.plan, recorder,
+                                          pool.gap_buckets.get());
+}
+
 }  // namespace
 
 EngineLp::EngineLp(std::shared_ptr<const EnginePool> pool)
@@ -22,8 +31,7 @@ EngineLp::EngineLp(std::shared_ptr<const EnginePool> pool)
       recorder_(pool_->telemetry.pushes || pool_->telemetry.sends_slices
                     ? std::make_unique<Recorder>(pool_->telemetry.sends_slices)
                     : nullptr),
-      engine_(std::make_unique<ModelledEngine>(pool_->settings, pool_->kv, *pool_->plan,
-                                               recorder_.get(), pool_->gap_buckets.get())) {
+      engine_(make_engine(*pool_, recorder_.get())) {
   if (pool_->settings.role != PoolRole::both) {
     connector_ = pool_->settings.role == PoolRole::prefill
                      ? make_kv_sender(*pool_, *engine_, connector_timer)
@@ -39,6 +47,9 @@ void EngineLp::start(Context& context) {
   }
   if (pool_->stage_layers.size() > 1) {
     pipeline_ = std::make_unique<Pipeline>(Pipeline{LinkedStage::of(*pool_, context)});
+  }
+  if (pool_->settings.rank_lps() > 0) {
+    ranks_ = links_to_ranks(context);
   }
   const Network& network = context.network();
   const std::int64_t member = context.self() - network.first_of(network.class_of(context.self()));
@@ -62,6 +73,10 @@ void EngineLp::on_message(const Message& message, Context& context) {
     on_transfer(*transfer, message.stamp.sender, context);
   } else if (std::holds_alternative<StageWork>(message.payload)) {
     on_step_back(context);
+  } else if (const auto* turn = std::get_if<TurnRef>(&message.payload)) {
+    engine_->on_turn(message.stamp.sender - ranks_.front().receiver, *turn, context.now());
+    rest(context);
+    end_if_drained(context);
   } else {
     ReplicaLp::on_message(message, context);
   }
@@ -159,7 +174,8 @@ void EngineLp::on_loss(AfterLoss fate, Context& context) {
 }
 
 bool EngineLp::is_settled() const {
-  return (!connector_ || connector_->is_settled()) && (!pipeline_ || pipeline_->steps_out == 0);
+  return (!connector_ || connector_->is_settled()) && (!pipeline_ || pipeline_->steps_out == 0) &&
+         engine_->is_settled();
 }
 
 void EngineLp::on_drained(Context& context) {
@@ -168,6 +184,9 @@ void EngineLp::on_drained(Context& context) {
   context.set_timer(push_timer, Time::infinity(), Urgency::daemon);
   if (pipeline_) {
     context.send(pipeline_->first.next, Notice::released);
+  }
+  for (const Link rank : ranks_) {
+    context.send(rank, Notice::released);
   }
 }
 
@@ -186,6 +205,9 @@ void EngineLp::wake(Context& context) {
     if (const Stage& stage = pipeline_->first.stage; recorder_) {
       recorder_->step(stage.started_at(), stage.free_at(), launch.tokens);
     }
+  }
+  for (const OrderForRank& order : news_.orders) {
+    context.send(ranks_[order.rank], order.order);
   }
   const std::int64_t departures = std::ssize(news_.ended);
   if (feed_) {
@@ -206,6 +228,8 @@ void EngineLp::wake(Context& context) {
   rest(context);
   if (departures > 0) {
     report_departures(departures, context);
+  } else {
+    end_if_drained(context);
   }
 }
 

@@ -61,6 +61,8 @@ class EngineLp final : public ReplicaLp {
   std::unique_ptr<KvConnector> connector_;
   /// Null unless the pool has stages.
   std::unique_ptr<Pipeline> pipeline_;
+  /// Empty unless its ranks are LPs.
+  std::vector<Link> ranks_;
   /// Null unless the run is an endpoint.
   std::unique_ptr<EndpointFeed> feed_;
   /// Whether it is yet to be started by an autoscaler, and so has no metrics to push.

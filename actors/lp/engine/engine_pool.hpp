@@ -8,6 +8,7 @@
 #include "lp/distribution.hpp"
 #include "lp/router/lifecycle.hpp"
 #include "lp/runtime/lp.hpp"
+#include "orrery/real_engine.hpp"
 #include "spec/engine/engine_settings.hpp"
 
 namespace orrery {
@@ -25,6 +26,8 @@ struct EnginePool {
   /// and leaves the link free.
   Line kv_transfer;
   std::vector<Slowdown> slowdowns;
+  /// Empty unless the pool's scheduler is real.
+  sdk::RealEngine real_engine;
   /// The replicas of one worker share a histogram of token gaps, because one for each would take
   /// gigabytes in a large fleet.
   std::shared_ptr<Distribution> gap_buckets;
@@ -42,8 +45,9 @@ class PoolLpMaker {
  public:
   explicit PoolLpMaker(EnginePool pool) : pool_(std::move(pool)) {}
 
-  /// The LP of a replica, or of one of its later pipeline stages. It must stay on that worker.
-  std::unique_ptr<Lp> make(std::size_t worker, bool is_later_stage);
+  /// The LP of a replica, or of a later pipeline stage or a rank of one. It must stay on that
+  /// worker.
+  std::unique_ptr<Lp> make(std::size_t worker, bool is_part);
 
  private:
   EnginePool pool_;

@@ -6,7 +6,9 @@
 #include <deque>
 #include <optional>
 
+#include "cost/price_plan.hpp"
 #include "lp/message.hpp"
+#include "spec/engine/engine_settings.hpp"
 
 namespace orrery {
 
@@ -23,6 +25,15 @@ class FrontEnd {
 
   explicit FrontEnd(std::int64_t servers) : free_at_(servers) {}
 
+  void submit(RequestProgress so_far, Time now, const EngineSettings& settings,
+              const PricePlan& plan) {
+    // Such a decode pool has tokenized the prompt while the prefill pool was at work.
+    const bool is_through =
+        settings.role == PoolRole::decode && settings.scheduler_rules.sends_to_both_pools;
+    const Time delay = Time::from_ns(is_through ? 0 : plan.front_end_delay_ns());
+    const Time all = Time::from_ns(is_through ? 0 : plan.front_end_ns(so_far.request.input_tokens));
+    submit(std::move(so_far), now, all - delay, delay);
+  }
   /// The servers share one socket, so the request goes to the one that is free first.
   void submit(RequestProgress so_far, Time now, Time service, Time delay) {
     Time& free_at = *std::min_element(free_at_.begin(), free_at_.end());

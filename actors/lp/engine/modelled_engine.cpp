@@ -41,15 +41,10 @@ void ModelledEngine::close_books() {
 }
 
 std::optional<Outcome> ModelledEngine::submit(RequestProgress so_far, Time now) {
-  const std::optional<Outcome> rejection = ranks_[0].rejection(so_far.request);
+  const std::optional<Outcome> rejection =
+      rejection_of(so_far.request, settings_, ranks_[0].kv().layout());
   if (!rejection) {
-    // Such a decode pool has tokenized the prompt while the prefill pool was at work.
-    const bool is_through =
-        settings_.role == PoolRole::decode && settings_.scheduler_rules.sends_to_both_pools;
-    const std::int64_t all_ns = is_through ? 0 : plan_.front_end_ns(so_far.request.input_tokens);
-    const std::int64_t delay_ns = is_through ? 0 : plan_.front_end_delay_ns();
-    front_end_.submit(std::move(so_far), now, Time::from_ns(all_ns - delay_ns),
-                      Time::from_ns(delay_ns));
+    front_end_.submit(std::move(so_far), now, settings_, plan_);
   }
   return rejection;
 }
@@ -98,12 +93,7 @@ Request ModelledEngine::fail_transfer(AttemptId attempt, Time now) {
 }
 
 void ModelledEngine::count_transfer(const Slice& transfer) {
-  ++report_.totals.transfers;
-  report_.totals.transferred_tokens += transfer.tokens;
-  report_.totals.transfer_ns += (transfer.end - transfer.start).ns();
-  if (recorder_ != nullptr) {
-    recorder_->add(transfer);
-  }
+  add_transfer(transfer, report_.totals, recorder_);
 }
 
 std::vector<Request> ModelledEngine::abandon() {

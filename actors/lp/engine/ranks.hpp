@@ -1,12 +1,10 @@
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <memory>
 #include <vector>
 
-#include "cost/price_plan.hpp"
-#include "lp/engine/front_end.hpp"
+#include "lp/engine/rank_rules.hpp"
 #include "lp/engine/scheduler/scheduler.hpp"
 
 namespace orrery {
@@ -55,14 +53,8 @@ class Ranks {
   Work work() const;
 
  private:
-  /// How many requests the last step left waiting, by obstacle.
-  using Waiting = std::array<std::int64_t, obstacle_count>;
-
   /// Gives the requests that have no rank yet to those that take them.
   void deal();
-  /// Null if every rank has `most_requests`.
-  Scheduler* next_rank(std::int64_t most_requests);
-  void count_waits(const Waiting& waiting, Time from, Time until);
   void count_wait(Obstacle obstacle, Time from, Time until);
 
   const EngineSettings* settings_;
@@ -70,9 +62,9 @@ class Ranks {
   bool takes_turns_ = false;
   /// By rank. Empty until one has been slow.
   std::vector<double> slowdowns_;
-  std::deque<FrontEnd::Arrival> without_rank_;
-  std::size_t dealt_ = 0;
-  Waiting waiting_{};
+  RankDealer dealer_;
+  /// Those that the last step left waiting.
+  WaitingRequests waiting_{};
   Time composed_at_;
   /// Only the waits.
   EngineTotals totals_;

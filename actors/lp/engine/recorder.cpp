@@ -70,6 +70,15 @@ Slices Recorder::take_slices(Time now) {
   return over;
 }
 
+void add_transfer(const Slice& transfer, EngineTotals& totals, Recorder* recorder) {
+  ++totals.transfers;
+  totals.transferred_tokens += transfer.tokens;
+  totals.transfer_ns += (transfer.end - transfer.start).ns();
+  if (recorder != nullptr) {
+    recorder->add(transfer);
+  }
+}
+
 void add_token_gaps(const TokenGaps& gaps, EngineSample& sample) {
   Histogram& itl = sample.histograms[histogram::itl];
   std::vector<Time> bounds;

@@ -36,6 +36,9 @@ class Recorder {
   Slices slices_;
 };
 
+/// Counts KV that has come in. `recorder` may be null.
+void add_transfer(const Slice& transfer, EngineTotals& totals, Recorder* recorder);
+
 /// Adds gaps between tokens to a sample. One within 0.1% above a bound may count as under it.
 void add_token_gaps(const TokenGaps& gaps, EngineSample& sample);
 

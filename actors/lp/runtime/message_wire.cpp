@@ -1,6 +1,7 @@
 #include "lp/runtime/message_wire.hpp"
 
 #include "base/invariant.hpp"
+#include "lp/runtime/rank_wire.hpp"
 #include "lp/runtime/sample_wire.hpp"
 #include "schema/wire.hpp"
 
@@ -241,6 +242,10 @@ void to_wire(const Send& send, const Payload& payload, wire::Message::Builder ou
     auto fields = out.initReadiness();
     fields.setReplica(readiness->replica);
     fields.setIsReady(readiness->is_ready);
+  } else if (const auto* order = std::get_if<OrderRef>(&payload)) {
+    write_order(**order, out.initOrder());
+  } else if (const auto* turn = std::get_if<TurnRef>(&payload)) {
+    write_turn(**turn, out.initTurn());
   } else {
     write_departures(std::get<Departures>(payload), out.initDepartures());
   }
@@ -263,6 +268,12 @@ std::size_t most_words(const Payload& payload) {
   }
   if (const auto* tokens = std::get_if<Tokens>(&payload)) {
     return message_words + 1 + tokens->size() * capnp::sizeInWords<wire::TokenCount>();
+  }
+  if (const auto* order = std::get_if<OrderRef>(&payload)) {
+    return message_words + most_order_words(**order);
+  }
+  if (const auto* turn = std::get_if<TurnRef>(&payload)) {
+    return message_words + most_turn_words(**turn);
   }
   return message_words + (std::holds_alternative<SampleRef>(payload) ? most_sample_words : 0);
 }
@@ -304,6 +315,10 @@ void from_wire(wire::Message::Reader in, LpId sender, Message& message) {
     message.payload = read_tokens(in.getTokens());
   } else if (in.isReadiness()) {
     message.payload = Readiness{in.getReadiness().getReplica(), in.getReadiness().getIsReady()};
+  } else if (in.isOrder()) {
+    message.payload = read_order(in.getOrder());
+  } else if (in.isTurn()) {
+    message.payload = read_turn(in.getTurn());
   } else {
     message.payload = read_departures(in.getDepartures());
   }

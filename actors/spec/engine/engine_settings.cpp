@@ -165,7 +165,9 @@ EngineSettings given_settings(Node values, const Fields& pool, const EnginePrese
   Problems already_checked;
   EngineSettings settings = settings_from(Fields(values, engine_keys(), "", already_checked));
   settings.engine = engine.name;
-  settings.engine_version = preset.release;
+  settings.engine_version = pool.text("scheduler") == "real"
+                                ? pool.text("engine_version").value_or(preset.release)
+                                : preset.release;
   settings.policy = engine.policy;
   settings.reserves = preset.reserves;
   settings.kv_rules = preset.kv_rules;

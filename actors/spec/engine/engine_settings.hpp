@@ -65,7 +65,7 @@ struct Speculation {
 struct EngineSettings {
   /// vllm, sglang, trtllm or atom.
   std::string engine;
-  /// The release of the preset that was used.
+  /// The release of the preset that was used, or the installed version of a real engine.
   std::string engine_version;
   /// When the engine was built, as `2026-05`. It decides the age of the software stack.
   std::string engine_month;
@@ -160,6 +160,12 @@ struct EngineSettings {
   /// The scheduling policy that the engine's descriptor names.
   std::string policy;
 
+  bool is_real() const { return scheduler == "real"; }
+  /// The ranks of a real engine are LPs beside their replica's, if there are several.
+  std::int64_t rank_lps() const {
+    return is_real() && data_parallel_size > 1 ? data_parallel_size : 0;
+  }
+  std::int64_t lps_per_replica() const { return pipeline_parallel_size + rank_lps(); }
   /// How many steps may be composed before the first of them has ended.
   std::int64_t steps_in_flight() const {
     return pipeline_parallel_size + (async_scheduling ? 1 : 0);

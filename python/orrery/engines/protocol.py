@@ -49,6 +49,8 @@ class Turn:
     #: being computed but without drafts. Each part of a prompt has its new and its earlier tokens.
     decode_contexts: list[int] = field(default_factory=list)
     prefills: list[tuple[int, int]] = field(default_factory=list)
+    #: Each LoRA adapter in that step, with its tokens.
+    adapter_tokens: list[tuple[int, int]] = field(default_factory=list)
     #: Requests that are scheduled for the first time, each with its tokens found in the cache.
     started: list[tuple[int, int]] = field(default_factory=list)
     preempted: list[int] = field(default_factory=list)
@@ -61,6 +63,7 @@ class Turn:
     waited: bool = False
     #: A request once for each token that it gained.
     tokens: list[int] = field(default_factory=list)
+    #: One that has not had all its tokens fails as `exceeds_kv_cache`.
     finished: list[int] = field(default_factory=list)
     #: Whether another turn could do anything before a request arrives, or KV has moved.
     has_work: bool = False

@@ -3,15 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "lp/engine/rank_rules.hpp"
+
 namespace orrery {
 namespace {
 
 using Phase = Sequence::Phase;
-
-/// A prefill pool samples one token, which the decode pool samples again.
-std::int64_t final_tokens_of(const Request& request, PoolRole role) {
-  return request.input_tokens + (role == PoolRole::prefill ? 1 : request.output_tokens);
-}
 
 }  // namespace
 
@@ -27,23 +24,6 @@ Scheduler::Scheduler(const EngineSettings& settings, const KvLayout& kv)
       received_(by_priority_, settings.enable_lora),
       slots_(settings.max_loras, settings.cpu_loras()) {
   decoding_ = lanes_.data();
-}
-
-std::optional<Outcome> Scheduler::rejection(const Request& request) const {
-  if (request.input_tokens <= 0 || request.output_tokens <= 0) {
-    return Outcome::no_tokens;
-  }
-  if (request.input_tokens + request.output_tokens > settings_.max_model_len) {
-    return Outcome::exceeds_max_model_len;
-  }
-  if (settings_.exceeds_token_budget(request.input_tokens)) {
-    return Outcome::exceeds_max_num_batched_tokens;
-  }
-  // The last token never gets KV.
-  if (kv_.layout().blocks_for(final_tokens_of(request, settings_.role) - 1) > kv_.usable_blocks()) {
-    return Outcome::exceeds_kv_cache;
-  }
-  return std::nullopt;
 }
 
 void Scheduler::enqueue(RequestProgress so_far, Time now) {
@@ -502,12 +482,7 @@ RequestProgress Scheduler::retire(SequenceRef sequence) {
   std::list<Sequence>& home = sequence->phase == Phase::evicted ? evicted_ : running_;
   slots_.running.add(sequence->adapter, &home == &running_ ? -1 : 0);
   input_tokens_ -= sequence->request().input_tokens;
-  // What is not yet accounted for, of its time here before its first token.
-  auto& parts = sequence->progress.ttft_parts;
-  const bool only_decodes = settings_.role == PoolRole::decode;
-  parts[only_decodes ? ttft_part::decode_queue : ttft_part::prefill] =
-      sequence->progress.first_token_at - sequence->queued_at -
-      parts[only_decodes ? ttft_part::kv_transfer : ttft_part::queue];
+  close_ttft_parts(*sequence, settings_.role);
   RequestProgress ending;
   if (settings_.role == PoolRole::prefill) {
     in_transfer_.splice(in_transfer_.end(), home, sequence);

@@ -27,8 +27,6 @@ class Scheduler {
 
   // For the engine.
 
-  /// Why the request can never be served, if so.
-  std::optional<Outcome> rejection(const Request& request) const;
   void enqueue(RequestProgress so_far, Time now);
   bool has_waiting() const { return !waiting_.empty(); }
   /// Whether a request that came now would have to wait for one that is waiting already.

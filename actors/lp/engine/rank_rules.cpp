@@ -1,0 +1,110 @@
+#include "lp/engine/rank_rules.hpp"
+
+namespace orrery {
+
+std::optional<Outcome> rejection_of(const Request& request, const EngineSettings& settings,
+                                    const KvLayout& kv) {
+  if (request.input_tokens <= 0 || request.output_tokens <= 0) {
+    return Outcome::no_tokens;
+  }
+  if (request.input_tokens + request.output_tokens > settings.max_model_len) {
+    return Outcome::exceeds_max_model_len;
+  }
+  if (settings.exceeds_token_budget(request.input_tokens)) {
+    return Outcome::exceeds_max_num_batched_tokens;
+  }
+  // The last token never gets KV, and one block is never handed out.
+  if (kv.blocks_for(final_tokens_of(request, settings.role) - 1) >= kv.blocks) {
+    return Outcome::exceeds_kv_cache;
+  }
+  return std::nullopt;
+}
+
+void note_start(Sequence& sequence, PoolRole role, Time now, Time step_start) {
+  RequestProgress& progress = sequence.progress;
+  progress.queue_time = progress.queue_time + (now - sequence.queued_at);
+  if (role != PoolRole::decode) {
+    progress.ttft_parts[ttft_part::queue] = step_start - sequence.queued_at;
+  }
+  sequence.started_at = now;
+}
+
+void close_ttft_parts(Sequence& sequence, PoolRole role) {
+  auto& parts = sequence.progress.ttft_parts;
+  const bool only_decodes = role == PoolRole::decode;
+  parts[only_decodes ? ttft_part::decode_queue : ttft_part::prefill] =
+      sequence.progress.first_token_at - sequence.queued_at -
+      parts[only_decodes ? ttft_part::kv_transfer : ttft_part::queue];
+}
+
+void count_waits(const WaitingRequests& waiting, Time from, Time until, PoolRole role,
+                 EngineTotals& totals) {
+  const std::int64_t waited_us = until.ns() / 1000 - from.ns() / 1000;
+  const auto lacking = [&](Obstacle obstacle) {
+    return waiting[static_cast<std::size_t>(obstacle)] * waited_us;
+  };
+  totals.adapter_wait_us += lacking(Obstacle::adapter_slots);
+  if (role == PoolRole::decode) {
+    totals.decode_kv_wait_us += lacking(Obstacle::kv_cache);
+    totals.decode_seat_wait_us += lacking(Obstacle::seats) + lacking(Obstacle::token_budget);
+  } else {
+    totals.kv_wait_us += lacking(Obstacle::kv_cache);
+    totals.seat_wait_us += lacking(Obstacle::seats);
+    totals.budget_wait_us += lacking(Obstacle::token_budget);
+  }
+}
+
+std::int64_t RankDealer::fair_share(const EngineSettings& settings,
+                                    std::span<const RankLoad> loads) const {
+  if (!settings.scheduler_rules.ranks_share_queue) {
+    return std::numeric_limits<std::int64_t>::max();
+  }
+  // No rank gets more than an even share, or than the fullest has.
+  std::int64_t all = std::ssize(queue);
+  std::int64_t fullest = 0;
+  for (const RankLoad& load : loads) {
+    all += load.waiting + load.running;
+    fullest = std::max(fullest, load.waiting + load.running);
+  }
+  const std::int64_t ranks = std::ssize(loads);
+  return std::min(settings.max_num_seqs, std::max(fullest, (all + ranks - 1) / ranks));
+}
+
+std::optional<std::size_t> RankDealer::next_rank(const EngineSettings& settings,
+                                                 std::span<const RankLoad> loads,
+                                                 std::int64_t most_requests) {
+  const bool rotates = settings.load_balance_method == "round_robin";
+  const bool counts_tokens = settings.load_balance_method == "least_tokens";
+  const std::int64_t waiting_weight = settings.scheduler_rules.weighs_waiting_fourfold ? 4 : 1;
+  const std::size_t ranks = loads.size();
+  std::optional<std::size_t> chosen;
+  std::int64_t least = std::numeric_limits<std::int64_t>::max();
+  for (std::size_t rank = 0; rank < ranks; ++rank) {
+    const RankLoad& held = loads[rank];
+    const std::int64_t load =
+        rotates         ? static_cast<std::int64_t>((rank + ranks - dealt_ % ranks) % ranks)
+        : counts_tokens ? held.input_tokens
+                        : waiting_weight * held.waiting + held.running;
+    if (load < least && held.waiting + held.running < most_requests) {
+      least = load;
+      chosen = rank;
+    }
+  }
+  dealt_ += chosen ? 1 : 0;
+  return chosen;
+}
+
+void widen(BatchView& widest, const BatchView& decodes) {
+  for (const auto field : {&AdapterWork::adapters, &AdapterWork::tokens, &AdapterWork::gpu_loads,
+                           &AdapterWork::disk_loads}) {
+    widest.lora.*field = std::max(widest.lora.*field, decodes.lora.*field);
+  }
+  for (const auto field :
+       {&BatchView::decode_requests, &BatchView::decode_context_tokens,
+        &BatchView::decode_window_tokens, &BatchView::decode_requests_in_window}) {
+    widest.*field = std::max(widest.*field, decodes.*field);
+  }
+  widest.slowdown = std::max(widest.slowdown, decodes.slowdown);
+}
+
+}  // namespace orrery

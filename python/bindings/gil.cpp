@@ -1,0 +1,74 @@
+#include "python/bindings/gil.hpp"
+
+#include "orrery/problem.hpp"
+
+namespace orrery::python {
+namespace {
+
+/// Python frees a foreign thread's state when its outermost hold on the GIL ends. This is that
+/// hold, with the GIL itself given back.
+class KeptThreadState {
+ public:
+  KeptThreadState() {
+    if (PyGILState_GetThisThreadState() == nullptr) {
+      PyGILState_Ensure();
+      state_ = PyEval_SaveThread();
+    }
+  }
+  KeptThreadState(const KeptThreadState&) = delete;
+  KeptThreadState& operator=(const KeptThreadState&) = delete;
+  ~KeptThreadState() {
+    if (state_ != nullptr && Py_IsInitialized() != 0) {
+      PyEval_RestoreThread(state_);
+      PyGILState_Release(PyGILState_UNLOCKED);
+    }
+  }
+
+ private:
+  PyThreadState* state_ = nullptr;
+};
+
+PyGILState_STATE take_gil() {
+  static thread_local const KeptThreadState kept;
+  return PyGILState_Ensure();
+}
+
+std::string utf8_of(nb::handle text) {
+  return nb::bytes(nb::str(text).attr("encode")("utf-8", "backslashreplace")).c_str();
+}
+
+}  // namespace
+
+Gil::Gil() : state_(take_gil()) {}
+
+PythonObject::PythonObject(nb::object object)
+    : object_(object.release().ptr(), [](PyObject* last) {
+        if (Py_IsInitialized() != 0) {
+          const Gil held;
+          Py_XDECREF(last);
+        }
+      }) {}
+
+void throw_if_input_error(const nb::python_error& error) {
+  if (!error.matches(nb::module_::import_("orrery.errors").attr("InputError"))) {
+    return;
+  }
+  sdk::Problems problems;
+  for (const nb::handle problem : error.value().attr("problems")) {
+    problems.push_back({{utf8_of(problem.attr("file")), nb::cast<int>(problem.attr("line"))},
+                        utf8_of(problem.attr("cause")),
+                        utf8_of(problem.attr("remedy"))});
+  }
+  throw sdk::InputError(problems);
+}
+
+std::string traceback_of(const nb::python_error& error) {
+  const nb::object lines =
+      nb::module_::import_("traceback")
+          .attr("format_exception")(
+              error.type(), error.value(),
+              error.traceback().ptr() != nullptr ? error.traceback() : nb::none());
+  return "\n" + utf8_of(nb::str("").attr("join")(lines).attr("rstrip")());
+}
+
+}  // namespace orrery::python
