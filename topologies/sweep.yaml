@@ -4,15 +4,15 @@ model: llama-3.1-8b
 machine: h100-sxm
 
 traffic:
-  requests: 2000
-  rate: 40
+  requests: 1000
+  rate: 28
   input_tokens: {mean: 2000, cv: 1.5}
   output_tokens: {mean: 300, cv: 1.0}
 
 engines:
   main: {replicas: 4}
 
-slo: {ttft: 300ms, tpot: 25ms}
+slo: {ttft: 300ms, tpot: 20ms}
 
 search:
   router.policy: [round-robin, least-outstanding, random]

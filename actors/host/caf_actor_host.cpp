@@ -8,6 +8,7 @@
 #include <caf/openssl/remote_actor.hpp>
 #include <caf/send.hpp>
 #include <caf/thread_hook.hpp>
+#include <openssl/rand.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -40,16 +41,43 @@ class CourierActor : public Actor {
   void receive(Address /*from*/, FrameView /*frame*/, Post& /*post*/) override {}
 };
 
-struct CafThreadMarker : caf::thread_hook {
+struct SessionMender : caf::thread_hook {
+  explicit SessionMender(std::atomic<int>* latest) : latest_socket(latest) {}
+
   void init(caf::actor_system& /*system*/) override {}
-  void thread_started() override { mend_sessions_of_this_thread(); }
+  void thread_started() override { mend_sessions_of_this_thread(*latest_socket); }
   void thread_terminates() override {}
+
+  std::atomic<int>* latest_socket;
+};
+
+/// CAF tells the actor systems of a process apart by one byte, so the 257th would be taken for the
+/// first. This module draws a whole name, after the middleman has given its own.
+class RandomNodeId : public caf::actor_system::module {
+ public:
+  explicit RandomNodeId(caf::actor_system& system) : system_(system) {}
+
+  void init(caf::actor_system_config& /*config*/) override {
+    caf::node_id::default_data::host_id_type name{};
+    if (RAND_bytes(name.data(), static_cast<int>(name.size())) != 1) {
+      throw std::runtime_error("OpenSSL has no random bytes");
+    }
+    const_cast<caf::node_id&>(system_.node()) = caf::make_node_id(getpid(), name);
+  }
+  void start() override {}
+  void stop() override {}
+  /// The last to be set up, and unused in this release.
+  id_t id() const override { return network_manager; }
+  void* subtype_ptr() override { return this; }
+
+ private:
+  caf::actor_system& system_;
 };
 
 class HostConfig : public caf::actor_system_config {
  public:
   HostConfig(std::size_t worker_count, const std::atomic<const Cores*>& cores,
-             const std::optional<ActorHost::NetworkRole>& role) {
+             const std::optional<ActorHost::NetworkRole>& role, std::atomic<int>& latest_socket) {
     set("scheduler.max-threads", worker_count);
     module_factories.emplace_back([&cores](caf::actor_system& system) {
       auto* scheduler = new caf::scheduler::coordinator<PinnedPolicy>(system);  // CAF owns it.
@@ -57,9 +85,11 @@ class HostConfig : public caf::actor_system_config {
       return scheduler;
     });
     if (role) {
-      add_thread_hook<CafThreadMarker>();
+      add_thread_hook<SessionMender>(&latest_socket);
       load<caf::io::middleman>();
       load<caf::openssl::manager>();
+      module_factories.emplace_back(
+          [](caf::actor_system& system) { return new RandomNodeId(system); });
       set("middleman.workers", 0);
       // Only by sending does a node learn that its first host died while the link was down.
       // Silence never ends a connection, since a peer may be stopped in a debugger.
@@ -96,7 +126,7 @@ class ActorHost::System {
  public:
   System(std::size_t worker_count, const std::optional<NetworkRole>& role)
       : own_address(role && role->first_hosts_book == nullptr ? guest_address : driver_address),
-        config(worker_count, cores, role),
+        config(worker_count, cores, role, latest_socket),
         caf(config) {
     directory->on_failure = [this](std::exception_ptr error) { inbox.fail(std::move(error)); };
     for (std::size_t worker = 0; worker < worker_count; ++worker) {
@@ -123,10 +153,11 @@ class ActorHost::System {
     caf.await_all_actors_done();
     directory.reset();
     // CAF would wait for each peer to hang up, which a frozen or silent one never does.
-    if (port != 0) {
-      const bool is_first = own_address == driver_address;
-      for (const int socket : is_first ? sockets_on(port) : sockets_to(port)) {
-        if (is_first ? is_at_own_address(socket) : uplink.contains(socket)) {
+    if (port != 0 && own_address != driver_address) {
+      hang_up(latest_socket, port);
+    } else if (port != 0) {
+      for (const int socket : sockets_on(port)) {
+        if (is_at_own_address(socket)) {
           hang_up(socket, port);
         }
       }
@@ -149,8 +180,8 @@ class ActorHost::System {
   std::uint16_t port = 0;
   /// What the address that the first host listens on stands for.
   std::set<std::string> own_ips;
-  /// A guest's socket, among any that other guests in this process have to the same run.
-  std::set<int> uplink;
+  /// On a guest, that of its only connection.
+  std::atomic<int> latest_socket = -1;
   Inbox inbox;
   std::atomic<const Cores*> cores = nullptr;
   std::atomic<std::uint64_t> bundles_received = 0;
@@ -223,12 +254,9 @@ std::uint16_t ActorHost::listen(const std::string& address, std::uint16_t port) 
 }
 
 bool ActorHost::connect(const std::string& address, std::uint16_t port) {
-  const std::set<int> others = sockets_to(port);
   const auto first_host = caf::openssl::remote_actor(system_->caf, address, port);
   if (first_host) {
     system_->port = port;
-    system_->uplink = sockets_to(port);
-    std::erase_if(system_->uplink, [&](int socket) { return others.contains(socket); });
     caf::anon_send(system_->directory->gateway, *first_host);
   }
   return static_cast<bool>(first_host);

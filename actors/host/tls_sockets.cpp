@@ -17,7 +17,8 @@ namespace {
 
 constexpr std::uint32_t handshake_patience_ms = 5000;
 
-thread_local bool is_caf_thread = false;
+/// Null on a thread that is not CAF's.
+thread_local std::atomic<int>* latest_socket = nullptr;
 
 bool has_port(int socket, std::uint16_t port, decltype(&getsockname) end_of) {
   sockaddr_in6 end{};  // The port is in the same place for IPv4.
@@ -25,17 +26,6 @@ bool has_port(int socket, std::uint16_t port, decltype(&getsockname) end_of) {
   return end_of(socket, reinterpret_cast<sockaddr*>(&end), &size) == 0 &&
          (end.sin6_family == AF_INET || end.sin6_family == AF_INET6) &&
          ntohs(end.sin6_port) == port;
-}
-
-std::set<int> sockets_at(std::uint16_t port, decltype(&getsockname) end_of) {
-  std::set<int> sockets;
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored)) {
-    if (const int file = std::stoi(entry.path().filename()); has_port(file, port, end_of)) {
-      sockets.insert(file);
-    }
-  }
-  return sockets;
 }
 
 /// CAF retries a handshake in a busy loop while the other end is silent. A guest has no other
@@ -73,6 +63,7 @@ long on_socket_use(BIO* socket, int operation, const char* /*data*/, std::size_t
 
 void on_session_event(const SSL* session, int event, int /*result*/) {
   if (event == SSL_CB_HANDSHAKE_START) {
+    *latest_socket = SSL_get_fd(session);
     BIO* socket = SSL_get_rbio(session);
     BIO_set_callback_arg(socket, reinterpret_cast<char*>(const_cast<SSL*>(session)));
     BIO_set_callback_ex(socket, on_socket_use);
@@ -82,7 +73,7 @@ void on_session_event(const SSL* session, int event, int /*result*/) {
 /// A session has no socket yet when it is made.
 void on_new_session(void* session, void* /*data*/, CRYPTO_EX_DATA* /*all_data*/, int /*index*/,
                     long /*argument*/, void* /*pointer*/) {
-  if (is_caf_thread) {
+  if (latest_socket != nullptr) {
     SSL_set_info_callback(static_cast<SSL*>(session), on_session_event);
   }
 }
@@ -90,11 +81,14 @@ void on_new_session(void* session, void* /*data*/, CRYPTO_EX_DATA* /*all_data*/,
 }  // namespace
 
 std::set<int> sockets_on(std::uint16_t port) {
-  return sockets_at(port, getsockname);
-}
-
-std::set<int> sockets_to(std::uint16_t port) {
-  return sockets_at(port, getpeername);
+  std::set<int> sockets;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored)) {
+    if (const int file = std::stoi(entry.path().filename()); has_port(file, port, getsockname)) {
+      sockets.insert(file);
+    }
+  }
+  return sockets;
 }
 
 void hang_up(int socket, std::uint16_t port) {
@@ -105,11 +99,11 @@ void hang_up(int socket, std::uint16_t port) {
   close(copy);
 }
 
-void mend_sessions_of_this_thread() {
+void mend_sessions_of_this_thread(std::atomic<int>& latest) {
   // CAF hides its sessions, but OpenSSL shows each new one to whoever keeps data in them.
   static std::once_flag once;
   std::call_once(once, [] { SSL_get_ex_new_index(0, nullptr, on_new_session, nullptr, nullptr); });
-  is_caf_thread = true;
+  latest_socket = &latest;
 }
 
 void ignore_silent_callers(std::uint16_t port) {

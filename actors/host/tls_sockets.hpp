@@ -2,6 +2,7 @@
 
 // What CAF 0.17's TLS layer leaves undone, and does not let its users do through its interface.
 
+#include <atomic>
 #include <cstdint>
 #include <set>
 
@@ -9,16 +10,15 @@ namespace orrery {
 
 /// This process's sockets whose own end has the port: the one that listens, and those it accepted.
 std::set<int> sockets_on(std::uint16_t port);
-/// This process's sockets that are connected to the port.
-std::set<int> sockets_to(std::uint16_t port);
 
-/// Ends the connection of one of those sockets. If CAF has closed it meanwhile, its number may be
-/// that of another run's socket, which is left alone.
+/// Ends the connection of a socket that has the port at either end. If CAF has closed it meanwhile,
+/// its number may be that of another run's socket, which is left alone.
 void hang_up(int socket, std::uint16_t port);
 
 /// CAF's threads call this. The TLS sessions that they make then give up on a silent caller, and do
 /// not fail for another's error. Other users of OpenSSL in the process notice nothing.
-void mend_sessions_of_this_thread();
+/// `latest` gets the socket of each as it starts.
+void mend_sessions_of_this_thread(std::atomic<int>& latest);
 
 /// Has the kernel hold back each connection to the port until it has sent something.
 void ignore_silent_callers(std::uint16_t port);

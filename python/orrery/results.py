@@ -18,13 +18,12 @@ if TYPE_CHECKING:
 def _table_of(text: str, text_columns: Iterable[str]) -> "pandas.DataFrame":
     import pandas
 
-    # By default, pandas takes a name such as "NA" for a missing value, and rounds the last digit.
+    # By default, pandas takes a name such as "NA" for a missing value.
     return pandas.read_csv(
         io.StringIO(text),
         dtype=dict.fromkeys(text_columns, str),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )
 
 

@@ -32,5 +32,16 @@ TEST_CASE("a first host that ends leaves the guests of another that has its port
         Frame(8, 'x'));
 }
 
+TEST_CASE("a process's 257th host is not taken for its first") {
+  const RunCredentials credentials = make_credentials();
+  const MembershipBook book;
+  ActorHost first(1, ActorHost::NetworkRole{credentials.first_host, &book});
+  const std::uint16_t port = first.listen("127.0.0.1", 0);
+  for (int count = 1; count < 256; ++count) {
+    const ActorHost passing(1, ActorHost::NetworkRole{credentials.guest});
+  }
+  CHECK(ActorHost(1, ActorHost::NetworkRole{credentials.guest}).connect("127.0.0.1", port));
+}
+
 }  // namespace
 }  // namespace orrery::test

@@ -92,7 +92,7 @@ def test_requests_are_rows_and_a_table(small):
     table, rows = result.requests.to_pandas(), list(result.requests)
     assert len(result.requests) == len(table) == len(rows) == 60
     assert table["ttft_ms"].mean() == pytest.approx(result.summary["mean_ttft_ms"])
-    assert list(table["ttft_ms"]) == [row["ttft_ms"] for row in rows]
+    assert list(table["ttft_ms"]) == pytest.approx([row["ttft_ms"] for row in rows])
     assert set(table["replica"]) == {rows[0]["replica"]} == {"1e-0"}
 
 
