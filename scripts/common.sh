@@ -18,6 +18,9 @@ build_packages=(
 test_packages=(gdb iproute2 openssl chromium python3-jsonschema)
 
 # shellcheck disable=SC2034 # Likewise.
+python_packages=(python3-dev python3-venv)
+
+# shellcheck disable=SC2034 # Likewise.
 lint_packages=(clang-format clang-tidy shellcheck jq flake8 mypy python3-typeshed python3-numpy)
 
 # Installs those of the named Debian packages that are missing.

@@ -20,7 +20,7 @@ install_requirements() {
 
 # Makes build/venv, and has the build folder compile the module for it.
 configure_python() {
-  install_missing python3-dev python3-venv
+  install_missing "${python_packages[@]}"
   [[ -x $venv/bin/pip ]] || /usr/bin/python3 -m venv "$venv"
   install_requirements "$venv" base
   configure build

@@ -38,8 +38,13 @@ std::optional<Node> figures_of_run(const Node& topology, const ClusterOptions& o
   return flat_figures(make_summary(cluster.topology(), cluster.deployment(), run));
 }
 
-std::vector<std::string> figure_names(const Topology& /*topology*/) {
-  const sdk::Summary empty;
+std::vector<std::string> figure_names(const Topology& topology) {
+  sdk::Summary empty;
+  if (topology.traffic && topology.traffic->has_classes()) {
+    for (const TrafficClass& each : topology.traffic->classes) {
+      empty.classes.emplace_back(each.name, sdk::ClassSummary());
+    }
+  }
   const Node figures = flat_figures(empty);
   std::vector<std::string> names;
   for (const Node& figure : figures.children()) {

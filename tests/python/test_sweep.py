@@ -56,12 +56,23 @@ def test_every_way_to_run_it_gives_the_commands_bytes(small, command, tmp_path):
         assert sweep(executor=client.get_executor()) == expected
 
 
-def test_the_example_finds_that_least_outstanding_beats_random():
-    example = Path(__file__).parents[2] / "topologies/sweep.yaml"
-    search = {"router.policy": ["random", "least-outstanding"]}
-    result = orrery.sweep(example, search, seeds=4, set={"traffic.requests": 400})
+def test_the_example_finds_that_least_outstanding_beats_round_robin():
+    result = orrery.sweep(Path(__file__).parents[2] / "topologies/sweep.yaml")
     assert "B (router.policy=least-outstanding) beats A: it is better in " in result.text
-    assert list(result.to_pandas()["router.policy"]) == search["router.policy"]
+    table = result.to_pandas().set_index("router.policy")
+    assert table["verdict"]["random"] == "worse"
+
+
+def test_classes_are_judged_each_by_itself_and_their_traces_reach_a_node(small, tmp_path):
+    trace = tmp_path / "jobs.jsonl"
+    trace.write_text('{"timestamp": 0, "input_length": 8000, "output_length": 9}\n' * 20)
+    small["traffic"] = {
+        "classes": {"chat": small["traffic"], "batch": {"trace": trace, "priority": 1}}
+    }
+    search = {"engines.main.scheduling_policy": ["fcfs", "priority"]}
+    figures = ["classes.chat.mean_ttft_ms", "classes.batch.mean_ttft_ms"]
+    result = orrery.sweep(small, search, figures=figures, nodes=1)
+    assert [result.rows[1]["figures"][name]["verdict"] for name in figures] == ["better", "worse"]
 
 
 def test_a_row_that_cannot_run_is_told_and_the_next_is_the_baseline(small):

@@ -149,7 +149,7 @@ std::span<const Key> topology_keys() {
       {.name = "slo", .help = "bounds on each request's latencies"},
       {.name = "metrics", .help = "how often the engines' metrics are scraped"},
       {.name = "hosts", .help = "which LPs run in which process; never changes a result"},
-      {.name = "search", .help = "dotted keys, and the values that 'orrery plan' tries for each"},
+      {.name = "search", .help = "dotted keys, and the values that a plan or a sweep tries for each"},
       {.name = "not_replayable", .type = Type::text, .help = "why a run cannot be repeated"},
   }};
   return keys;
