@@ -44,6 +44,6 @@ def attach(
     extensions: Mapping[str, object] | None = None,
     threads: int | None = None,
 ) -> None:
-    """Adds the pools that a file or a dict has under `engines`, and hosts them until the run ends."""
+    """Adds the pools under `engines` of a file or a dict, and hosts them until the run ends."""
     job = Job(threads, extensions=extensions)
     job.call(_core.attach, control=path_text(control), topology=topology_input(pools, None))

@@ -50,7 +50,7 @@ class _ResultWithReport(Result):
     report_html: str
 
     def _repr_html_(self) -> str:
-        # Without allow-same-origin, the page's scripts can reach neither the notebook nor its kernel.
+        # Without allow-same-origin, the page's scripts cannot reach the notebook or its kernel.
         return (
             f'<iframe sandbox="allow-scripts" title="Orrery report" '
             f'style="width: 100%; height: 48rem; border: 0" '
@@ -128,5 +128,5 @@ class CompareResult(Result):
 
 @dataclass(frozen=True, repr=False)
 class CalibrateResult(Result):
-    #: The fit as YAML, to be listed after the machine's other parts. Empty if it is worse than none.
+    #: The fit as YAML, to list after the machine's other parts. Empty if it is worse than none.
     fragment: str

@@ -48,7 +48,7 @@ TEST_CASE("every example topology runs as it stands") {
     CAPTURE(name);
     const Finished run = run_orrery({"run", source_path("topologies/" + name)}, "/");
     CHECK(run.status == 0);
-    CHECK(run.err.empty() != name.starts_with("plan-"));
+    CHECK(run.err.empty() != (name.starts_with("plan-") || name == "sweep.yaml"));
     CHECK_CONTAINS(run.out, "============ Serving Benchmark Result ============\n");
     CHECK_CONTAINS(run.out, "Failed requests:                         0\n");
     CHECK_CONTAINS(run.out, "-----Time per Output Token (excl. 1st token)------\n");

@@ -15,9 +15,9 @@ import orrery
 ENDLESS = {"traffic.requests": 100_000_000}
 
 
-def python(code, *arguments, **options):
+def python(code, *arguments):
     words = [sys.executable, "-c", textwrap.dedent(code), *map(str, arguments)]
-    return subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
+    return subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 
 def test_ctrl_c_stops_a_run_and_the_next_one_works(small, tmp_path):

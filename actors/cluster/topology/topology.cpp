@@ -293,7 +293,7 @@ Topology read_topology(const Node& document, Problems& problems, Problems& warni
   }
   if (top.has("search")) {
     warnings.push_back({top.where("search"), "search is not used: the topology is taken as written",
-                        "'orrery plan' tries its values."});
+                        "'orrery plan' and 'orrery sweep' try its values."});
   }
   if (const auto reason = top.text("not_replayable")) {
     problems.push_back({top.where("not_replayable"), "this run cannot be replayed: " + *reason,
