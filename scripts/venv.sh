@@ -20,15 +20,16 @@ install_requirements() {
 
 # Makes build/venv, and has the build folder compile the module for it.
 configure_python() {
+  local log
   install_missing "${python_packages[@]}"
   [[ -x $venv/bin/pip ]] || /usr/bin/python3 -m venv "$venv"
   install_requirements "$venv" base
   configure build
-  if ! grep -q python-module "$root/build/build.ninja"; then
-    build build build.ninja
-    meson configure "$root/build" -Dpython="$venv/bin/python" -Db_staticpic=true >/dev/null
-    build build build.ninja >/dev/null 2>&1 || build build build.ninja
-  fi
+  grep -q python-module "$root/build/build.ninja" && return
+  # Meson takes only the options that it has read, so an older folder is brought up to date first.
+  log=$(ninja -C "$root/build" build.ninja &&
+    meson setup --reconfigure "$root/build" "$root" -Dpython="$venv/bin/python" -Db_staticpic=true) ||
+    { echo "$log"; return 1; }
 } >&2
 
 # add_package VENV: builds the module, and gives VENV `import orrery` and the `orrery` command.
