@@ -68,4 +68,5 @@ unmodelled: >-
   online_quant_config dspark-config fake-eplb spec-decode-acceptance-rate
 
 refused:
+  LoRA adapters on this engine: enable-lora lora-paths lora-config
   prefill and decode on parts of one GPU: enable-rapidserve disagg-*

@@ -96,7 +96,6 @@ refused:
     decode-context-parallel-size dcp prefill-context-parallel-size pcp context-parallel-size cp-size
     attn-cp-size attention-context-parallel-size dcp-size
   weights in CPU memory: cpu-offload-* offload-*
-  LoRA adapters: enable-lora lora-modules lora-paths lora-config
   a model other than its config.json: hf-overrides json-model-override-args hf-config-path
   a KV connector other than a transfer or a CPU tier: kv-transfer-config.*kv-connector
   a worker that serves no text: "*-worker encode-endpoint route-to-encoder"

@@ -212,6 +212,7 @@ unmodelled: >-
   hybrid-kvcache-ratio hicache-mem-layout language-only $SGLANG_MOE_NVFP4_DISPATCH
 
 refused:
+  LoRA adapters on this engine: enable-lora lora-paths lora-config
   a task other than generating text: is-embedding prefill-only-disable-kv-cache enable-mis multi-item-* dllm-*
   a processor other than a GPU: device mlx-enable-sampling fuseep-mode moe-ascend-ops-config
   a server apart for images: encoder-* enable-adaptive-dispatch-to-encoder

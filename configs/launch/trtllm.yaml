@@ -109,6 +109,7 @@ unmodelled: >-
   batch_wait_timeout_ms pp_partition env_overrides conversation-affinity* $ENABLE_CONFIGURABLE_MOE
 
 refused:
+  LoRA adapters on this engine: enable-lora lora-paths lora-config
   a backend other than PyTorch: backend build_config
   a task other than generating text: mm_encoder_only encode_only enable_visual_gen visual_gen_args server_role
   beam search: max_beam_width

@@ -203,9 +203,15 @@ TEST_CASE("every cause of a refusal comes at once, and a listed flag is let thro
     CHECK_CONTAINS(Launched(line).refusal, cause);
   }
   Launched("vllm serve qwen3-8b --cpu-offload-gb 0 -dcp 1 --no-enable-lora").check_keys("");
-  Launched("vllm serve qwen3-8b --enable-lora --novel 3 --attention-backend FLASHINFER",
-           "unmodelled: [--enable-lora, 'nov*']")
-      .check_keys("unmodelled: [--enable-lora, --novel, --attention-backend=FLASHINFER]");
+  Launched("vllm serve qwen3-8b --cpu-offload-gb 4 --novel 3 --attention-backend FLASHINFER",
+           "unmodelled: [--cpu-offload-gb, 'nov*']")
+      .check_keys("unmodelled: [--cpu-offload-gb, --novel, --attention-backend=FLASHINFER]");
+  Launched(
+      "vllm serve qwen3-8b --scheduling-policy priority --enable-lora --max-loras 8 "
+      "--max-lora-rank 64 --max-cpu-loras 32 --lora-modules a=/x b=/y")
+      .check_keys(
+          "scheduling_policy: priority, enable_lora: true, max_loras: 8, max_lora_rank: 64, "
+          "max_cpu_loras: 32");
   CHECK_CONTAINS(Launched("sglang serve --tp 8 --attn-dp-size 3").refusal,
                  "cannot divide 8 GPUs among 3");
   CHECK_CONTAINS(Launched("vllm bench serve").refusal, "starts no server");
@@ -320,6 +326,13 @@ class PoolDraw {
     maybe("vllm sglang trtllm", "api_server_count", {3});
     maybe("vllm atom", "long_prefill_token_threshold", {1024});
     maybe("vllm", "num_gpu_blocks_override", {100'000});
+    maybe("vllm", "scheduling_policy", {"priority"});
+    maybe("vllm", "enable_lora", {true});
+    if (keys.find("enable_lora") != nullptr) {
+      maybe("", "max_loras", {4});
+      maybe("", "max_lora_rank", {64});
+      maybe("", "max_cpu_loras", {4, 16});
+    }
     maybe("sglang trtllm", "max_total_tokens", {65'536});
     maybe("sglang", "scheduler_recv_interval", {10});
     maybe("sglang", "enable_mixed_chunk", {true});

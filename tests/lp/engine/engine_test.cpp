@@ -33,6 +33,25 @@ class EngineHarness {
     }
   }
 
+  EngineHarness& with(const Mishaps& mishaps) {
+    for (const auto& abort : mishaps.aborts) {
+      events_.emplace(abort.first, [id = abort.second, this](Time now) {
+        if (const auto gone = engine_.abort(id, now)) {
+          run_.endings[id] = {now,
+                              {.request = gone->request,
+                               .outcome = Outcome::timed_out,
+                               .generated_tokens = gone->generated_tokens}};
+        }
+      });
+    }
+    if (mishaps.slow_from.is_finite()) {
+      events_.emplace(mishaps.slow_from, [rank = mishaps.slow_rank, this](Time /*now*/) {
+        engine_.slow_down(rank, 1.5);
+      });
+    }
+    return *this;
+  }
+
   /// At `lost_at` the replica is lost. Those of its requests that it gives back have no ending.
   EngineRun run(const std::vector<Request>& requests, Time lost_at = Time::infinity()) {
     run_.endings.resize(requests.size());
@@ -86,6 +105,9 @@ class EngineHarness {
 
   void transfer(std::uint64_t id, bool fails, Time from) {
     events_.emplace(from + plain_transfer_time(id), [=, this](Time now) {
+      if (run_.endings[id].ending.outcome == Outcome::timed_out) {
+        return;
+      }
       if (fails) {
         run_.endings[id] = {now, {engine_.fail_transfer(id, now), Outcome::replica_lost}};
       } else {
@@ -332,6 +354,113 @@ TEST_CASE("the fast-forwarding engine agrees with a step-by-step one to the nano
   CHECK(stuck_cases > 0);
   CHECK(totals.hit_tokens > 30'000);
   CHECK(totals.cpu_hit_tokens > 3'000);
+}
+
+/// Adds priorities and adapters where they are vLLM's, and to any engine aborts and a slow rank.
+Mishaps draw_shared_platform(std::uint64_t seed, EngineCase& drawn) {
+  Dice dice(~seed);
+  EngineSettings& settings = drawn.settings;
+  if (settings.engine == "vllm") {
+    settings.scheduling_policy = dice.one_of({"priority", "priority", "fcfs"});
+    settings.scheduler_rules.own_victim_ends_step = dice.one_in(3);
+    settings.enable_lora = dice.one_in(2);
+    settings.max_loras = dice.between(1, 3);
+    settings.max_cpu_loras = settings.max_loras + dice.between(0, 2);
+  }
+  const std::int64_t last_rank = settings.data_parallel_size - 1;
+  const bool picks_ranks = last_rank > 0 && dice.one_in(2);
+  const bool aborts = dice.one_in(2);
+  Mishaps mishaps;
+  for (Request& request : drawn.requests) {
+    request.priority = static_cast<std::int32_t>(dice.between(-1, 2));
+    request.adapter = static_cast<std::uint16_t>(settings.enable_lora ? dice.between(0, 6) : 0);
+    if (picks_ranks) {
+      request.rank = dice.between(0, last_rank);
+    }
+    if (aborts && dice.one_in(3)) {
+      const std::int64_t most_ns = dice.one_of({2'000'000, 50'000'000, 900'000'000});
+      mishaps.aborts.emplace(request.sent_at + Time::from_ns(dice.between(1, most_ns)), request.id);
+    }
+  }
+  if (dice.one_in(3)) {
+    mishaps.slow_from = Time::from_ns(dice.between(1, 900'000'000));
+    mishaps.slow_rank = dice.one_in(2) ? std::optional(last_rank) : std::nullopt;
+  }
+  return mishaps;
+}
+
+TEST_CASE("the two engines also agree with priorities, adapters, aborts and slow ranks") {
+  const auto plan = plan_for("llama-3.1-8b", "h100-sxm", "enable_lora: true");
+  EngineTotals totals;
+  std::int64_t aborted = 0;
+  for (std::uint64_t seed = 0; seed < 2400; ++seed) {
+    CAPTURE(seed);
+    EngineCase drawn = draw_engine_case(seed);
+    if (drawn.settings.engine != "vllm" && seed > 300) {
+      continue;
+    }
+    const Mishaps mishaps = draw_shared_platform(seed, drawn);
+    INFO(to_yaml(to_document(drawn.settings)));
+    const PlainResult plain =
+        run_plain_engine(drawn.settings, drawn.kv, *plan, drawn.requests, mishaps);
+    const EngineRun fast =
+        EngineHarness(drawn.settings, drawn.kv, *plan).with(mishaps).run(drawn.requests);
+    for (std::size_t id = 0; id < fast.endings.size(); ++id) {
+      REQUIRE_MESSAGE(fast.endings[id] == plain.endings[id], "request ", id, " ends at ",
+                      fast.endings[id].at.ns(), " and ", plain.endings[id].at.ns());
+      aborted += fast.endings[id].ending.outcome == Outcome::timed_out ? 1 : 0;
+    }
+    REQUIRE(fast.report.cost == plain.cost);
+    // The engine times a token when it composes the step, so also one that an abort then drops.
+    REQUIRE(
+        (!mishaps.aborts.empty() || fast.report.itl.moments().count == plain.token_gaps.size()));
+    totals.add(fast.report.totals);
+  }
+  CHECK(aborted > 1000);
+  CHECK(totals.preemptions > 1000);
+  CHECK(totals.adapter_disk_loads > 1000);
+  CHECK(totals.adapter_gpu_loads > totals.adapter_disk_loads + 300);
+}
+
+TEST_CASE("a more urgent request passes those that wait, and the least urgent is preempted") {
+  EngineSettings settings = small_engine();
+  settings.scheduling_policy = "priority";
+  settings.max_num_seqs = 1;
+  std::vector<Request> requests = at_once({{16, 9}, {16, 9}, {16, 9}, {16, 9}});
+  requests[0].priority = 5;
+  requests[3].priority = -1;
+  const std::vector<TimedEnding> queued =
+      run_engine(settings, cache_of(100), quick_prices(), requests).endings;
+  // The first has its seat before the others are through the front end, and keeps it.
+  CHECK(queued[0].at < queued[3].at);
+  CHECK(queued[3].at < queued[1].at);
+  CHECK(queued[1].at < queued[2].at);
+
+  // Each grows to 7 of 9 usable blocks. Without priorities the later one would give way.
+  settings.max_num_seqs = 2;
+  requests = at_once({{16, 90}, {16, 90}});
+  requests[0].priority = 1;
+  const std::vector<TimedEnding> crowded =
+      run_engine(settings, cache_of(10), quick_prices(), requests).endings;
+  CHECK(crowded[0].ending.preemptions == 1);
+  CHECK(crowded[1].ending.preemptions == 0);
+}
+
+TEST_CASE("a request whose adapter has no slot is passed over, and shares no cache with others") {
+  EngineSettings settings = small_engine();
+  settings.enable_lora = true;
+  std::vector<Request> requests = at_once({{40, 50}, {40, 1}, {40, 1}, {40, 1}});
+  for (const auto& [id, adapter] : {std::pair(0, 1), {1, 2}, {2, 1}, {3, 0}}) {
+    requests[id].adapter = static_cast<std::uint16_t>(adapter);
+    requests[id].content = {{7, 40}};
+  }
+  const EngineRun run = run_engine(settings, cache_of(100), quick_prices(), requests);
+  CHECK(run.endings[1].at == run.endings[0].at + step_time(0, 0, {{40, 0}}));
+  CHECK(run.endings[2].at < run.endings[0].at);
+  CHECK(run.endings[3].at < run.endings[0].at);
+  CHECK(run.endings[2].ending.cached_tokens == 32);
+  CHECK(run.endings[3].ending.cached_tokens == 0);
+  CHECK(run.report.totals.adapter_disk_loads == 2);
 }
 
 TEST_CASE("an engine that is lost has done what the plain one had, and gives back all the rest") {

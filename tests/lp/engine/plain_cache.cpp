@@ -40,7 +40,7 @@ PlainBlocks::Name PlainCache::name_of(const Request& request, std::size_t group,
   const Count last_token = (block + 1) * kv_.groups[group].block_tokens - 1;
   for (const Stretch& stretch : request.content) {
     if (last_token < stretch.end_token) {
-      return {stretch.key, group, block};
+      return {stretch.key + request.adapter, group, block};
     }
   }
   return {first_private_key + request.id, group, block};

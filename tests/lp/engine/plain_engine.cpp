@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 #include <numeric>
+#include <set>
 #include <stdexcept>
 #include <utility>
 
@@ -37,8 +38,12 @@ struct PlainRequest {
   bool is_stuck = false;
   bool was_scheduled = false;
   bool is_decoding = false;
+  bool is_aborted = false;
+  /// Counts the requests of its rank from 1.
+  Count arrival = 0;
 
   Count input() const { return ending.request.input_tokens; }
+  std::pair<Count, Count> urgency() const { return {ending.request.priority, arrival}; }
   Count output() const { return wanted; }
   Count known() const { return input() + outputs + placeholders; }
   bool has_last_token() const { return known() == input() + output(); }
@@ -53,6 +58,10 @@ struct PlainStep {
   std::vector<Count> gains;
   /// Whether each got its token from a prompt.
   std::vector<bool> is_prefilled;
+  /// Who is in the step, with the tokens that each took from the budget.
+  std::map<const PlainRequest*, Count> granted;
+  /// The request of each of the prefills.
+  std::vector<const PlainRequest*> prompts;
 
   bool ends_prompt_of(const PlainRequest* request) const {
     const auto index = std::ranges::find(sampled, request) - sampled.begin();
@@ -74,7 +83,21 @@ class PlainScheduler {
         cache_(settings, kv),
         lane_decode_steps_(settings.pipeline_parallel_size) {}
 
-  void enqueue(PlainRequest& request) { waiting_.push_back(&request); }
+  void enqueue(PlainRequest& request) {
+    request.arrival = ++arrivals_;
+    line_up(waiting_, request, false);
+  }
+  /// Does nothing if the request is not here.
+  void abort(PlainRequest& request) {
+    const bool runs = std::ranges::count(running_, &request) > 0;
+    const std::size_t waits =
+        std::erase(waiting_, &request) + std::erase(received_, &request) +
+        std::erase_if(transfers_, [&](const auto& one) { return one.second == &request; });
+    if (runs || waits > 0) {
+      release(request, runs ? cached_tokens(request) : 0, false);
+      note_leaving();
+    }
+  }
   Count waiting() const {
     const std::size_t awaiting_kv = settings_.role == PoolRole::decode ? transfers_.size() : 0;
     return static_cast<Count>(waiting_.size() + received_.size() + awaiting_kv);
@@ -125,8 +148,8 @@ class PlainScheduler {
     });
   }
   bool can_adopt() const {
-    return settings_.scheduler_rules.adopts_first_token && !received_.empty() && has_seat() &&
-           received_.front()->output() > 1;
+    return settings_.scheduler_rules.adopts_first_token && first_in(received_) != nullptr &&
+           has_seat() && first_in(received_)->output() > 1;
   }
 
   /// With `others_go_on`, a rank that adopts a request does not decode.
@@ -150,6 +173,7 @@ class PlainScheduler {
         schedule_waiting(step, budget, now);
       }
     }
+    load_adapters(step);
     lane_decode_steps_[lane] += step.decodes.decode_requests > 0 ? 1 : 0;
     return step;
   }
@@ -157,6 +181,9 @@ class PlainScheduler {
   void finish(const PlainStep& step, Time computed_at, Time end) {
     for (std::size_t i = 0; i < step.sampled.size(); ++i) {
       PlainRequest* request = step.sampled[i];
+      if (request->is_aborted) {
+        continue;
+      }
       request->placeholders -= step.gains[i];
       request->outputs += step.gains[i];
       const bool is_done = request->outputs == request->output();
@@ -209,7 +236,7 @@ class PlainScheduler {
       } else if (settings_.role == PoolRole::prefill) {
         release(*request, request->computed, false);
       } else {
-        received_.push_back(request);
+        line_up(received_, *request, false);
       }
       note_leaving();
     }
@@ -239,6 +266,52 @@ class PlainScheduler {
   bool prefills_first() const { return settings_.policy.starts_with("prefill-first"); }
   double caution() const { return settings_.data_parallel_size > 1 ? 0.3 : 1; }
 
+  void line_up(std::deque<PlainRequest*>& queue, PlainRequest& request, bool at_front) const {
+    queue.insert(at_front ? queue.begin() : queue.end(), &request);
+    if (settings_.serves_by_priority()) {
+      std::ranges::sort(queue, {}, &PlainRequest::urgency);
+    }
+  }
+
+  /// Skips those whose adapter would be one too many. Null if that is all of them.
+  PlainRequest* first_in(const std::deque<PlainRequest*>& queue) const {
+    for (PlainRequest* next : queue) {
+      std::set<int> adapters{0, next->ending.request.adapter};
+      for (const PlainRequest* request : running_) {
+        adapters.insert(request->ending.request.adapter);
+      }
+      if (std::ssize(adapters) - 1 <= settings_.max_loras) {
+        return next;
+      }
+    }
+    return nullptr;
+  }
+
+  /// Two caches, each of which drops what was used longest ago; of equals, the highest number.
+  void load_adapters(PlainStep& step) {
+    std::set<int> used;
+    AdapterWork& work = step.decodes.lora;
+    for (const auto& [request, tokens] : step.granted) {
+      if (const int adapter = request->ending.request.adapter; adapter > 0) {
+        used.insert(adapter);
+        work.tokens += tokens;
+      }
+    }
+    work.adapters = std::ssize(used);
+    ++compositions_;
+    const auto touch = [&](std::map<int, Count>& cache, Count slots, Count& loads) {
+      for (const int adapter : used) {
+        loads += cache.insert_or_assign(adapter, compositions_).second ? 1 : 0;
+      }
+      while (std::ssize(cache) > slots) {
+        cache.erase(std::ranges::min_element(
+            cache, {}, [](const auto& one) { return std::pair(one.second, -one.first); }));
+      }
+    };
+    touch(on_gpu_, settings_.max_loras, work.gpu_loads);
+    touch(on_cpu_, settings_.cpu_loras(), work.disk_loads);
+  }
+
   std::vector<PlainRequest*> holders() const {
     std::vector<PlainRequest*> all = running_;
     all.insert(all.end(), received_.begin(), received_.end());
@@ -257,8 +330,9 @@ class PlainScheduler {
   }
 
   void adopt(Time now) {
-    for (; can_adopt(); received_.pop_front()) {
-      PlainRequest& request = *running_.emplace_back(received_.front());
+    while (can_adopt()) {
+      PlainRequest& request = *running_.emplace_back(first_in(received_));
+      std::erase(received_, &request);
       request.computed = request.input();
       request.outputs = request.last_chunk = 1;
       request.is_decoding = true;
@@ -282,18 +356,55 @@ class PlainScheduler {
     std::erase(running_, &request);
   }
 
-  void preempt(PlainRequest& victim, bool is_retraction = false) {
+  Count cached_tokens(const PlainRequest& request) const {
     const bool has_unknown_token =
-        settings_.async_scheduling && victim.last_chunk == 0 && victim.is_decoding;
-    release(victim, is_retraction ? victim.input() : victim.computed - (has_unknown_token ? 1 : 0),
-            !victim.has_last_token());
+        settings_.async_scheduling && request.last_chunk == 0 && request.is_decoding;
+    return request.computed - (has_unknown_token ? 1 : 0);
+  }
+
+  /// Takes a request out of the step, if it is there. Returns its tokens that stay cached.
+  Count withdraw(PlainRequest& request, PlainStep& step, Count& budget) const {
+    const auto granted = step.granted.extract(&request);
+    if (granted.empty()) {
+      return cached_tokens(request);
+    }
+    budget += granted.mapped();
+    Count gain = 0;
+    if (const auto index = std::ranges::find(step.sampled, &request) - step.sampled.begin();
+        index < std::ssize(step.sampled)) {
+      gain = step.gains[index];
+      request.placeholders -= gain;
+      step.sampled.erase(step.sampled.begin() + index);
+      step.gains.erase(step.gains.begin() + index);
+      step.is_prefilled.erase(step.is_prefilled.begin() + index);
+    }
+    if (request.last_chunk > 0) {
+      const auto prompt = std::ranges::find(step.prompts, &request);
+      step.prefills.erase(step.prefills.begin() + (prompt - step.prompts.begin()));
+      step.prompts.erase(prompt);
+      return request.computed;
+    }
+    request.computed -= gain;
+    count_decode(request, -1, step);
+    return request.computed + (settings_.async_scheduling ? 0 : 1);
+  }
+
+  void count_decode(const PlainRequest& request, Count sign, PlainStep& step) const {
+    step.decodes.decode_requests += sign;
+    step.decodes.decode_context_tokens += sign * (request.computed + 1);
+    step.decodes.decode_window_tokens += sign * std::min(request.computed + 1, kv_.window_tokens);
+    step.decodes.decode_requests_in_window += request.computed < kv_.window_tokens ? sign : 0;
+  }
+
+  void preempt(PlainRequest& victim, Count cached, bool is_retraction = false) {
+    release(victim, cached, !victim.has_last_token());
     ++victim.ending.preemptions;
     has_preempted_ = true;
     victim.computed = 0;
     victim.is_decoding = false;
     // One that has its last token in flight only waits for that.
     if (!victim.has_last_token()) {
-      waiting_.insert(is_retraction ? waiting_.end() : waiting_.begin(), &victim);
+      line_up(waiting_, victim, !is_retraction);
     }
   }
 
@@ -333,14 +444,12 @@ class PlainScheduler {
   void grant(PlainRequest& request, Count tokens, PlainStep& step, Count& budget) {
     const bool decodes = request.is_decoding;
     if (decodes) {
-      ++step.decodes.decode_requests;
-      step.decodes.decode_context_tokens += request.computed + 1;
-      step.decodes.decode_window_tokens += std::min(request.computed + 1, kv_.window_tokens);
-      step.decodes.decode_requests_in_window += request.computed < kv_.window_tokens ? 1 : 0;
+      count_decode(request, 1, step);
     } else {
       step.prefills.push_back({tokens, request.computed});
+      step.prompts.push_back(&request);
     }
-    budget -= decodes ? 1 + drafts_ : tokens;
+    budget -= step.granted[&request] = decodes ? 1 + drafts_ : tokens;
     request.computed += tokens;
     request.last_chunk = decodes ? 0 : tokens;
     if (!decodes) {
@@ -357,10 +466,13 @@ class PlainScheduler {
   }
 
   void schedule_running(PlainStep& step, Count& budget) {
-    // The list shrinks from its end as it is walked.
-    for (std::size_t next = 0; next < running_.size();) {
-      PlainRequest& request = *running_[next++];
-      if (request.has_last_token() || (request.is_decoding && request.lane != lane_)) {
+    const auto runs = [&](const PlainRequest& one) {
+      return std::ranges::count(running_, &one) > 0;
+    };
+    for (PlainRequest* next : std::vector(running_)) {
+      PlainRequest& request = *next;
+      if (!runs(request) || request.has_last_token() ||
+          (request.is_decoding && request.lane != lane_)) {
         continue;
       }
       if (request.is_decoding && budget < 1 + drafts_) {
@@ -379,11 +491,17 @@ class PlainScheduler {
       const Count in_flight =
           request.last_chunk == 0 && request.is_decoding ? 1 : request.last_chunk;
       cache_.slide(request.ending.request, request.table, computed - (waits ? in_flight : 0));
-      while (next <= running_.size() &&
+      while (runs(request) &&
              cache_.missing(request.table, 0, computed + tokens) > cache_.free_count()) {
-        preempt(*running_.back());
+        PlainRequest& victim = settings_.serves_by_priority()
+                                   ? *std::ranges::max(running_, {}, &PlainRequest::urgency)
+                                   : *running_.back();
+        const bool ends_step = &victim == &request && &victim != running_.back() &&
+                               settings_.scheduler_rules.own_victim_ends_step;
+        preempt(victim, withdraw(victim, step, budget));
+        budget = ends_step ? 0 : budget;
       }
-      if (next <= running_.size()) {
+      if (runs(request)) {
         cache_.allocate(request.ending.request, request.table, 0, computed + tokens);
         grant(request, tokens, step, budget);
       } else if (running_.empty() && transfers_.empty() && received_.empty()) {
@@ -469,9 +587,10 @@ class PlainScheduler {
   }
 
   void schedule_received(PlainStep& step, Count& budget) {
-    for (; budget > 0 && !received_.empty() && has_seat() && !can_adopt(); received_.pop_front()) {
-      running_.push_back(received_.front());
-      grant(*received_.front(), 1, step, budget);
+    while (budget > 0 && first_in(received_) != nullptr && has_seat() && !can_adopt()) {
+      running_.push_back(first_in(received_));
+      std::erase(received_, running_.back());
+      grant(*running_.back(), 1, step, budget);
     }
   }
 
@@ -487,8 +606,8 @@ class PlainScheduler {
   }
 
   void schedule_waiting(PlainStep& step, Count& budget, Time now) {
-    while (!waiting_.empty() && has_seat_for(*waiting_.front())) {
-      PlainRequest& head = *waiting_.front();
+    while (first_in(waiting_) != nullptr && has_seat_for(*first_in(waiting_))) {
+      PlainRequest& head = *first_in(waiting_);
       const Request& request = head.ending.request;
       const auto [shared, hit] = cache_.hit_tokens(request, head.known());
       head.shared_prefix = shared;
@@ -524,7 +643,7 @@ class PlainScheduler {
         head.ending.ttft_parts[ttft_part::queue] = pulls ? Time() : start_ - head.ready_at;
         head.ending.cached_tokens = pulls ? 0 : hit;
       }
-      waiting_.pop_front();
+      std::erase(waiting_, &head);
       if (pulls) {
         transfers_.emplace(now + plain_transfer_time(request.id), &head);
       } else {
@@ -559,7 +678,7 @@ class PlainScheduler {
         }
         return;
       }
-      preempt(*victim, true);
+      preempt(*victim, victim->input(), true);
     }
   }
 
@@ -609,13 +728,20 @@ class PlainScheduler {
   int decode_steps_ = 0;
   bool is_full_ = false;
   bool has_preempted_ = false;
+  Count arrivals_ = 0;
+  /// When each adapter that is there was last used.
+  std::map<int, Count> on_gpu_;
+  std::map<int, Count> on_cpu_;
+  Count compositions_ = 0;
 };
 
 class PlainEngine {
  public:
-  PlainEngine(const EngineSettings& settings, const KvLayout& kv, const PricePlan& plan)
+  PlainEngine(const EngineSettings& settings, const KvLayout& kv, const PricePlan& plan,
+              Mishaps mishaps)
       : settings_(settings),
         plan_(plan),
+        mishaps_(std::move(mishaps)),
         stage_free_at_(settings.pipeline_parallel_size),
         free_lanes_(settings.pipeline_parallel_size) {
     std::iota(free_lanes_.begin(), free_lanes_.end(), 0);
@@ -650,6 +776,7 @@ class PlainEngine {
       for (const PlainScheduler& rank : ranks_) {
         now = std::min(now, rank.next_transfer_end());
       }
+      now = mishaps_.aborts.empty() ? now : std::min(now, mishaps_.aborts.begin()->first);
       now = in_flight_.empty() ? now : in_flight_.front().end;
       const bool only_launched = in_flight_.size() == 1 && is_launching_ && launched_at_ < now;
       now = only_launched ? launched_at_ : now;
@@ -657,13 +784,14 @@ class PlainEngine {
         break;
       }
       is_launching_ = false;
+      abort_until(now, all);
       end_step_and_transfers(now, !in_flight_.empty() && !only_launched);
       const auto has_arrival = [&] { return next < all.size() && all[next].ready_at <= now; };
       const auto unblock = [&](PlainScheduler& rank) { return rank.unblock(now); };
       bool looks = decode_steps_in_a_row_ % settings_.scheduler_recv_interval == 0;
       do {
         while (looks && has_arrival()) {
-          without_rank_.push_back(&all[next++]);
+          take_in(all[next++]);
         }
         if (ranks_.size() == 1) {
           deal();
@@ -687,6 +815,40 @@ class PlainEngine {
     std::vector<PlainStep> parts;
     Time computed_at;
   };
+
+  void take_in(PlainRequest& request) {
+    if (const auto rank = request.ending.request.rank; rank && !request.is_aborted) {
+      ranks_[*rank].enqueue(request);
+    } else if (!request.is_aborted) {
+      without_rank_.push_back(&request);
+    }
+  }
+
+  void abort_until(Time now, std::deque<PlainRequest>& all) {
+    auto& aborts = mishaps_.aborts;
+    for (; !aborts.empty() && aborts.begin()->first <= now; aborts.erase(aborts.begin())) {
+      const Time at = aborts.begin()->first;
+      const std::uint64_t id = aborts.begin()->second;
+      for (PlainScheduler& rank : ranks_) {
+        rank.end_transfers(at, true);
+      }
+      if (result_.endings[id].at > Time()) {
+        continue;
+      }
+      PlainRequest& request = *std::ranges::find(
+          all, id, [](const PlainRequest& one) { return one.ending.request.id; });
+      request.is_aborted = true;
+      result_.endings[id] = {
+          at,
+          {.request = request.ending.request,
+           .outcome = Outcome::timed_out,
+           .generated_tokens = static_cast<std::int32_t>(request.known() - request.input())}};
+      std::erase(without_rank_, &request);
+      for (PlainScheduler& rank : ranks_) {
+        rank.abort(request);
+      }
+    }
+  }
 
   void deal() {
     const Count count = std::ssize(ranks_);
@@ -768,6 +930,14 @@ class PlainEngine {
     for (const PlainStep& part : parts) {
       BatchView& view = part.prefills.empty() ? views[0] : views.emplace_back(part.decodes);
       view.prefills = part.prefills;
+      if (now >= mishaps_.slow_from &&
+          &parts[mishaps_.slow_rank.value_or(&part - parts.data())] == &part) {
+        view.slowdown = 1.5;
+      }
+      for (const auto field : {&AdapterWork::adapters, &AdapterWork::tokens,
+                               &AdapterWork::gpu_loads, &AdapterWork::disk_loads}) {
+        view.lora.*field = std::max(view.lora.*field, part.decodes.lora.*field);
+      }
       for (const auto field :
            {&BatchView::decode_requests, &BatchView::decode_context_tokens,
             &BatchView::decode_window_tokens, &BatchView::decode_requests_in_window}) {
@@ -785,7 +955,8 @@ class PlainEngine {
     for (BatchView& view : views) {
       view.group_tokens = parts.size() > 1 ? tokens : 0;
       CostTally cost;
-      const bool is_empty = view.prefills.empty() && view.decode_requests == 0;
+      const bool is_empty =
+          view.prefills.empty() && view.decode_requests == 0 && view.slowdown == 1;
       if (const Count ns = is_empty ? 0 : plan_.price_ns(view, cost); ns > longest_ns) {
         std::tie(slowest, its_cost, longest_ns) = std::tie(view, cost, ns);
       }
@@ -825,6 +996,7 @@ class PlainEngine {
 
   const EngineSettings& settings_;
   const PricePlan& plan_;
+  Mishaps mishaps_;
   PlainResult result_;
   std::vector<PlainScheduler> ranks_;
   std::vector<Time> stage_free_at_;
@@ -842,8 +1014,9 @@ class PlainEngine {
 }  // namespace
 
 PlainResult run_plain_engine(const EngineSettings& settings, const KvLayout& kv,
-                             const PricePlan& plan, const std::vector<Request>& requests) {
-  return PlainEngine(settings, kv, plan).run(requests);
+                             const PricePlan& plan, const std::vector<Request>& requests,
+                             const Mishaps& mishaps) {
+  return PlainEngine(settings, kv, plan, mishaps).run(requests);
 }
 
 }  // namespace orrery::test

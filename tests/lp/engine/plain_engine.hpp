@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <vector>
 
 #include "cost/memory/kv_layout.hpp"
@@ -36,10 +38,21 @@ inline bool plain_transfer_fails(std::uint64_t request_id) {
   return request_id % 7 == 3;
 }
 
+/// What befalls an engine from outside.
+struct Mishaps {
+  /// When the client of a request, by its id, gives up. It then ends as `timed_out`, with only its
+  /// `generated_tokens`.
+  std::multimap<Time, std::uint64_t> aborts;
+  /// From when one rank, or each, takes half as long again.
+  Time slow_from = Time::infinity();
+  std::optional<std::size_t> slow_rank;
+};
+
 /// Serves requests, which reach it at their `sent_at`, as plainly as can be: every step visits
 /// every request, and every block is an object. It shares no code with the engine. Its ranks never
 /// hold prompts back for each other: worked cases cover that.
 PlainResult run_plain_engine(const EngineSettings& settings, const KvLayout& kv,
-                             const PricePlan& plan, const std::vector<Request>& requests);
+                             const PricePlan& plan, const std::vector<Request>& requests,
+                             const Mishaps& mishaps = {});
 
 }  // namespace orrery::test
