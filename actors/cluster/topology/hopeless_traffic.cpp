@@ -11,7 +11,7 @@ namespace orrery {
 namespace {
 
 /// Why no pool could serve the request, as an outcome. It errs towards nothing.
-std::optional<std::string> sure_failure(const Demand& demand, const Deployment& deployment) {
+std::optional<std::string> sure_failure(const Demand& demand, const std::vector<Pool>& pools) {
   if (demand.input_tokens <= 0 || demand.output_tokens <= 0) {
     return "no_tokens";
   }
@@ -19,7 +19,7 @@ std::optional<std::string> sure_failure(const Demand& demand, const Deployment& 
   bool keeps_every_token = true;
   std::int64_t longest = 0;
   std::int64_t kv_tokens = 0;
-  for (const Pool& pool : deployment.pools) {
+  for (const Pool& pool : pools) {
     keeps_every_token =
         keeps_every_token && pool.model.layers_keeping(Retention::full) == pool.model.layers;
     longest = std::max(longest, pool.settings.max_model_len);
@@ -32,7 +32,7 @@ std::optional<std::string> sure_failure(const Demand& demand, const Deployment& 
     return pool.settings.role != PoolRole::decode &&
            !pool.settings.exceeds_token_budget(demand.input_tokens);
   };
-  if (std::ranges::none_of(deployment.pools, takes_prompt)) {
+  if (std::ranges::none_of(pools, takes_prompt)) {
     return "exceeds_max_num_batched_tokens, since enable_chunked_prefill is off";
   }
   if (keeps_every_token && tokens - 1 > kv_tokens) {
@@ -71,7 +71,7 @@ bool thinks(const TrafficSettings& traffic) {
 }
 
 std::optional<Problem> only_failures(TrafficSettings traffic, Random random,
-                                     const Deployment& deployment) {
+                                     const std::vector<Pool>& pools) {
   constexpr std::int64_t sample_requests = 100'000;
   const std::int64_t enough = is_endless_loop(traffic) ? sample_requests / 100 : 1;
   if (!traffic.trace) {
@@ -82,7 +82,7 @@ std::optional<Problem> only_failures(TrafficSettings traffic, Random random,
   std::int64_t served = 0;
   std::string example;
   visit_requests(traffic, random, [&](const Demand& demand) {
-    const auto failure = sure_failure(demand, deployment);
+    const auto failure = sure_failure(demand, pools);
     if (failure && example.empty()) {
       example = fmt::format("one of {} input and {} output tokens, as {}", demand.input_tokens,
                             demand.output_tokens, *failure);
@@ -100,7 +100,7 @@ std::optional<Problem> only_failures(TrafficSettings traffic, Random random,
 }
 
 std::optional<Problem> outlasts_replicas(const TrafficSettings& traffic,
-                                         const Deployment& deployment) {
+                                         const std::vector<Pool>& pools) {
   const Time end = traffic.duration.value_or(Time());
   const auto is_gone = [&](const Pool& pool) {
     return pool.leaves_at.value_or(end) < end ||
@@ -109,8 +109,7 @@ std::optional<Problem> outlasts_replicas(const TrafficSettings& traffic,
                  return outage.at < end && !outage.returns_at.is_finite();
                });
   };
-  if (!is_endless_loop(traffic) || thinks(traffic) ||
-      !std::ranges::all_of(deployment.pools, is_gone)) {
+  if (!is_endless_loop(traffic) || thinks(traffic) || !std::ranges::all_of(pools, is_gone)) {
     return std::nullopt;
   }
   return Problem{
@@ -176,7 +175,7 @@ std::optional<Problem> too_many_turns(const TrafficSettings& traffic) {
 
 /// A request that waits is held in memory. One that waits for the cap on concurrency is not.
 std::optional<Problem> endless_backlog(const TrafficSettings& traffic,
-                                       const Deployment& deployment) {
+                                       const std::vector<Pool>& pools) {
   if (traffic.trace || !traffic.is_open_loop() ||
       traffic.concurrency.value_or(INT64_MAX) <= max_requests_at_once) {
     return std::nullopt;
@@ -193,7 +192,7 @@ std::optional<Problem> endless_backlog(const TrafficSettings& traffic,
     return std::nullopt;
   }
   double most_rate = 0;
-  for (const Pool& pool : deployment.pools) {
+  for (const Pool& pool : pools) {
     most_rate += most_tokens_per_s(pool) / turns /
                  (mean_of(traffic.input_tokens) + mean_of(traffic.output_tokens));
   }
@@ -216,13 +215,20 @@ std::optional<Problem> hopeless_traffic(const Topology& topology, const Deployme
   for (const TrafficSource& source : topology.traffic->sources) {
     const TrafficSettings& traffic = source.settings;
     const Random random = source.random(Random(topology.seed, "traffic"));
-    std::optional<Problem> problem = only_failures(traffic, random, deployment);
-    problem = problem ? problem : outlasts_replicas(traffic, deployment);
+    std::vector<Pool> pools = deployment.pools;
+    // Unless its rows name models of their own, only the pools of one model serve it.
+    if (source.models.size() == 1 && source.classes.size() == 1) {
+      const std::string& model =
+          deployment.requested_models[topology.traffic->classes[source.classes[0]].model];
+      std::erase_if(pools, [&](const Pool& pool) { return pool.served_model_name != model; });
+    }
+    std::optional<Problem> problem = only_failures(traffic, random, pools);
+    problem = problem ? problem : outlasts_replicas(traffic, pools);
     problem = problem || !traffic.turns ? problem : too_many_turns(traffic);
     const bool is_bounded =
         topology.max_outstanding.value_or(INT64_MAX) <= max_requests_at_once ||
         topology.traffic->classes[source.classes[0]].patience.timeout.is_finite();
-    problem = problem || is_bounded ? problem : endless_backlog(traffic, deployment);
+    problem = problem || is_bounded ? problem : endless_backlog(traffic, pools);
     if (problem && !source.name.empty()) {
       problem->cause = fmt::format("in the class {}, {}", in_quotes(source.name), problem->cause);
     }

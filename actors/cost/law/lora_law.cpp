@@ -30,8 +30,8 @@ LoraLaw lora_law(const KernelLaws& kernels, const ModelShape& model,
     }
     tensors += 2 * layers * static_cast<double>(pair.slices);
   }
-  // Each tensor's slot is cleared and then filled, by a call from the host for each.
-  law.gpu_load_s = 2 * tensors * kernels.coefficients().eager_s_per_kernel +
+  // The host copies each tensor by itself.
+  law.gpu_load_s = tensors * kernels.coefficients().eager_s_per_kernel +
                    static_cast<double>(adapter_bytes(model, settings)) *
                        link_law(kernels.machine().host_link).each_s;
   const EngineSettings whole{.tensor_parallel_size = 1, .max_lora_rank = settings.max_lora_rank};

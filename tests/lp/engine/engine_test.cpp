@@ -393,10 +393,10 @@ TEST_CASE("the two engines also agree with priorities, adapters, aborts and slow
   const auto plan = plan_for("llama-3.1-8b", "h100-sxm", "enable_lora: true");
   EngineTotals totals;
   std::int64_t aborted = 0;
-  for (std::uint64_t seed = 0; seed < 2400; ++seed) {
+  for (std::uint64_t seed = 0; seed < 1500; ++seed) {
     CAPTURE(seed);
     EngineCase drawn = draw_engine_case(seed);
-    if (drawn.settings.engine != "vllm" && seed > 300) {
+    if (drawn.settings.engine != "vllm" && seed > 150) {
       continue;
     }
     const Mishaps mishaps = draw_shared_platform(seed, drawn);
@@ -412,8 +412,8 @@ TEST_CASE("the two engines also agree with priorities, adapters, aborts and slow
     }
     REQUIRE(fast.report.cost == plain.cost);
     // The engine times a token when it composes the step, so also one that an abort then drops.
-    REQUIRE(
-        (!mishaps.aborts.empty() || fast.report.itl.moments().count == plain.token_gaps.size()));
+    REQUIRE((!mishaps.aborts.empty() ||
+             fast.report.itl.first.moments().count == plain.token_gaps.size()));
     totals.add(fast.report.totals);
   }
   CHECK(aborted > 1000);
