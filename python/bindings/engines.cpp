@@ -20,14 +20,9 @@ auto call_engine(const std::string& engine, const Call& call) {
   try {
     return call();
   } catch (const nb::python_error& error) {
-    if (!error.matches(nb::module_::import_("orrery.errors").attr("InputError"))) {
-      throw sdk::InputError({},
-                            "the real " + engine + " threw an exception: " + traceback_of(error),
-                            "Correct the scheduler's code, or use 'scheduler: modelled'.");
-    }
-    const nb::object problem = error.value().attr("problems")[0];
-    throw sdk::InputError({}, field_of<std::string>(problem, "cause"),
-                          field_of<std::string>(problem, "remedy"));
+    throw_if_input_error(error);
+    throw sdk::InputError({}, "the real " + engine + " threw an exception: " + traceback_of(error),
+                          "Correct the scheduler's code, or use 'scheduler: modelled'.");
   }
 }
 
@@ -63,19 +58,43 @@ sdk::RankTurn take_turn(nb::handle driver, const sdk::RankOrder& order) {
   return turn;
 }
 
+/// An `orrery.engines.Driver`, which is closed when its rank's LP ends. Python might keep it
+/// longer.
+class Driver {
+ public:
+  Driver(const std::string& engine, const std::string& rank)
+      : engine_(engine), driver_(call_engine(engine, [&] {
+          return PythonObject(adapters().attr("Driver")(engine, rank));
+        })) {}
+  Driver(const Driver&) = delete;
+  Driver& operator=(const Driver&) = delete;
+  ~Driver() {
+    const Gil held;
+    const nb::object none = nb::steal(PyObject_CallMethod((*driver_).ptr(), "close", nullptr));
+    if (!none.is_valid()) {
+      PyErr_WriteUnraisable((*driver_).ptr());
+    }
+  }
+
+  sdk::RankTurn turn(const sdk::RankOrder& order) const {
+    return call_engine(engine_, [&] { return take_turn(*driver_, order); });
+  }
+
+ private:
+  std::string engine_;
+  PythonObject driver_;
+};
+
 sdk::RealEngine real_engine(const std::string& engine) {
-  return {[engine] {
-            return call_engine(engine, [&] {
-              return nb::cast<std::string>(adapters().attr("installed_version")(engine));
-            });
-          },
-          [engine](const std::string& rank) -> sdk::RankLoop {
-            const PythonObject driver = call_engine(
-                engine, [&] { return PythonObject(adapters().attr("Driver")(engine, rank)); });
-            return [engine, driver](const sdk::RankOrder& order) {
-              return call_engine(engine, [&] { return take_turn(*driver, order); });
-            };
-          }};
+  const auto version = [engine] {
+    return call_engine(engine, [&] {
+      return nb::cast<std::string>(adapters().attr("installed_version")(engine));
+    });
+  };
+  const auto start = [engine](const std::string& rank) -> sdk::RankLoop {
+    return std::bind_front(&Driver::turn, std::make_shared<const Driver>(engine, rank));
+  };
+  return {version, start};
 }
 
 nb::dict conform_job(nb::handle caller, nb::handle given) {

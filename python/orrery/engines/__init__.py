@@ -32,6 +32,6 @@ class Driver:
             loop.abort(request)
         return loop.turn(), loop.load()
 
-    def __del__(self) -> None:
-        if hasattr(self, "_loop"):
-            self._loop.close()
+    def close(self) -> None:
+        self._loop.close()
+        del self._loop
