@@ -182,6 +182,8 @@ void EngineLp::on_drained(Context& context) {
   // The last transfer may have ended at this instant, and its blocks are yet to be freed.
   catch_up_before(context.now() + Time::from_ns(1));
   context.set_timer(push_timer, Time::infinity(), Urgency::daemon);
+  // A step goes on after its last request has been aborted.
+  send_slices(Time::infinity(), context);
   if (pipeline_) {
     context.send(pipeline_->first.next, Notice::released);
   }
@@ -238,17 +240,21 @@ void EngineLp::rest(Context& context) {
   if (feed_) {
     feed_->send_metrics(context);
   }
-  if (pool_->telemetry.sends_slices) {
-    if (Slices slices = recorder_->take_slices(context.now()); !slices.empty()) {
-      context.send(results_link(), std::move(slices));
-    }
-  }
+  send_slices(context.now(), context);
   if (!pool_->aborts_on_refusal) {
     return;
   }
   if (const auto refusal = pool_->plan->first_refusal(engine_->cost())) {
     throw InputError({"--on-refusal abort"}, "a step was refused by " + *refusal,
                      "Leave the flag out to let the next source on the ladder price it.");
+  }
+}
+
+void EngineLp::send_slices(Time until, Context& context) {
+  if (pool_->telemetry.sends_slices) {
+    if (Slices slices = recorder_->take_slices(until); !slices.empty()) {
+      context.send(results_link(), std::move(slices));
+    }
   }
 }
 

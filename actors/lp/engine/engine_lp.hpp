@@ -51,6 +51,8 @@ class EngineLp final : public ReplicaLp {
   void wake(Context& context);
   /// Ends every handler that gave the engine something, or moved it on.
   void rest(Context& context);
+  /// Those that are over by then.
+  void send_slices(Time until, Context& context);
   void start_pushing_metrics(Context& context) const;
   void push_metrics(Context& context);
 
