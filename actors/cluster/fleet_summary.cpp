@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/node_of.hpp"
+#include "cluster/served_models.hpp"
 
 namespace orrery {
 
@@ -32,6 +33,32 @@ std::optional<sdk::LoraSummary> lora_of(const Deployment& deployment, const RunR
   const EngineTotals& totals = run.engines.totals;
   return sdk::LoraSummary{totals.adapter_gpu_loads, totals.adapter_disk_loads,
                           static_cast<double>(totals.adapter_wait_us) / 1e6};
+}
+
+std::map<std::string, ServedLoad> loads_by_model(const Topology& topology,
+                                                 const Deployment& deployment,
+                                                 const sdk::Summary& summary) {
+  const auto names_models = [](const TrafficSource& source) { return source.models.size() > 1; };
+  if (served_model_names(deployment.pools).size() == 1 || !topology.traffic ||
+      std::ranges::any_of(topology.traffic->sources, names_models)) {
+    return {};
+  }
+  std::map<std::string, ServedLoad> loads;
+  std::map<std::string, double> completed;
+  for (std::size_t index = 0; index < summary.classes.size(); ++index) {
+    const sdk::ClassSummary& each = summary.classes[index].second;
+    const std::string& model = deployment.requested_models[topology.traffic->classes[index].model];
+    ServedLoad& load = loads[model];
+    load.concurrency += each.request_throughput.value_or(0) * each.e2el.mean_ms.value_or(0) / 1000;
+    load.input_tokens += static_cast<double>(each.total_input_tokens);
+    load.output_tokens += static_cast<double>(each.total_output_tokens);
+    completed[model] += static_cast<double>(each.completed);
+  }
+  for (auto& [model, load] : loads) {
+    load.input_tokens /= std::max(1.0, completed[model]);
+    load.output_tokens /= std::max(1.0, completed[model]);
+  }
+  return loads;
 }
 
 Node to_node(const sdk::Named<sdk::ModelSummary>& models) {

@@ -187,9 +187,11 @@ void add_sureness(const Topology& topology, const Deployment& deployment, sdk::S
   const auto completed = static_cast<double>(summary.completed);
   const double output_tokens = ratio(summary.total_output_tokens, completed).value_or(0);
   // Little's law gives the requests in flight.
-  const auto [evidence, factors] = sureness_of(
-      deployment, {summary.request_throughput.value_or(0) * summary.e2el.mean_ms.value_or(0) / 1000,
-                   ratio(summary.total_input_tokens, completed).value_or(0), output_tokens});
+  const auto [evidence, factors] =
+      sureness_of(deployment,
+                  {summary.request_throughput.value_or(0) * summary.e2el.mean_ms.value_or(0) / 1000,
+                   ratio(summary.total_input_tokens, completed).value_or(0), output_tokens},
+                  loads_by_model(topology, deployment, summary));
   summary.evidence = evidence;
   summary.expected_range = {range_around(summary.tpot.mean_ms, factors.mean_tpot_ms),
                             range_around(summary.ttft.mean_ms, factors.mean_ttft_ms),

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/document.hpp"
+#include "cluster/served_models.hpp"
 #include "spec/evidence/weigh.hpp"
 #include "spec/model/gpu_shard.hpp"
 
@@ -60,12 +61,16 @@ std::vector<std::string> mechanisms_of(const Deployment& deployment, const Pool&
   return {found.begin(), found.end()};
 }
 
-sdk::RunTraits traits_of(const Deployment& deployment, const Pool& pool, const ServedLoad& load) {
+sdk::RunTraits traits_of(const Deployment& deployment, const Pool& pool, const ServedLoad& all,
+                         const std::map<std::string, ServedLoad>& by_model) {
+  const bool has_own_load = by_model.contains(pool.served_model_name);
+  const ServedLoad& load = has_own_load ? by_model.at(pool.served_model_name) : all;
   const ModelShape& model = pool.model;
   const EngineSettings& engine = pool.settings;
   double replicas = 0;
   for (const Pool& each : deployment.pools) {
-    replicas += each.settings.role == PoolRole::prefill
+    replicas += each.settings.role == PoolRole::prefill ||
+                        (has_own_load && each.served_model_name != pool.served_model_name)
                     ? 0
                     : static_cast<double>(std::max<std::int64_t>(1, each.first_replicas()));
   }
@@ -97,7 +102,8 @@ sdk::RunTraits traits_of(const Deployment& deployment, const Pool& pool, const S
 
 }  // namespace
 
-Sureness sureness_of(const Deployment& deployment, const ServedLoad& load) {
+Sureness sureness_of(const Deployment& deployment, const ServedLoad& load,
+                     const std::map<std::string, ServedLoad>& by_model) {
   const auto machine_of = [&](const Pool& pool) -> const Node& {
     return pool.machine_document.is_null() ? deployment.machine_document : pool.machine_document;
   };
@@ -121,9 +127,13 @@ Sureness sureness_of(const Deployment& deployment, const ServedLoad& load) {
     if (pool.settings.role == PoolRole::prefill) {
       continue;
     }
-    const sdk::RunTraits traits = traits_of(deployment, pool, load);
+    const sdk::RunTraits traits = traits_of(deployment, pool, load, by_model);
     const Weighed weighed = weigh(traits, origin, own_runs_of(machine_of(pool)), evidence_in_use());
     Sureness sureness{{weighed.level, weighed.nearest, unmodelled, traits}, weighed.factors};
+    if (served_model_names(deployment.pools).size() > 1) {
+      sureness.evidence.nearest.insert(
+          0, "For " + pool.served_model_name + ", the least sure model: ");
+    }
     if (!least || doubt(sureness) > doubt(*least)) {
       least = std::move(sureness);
     }

@@ -20,8 +20,10 @@ struct Sureness {
 };
 
 /// How sure a result of this deployment is: as sure as that of its least sure pool. The measured
-/// runs are those that ship, or those of the file that ORRERY_EVIDENCE names.
-Sureness sureness_of(const Deployment& deployment, const ServedLoad& load);
+/// runs are those that ship, or those of the file that ORRERY_EVIDENCE names. A model that
+/// is not in `by_model` is taken to have an even share of the `load` on each replica.
+Sureness sureness_of(const Deployment& deployment, const ServedLoad& load,
+                     const std::map<std::string, ServedLoad>& by_model = {});
 
 /// Absent if the prediction is.
 std::optional<sdk::Range> range_around(const std::optional<double>& predicted,
