@@ -89,6 +89,9 @@ class PlainScheduler {
   }
   /// Does nothing if the request is not here.
   void abort(PlainRequest& request) {
+    if (!waiting_.empty() && waiting_.front() != &request && std::erase(waiting_, &request) > 0) {
+      return;
+    }
     const bool runs = std::ranges::count(running_, &request) > 0;
     const std::size_t waits =
         std::erase(waiting_, &request) + std::erase(received_, &request) +

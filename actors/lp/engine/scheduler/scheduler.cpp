@@ -510,10 +510,13 @@ std::list<Sequence> Scheduler::abort(AttemptId attempt) {
   } else if (settings_.role == PoolRole::decode && in_transfer_by_id_.contains(attempt)) {
     gone.splice(gone.end(), in_transfer_, in_transfer_by_id_.extract(attempt).mapped());
   }
+  bool makes_room = true;
   for (SequenceQueue* queue : {&received_, &waiting_}) {
     const auto waits =
         gone.empty() ? std::ranges::find_if(queue->all(), is_it) : queue->all().end();
     if (waits != queue->all().end()) {
+      // One that waits behind another was in nobody's way.
+      makes_room = queue == &received_ || waits == queue->all().begin();
       queue->take(waits, gone);
     }
   }
@@ -525,7 +528,9 @@ std::list<Sequence> Scheduler::abort(AttemptId attempt) {
         static_cast<std::int32_t>(generated > 0 ? input : sequence.computed_tokens);
     input_tokens_ -= input;
     release(sequence, cached_tokens);
-    policy_->on_room_freed(*this);
+    if (makes_room) {
+      policy_->on_room_freed(*this);
+    }
   }
   return gone;
 }
