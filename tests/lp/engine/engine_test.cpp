@@ -396,7 +396,7 @@ TEST_CASE("the two engines also agree with priorities, adapters, aborts and slow
   for (std::uint64_t seed = 0; seed < 1500; ++seed) {
     CAPTURE(seed);
     EngineCase drawn = draw_engine_case(seed);
-    if (drawn.settings.engine != "vllm" && seed > 150) {
+    if (drawn.settings.engine != "vllm" && seed > 300) {
       continue;
     }
     const Mishaps mishaps = draw_shared_platform(seed, drawn);

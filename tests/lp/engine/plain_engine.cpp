@@ -247,7 +247,7 @@ class PlainScheduler {
 
   /// For an engine that is idle. Returns whether another try could give a step.
   bool unblock(Time now) {
-    if (!received_.empty() || took_turns_) {
+    if (!received_.empty() || took_turns_ || !running_.empty()) {
       return true;
     }
     if (waiting_.empty() || !transfers_.empty()) {

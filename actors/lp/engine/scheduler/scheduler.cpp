@@ -569,6 +569,9 @@ bool Scheduler::unblock(std::vector<RequestProgress>& ended) {
   if (can_start_received() || turn_ != Turn::free) {
     return true;  // The step preempted a request and so freed its seat, or left the turn unused.
   }
+  if (batch_.has_preempted && !running_.empty()) {
+    return true;  // The victim kept the others out of the step.
+  }
   if (waiting_.empty() || !running_.empty() || !in_transfer_.empty()) {
     return false;
   }
