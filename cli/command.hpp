@@ -43,6 +43,10 @@ struct Option {
   bool required = false;
 };
 
+/// Times a GPU, as orrery/gpu_probe.py does. It takes the device's name and a spec in JSON, and
+/// gives a fragment in JSON.
+using GpuProbe = std::function<std::string(const std::string& device, const std::string& beside)>;
+
 /// What the user gave, by option name.
 struct Arguments {
   std::map<std::string, std::vector<std::string>> given;
@@ -50,6 +54,8 @@ struct Arguments {
   const sdk::Extensions* extensions = nullptr;
   /// The words that start this program again, with the same extensions. Never empty in a command.
   std::vector<std::string> own_command;
+  /// Empty outside the Python package.
+  GpuProbe probe_gpu;
 
   bool has(const std::string& name) const { return given.contains(name); }
   std::optional<std::string> value(const std::string& name) const {
@@ -59,6 +65,12 @@ struct Arguments {
     return has(name) ? given.at(name) : std::vector<std::string>();
   }
 };
+
+/// The Python package takes it out before the parser sees it.
+inline Option plugin_option() {
+  return {"--plugin", Option::Kind::values, "FILE.py",
+          "register the extensions of a Python file (needs the Python package)"};
+}
 
 /// Commands are plain data, so that only main.cpp pays for compiling the parser.
 struct Command {

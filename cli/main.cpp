@@ -96,6 +96,11 @@ ExitStatus run_command_line(const std::vector<std::string>& words, Arguments arg
       spec_command(),    cost_command(),  compare_command(), calibrate_command(), conform_command(),
       inspect_command(), pause_command(), resume_command(),  attach_command(),    detach_command(),
       node_command(),    schema_command()};
+  if (std::ranges::any_of(words, [](const std::string& word) {
+        return word.substr(0, word.find('=')) == plugin_option().name;
+      })) {
+    throw needs_python_package(plugin_option().name);
+  }
   CLI::App app("Simulates LLM serving clusters: latency, throughput and memory.", "orrery");
   app.set_version_flag("--version", std::string("orrery ") + build_info::version);
   app.require_subcommand(1);
@@ -124,6 +129,12 @@ ExitStatus run_command_line(const std::vector<std::string>& words, Arguments arg
 
 }  // namespace
 
+InputError needs_python_package(const std::string& flag) {
+  return {{flag},
+          "needs the Python package, and this program is built without Python",
+          "Run 'pip install .' in a clone of Orrery, and use the 'orrery' command that it brings."};
+}
+
 int run_as_program(const std::function<ExitStatus()>& work) {
   // A closed pipe or a file past its size limit is then an error like any other failed write.
   std::signal(SIGPIPE, SIG_IGN);
@@ -150,10 +161,11 @@ int run_as_program(const std::function<ExitStatus()>& work) {
 }
 
 int run_program(const std::vector<std::string>& words, const sdk::Extensions& extensions,
-                const std::vector<std::string>& own_command) {
+                const std::vector<std::string>& own_command, const GpuProbe& probe_gpu) {
   return run_as_program([&] {
     adapted(extensions);  // A bad name is refused whatever the command.
-    return run_command_line(words, {.extensions = &extensions, .own_command = own_command});
+    return run_command_line(
+        words, {.extensions = &extensions, .own_command = own_command, .probe_gpu = probe_gpu});
   });
 }
 

@@ -47,6 +47,7 @@ std::vector<Option> with_topology_options(const std::vector<Option>& own) {
       {"--set", Option::Kind::values, "KEY=VALUE", "override any key: engines.main.replicas=8"},
       threads_option(),
       {"--nodes", Option::Kind::value, "N", "spread the engines over N more local processes"},
+      plugin_option(),
       {"--allow-start-commands", Option::Kind::flag, "",
        "run the hosts' start commands, which 'orrery check' shows"}};
   options.insert(options.end(), own.begin(), own.end());

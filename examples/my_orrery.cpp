@@ -1,9 +1,11 @@
-// The orrery command, with one more router policy and one more cost source.
+// The orrery command, with one more router policy, scheduling policy and cost source.
 //
 //   c++ -std=c++20 my_orrery.cpp $(pkg-config --cflags --libs orrery) -o my-orrery
 //   ./my-orrery run topology.yaml --policy overflow --cost-source straight-line
 
 #include <orrery/main.hpp>
+
+#include <algorithm>
 
 namespace sdk = orrery::sdk;
 
@@ -16,6 +18,23 @@ class Overflow : public sdk::RouterPolicy {
       ++index;
     }
     return index;
+  }
+};
+
+/// Admits the request that has the least output left, and preempts the one that has the most.
+class ShortestFirst : public sdk::SchedulingPolicy {
+ public:
+  double sort_key(const sdk::EngineRequest& request, const sdk::EngineView& /*engine*/) override {
+    return tokens_left(request);
+  }
+  std::optional<std::size_t> victim(std::span<const sdk::EngineRequest> running,
+                                    const sdk::EngineView& /*engine*/) override {
+    return std::ranges::max_element(running, {}, tokens_left) - running.begin();
+  }
+
+ private:
+  static double tokens_left(const sdk::EngineRequest& request) {
+    return static_cast<double>(request.output_tokens - request.generated_tokens);
   }
 };
 
@@ -36,6 +55,9 @@ sdk::Answer straight_line(const sdk::Deployment& deployment, const sdk::Batch& b
 int main(int argc, char** argv) {
   sdk::Extensions extensions;
   extensions.router_policies["overflow"] = [] { return std::make_unique<Overflow>(); };
+  extensions.scheduling_policies["shortest-first"] = [] {
+    return std::make_unique<ShortestFirst>();
+  };
   extensions.cost_sources["straight-line"] = straight_line;
   return sdk::main(argc, argv, extensions);
 }

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <mutex>
+
 #include "base/document.hpp"
 #include "cluster/launch/launch_keys.hpp"
 #include "cluster/service_actors.hpp"
@@ -60,20 +62,41 @@ Node attach_request(const Node& written, JobContext& job) {
   return request;
 }
 
+Node pool_of_each_kind(const Extensions& extensions) {
+  if (extensions.lp_kinds.empty()) {
+    throw InputError({}, "there is nothing to attach",
+                     "Give a file with pools under 'engines:', or a plugin that has a kind of LP.");
+  }
+  Node pools = Node::map();
+  for (const auto& kind : extensions.lp_kinds) {
+    pools.append(Node::map({{"lp_kind", kind.first}}), kind.first);
+  }
+  return Node::map({{"engines", pools}});
+}
+
 }  // namespace
 
-void jobs::attach(const std::string& control_file, const Node& document, JobContext& job) {
+void jobs::attach(const std::string& control_file, const std::optional<Node>& document,
+                  JobContext& job) {
   const ClusterOptions given = job.cluster_options();
-  const ServeOptions options{.threads = given.threads,
-                             .extensions = given.extensions,
-                             .on_start = [&](const Assignment& assignment, const Network& network) {
-                               for (const Assignment::PoolOrder& pool : assignment.pools) {
-                                 job.tell(joining_news(network.classes()[pool.lp_class]));
-                               }
-                             }};
-  const Node request = attach_request(document, job);
+  std::once_flag has_fault;
+  Problems fault;
+  const ServeOptions options{
+      .threads = given.threads,
+      .extensions = given.extensions,
+      .on_refusal =
+          [&](const Problems& problems) { std::call_once(has_fault, [&] { fault = problems; }); },
+      .on_start =
+          [&](const Assignment& assignment, const Network& network) {
+            for (const Assignment::PoolOrder& pool : assignment.pools) {
+              job.tell(joining_news(network.classes()[pool.lp_class]));
+            }
+          }};
+  Node request = attach_request(document ? *document : pool_of_each_kind(given.extensions), job);
+  request.set("extensions", outline_of(given.extensions));
   connect_as_host(load_ticket(control_file), options, job)
       .serve({Control::Kind::attach, request}, options);
+  throw_if_any(fault);
 }
 
 }  // namespace orrery

@@ -51,6 +51,11 @@ void refuse_to_overwrite_inputs(const Benchmarks& benchmarks, const Topology& to
 
 void refuse_what_no_fit_prices(const Deployment& deployment) {
   for (const Pool& pool : deployment.pools) {
+    if (pool.own_kind) {
+      throw InputError(
+          {}, "calibrate fits engines, but pool " + in_quotes(pool.name) + " has LPs of your own",
+          "Remove lp_kind.");
+    }
     if (!pool.price_list.document.is_null() || !pool.cost_source.empty()) {
       throw InputError({},
                        "calibrate fits the machine's law, but a pool is priced by another source",

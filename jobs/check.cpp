@@ -50,7 +50,7 @@ sdk::CheckResult check_cluster(const Node& topology, const sdk::Named<std::strin
   const Deployment& deployment = cluster.deployment();
   result.model = size_of(deployment.model, deployment.model.name, deployment.pools.front());
   for (const Pool& pool : deployment.pools) {
-    result.gpus += pool.first_replicas() * pool.settings.gpus();
+    result.gpus += pool.first_replicas() * pool.gpus();
     result.model_by_pool.emplace_back(pool.name, size_of(pool.model, pool.served_model_name, pool));
   }
   result.text = check_text(cluster, result);

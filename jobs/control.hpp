@@ -28,7 +28,8 @@ ControlAnswer pause(const std::string& control_file, JobContext& job);
 ControlAnswer resume(const std::string& control_file, JobContext& job);
 ControlAnswer detach(const std::string& control_file, const std::string& pool, JobContext& job);
 /// Adds the pools that `document` has under `engines`, and hosts them until the run ends.
-void attach(const std::string& control_file, const Node& document, JobContext& job);
+/// Without a document, each of the job's kinds of LP is a pool of one.
+void attach(const std::string& control_file, const std::optional<Node>& document, JobContext& job);
 
 }  // namespace jobs
 }  // namespace orrery

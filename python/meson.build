@@ -18,6 +18,7 @@ exports = meson.current_source_dir() / 'bindings/exports.map'
 python_module = python.extension_module('_core',
   'bindings/control.cpp',
   'bindings/engines.cpp',
+  'bindings/extension_views.cpp',
   'bindings/extensions.cpp',
   'bindings/gil.cpp',
   'bindings/job.cpp',

@@ -1,8 +1,13 @@
 parts += static_library('sdk',
   'extensions.cpp',
   'jobs.cpp',
+  'own_cost_source.cpp',
   'own_lp.cpp',
+  'own_replica.cpp',
+  'own_router_policy.cpp',
+  'own_scheduling_policy.cpp',
   'timer_queue.cpp',
+  'user_code.cpp',
   kwargs: part_settings)
 
 # The one library that is installed. It takes in the objects of the others, so nothing compiles twice.

@@ -2,8 +2,10 @@
 
 #include <string>
 
+#include "base/node.hpp"
 #include "base/problem.hpp"
-#include "lp/message.hpp"
+#include "cluster/topology/extensions.hpp"
+#include "orrery/cost_source.hpp"
 #include "orrery/request.hpp"
 
 namespace orrery {
@@ -27,9 +29,39 @@ auto call_user(const Culprit& culprit, const Call& call) {
   }
 }
 
-inline sdk::Request public_view(const Request& request) {
-  return {request.client_attempt_id(), sdk::Time(request.sent_at.ns()), request.input_tokens,
-          request.output_tokens};
+/// An object of a user's class, which answers for what its methods do.
+template <class Object>
+class UserObject {
+ public:
+  UserObject(std::string culprit, const std::function<std::unique_ptr<Object>()>& make)
+      : culprit_(std::move(culprit)), object_(call_user([&] { return culprit_; }, make)) {
+    if (!object_) {
+      throw fault("was made null");
+    }
+  }
+
+  template <class Method, class... Arguments>
+  auto call(Method method, const Arguments&... arguments) const {
+    return call_user([&] { return culprit_; }, [&] { return (*object_.*method)(arguments...); });
+  }
+  InputError fault(const std::string& deed) const { return user_fault(culprit_, deed); }
+
+ private:
+  std::string culprit_;
+  std::unique_ptr<Object> object_;
+};
+
+// Orrery's own types, as the installed headers have them.
+
+inline sdk::Time public_view(Time time) {
+  return sdk::Time(time.ns());
 }
+sdk::Request public_view(const Request& request, const RequestNames& names);
+sdk::Deployment public_view(const MachineSpec& machine, const ModelShape& model,
+                            const EngineSettings& settings);
+/// Such as `-0.500000000 s`.
+std::string signed_seconds(sdk::Time time);
+/// A number that JSON cannot hold becomes null.
+Node node_of_values(const sdk::Values& values);
 
 }  // namespace orrery

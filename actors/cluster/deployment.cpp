@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "clock/addresses.hpp"
+#include "cluster/extension_keys.hpp"
 #include "cluster/served_models.hpp"
 #include "cluster/topology/real_scheduler.hpp"
 #include "cost/resolver.hpp"
@@ -205,10 +206,15 @@ class DeploymentResolver {
     if (problems_.size() > problems_before || !declared.keys.is_valid()) {
       return;
     }
+    read_extension_keys(declared, deployment_.extensions, pool);
+    if (problems_.size() > problems_before) {
+      return;
+    }
     pool.memory = plan_memory(pool.machine, pool.model, pool.settings);
-    if (auto misfit = check_fit(pool.machine, pool.model, pool.settings,
-                                declared.keys.where("tensor_parallel_size"),
-                                StartupRules(presets.document))) {
+    if (auto misfit =
+            check_fit(pool.machine, pool.model, pool.settings,
+                      declared.keys.where("tensor_parallel_size"), StartupRules(presets.document));
+        misfit && pool.gpus() > 0) {
       misfit->cause = "pool " + in_quotes(pool.name) + ": " + misfit->cause;
       deployment_.misfits.push_back(*misfit);
     }

@@ -42,7 +42,12 @@ struct Pool {
   std::string model_digest;
   /// By which requests ask for it. The pools of one name serve one model.
   std::string served_model_name;
+  /// Absent for a pool of engines.
+  std::optional<OwnKind> own_kind;
 
+  bool serves_requests() const { return !own_kind || own_kind->serves_requests; }
+  /// Of one replica.
+  std::int64_t gpus() const { return !own_kind || own_kind->uses_gpus ? settings.gpus() : 0; }
   std::int64_t first_replicas() const {
     return lifecycle.autoscale ? lifecycle.autoscale->first_replicas : replicas;
   }
@@ -59,7 +64,6 @@ struct Deployment {
   MachineSpec machine;
   /// In order of name.
   std::vector<Pool> pools;
-  std::vector<OwnKind> own_kinds;
   /// One for each pool that does not fit in memory.
   Problems misfits;
   /// One for each pool that has no plan.

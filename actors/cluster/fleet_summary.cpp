@@ -10,6 +10,9 @@ namespace orrery {
 sdk::Named<sdk::ModelSummary> models_of(const Deployment& deployment, const RunResult& run) {
   std::map<std::string, sdk::ModelSummary> models;
   for (const Pool& pool : deployment.pools) {
+    if (!pool.serves_requests()) {
+      continue;
+    }
     sdk::ModelSummary& model = models[pool.served_model_name];
     model.pools.push_back(pool.name);
     model.gpu_hours += run.gpu_hours.contains(pool.name) ? run.gpu_hours.at(pool.name) : 0;

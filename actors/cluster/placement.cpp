@@ -17,8 +17,10 @@ std::size_t useful_workers(const Topology& topology, std::int64_t replicas) {
     return pool.joins_at || pool.leaves_at || pool.keys.text("role").value_or("both") != "both" ||
            pool.lps() > pool.replicas || !pool.lifecycle.empty();
   };
-  // Real engines take turns with the one Python interpreter of their process.
-  if (std::ranges::any_of(topology.pools, &PoolTopology::is_real)) {
+  // Real engines, and extensions in Python, take turns with the one Python interpreter of their
+  // process.
+  if (topology.extensions.take_turns ||
+      std::ranges::any_of(topology.pools, &PoolTopology::is_real)) {
     return 1;
   }
   // In a cycle, a round lasts a few microseconds: less than it takes to cross between cores.

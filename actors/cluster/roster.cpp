@@ -25,6 +25,7 @@ Roster::Roster(const Topology& topology, const Deployment& deployment)
     : relay_(relay_of(deployment.machine)),
       signal_delay_(topology.signal_delay),
       policy_reads_load_(topology.router_reads_load()),
+      policy_reads_reports_(topology.router_reads_reports()),
       is_closed_loop_(topology.is_closed_loop()),
       is_dp_aware_(topology.router_is_dp_aware),
       models_(served_model_names(deployment.pools)),
@@ -59,6 +60,12 @@ Roster::Roster(const Topology& topology, const Deployment& deployment)
 
 ClassId Roster::add_pool(const Pool& pool, std::uint32_t host) {
   const ClassId added = add_class(pool.name, pool.replicas, pool.joins_at, host);
+  if (pool.own_kind && pool.own_kind->peer_lookahead) {
+    connect(added, added, channel_kind::peer, *pool.own_kind->peer_lookahead);
+  }
+  if (!pool.serves_requests()) {
+    return added;
+  }
   connect_replicas(added, relay_of(pool.machine));
   const std::int64_t ranks = pool.settings.data_parallel_size;
   const bool picks_rank = is_dp_aware_ && ranks > 1;
@@ -79,18 +86,6 @@ ClassId Roster::add_pool(const Pool& pool, std::uint32_t host) {
   }
   if (pool.leaves_at) {
     set_leaving(added, *pool.leaves_at);
-  }
-  return added;
-}
-
-ClassId Roster::add_own_kind(const OwnKind& kind, std::uint32_t host) {
-  const ClassId added = add_class(kind.name, kind.count, kind.joins_at, host);
-  profiles_->erase(kind.name);  // An attach that was refused may have left one.
-  if (kind.serves_requests) {
-    connect_replicas(added, relay_);
-  }
-  if (kind.peer_lookahead) {
-    connect(added, added, channel_kind::peer, *kind.peer_lookahead);
   }
   return added;
 }
@@ -139,7 +134,8 @@ void Roster::connect_replicas(ClassId pool, Time relay) {
   connect(router_lp, pool, channel_kind::request, relay);
   connect(pool, results_lp, channel_kind::ending, relay);
   if (policy_reads_load_) {
-    connect(pool, router_lp, channel_kind::load, signal_delay_);
+    connect(pool, router_lp, policy_reads_reports_ ? channel_kind::report : channel_kind::load,
+            signal_delay_);
   }
   if (is_closed_loop_) {
     connect(pool, traffic_lp, channel_kind::reply, relay);

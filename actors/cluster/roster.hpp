@@ -14,8 +14,6 @@ class Roster {
 
   /// Adds a pool of replicas on one host.
   ClassId add_pool(const Pool& pool, std::uint32_t host);
-  /// Adds a user's own LPs. They are replicas too if they serve requests.
-  ClassId add_own_kind(const OwnKind& kind, std::uint32_t host);
   void set_leaving(ClassId pool, Time at);
 
   /// The class of the pool with that name.
@@ -54,6 +52,7 @@ class Roster {
   Time relay_;
   Time signal_delay_;
   bool policy_reads_load_;
+  bool policy_reads_reports_;
   bool is_closed_loop_;
   bool is_dp_aware_;
   /// A pool's profile has the place of its model here. The topology's own is first.

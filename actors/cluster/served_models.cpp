@@ -156,8 +156,9 @@ std::vector<std::string> served_model_names(const std::vector<Pool>& pools) {
 std::optional<Problem> check_roles(const std::vector<Pool>& pools, const std::string& model,
                                    const Location& where) {
   const auto find = [&](const auto& holds) {
-    const auto found = std::ranges::find_if(
-        pools, [&](const Pool& pool) { return pool.served_model_name == model && holds(pool); });
+    const auto found = std::ranges::find_if(pools, [&](const Pool& pool) {
+      return pool.served_model_name == model && pool.serves_requests() && holds(pool);
+    });
     return found == pools.end() ? nullptr : &*found;
   };
   const auto stays = [&](PoolRole role) {
@@ -166,6 +167,10 @@ std::optional<Problem> check_roles(const std::vector<Pool>& pools, const std::st
   };
   const Pool* split = find([](const Pool& pool) { return pool.settings.role != PoolRole::both; });
   const Pool* plain = find([](const Pool& pool) { return pool.settings.role == PoolRole::both; });
+  if (split == nullptr && plain == nullptr) {
+    return Problem{where, in_quotes(model) + " has no pool that serves requests",
+                   "Add a pool of engines, or have your kind of LP take requests."};
+  }
   if (split == nullptr) {
     return stays(PoolRole::both)
                ? std::nullopt

@@ -245,7 +245,9 @@ sdk::Named<std::int64_t> failures_of(const ResultsReport& results) {
 sdk::Named<MemoryPlan> memory_by_pool(const Deployment& deployment) {
   sdk::Named<MemoryPlan> memory;
   for (const Pool& pool : deployment.pools) {
-    memory.emplace_back(pool.name, pool.memory);
+    if (!pool.own_kind) {
+      memory.emplace_back(pool.name, pool.memory);
+    }
   }
   return memory;
 }

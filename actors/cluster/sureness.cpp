@@ -32,7 +32,7 @@ std::vector<std::string> mechanisms_of(const Deployment& deployment, const Pool&
     found.insert(kind + " layers");
   }
   for (const Pool& pool : deployment.pools) {
-    if (pool.served_model_name != served.served_model_name) {
+    if (pool.served_model_name != served.served_model_name || !pool.serves_requests()) {
       continue;
     }
     const EngineSettings& engine = pool.settings;
@@ -51,6 +51,9 @@ std::vector<std::string> mechanisms_of(const Deployment& deployment, const Pool&
           {"TP across nodes", engine.tensor_parallel_size > pool.machine.device.count_per_node},
           {"a price list", !pool.price_list.document.is_null()},
           {"a cost source of your own", !pool.cost_source.empty()},
+          {"a scheduling policy of your own",
+           engine.scheduling_policy != "fcfs" && !engine.serves_by_priority()},
+          {"LPs of your own", pool.own_kind.has_value()},
           {"split pools of unlike machines",
            engine.role != PoolRole::both && pool.machine.name != served.machine.name}}) {
       if (is_used) {
@@ -69,7 +72,7 @@ sdk::RunTraits traits_of(const Deployment& deployment, const Pool& pool, const S
   const EngineSettings& engine = pool.settings;
   double replicas = 0;
   for (const Pool& each : deployment.pools) {
-    replicas += each.settings.role == PoolRole::prefill ||
+    replicas += each.settings.role == PoolRole::prefill || !each.serves_requests() ||
                         (has_own_load && each.served_model_name != pool.served_model_name)
                     ? 0
                     : static_cast<double>(std::max<std::int64_t>(1, each.first_replicas()));
@@ -124,7 +127,7 @@ Sureness sureness_of(const Deployment& deployment, const ServedLoad& load,
     return std::pair(sureness.evidence.level, tpot.high / tpot.low);
   };
   for (const Pool& pool : deployment.pools) {
-    if (pool.settings.role == PoolRole::prefill) {
+    if (pool.settings.role == PoolRole::prefill || !pool.serves_requests()) {
       continue;
     }
     const sdk::RunTraits traits = traits_of(deployment, pool, load, by_model);

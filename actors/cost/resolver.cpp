@@ -11,33 +11,6 @@
 namespace orrery {
 namespace {
 
-void check_batch(const BatchView& batch, const StepLaw& law) {
-  Problems problems;
-  const auto require = [&](bool holds, const char* cause, const char* remedy) {
-    if (!holds) {
-      problems.push_back({{}, cause, remedy});
-    }
-  };
-  require(batch.decode_requests >= 0, "the batch has a negative number of decode requests",
-          "give zero or more");
-  const bool serves_other_ranks = law.other_ranks > 0 && batch.group_tokens > 0;
-  require(batch.decode_requests != 0 || !batch.prefills.empty() || serves_other_ranks,
-          "the batch is empty", "give it a decode request or a prefill");
-  require(batch.loaded_tokens == 0 || law.s_per_loaded_token > 0,
-          "the batch loads KV, but the pool has no CPU tier", "set kv_offloading_size");
-  require(batch.decode_requests == 0 ? batch.decode_context_tokens == 0
-                                     : batch.decode_context_tokens >= batch.decode_requests,
-          "the batch's decode context does not suit its decode requests",
-          "give the sum of their contexts, each of at least one token");
-  const auto is_chunk = [](const PrefillChunk& chunk) {
-    return chunk.new_tokens > 0 && chunk.cached_tokens >= 0;
-  };
-  require(std::ranges::all_of(batch.prefills, is_chunk),
-          "a prefill has no new tokens or a negative number of cached ones",
-          "give each at least one new token and zero or more cached");
-  throw_if_any(problems);
-}
-
 constexpr const char* list_source = "price_list";
 
 /// A setting of the pool that changes step times, but of which a price list or a user's source
@@ -90,6 +63,40 @@ std::vector<Provenance> paths_with_list(const ListPrices& prices,
 }
 
 }  // namespace
+
+void check_batch(const BatchView& batch, const StepLaw& law) {
+  Problems problems;
+  const auto require = [&](bool holds, const char* cause, const char* remedy) {
+    if (!holds) {
+      problems.push_back({{}, cause, remedy});
+    }
+  };
+  require(batch.decode_requests >= 0, "the batch has a negative number of decode requests",
+          "give zero or more");
+  const bool serves_other_ranks = law.other_ranks > 0 && batch.group_tokens > 0;
+  require(batch.decode_requests != 0 || !batch.prefills.empty() || serves_other_ranks,
+          "the batch is empty", "give it a decode request or a prefill");
+  require(batch.loaded_tokens == 0 || law.s_per_loaded_token > 0,
+          "the batch loads KV, but the pool has no CPU tier", "set kv_offloading_size");
+  require(batch.decode_requests == 0 ? batch.decode_context_tokens == 0
+                                     : batch.decode_context_tokens >= batch.decode_requests,
+          "the batch's decode context does not suit its decode requests",
+          "give the sum of their contexts, each of at least one token");
+  const auto is_chunk = [](const PrefillChunk& chunk) {
+    return chunk.new_tokens > 0 && chunk.cached_tokens >= 0;
+  };
+  require(std::ranges::all_of(batch.prefills, is_chunk),
+          "a prefill has no new tokens or a negative number of cached ones",
+          "give each at least one new token and zero or more cached");
+  throw_if_any(problems);
+}
+
+void abort_if_refused(const PricePlan& plan, const CostTally& tally) {
+  if (const auto refusal = plan.first_refusal(tally)) {
+    throw InputError({"--on-refusal abort"}, "a step was refused by " + *refusal,
+                     "Leave the flag out to let the next source on the ladder price it.");
+  }
+}
 
 CostResolver::CostResolver(const MachineSpec& machine, const ModelShape& model,
                            const EngineSettings& settings, const PriceList* list,

@@ -12,6 +12,11 @@ namespace orrery {
 
 struct PriceList;
 
+/// Throws InputError for a batch that no engine could form.
+void check_batch(const BatchView& batch, const StepLaw& law);
+/// For `--on-refusal abort`: throws InputError if any source declined one of the tallied steps.
+void abort_if_refused(const PricePlan& plan, const CostTally& tally);
+
 /// The ladder of one deployment, and the plan that is compiled from it.
 class CostResolver {
  public:

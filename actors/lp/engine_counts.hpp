@@ -3,6 +3,8 @@
 #include <array>
 #include <cstdint>
 
+#include "orrery/load.hpp"
+
 namespace orrery {
 
 /// What a replica has done so far. A step counts once it is composed.
@@ -57,6 +59,10 @@ struct EngineCounts {
   std::int64_t usable_blocks = 0;
   EngineTotals totals;
 
+  sdk::Load load() const {
+    const auto blocks = static_cast<double>(usable_blocks);
+    return {waiting, running, blocks > 0 ? static_cast<double>(used_blocks) / blocks : 0};
+  }
   void add(const EngineCounts& other) {
     running += other.running;
     waiting += other.waiting;

@@ -1,15 +1,26 @@
 #include "lp/replica_lp.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/invariant.hpp"
 #include "lp/roles.hpp"
 
 namespace orrery {
+namespace {
+
+/// As often as llm-d's endpoint picker reads its replicas' metrics.
+constexpr std::int64_t report_period_ns = 50'000'000;
+
+}  // namespace
 
 void ReplicaLp::start(Context& context) {
   results_ = context.link_to(results_lp, channel_kind::ending).value();
   load_watcher_ = context.link_to(router_lp, channel_kind::load);
+  if (const auto reader = context.link_to(router_lp, channel_kind::report)) {
+    load_watcher_ = reader;
+    reported_ = std::make_unique<Reported>();
+  }
   clients_ = context.link_to(traffic_lp, channel_kind::reply);
   follower_ = context.link_to(router_lp, channel_kind::reply);
   endpoint_ = context.link_to(traffic_lp, channel_kind::output);
@@ -83,6 +94,9 @@ void ReplicaLp::crash(AfterLoss fate, Context& context) {
     // The router then forgets this replica's load, so it is told of no departures.
     context.send(context.link_to(router_lp, channel_kind::retry).value(), Notice::lost);
     outstanding_ = 0;
+    if (reported_) {
+      reported_->load = {};
+    }
     on_loss(fate, context);
     for (const Request& request : drop_everything(context)) {
       turn_away(request, fate, context);
@@ -98,10 +112,6 @@ void ReplicaLp::turn_away(const Request& request, AfterLoss fate, Context& conte
   } else {
     send_ending({request, Outcome::replica_lost}, context);
   }
-}
-
-std::vector<Request> ReplicaLp::drop_everything(Context& /*context*/) {
-  throw InvariantError("a replica that cannot be lost was");
 }
 
 void ReplicaLp::on_leave(Context& context) {
@@ -129,7 +139,8 @@ void ReplicaLp::send_ending(RequestProgress ending, Context& context) {
 
 void ReplicaLp::report_departures(std::int64_t count, Context& context) {
   if (load_watcher_) {
-    Departures departures{count, holds_kv()};
+    const sdk::Load now = reported_ ? reported_->load = load(context.now()) : sdk::Load();
+    Departures departures{count, holds_kv(), now.waiting, now.running, now.kv_usage};
     if (departed_ranks_.empty()) {
       context.send(*load_watcher_, departures);
     }
@@ -142,6 +153,33 @@ void ReplicaLp::report_departures(std::int64_t count, Context& context) {
   departed_ranks_.clear();
   outstanding_ -= count;
   end_if_drained(context);
+}
+
+void ReplicaLp::report_load(Context& context) {
+  if (!reported_ || outage_ || has_drained_) {
+    return;
+  }
+  const sdk::Load now = load(context.now());
+  if (std::exchange(reported_->load, now) != now) {
+    context.send_at(context.now() + context.lookahead(*load_watcher_), *load_watcher_,
+                    Departures{0, holds_kv(), now.waiting, now.running, now.kv_usage},
+                    Urgency::daemon);
+  }
+}
+
+Time ReplicaLp::next_report_at(Time now) const {
+  if (!reported_ || outstanding_ == 0) {
+    return Time::infinity();
+  }
+  const std::int64_t from_ns = std::max(now.ns(), reported_->looked_at.ns() + 1);
+  return Time::from_ns((from_ns + report_period_ns - 1) / report_period_ns * report_period_ns);
+}
+
+void ReplicaLp::report_load_if_due(Context& context) {
+  if (next_report_at(context.now()) == context.now()) {
+    reported_->looked_at = context.now();
+    report_load(context);
+  }
 }
 
 void ReplicaLp::end_if_drained(Context& context) {

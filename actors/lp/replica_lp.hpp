@@ -1,8 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <span>
 
 #include "lp/runtime/lp.hpp"
+#include "orrery/load.hpp"
 
 namespace orrery {
 
@@ -25,11 +27,13 @@ class ReplicaLp : public Lp {
   virtual void on_loss(AfterLoss /*fate*/, Context& /*context*/) {}
   /// The replica is lost or restarted now, and its cache is gone. Returns the requests that were
   /// outstanding.
-  virtual std::vector<Request> drop_everything(Context& context);
+  virtual std::vector<Request> drop_everything(Context& context) = 0;
   /// Whether it keeps KV for requests that it has handed on.
   virtual bool holds_kv() const { return false; }
   /// Whether no LP but the router has a message for it still to come.
   virtual bool is_settled() const { return true; }
+  /// For a router that reads reports.
+  virtual sdk::Load load(Time now) = 0;
   /// The router has released it, and it has nothing left to do.
   virtual void on_drained(Context& /*context*/) {}
 
@@ -47,6 +51,12 @@ class ReplicaLp : public Lp {
       departed_ranks_.push_back(*request.rank);
     }
   }
+  /// Tells a router that reads reports of its load, if that has changed.
+  void report_load(Context& context);
+  /// For a replica whose load changes between its events: when it must next call
+  /// `report_load_if_due`. Infinity if it has no work, or nobody reads its reports.
+  Time next_report_at(Time now) const;
+  void report_load_if_due(Context& context);
   /// Sends a request back to the router, or ends it as lost.
   void turn_away(const Request& request, AfterLoss fate, Context& context);
   void end_if_drained(Context& context);
@@ -66,6 +76,12 @@ class ReplicaLp : public Lp {
   /// A router that follows each request.
   std::optional<Link> follower_;
   std::optional<Link> endpoint_;
+  /// The last load that it reported, and when it last looked. Null unless the router reads reports.
+  struct Reported {
+    sdk::Load load;
+    Time looked_at;
+  };
+  std::unique_ptr<Reported> reported_;
   std::int64_t outstanding_ = 0;
   std::vector<std::uint16_t> departed_ranks_;
   /// During an outage, what becomes of requests.

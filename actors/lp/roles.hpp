@@ -26,6 +26,8 @@ constexpr std::string_view request = "request";
 constexpr std::string_view ending = "ending";
 /// From a pool to a router whose policy reads load, or that scales the pool.
 constexpr std::string_view load = "load";
+/// The same, for a policy that also reads what replicas report of their queues and KV.
+constexpr std::string_view report = "report";
 /// From a pool to a router that follows each request, and from both to clients that wait.
 constexpr std::string_view reply = "reply";
 /// From clients that give up on a request, to the results.

@@ -21,7 +21,8 @@ ExitStatus inspect_run(const Arguments& arguments) {
 
 ExitStatus attach_pools(const Arguments& arguments) {
   return as_guest(arguments, [&](const std::string& file, JobContext& job) {
-    jobs::attach(file, read_document(arguments.value("POOLS").value()), job);
+    const std::optional<std::string> pools = arguments.value("POOLS");
+    jobs::attach(file, pools ? std::optional(read_document(*pools)) : std::nullopt, job);
     return ExitStatus::done;
   });
 }
@@ -65,14 +66,16 @@ Command resume_command() {
 }
 
 Command attach_command() {
-  return {
-      "attach",
-      "Add pools to a running simulation, and host them until it ends",
-      "orrery attach run.control spare.yaml",
-      {control_file_option(),
-       {.name = "POOLS", .help = "a YAML file with the pools under 'engines:'", .required = true},
-       threads_option()},
-      attach_pools};
+  return {"attach",
+          "Add pools to a running simulation, and host them until it ends",
+          "orrery attach run.control spare.yaml",
+          {control_file_option(),
+           {.name = "POOLS",
+            .help = "a YAML file with the pools under 'engines:' (default: one LP of each kind "
+                    "that a plugin has)"},
+           threads_option(),
+           plugin_option()},
+          attach_pools};
 }
 
 Command detach_command() {

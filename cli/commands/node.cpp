@@ -27,7 +27,8 @@ Command node_command() {
           "orrery node run.control --host gpu-1",
           {control_file_option(),
            {"--host", Option::Kind::value, "NAME", "which host (default: the next that is manual)"},
-           threads_option()},
+           threads_option(),
+           plugin_option()},
           serve_as_node};
 }
 

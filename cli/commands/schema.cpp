@@ -10,7 +10,7 @@ Command schema_command() {
   return {"schema",
           "Print a JSON Schema of the topology file, for editors",
           "orrery schema > orrery.schema.json",
-          {},
+          {plugin_option()},
           [](const Arguments& arguments) {
             print(to_json(topology_schema(adapted(*arguments.extensions))));
             return ExitStatus::done;

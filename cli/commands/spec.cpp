@@ -9,9 +9,11 @@
 #include "base/node_of.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "cli/main.hpp"
 #include "cli/topology_arguments.hpp"
 #include "cluster/service_actors.hpp"
 #include "jobs/files/output_file.hpp"
+#include "spec/machine/fragment.hpp"
 #include "spec/registry_actor.hpp"
 
 namespace orrery {
@@ -162,7 +164,42 @@ std::string utc_date() {
   return {text.data(), std::strftime(text.data(), text.size(), "%F", gmtime_r(&now, &day))};
 }
 
+ExitStatus spec_probe_gpu(const Arguments& arguments) {
+  if (!arguments.probe_gpu) {
+    throw needs_python_package("--gpu");
+  }
+  if (arguments.has("--log") || arguments.has("--host")) {
+    throw InputError({"--gpu"}, "cannot go with --log or --host", "Write a fragment for each.");
+  }
+  ServiceActors services;
+  Node name = arguments.value("--name").value_or("my-machine");
+  Node beside = Node::map();
+  if (arguments.has("--beside")) {
+    beside = merge_specs(services.registry(), list_of(arguments.values("--beside")));
+    name = arguments.has("--name") || beside.find("name") == nullptr ? name : beside.at("name");
+  } else if (Problems unknown; arguments.has("--name")) {
+    collect(unknown, [&] { beside = merge_specs(services.registry(), Node::list().append(name)); });
+  }
+  Node document = parse_document(
+      arguments.probe_gpu(arguments.value("--device").value_or("cuda"), to_json(beside)), "--gpu");
+  document.set("schema_version", 1)
+      .set("name", name)
+      .set("provenance", Node(document.at("provenance")).set("date", utc_date()));
+  SpecRefusals refusals;
+  const Fragment fragment = read_fragment(document, "", refusals);
+  throw_if_any(as_problems(refusals));
+  return write_fragment(to_document(fragment), arguments);
+}
+
 ExitStatus spec_probe(const Arguments& arguments) {
+  if (arguments.has("--gpu")) {
+    return spec_probe_gpu(arguments);
+  }
+  for (const std::string flag : {"--device", "--beside"}) {
+    if (arguments.has(flag)) {
+      throw InputError({flag}, "is for timing a GPU", "Add --gpu.");
+    }
+  }
   ServiceActors services;
   // A log may come from another host than this one.
   const ProbeRequest request{.name = arguments.value("--name").value_or("my-machine"),
@@ -229,11 +266,14 @@ Command spec_command() {
             json},
            spec_explain},
           {"probe",
-           "Write a fragment from this host or from vLLM's start-up logs",
+           "Write a fragment from this host, its GPU or vLLM's start-up logs",
            "orrery spec probe --name my-gpu --log tp1.log --log tp2.log -o my-gpu/startup.yaml",
            {{"--name", Kind::value, "NAME", "the machine; my-machine by default"},
             {"--log", Kind::values, "FILE", "the log of one start-up"},
             {"--host", Kind::flag, "", "count this host's cores, as is done without --log"},
+            {"--gpu", Kind::flag, "", "time the GPU with PyTorch (needs the Python package)"},
+            {"--device", Kind::value, "NAME", "for --gpu: cuda by default, cuda:N or cpu"},
+            {"--beside", Kind::values, "FILE", "for --gpu: the spec that gives the name and peaks"},
             {"--override", Kind::flag, "", "let the figures replace those of other fragments"},
             out},
            spec_probe},

@@ -237,6 +237,30 @@ std::string cost_text(const sdk::CostSummary& cost) {
   return text;
 }
 
+std::string engine_pool_text(const Pool& pool) {
+  const EngineSettings& engine = pool.settings;
+  return fmt::format(
+      "  {}: {} x {} on {} ({} GPU{}), {} {}\n"
+      "    {} weights, {} KV, {} sequences, {} tokens a step, max_model_len {}\n"
+      "    chunked prefill {}, prefix caching {}, async scheduling {}\n",
+      pool.name, pool.first_replicas(), widths_text(engine), pool.machine.name,
+      pool.first_replicas() * engine.gpus(), pool.first_replicas() * engine.gpus() == 1 ? "" : "s",
+      engine.engine, engine.engine_version,
+      engine.quantization.empty() ? engine.dtype : engine.quantization,
+      engine.kv_cache_dtype == "auto" ? engine.dtype : engine.kv_cache_dtype, engine.max_num_seqs,
+      engine.max_num_batched_tokens, engine.max_model_len, on_or_off(engine.enable_chunked_prefill),
+      on_or_off(engine.enable_prefix_caching), on_or_off(engine.async_scheduling));
+}
+
+std::string own_pool_text(const Pool& pool) {
+  const std::int64_t gpus = pool.first_replicas() * pool.gpus();
+  return fmt::format("  {}: {} x {}{}\n", pool.name, pool.first_replicas(),
+                     pool.own_kind.value().name,
+                     gpus == 0 ? ""
+                               : fmt::format(", {} on {} ({} GPU{})", widths_text(pool.settings),
+                                             pool.machine.name, gpus, gpus == 1 ? "" : "s"));
+}
+
 }  // namespace
 
 std::string trace_outline_text(const std::optional<TraceOutline>& trace) {
@@ -277,21 +301,9 @@ std::string deployment_text(const Topology& topology, const Deployment& deployme
       fmt::format("{}, behind a {} router{}\n", fmt::join(models, " and "), topology.router_policy,
                   topology.router_is_dp_aware ? " that picks ranks" : "");
   for (const Pool& pool : deployment.pools) {
-    const EngineSettings& engine = pool.settings;
-    text += fmt::format(
-        "  {}: {} x {} on {} ({} GPU{}), {} {}\n"
-        "    {} weights, {} KV, {} sequences, {} tokens a step, max_model_len {}\n"
-        "    chunked prefill {}, prefix caching {}, async scheduling {}\n",
-        pool.name, pool.first_replicas(), widths_text(engine), pool.machine.name,
-        pool.first_replicas() * engine.gpus(),
-        pool.first_replicas() * engine.gpus() == 1 ? "" : "s", engine.engine, engine.engine_version,
-        engine.quantization.empty() ? engine.dtype : engine.quantization,
-        engine.kv_cache_dtype == "auto" ? engine.dtype : engine.kv_cache_dtype, engine.max_num_seqs,
-        engine.max_num_batched_tokens, engine.max_model_len,
-        on_or_off(engine.enable_chunked_prefill), on_or_off(engine.enable_prefix_caching),
-        on_or_off(engine.async_scheduling));
+    text += pool.own_kind ? own_pool_text(pool) : engine_pool_text(pool);
     text += models.size() > 1 ? "    serves " + pool.served_model_name + "\n" : "";
-    text += extras_text(engine);
+    text += pool.own_kind ? "" : extras_text(pool.settings);
     for (const auto& [verb, time] :
          {std::pair("joins", pool.joins_at), {"leaves", pool.leaves_at}}) {
       text += time ? fmt::format("    {} at {} s\n", verb, seconds_text(*time)) : "";
@@ -316,6 +328,9 @@ std::string memory_text(const Deployment& deployment) {
   };
   std::string text;
   for (const Pool& pool : deployment.pools) {
+    if (pool.own_kind) {
+      continue;
+    }
     const MemoryPlan& memory = pool.memory;
     text += banner(fmt::format("Memory per GPU of {} (GiB)", pool.name), '-') +
             row(fmt::format("Budget, {:.3g}% of {}",

@@ -21,7 +21,7 @@ void bind_engines(nb::module_& module);
 // These two are called with the GIL, at the start of each job and of the command. What they give is
 // used, and copied, on any thread and without the GIL.
 
-/// `given` maps names to extensions that are written in Python.
+/// `given` is an `orrery._extensions.Extensions`.
 sdk::Extensions extensions_from(nb::handle given);
 /// Adds the adapters of orrery.engines.
 void add_real_engines(sdk::Extensions& extensions);

@@ -42,8 +42,9 @@ void bind_control(nb::module_& module) {
   });
   module.def("attach", [](nb::handle caller, nb::handle request) {
     const sdk::TopologyInput pools = topology_of(request);
+    const bool has_pools = pools.file || pools.text;
     return answer_of(caller, request, [&](const std::string& file, JobContext& job) {
-      jobs::attach(file, document_as_written(pools), job);
+      jobs::attach(file, has_pools ? std::optional(document_as_written(pools)) : std::nullopt, job);
       return ControlAnswer();
     });
   });

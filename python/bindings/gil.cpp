@@ -63,11 +63,15 @@ void throw_if_input_error(const nb::python_error& error) {
 }
 
 std::string traceback_of(const nb::python_error& error) {
+  // An exception that C code raised is only a type and a message until this makes it an object.
+  PyObject* type = error.type().inc_ref().ptr();
+  PyObject* value = error.value().inc_ref().ptr();
+  PyObject* frames = error.traceback().release().ptr();
+  PyErr_NormalizeException(&type, &value, &frames);
   const nb::object lines =
       nb::module_::import_("traceback")
-          .attr("format_exception")(
-              error.type(), error.value(),
-              error.traceback().ptr() != nullptr ? error.traceback() : nb::none());
+          .attr("format_exception")(nb::steal(type), nb::steal(value),
+                                    frames != nullptr ? nb::steal(frames) : nb::none());
   return "\n" + utf8_of(nb::str("").attr("join")(lines).attr("rstrip")());
 }
 

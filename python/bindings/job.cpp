@@ -25,6 +25,7 @@ void Job::call_back(const Call& call) {
     call();
   } catch (const nb::python_error&) {
     raised_ = raised_ ? raised_ : std::current_exception();
+    extensions_.attr("interrupt_soon")();
   }
 }
 
@@ -34,7 +35,8 @@ Job::Job(nb::handle caller)
                .node_program = field_of<std::string>(caller, "node_program"),
                .allow_start_commands = field_of<bool>(caller, "allow_start_commands"),
                .extensions = extensions_from(caller.attr("extensions")),
-               .node_arguments = field_of<std::vector<std::string>>(caller, "node_arguments")} {
+               .node_arguments = field_of<std::vector<std::string>>(caller, "node_arguments")},
+      extensions_(caller.attr("extensions")) {
   add_real_engines(options_.extensions);
   // Python runs its signal handlers in any call on the main thread, so this also notices Ctrl-C.
   options_.on_progress = [this, caller](const sdk::Progress& progress) {

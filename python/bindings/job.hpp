@@ -72,6 +72,7 @@ class Job {
   void call_back(const Call& call);
 
   sdk::JobOptions options_;
+  nb::object extensions_;
   std::exception_ptr raised_;
 };
 

@@ -1,5 +1,6 @@
 #include "build_info.hpp"
 #include "cli/main.hpp"
+#include "python/bindings/gil.hpp"
 #include "python/bindings/job.hpp"
 
 namespace orrery::python {
@@ -21,6 +22,13 @@ void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
+std::string probe_gpu_with_pytorch(const std::string& device, const std::string& beside) {
+  return with_python([&] {
+    const nb::object probe = nb::module_::import_("orrery.gpu_probe").attr("probe");
+    return nb::cast<std::string>(probe(text_of(device), text_of(beside)));
+  });
+}
+
 /// The words are bytes, since a file's name need not be text.
 int run_command_of_package(const std::vector<nb::bytes>& arguments, nb::handle given,
                            const std::vector<std::string>& own_command) {
@@ -32,7 +40,7 @@ int run_command_of_package(const std::vector<nb::bytes>& arguments, nb::handle g
   sdk::Extensions extensions = extensions_from(given);
   add_real_engines(extensions);
   const nb::gil_scoped_release released;
-  return run_program(words, extensions, own_command);
+  return run_program(words, extensions, own_command, probe_gpu_with_pytorch);
 }
 
 }  // namespace

@@ -69,6 +69,20 @@ def listed(values: Path | Iterable[Path]) -> list[str | None]:
     return list(map(path_text, [values] if isinstance(values, (str, os.PathLike)) else values))
 
 
+def may_have_hosts(topology: Any) -> bool:
+    """False only if what `topology_input` gave certainly has no key `hosts`."""
+    if topology is None:
+        return False
+    if topology.file is None:
+        return "hosts" in f"{topology.text} {topology.set}"
+    # A pipe can be read only once, and a file that cannot be read is for the library to report.
+    if not (os.path.isfile(topology.file) and os.access(topology.file, os.R_OK)):
+        return True
+    with open(topology.file, "rb") as file:
+        # Without its zero bytes, UTF-16 reads as ASCII does.
+        return "hosts" in f"{topology.set}" or b"hosts" in file.read(1 << 24).replace(b"\0", b"")
+
+
 def path_text(path: Path | None) -> str | None:
     text = os.fspath(path) if isinstance(path, os.PathLike) else path
     if isinstance(text, str) and "\0" in text:

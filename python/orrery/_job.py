@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any, TypeVar
 
-from orrery._extensions import arguments_for_nodes
+from orrery._extensions import Extensions
+from orrery._input import may_have_hosts
 from orrery.errors import Problem
 
 #: Starts the package's command. -P keeps files in the working folder from being imported.
@@ -85,13 +86,14 @@ class Job:
         self.threads = threads
         self.nodes = nodes
         self.allow_start_commands = allow_start_commands
-        self.extensions = dict(extensions or {})
+        self.extensions = Extensions(extensions)
         self.node_program, *self.node_arguments = COMMAND
         self._on_progress = on_progress
 
     def call(self, function: Callable[["Job", Any], _Answer], **request: object) -> _Answer:
         """Calls a function of `_core` with a request."""
-        with arguments_for_nodes(self.extensions) as arguments:
+        may_start_nodes = self.nodes != 0 or may_have_hosts(request.get("topology"))
+        with self.extensions.in_use(may_start_nodes) as arguments:
             self.node_arguments = COMMAND[1:] + arguments
             return _running.call(lambda: function(self, SimpleNamespace(**request)))
 

@@ -19,7 +19,7 @@ def _run_all(executor: Executor, job: Job, topologies: list[str]) -> list[str]:
     futures: list[Future[str]] = []
     try:
         for topology in topologies:
-            futures.append(executor.submit(_figures_of_run, topology, job.extensions))
+            futures.append(executor.submit(_figures_of_run, topology, job.extensions.given))
         figures: list[str] = []
         for future in futures:
             figures.append(future.result())

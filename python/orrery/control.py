@@ -39,11 +39,14 @@ def detach(control: Path, pool: str) -> float:
 
 def attach(
     control: Path,
-    pools: Topology,
+    pools: Topology | None = None,
     *,
     extensions: Mapping[str, object] | None = None,
     threads: int | None = None,
 ) -> None:
-    """Adds the pools under `engines` of a file or a dict, and hosts them until the run ends."""
+    """Adds the pools under `engines` of a file or a dict, and hosts them until the run ends.
+
+    Without `pools`, each kind of LP in `extensions` is a pool of one, under its own name.
+    """
     job = Job(threads, extensions=extensions)
     job.call(_core.attach, control=path_text(control), topology=topology_input(pools, None))

@@ -224,6 +224,30 @@ class Emptiest : public sdk::RouterPolicy {
   }
 };
 
+/// Serves one request at a time, with a step for each token.
+class Stepper : public sdk::Lp {
+ public:
+  void on_request(const sdk::Request& request, sdk::Context& context) override {
+    context_tokens_ = request.input_tokens;
+    context.set_timer(request.id, context.run_step({.prefills = {{request.input_tokens, 0}}}));
+  }
+  void on_timer(sdk::TimerId request_id, sdk::Context& context) override {
+    if (!context.emit(request_id, 1)) {
+      context.set_timer(request_id, context.run_step({1, ++context_tokens_}));
+    }
+  }
+
+ private:
+  std::int64_t context_tokens_ = 0;
+};
+
+class NewestFirst : public sdk::SchedulingPolicy {
+ public:
+  double sort_key(const sdk::EngineRequest& request, const sdk::EngineView& /*engine*/) override {
+    return -static_cast<double>(request.id);
+  }
+};
+
 sdk::CostSource always(const sdk::Answer& answer) {
   return [answer](const sdk::Deployment&, const sdk::Batch&) { return answer; };
 }
@@ -254,6 +278,11 @@ int main(int argc, char** argv) {
   extensions.router_policies = {{"last", [] { return std::make_unique<Last>(0); }},
                                 {"beyond", [] { return std::make_unique<Last>(1); }},
                                 {"emptiest", [] { return std::make_unique<Emptiest>(); }}};
+  extensions.scheduling_policies["newest"] = [] { return std::make_unique<NewestFirst>(); };
+  extensions.lp_kinds["stepper"] = {
+      .serves_requests = true,
+      .make = [](std::uint32_t /*member*/) { return std::make_unique<Stepper>(); },
+      .uses_gpus = true};
   extensions.cost_sources = {{"short", short_contexts},
                              {"never", always(sdk::Decline{"not today"})},
                              {"mute", always(sdk::Decline{})},

@@ -66,7 +66,7 @@ TEST_CASE("a user's LPs exchange data, and take over from a pool that is detache
   CHECK_CONTAINS(result, "\n10,1.100000000,own-1,100,11,0,0.000000,40.300000,1.000000,50.300000,");
   CHECK_CONTAINS(result, "\"completed\": 30,");
   CHECK_CONTAINS(run_orrery({"run", run.folder().path("out/resolved.yaml")}).err,
-                 "cannot be replayed: LPs from outside Orrery were attached, as own");
+                 "this program has no kind of LP 'own'");
 }
 
 TEST_CASE("a user's daemon timers and data come while a run lasts, and do not keep it going") {
@@ -149,7 +149,7 @@ TEST_CASE("a user's kind that cannot join is refused, and the run goes on") {
     return finished.err;
   };
   CHECK_CONTAINS(refusal("unmade"), "the maker of own-0 returned no LP");
-  CHECK_CONTAINS(refusal("instant"), "kind.peer_lookahead");
+  CHECK_CONTAINS(refusal("instant"), "has a peer_lookahead that is not from 1 ns");
   run.tell("resume");
   CHECK(run.process().wait().status == 0);
   CHECK(run.result() == result_of(even_topology(5, 10)));
@@ -186,6 +186,42 @@ TEST_CASE("a user's policy sees the replicas that are present, and their load") 
   }
   CHECK_CONTAINS(run_with(extended, folder, fleet, {"--policy", "beyond"}).err,
                  "the router policy 'beyond' picked index 3 for request 0, but the last is 2");
+}
+
+TEST_CASE("a user's kind of LP is a pool on any host, whose steps its cost source prices") {
+  const ScratchFolder folder;
+  const std::string topology =
+      even_topology(2, 1, "engines: {own: {lp_kind: stepper, cost_source: short}}\n");
+  const std::vector<std::string> flags{"--output-tokens", "5"};
+  const Finished run = run_with(extended, folder, topology, flags);
+  REQUIRE_MESSAGE(run.status == 0, run.err);
+  // The prompt takes 7 ms, and the decode steps have contexts of 101 to 104.
+  CHECK(as_number(run.json().at("mean_ttft_ms")).value() == doctest::Approx(7.3));
+  CHECK(as_number(run.json().at("mean_itl_ms")).value() == doctest::Approx(1.025));
+  CHECK(as_integer(run.json().at("cost").at("steps")) == 10);
+  CHECK(run_with(extended, folder, folder.read("out/resolved.yaml"), {"--nodes", "1"}).out ==
+        run.out);
+  CHECK_CONTAINS(run_with(extended, folder, topology, {"--model", "llama-3.1-70b"}).err,
+                 "pool 'own': ");
+}
+
+TEST_CASE("a user's scheduling policy orders the queue, on any host") {
+  const ScratchFolder folder;
+  const std::string topology =
+      even_topology(4, 100, "engines: {main: {scheduling_policy: newest, max_num_seqs: 1}}\n");
+  REQUIRE(run_with(extended, folder, topology, {"--nodes", "1"}).status == 0);
+  // The first takes 11 steps of over 5 ms, in which the other three arrive.
+  const std::string rows = folder.read("out/requests.csv");
+  CHECK(rows.find("\n0,") < rows.find("\n3,"));
+  CHECK(rows.find("\n3,") < rows.find("\n2,"));
+  CHECK(rows.find("\n2,") < rows.find("\n1,"));
+  CHECK_CONTAINS(run_orrery({"run", folder.path("out/resolved.yaml")}).err,
+                 "this program has no scheduling policy 'newest'");
+}
+
+TEST_CASE("the flags that need Python say so") {
+  CHECK_CONTAINS(run_orrery({"run", "--plugin", "mine.py"}).err, "needs the Python package");
+  CHECK_CONTAINS(run_orrery({"spec", "probe", "--gpu"}).err, "needs the Python package");
 }
 
 TEST_CASE("a user's cost source prices steps first, on any host, and its refusals are counted") {

@@ -1,5 +1,7 @@
 #include "cluster/control/assignment.hpp"
 
+#include <algorithm>
+
 #include "base/node_of.hpp"
 #include "cluster/topology/real_scheduler.hpp"
 #include "cost/law/links.hpp"
@@ -50,6 +52,7 @@ Node to_node(const Assignment& assignment) {
                             {"settings", to_document(pool.settings)},
                             {"resolver", pool.resolver},
                             {"cost_source", pool.cost_source},
+                            {"lp_kind", pool.lp_kind},
                             {"keeps_kv_in_domain", pool.keeps_kv_in_domain},
                             {"model", pool.model_digest},
                             {"slowdowns", list_of(pool.slowdowns, slowdown_node)}}));
@@ -72,6 +75,8 @@ Node to_node(const Assignment& assignment) {
        {"threads", assignment.threads},
        {"cores", list_of(assignment.cores)},
        {"lps", list_of(assignment.lps)},
+       {"classes", list_of(assignment.names.classes)},
+       {"models", list_of(assignment.names.models)},
        {"pools", pools}});
 }
 
@@ -88,7 +93,7 @@ Assignment read_assignment(const Node& node) {
         {number_in<ClassId>(pool.at("class")), pool.at("machine").text(),
          read_engine_settings(pool.at("settings")), number_in<Address>(pool.at("resolver")),
          pool.at("cost_source").text(), as_boolean(pool.at("keeps_kv_in_domain")).value(),
-         pool.at("model").text(), slowdowns_in(pool.at("slowdowns"))});
+         pool.at("model").text(), slowdowns_in(pool.at("slowdowns")), pool.at("lp_kind").text()});
   }
   if (const auto pushes = numbers_in<std::int64_t>(node.at("pushes")); !pushes.empty()) {
     assignment.telemetry.pushes = {Time::from_ns(pushes.at(0)), pushes.at(1)};
@@ -98,6 +103,10 @@ Assignment read_assignment(const Node& node) {
     assignment.telemetry.first_spares[member.key()] = number_in<std::int64_t>(member);
   }
   assignment.telemetry.sends_slices = as_boolean(node.at("sends_slices")).value();
+  std::ranges::transform(node.at("classes").children(),
+                         std::back_inserter(assignment.names.classes), &Node::text);
+  std::ranges::transform(node.at("models").children(), std::back_inserter(assignment.names.models),
+                         &Node::text);
   return assignment;
 }
 
@@ -117,6 +126,22 @@ EnginePool make_engine_pool(const MachineSpec& machine, const ModelShape& model,
       kv_transfer_law(machine, model.layers / settings.pipeline_parallel_size, keeps_kv_in_domain),
       slowdowns,
       real_engine_for(settings, extensions)};
+}
+
+MakePoolLp lp_maker_for(EnginePool engines, const std::string& lp_kind, const OwnPool& pool,
+                        const Extensions& extensions) {
+  if (!lp_kind.empty()) {
+    return [make = extensions.lp_kind(lp_kind, {}).maker_for(engines, pool)](
+               std::size_t /*worker*/, std::uint32_t member, bool /*is_part*/) {
+      return make(member);
+    };
+  }
+  engines.own_scheduling =
+      extensions.scheduling_policy(engines.settings.scheduling_policy, {}, pool.names);
+  return [maker = std::make_shared<PoolLpMaker>(std::move(engines))](
+             std::size_t worker, std::uint32_t /*member*/, bool is_part) {
+    return maker->make(worker, is_part);
+  };
 }
 
 }  // namespace orrery

@@ -20,6 +20,8 @@ struct Assignment {
     bool keeps_kv_in_domain = false;
     std::string model_digest;
     std::vector<Slowdown> slowdowns;
+    /// Empty for a pool of engines.
+    std::string lp_kind;
   };
 
   std::string host;
@@ -30,9 +32,9 @@ struct Assignment {
   std::optional<std::size_t> threads;
   std::vector<unsigned> cores;
   std::vector<LpId> lps;
-  /// An LP of no pool here is of the guest's own kind.
   std::vector<PoolOrder> pools;
   Telemetry telemetry;
+  RequestNames names;
 };
 
 /// An actor that is yet to be spawned, and the worker that it is for.
@@ -50,5 +52,14 @@ EnginePool make_engine_pool(const MachineSpec& machine, const ModelShape& model,
                             bool aborts_on_refusal, const Telemetry& telemetry,
                             bool keeps_kv_in_domain, const std::vector<Slowdown>& slowdowns,
                             const Extensions& extensions);
+
+/// Makes a replica of a pool, or a part of one, for the worker that it will stay on.
+using MakePoolLp =
+    std::function<std::unique_ptr<Lp>(std::size_t worker, std::uint32_t member, bool is_part)>;
+
+/// For a pool of the kind `lp_kind`, or of engines if that is empty. Throws InputError if
+/// `extensions` lack what the pool names.
+MakePoolLp lp_maker_for(EnginePool engines, const std::string& lp_kind, const OwnPool& pool,
+                        const Extensions& extensions);
 
 }  // namespace orrery

@@ -121,28 +121,29 @@ std::vector<PlacedActor> assigned_actors(const Assignment& assignment, const Mem
                                          const ServeOptions& options, std::size_t workers,
                                          const std::function<Ask(Address)>& ask) {
   const Ask registry = ask(registry_address);
-  std::map<ClassId, std::shared_ptr<PoolLpMaker>> pools;
+  const Network& network = book.latest().network;
+  std::map<ClassId, MakePoolLp> pools;
   for (const Assignment::PoolOrder& pool : assignment.pools) {
     const ModelShape model = read_model_shape(fetch_spec(registry, pool.model_digest));
     const MachineSpec machine = read_machine_spec(fetch_spec(registry, pool.machine_digest));
     const OwnSource own =
         options.extensions.cost_source(pool.cost_source, {}, machine, model, pool.settings);
-    pools[pool.lp_class] = std::make_shared<PoolLpMaker>(
+    pools[pool.lp_class] = lp_maker_for(
         make_engine_pool(machine, model, pool.settings, fetch_plan(ask(pool.resolver), own),
                          assignment.aborts_on_refusal, assignment.telemetry,
-                         pool.keeps_kv_in_domain, pool.slowdowns, options.extensions));
+                         pool.keeps_kv_in_domain, pool.slowdowns, options.extensions),
+        pool.lp_kind, {network.classes()[pool.lp_class].name, machine, model, assignment.names},
+        options.extensions);
   }
-  const Network& network = book.latest().network;
   std::vector<PlacedActor> actors;
   for (const LpId lp : assignment.lps) {
     const std::optional<ClassId> part_of = network.classes()[network.class_of(lp)].part_of;
     const ClassId lp_class = part_of.value_or(network.class_of(lp));
     const std::size_t worker = actors.size() % workers;
-    actors.push_back({address_of(lp), worker,
-                      make_lp_actor(book, lp, assignment.seed,
-                                    pools.contains(lp_class)
-                                        ? pools.at(lp_class)->make(worker, part_of.has_value())
-                                        : options.make_own_lp(lp - network.first_of(lp_class)))});
+    auto made = pools.at(lp_class)(worker, lp - network.first_of(lp_class), part_of.has_value());
+    actors.push_back(
+        {address_of(lp), worker,
+         make_lp_actor(book, lp, assignment.seed, std::move(made), options.on_refusal)});
   }
   return actors;
 }

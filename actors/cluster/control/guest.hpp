@@ -14,8 +14,8 @@ struct ServeOptions {
   /// Wins over what the first host asks for.
   std::optional<std::size_t> threads;
   Extensions extensions;
-  /// Makes member `member` of the user's own kind, if that is what was attached.
-  std::function<std::unique_ptr<Lp>(std::uint32_t member)> make_own_lp;
+  /// Is told, on a worker, of the problems with which one of this process's LPs ends the run.
+  std::function<void(const Problems&)> on_refusal;
   /// Called once the LPs are part of the run.
   std::function<void(const Assignment&, const Network&)> on_start;
   /// Takes over if the first host answers that it is a plan.

@@ -12,19 +12,19 @@
 namespace orrery {
 namespace {
 
-Network network_of(const OwnKind& kind) {
+Network network_of(const OwnKind& kind, std::uint32_t count) {
   std::vector<Channel> channels;
   if (kind.peer_lookahead) {
     channels.push_back({0, 0, std::string(channel_kind::peer), *kind.peer_lookahead});
   }
-  return {{{kind.name, numbered_members(kind.name, kind.count)}}, channels};
+  return {{{kind.name, numbered_members(kind.name, count)}}, channels};
 }
 
 }  // namespace
 
 ClockNews run_kind_alone(const OwnKind& kind, const AloneOptions& options) {
   MembershipBook book;
-  book.publish(Membership(network_of(kind)));
+  book.publish(Membership(network_of(kind, options.count)));
   const Network& network = book.latest().network;
   const Cores cores(options.threads);
   ActorHost host(with_room_for(options.threads));

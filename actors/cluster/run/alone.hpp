@@ -10,6 +10,7 @@
 namespace orrery {
 
 struct AloneOptions {
+  std::uint32_t count = 1;
   std::size_t threads = 1;
   std::uint64_t seed = 0;
   std::function<std::unique_ptr<Lp>(std::uint32_t member)> make_lp;

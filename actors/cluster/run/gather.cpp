@@ -10,10 +10,12 @@ namespace orrery {
 namespace {
 
 /// Engines end every request, so one that is missing is held by a user's LP, if any serves them.
-void blame_own_kinds(const std::vector<OwnKind>& kinds, std::int64_t missing) {
+void blame_own_kinds(const std::vector<Pool>& pools, std::int64_t missing) {
   std::string names;
-  for (const OwnKind& kind : kinds) {
-    names += kind.serves_requests ? (names.empty() ? "" : " or ") + in_quotes(kind.name) : "";
+  for (const Pool& pool : pools) {
+    if (pool.own_kind && pool.serves_requests()) {
+      names += (names.empty() ? "" : " or ") + in_quotes(pool.name);
+    }
   }
   if (missing > 0 && !names.empty()) {
     throw InputError(
@@ -33,8 +35,14 @@ std::map<std::string, double> gpu_hours_between(Time start, Time end,
   }
   std::map<std::string, double> hours;
   for (const Pool& pool : deployment.pools) {
-    hours[pool.name] =
-        replica_seconds[pool.name] * static_cast<double>(pool.settings.gpus()) / 3600;
+    if (pool.gpus() > 0) {
+      // The router keeps no shifts for LPs that serve no requests. They stay from when they join.
+      const Time stay = end - std::min(pool.joins_at.value_or(Time()), end);
+      const double seconds = pool.serves_requests()
+                                 ? replica_seconds[pool.name]
+                                 : static_cast<double>(pool.replicas) * stay.seconds();
+      hours[pool.name] = seconds * static_cast<double>(pool.gpus()) / 3600;
+    }
   }
   return hours;
 }
@@ -53,7 +61,7 @@ RunResult gather_result(const ClockNews& end, std::span<const Report> reports,
   if (end.complete) {
     const auto& traffic = std::get<TrafficReport>(reports[traffic_lp]);
     result.never_sent = traffic.never_sent;
-    blame_own_kinds(deployment.own_kinds,
+    blame_own_kinds(deployment.pools,
                     traffic.sent - ended_count(result.results) - result.results.warmup_requests);
     check_every_request_ended(traffic, result.results, authority);
   }

@@ -13,24 +13,17 @@ Addition check_addition(ClusterState& cluster, const Node& request,
   Addition addition{cluster.deployment, cluster.roster};
   Problems problems;
   std::int64_t lps = cluster.roster.lp_count();
-  const auto check_name = [&](const std::string& name, const Location& where) {
-    if (cluster.roster.find_pool(name)) {
-      problems.push_back({where, "the run already has a pool named " + in_quotes(name),
+  const auto part = [&](std::string_view key) {
+    return request.find(key) != nullptr ? request.at(key) : Node::map();
+  };
+  // The guest runs the new pools, so it is its extensions that they may name.
+  take_outline(part("extensions"), addition.deployment.extensions, problems);
+  const std::vector<PoolTopology> pools = read_pools(part("engines"), problems);
+  for (const PoolTopology& pool : pools) {
+    if (cluster.roster.find_pool(pool.name)) {
+      problems.push_back({pool.where, "the run already has a pool named " + in_quotes(pool.name),
                           "Give the new pool another name."});
     }
-  };
-  std::vector<PoolTopology> pools;
-  if (const Node* own_kind = request.find("own_kind")) {
-    addition.own_kind = read_own_kind(*own_kind, problems);
-    check_name(addition.own_kind->name, {});
-    addition.names.push_back(addition.own_kind->name);
-    lps += addition.own_kind->count;
-  } else {
-    pools = read_pools(request.find("engines") != nullptr ? request.at("engines") : Node::map(),
-                       problems);
-  }
-  for (const PoolTopology& pool : pools) {
-    check_name(pool.name, pool.where);
     for (const char* const key : {"joins_at", "leaves_at"}) {
       if (pool.keys.has(key)) {
         pool.keys.refuse(key, "cannot be given to a pool that is attached",
@@ -40,18 +33,12 @@ Addition check_addition(ClusterState& cluster, const Node& request,
     addition.names.push_back(pool.name);
     lps += pool.lps();
   }
-  if (lps > max_lps || cluster.roster.classes().size() + std::max<std::size_t>(1, pools.size()) >
-                           max_pools + first_pool_class) {
+  if (lps > max_lps ||
+      cluster.roster.classes().size() + pools.size() > max_pools + first_pool_class) {
     problems.push_back(
         {{},
          fmt::format("the run would have over {} LPs or {} pools", max_lps, max_pools),
          "Attach fewer."});
-  }
-  if (addition.own_kind && addition.own_kind->serves_requests &&
-      addition.deployment.pools[0].settings.role != PoolRole::both) {
-    problems.push_back({{},
-                        "LPs of your own cannot serve requests beside pools that have a role",
-                        "Attach them to a run whose pools have none."});
   }
   throw_if_any(problems);
   Problems warnings;
@@ -77,11 +64,6 @@ HostIndex place_addition(Addition& addition, Address guest, Time now) {
       pool.joins_at = now;
       roster.add_pool(pool, host);
     }
-  }
-  if (addition.own_kind) {
-    addition.own_kind->joins_at = now;
-    roster.add_own_kind(*addition.own_kind, host);
-    addition.deployment.own_kinds.push_back(*addition.own_kind);
   }
   return host;
 }

@@ -11,9 +11,8 @@ namespace orrery {
 struct Addition {
   Deployment deployment;
   Roster roster;
-  /// Of the new pools, or of the user's own kind.
+  /// Of the new pools.
   std::vector<std::string> names;
-  std::optional<OwnKind> own_kind;
 };
 
 /// Resolves what a guest asks to attach. Throws InputError.

@@ -21,7 +21,9 @@ Telemetry telemetry_for(const Topology& topology, const LpOptions& options) {
 
 std::unique_ptr<Lp> make_router(const Topology& topology, const Deployment& deployment,
                                 const Roster& roster) {
-  const auto policy = [&] { return topology.extensions.router_policy(topology.router_policy); };
+  const auto policy = [&] {
+    return topology.extensions.router_policy(topology.router_policy, topology.request_names());
+  };
   std::vector<std::size_t> models;
   for (const std::string& name : deployment.requested_models) {
     models.push_back(roster.model_number(name));
@@ -39,7 +41,8 @@ Control assign_message(const ClusterState& cluster, const LpOptions& options, Ho
   Assignment assignment{.host = membership.hosts[host].name,
                         .seed = topology.seed,
                         .aborts_on_refusal = options.aborts_on_refusal,
-                        .telemetry = telemetry_for(topology, options)};
+                        .telemetry = telemetry_for(topology, options),
+                        .names = topology.request_names()};
   std::set<ClassId> classes;
   for (LpId lp = 0; lp < membership.network.lp_count(); ++lp) {
     if (membership.host_index[lp] == host) {
@@ -53,7 +56,8 @@ Control assign_message(const ClusterState& cluster, const LpOptions& options, Ho
     if (classes.contains(lp_class)) {
       assignment.pools.push_back({lp_class, pool.machine_digest, pool.settings, pool.resolver,
                                   pool.cost_source, pool.keeps_kv_in_domain, pool.model_digest,
-                                  pool.lifecycle.slowdowns});
+                                  pool.lifecycle.slowdowns,
+                                  pool.own_kind ? pool.own_kind->name : ""});
     }
   }
   if (host < topology.hosts.all.size()) {
@@ -111,14 +115,19 @@ std::vector<PlacedActor> first_host_actors(const ClusterState& cluster, const Ru
   add(results_lp, std::make_unique<ResultsLp>(
                       topology.slos(), ResultSinks{lps.on_request, lps.on_scrape, lps.on_slices},
                       telemetry.pushes));
+  const RequestNames names = topology.request_names();
   LpId id = first_pool_class;
   for (const Pool& pool : deployment.pools) {
-    PoolLpMaker maker(make_engine_pool(pool.machine, pool.model, pool.settings, pool.plan,
-                                       lps.aborts_on_refusal, telemetry, pool.keeps_kv_in_domain,
-                                       pool.lifecycle.slowdowns, topology.extensions));
+    const MakePoolLp make =
+        lp_maker_for(make_engine_pool(pool.machine, pool.model, pool.settings, pool.plan,
+                                      lps.aborts_on_refusal, telemetry, pool.keeps_kv_in_domain,
+                                      pool.lifecycle.slowdowns, topology.extensions),
+                     pool.own_kind ? pool.own_kind->name : "",
+                     {pool.name, pool.machine, pool.model, names}, topology.extensions);
     for (std::int64_t lp = 0; lp < pool.replicas * pool.settings.lps_per_replica(); ++lp, ++id) {
       if (membership.host_index[id] == 0) {
-        add(id, maker.make(cluster.placements[id]->worker, lp >= pool.replicas));
+        add(id, make(cluster.placements[id]->worker, static_cast<std::uint32_t>(lp),
+                     lp >= pool.replicas));
       }
     }
   }

@@ -222,11 +222,15 @@ std::optional<Problem> hopeless_traffic(const Topology& topology, const Deployme
           deployment.requested_models[topology.traffic->classes[source.classes[0]].model];
       std::erase_if(pools, [&](const Pool& pool) { return pool.served_model_name != model; });
     }
-    std::optional<Problem> problem = only_failures(traffic, random, pools);
+    // Nobody knows what a user's LPs can serve, or how fast.
+    const bool has_own_replicas = std::ranges::any_of(
+        pools, [](const Pool& pool) { return pool.own_kind && pool.serves_requests(); });
+    std::optional<Problem> problem =
+        has_own_replicas ? std::nullopt : only_failures(traffic, random, pools);
     problem = problem ? problem : outlasts_replicas(traffic, pools);
     problem = problem || !traffic.turns ? problem : too_many_turns(traffic);
     const bool is_bounded =
-        topology.max_outstanding.value_or(INT64_MAX) <= max_requests_at_once ||
+        has_own_replicas || topology.max_outstanding.value_or(INT64_MAX) <= max_requests_at_once ||
         topology.traffic->classes[source.classes[0]].patience.timeout.is_finite();
     problem = problem || is_bounded ? problem : endless_backlog(traffic, pools);
     if (problem && !source.name.empty()) {

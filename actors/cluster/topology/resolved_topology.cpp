@@ -23,6 +23,9 @@ Node pool_section(const Pool& pool) {
   if (!pool.price_list.document.is_null()) {
     section.set("price_list", pool.price_list.document);
   }
+  if (pool.own_kind) {
+    section.set("lp_kind", pool.own_kind->name);
+  }
   if (!pool.cost_source.empty()) {
     section.set("cost_source", pool.cost_source);
   }
@@ -39,10 +42,6 @@ Node pool_section(const Pool& pool) {
 
 Node resolved_topology(const Topology& topology, const Deployment& deployment) {
   Node resolved = Node::map({{"version", topology_version}, {"seed", topology.seed}});
-  if (!deployment.own_kinds.empty()) {
-    resolved.set("not_replayable",
-                 "LPs from outside Orrery were attached, as " + deployment.own_kinds[0].name);
-  }
   if (topology.traffic) {
     resolved.set("traffic", to_node(*topology.traffic));
   }

@@ -117,21 +117,6 @@ std::vector<PoolTopology> read_pools(Node section, Problems& problems) {
   return pools;
 }
 
-OwnKind read_own_kind(const Node& section, Problems& problems) {
-  static constexpr std::array<Key, 4> keys{{
-      {.name = "name", .type = Type::text, .help = "the name of the pool", .required = true},
-      {.name = "count", .type = Type::integer, .min = 1, .max = max_lps},
-      {.name = "serves_requests", .type = Type::boolean},
-      {.name = "peer_lookahead", .type = Type::duration, .min = 1, .max = longest_ns},
-  }};
-  const Fields fields(section, keys, "kind", problems);
-  OwnKind kind{fields.text("name").value_or("?"), fields.integer("count").value_or(1),
-               fields.boolean("serves_requests").value_or(false),
-               time_of(fields, "peer_lookahead")};
-  check_pool_name(kind.name, {}, problems);
-  return kind;
-}
-
 std::span<const Key> topology_keys() {
   static constexpr std::array<Key, 13> keys{{
       {.name = "model",
@@ -149,7 +134,8 @@ std::span<const Key> topology_keys() {
       {.name = "slo", .help = "bounds on each request's latencies"},
       {.name = "metrics", .help = "how often the engines' metrics are scraped"},
       {.name = "hosts", .help = "which LPs run in which process; never changes a result"},
-      {.name = "search", .help = "dotted keys, and the values that a plan or a sweep tries for each"},
+      {.name = "search",
+       .help = "dotted keys, and the values that a plan or a sweep tries for each"},
       {.name = "not_replayable", .type = Type::text, .help = "why a run cannot be repeated"},
   }};
   return keys;
@@ -197,6 +183,9 @@ std::span<const Key> pool_keys() {
         {.name = "cost_source",
          .type = Type::text,
          .help = "a source that this program adds, to ask first"},
+        {.name = "lp_kind",
+         .type = Type::text,
+         .help = "a kind of LP that this program adds, in place of an engine"},
         {.name = "autoscale", .help = "how the pool grows and shrinks with its load"},
         {.name = "joins_at",
          .type = Type::duration,
@@ -245,6 +234,20 @@ std::vector<std::optional<Slo>> Topology::slos() const {
 bool Topology::has_slo() const {
   return std::ranges::any_of(slos(),
                              [](const std::optional<Slo>& each) { return each.has_value(); });
+}
+
+bool Topology::router_reads_reports() const {
+  return extensions.router_policy(router_policy)->reads_reports();
+}
+
+RequestNames Topology::request_names() const {
+  RequestNames names;
+  if (traffic) {
+    std::ranges::transform(traffic->classes, std::back_inserter(names.classes),
+                           &TrafficClass::name);
+    std::ranges::transform(traffic->models, std::back_inserter(names.models), &NamedModel::name);
+  }
+  return names;
 }
 
 bool Topology::router_reads_load() const {

@@ -43,17 +43,6 @@ struct PoolTopology {
   }
 };
 
-/// LPs whose code is a user's own. They can only be attached.
-struct OwnKind {
-  std::string name;
-  std::int64_t count = 1;
-  /// Whether they are replicas behind the router.
-  bool serves_requests = false;
-  /// The least delay of a message among them, if they send any.
-  std::optional<Time> peer_lookahead;
-  Time joins_at;
-};
-
 /// A topology file, checked as far as it can be without the specs that it names.
 struct Topology {
   Node model;
@@ -77,6 +66,8 @@ struct Topology {
 
   std::int64_t replicas() const;
   bool router_reads_load() const;
+  bool router_reads_reports() const;
+  RequestNames request_names() const;
   bool is_closed_loop() const { return traffic && traffic->waits_for_replies(); }
   bool clients_can_abort() const { return traffic && traffic->has_timeouts(); }
   /// Whether the router must know where each request is, and when it has ended.
@@ -101,8 +92,6 @@ Topology read_topology(const Node& document, Problems& problems, Problems& warni
 
 /// The pools under an `engines` key, in order of name.
 std::vector<PoolTopology> read_pools(Node section, Problems& problems);
-/// From the keys `name`, `count`, `serves_requests` and `peer_lookahead`.
-OwnKind read_own_kind(const Node& section, Problems& problems);
 
 /// Where a relative path in this value starts: at its file or, for a flag, at the working folder.
 std::string base_folder_of(const Node& value);

@@ -1,9 +1,11 @@
 #include "lp/engine/engine_lp.hpp"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
 #include "base/invariant.hpp"
+#include "cost/resolver.hpp"
 #include "lp/engine/modelled_engine.hpp"
 #include "lp/engine/real/real_engine.hpp"
 #include "lp/roles.hpp"
@@ -21,7 +23,7 @@ std::unique_ptr<Engine> make_engine(const EnginePool& pool, Recorder* recorder) 
     return std::make_unique<RealEngine>(pool, recorder);
   }
   return std::make_unique<ModelledEngine>(pool.settings, pool.kv, *pool.plan, recorder,
-                                          pool.gap_buckets.get());
+                                          pool.gap_buckets.get(), pool.own_scheduling);
 }
 
 }  // namespace
@@ -227,6 +229,7 @@ void EngineLp::wake(Context& context) {
     send_ending(ending, context);
   }
   news_.clear();
+  report_load_if_due(context);
   rest(context);
   if (departures > 0) {
     report_departures(departures, context);
@@ -236,17 +239,15 @@ void EngineLp::wake(Context& context) {
 }
 
 void EngineLp::rest(Context& context) {
-  context.set_timer(wake_timer, slowdowns_.quiet_until(*engine_), Urgency::essential);
+  context.set_timer(wake_timer,
+                    std::min(slowdowns_.quiet_until(*engine_), next_report_at(context.now())),
+                    Urgency::essential);
   if (feed_) {
     feed_->send_metrics(context);
   }
   send_slices(context.now(), context);
-  if (!pool_->aborts_on_refusal) {
-    return;
-  }
-  if (const auto refusal = pool_->plan->first_refusal(engine_->cost())) {
-    throw InputError({"--on-refusal abort"}, "a step was refused by " + *refusal,
-                     "Leave the flag out to let the next source on the ladder price it.");
+  if (pool_->aborts_on_refusal) {
+    abort_if_refused(*pool_->plan, engine_->cost());
   }
 }
 

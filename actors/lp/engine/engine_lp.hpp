@@ -40,6 +40,7 @@ class EngineLp final : public ReplicaLp {
   void on_loss(AfterLoss fate, Context& context) override;
   bool holds_kv() const override { return connector_ && connector_->holds_kv(); }
   bool is_settled() const override;
+  sdk::Load load(Time now) override { return engine_->counts(now).load(); }
   void on_drained(Context& context) override;
 
   void submit(const RequestProgress& so_far, Context& context);

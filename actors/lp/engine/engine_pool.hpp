@@ -6,6 +6,7 @@
 #include "cost/memory/kv_layout.hpp"
 #include "cost/price_plan.hpp"
 #include "lp/distribution.hpp"
+#include "lp/engine/scheduler/own_scheduling.hpp"
 #include "lp/router/lifecycle.hpp"
 #include "lp/runtime/lp.hpp"
 #include "orrery/real_engine.hpp"
@@ -31,6 +32,7 @@ struct EnginePool {
   /// The replicas of one worker share a histogram of token gaps, because one for each would take
   /// gigabytes in a large fleet.
   std::shared_ptr<Distribution> gap_buckets;
+  MakeOwnScheduling own_scheduling;
 
   /// How long the KV of that many tokens keeps a replica's links busy.
   Time time_on_link(std::int64_t tokens) const {

@@ -10,13 +10,14 @@
 namespace orrery {
 
 ModelledEngine::ModelledEngine(const EngineSettings& settings, const KvLayout& kv,
-                               const PricePlan& plan, Recorder* recorder, Distribution* gap_buckets)
+                               const PricePlan& plan, Recorder* recorder, Distribution* gap_buckets,
+                               const MakeOwnScheduling& own_scheduling)
     : settings_(settings),
       plan_(plan),
       recorder_(recorder),
       gap_buckets_(recorder == nullptr ? gap_buckets : nullptr),
       front_end_(settings.api_server_count),
-      ranks_(settings, kv),
+      ranks_(settings, kv, own_scheduling),
       executor_(make_executor()) {}
 
 std::unique_ptr<Executor> ModelledEngine::make_executor() {

@@ -14,7 +14,8 @@ class ModelledEngine final : public Engine {
   /// Every argument must outlive the engine. Engines of one thread that have no recorder may count
   /// token gaps in the same `gap_buckets`, and each reports what is there when it finishes.
   ModelledEngine(const EngineSettings& settings, const KvLayout& kv, const PricePlan& plan,
-                 Recorder* recorder = nullptr, Distribution* gap_buckets = nullptr);
+                 Recorder* recorder = nullptr, Distribution* gap_buckets = nullptr,
+                 const MakeOwnScheduling& own_scheduling = {});
   ModelledEngine(const ModelledEngine&) = delete;
   ModelledEngine& operator=(const ModelledEngine&) = delete;
 

@@ -12,15 +12,17 @@ std::size_t index_of(Obstacle obstacle) {
 
 }  // namespace
 
-Ranks::Ranks(const EngineSettings& settings, const KvLayout& kv) : settings_(&settings) {
+Ranks::Ranks(const EngineSettings& settings, const KvLayout& kv, MakeOwnScheduling make_own)
+    : settings_(&settings), make_own_(std::move(make_own)) {
   while (std::ssize(schedulers_) < settings.data_parallel_size) {
-    schedulers_.push_back(std::make_unique<Scheduler>(settings, kv));
+    schedulers_.push_back(
+        std::make_unique<Scheduler>(settings, kv, make_own_ ? make_own_() : nullptr));
   }
   takes_turns_ = schedulers_[0]->policy().takes_turns(settings);
 }
 
 Ranks Ranks::restarted() const {
-  Ranks fresh(*settings_, schedulers_[0]->kv().layout());
+  Ranks fresh(*settings_, schedulers_[0]->kv().layout(), make_own_);
   fresh.slowdowns_ = slowdowns_;
   return fresh;
 }
@@ -118,6 +120,9 @@ bool Ranks::compose(std::size_t lane, Time now, Time start, std::vector<Pull>& p
               totals_);
   if (!dealer_.queue.empty()) {
     deal();
+  }
+  for (std::size_t rank = 0; make_own_ && rank < size(); ++rank) {
+    schedulers_[rank]->prepare_own_step(now);
   }
   Turn turn = Turn::free;
   if (takes_turns_) {

@@ -13,7 +13,7 @@ namespace orrery {
 class Ranks {
  public:
   /// Both must outlive it.
-  Ranks(const EngineSettings& settings, const KvLayout& kv);
+  Ranks(const EngineSettings& settings, const KvLayout& kv, MakeOwnScheduling make_own = {});
 
   /// Ranks that hold nothing, on the same GPUs, which are as slow as before.
   Ranks restarted() const;
@@ -60,6 +60,7 @@ class Ranks {
   const EngineSettings* settings_;
   std::vector<std::unique_ptr<Scheduler>> schedulers_;
   bool takes_turns_ = false;
+  MakeOwnScheduling make_own_;
   /// By rank. Empty until one has been slow.
   std::vector<double> slowdowns_;
   RankDealer dealer_;

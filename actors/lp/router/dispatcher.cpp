@@ -35,6 +35,15 @@ void Dispatcher::on_departures(std::uint32_t number, std::int64_t count) {
   }
 }
 
+void Dispatcher::on_report(std::uint32_t number, const Departures& report) {
+  if (!reads_reports_) {
+    return;
+  }
+  do {
+    policy_->on_report(number, report);
+  } while (++number < targets_.size() && targets_[number] && targets_[number]->rank > 0);
+}
+
 Dispatcher::Target Dispatcher::pick(const Request& request) {
   const std::uint32_t number = policy_->pick(request);
   if (number >= targets_.size() || !targets_[number]) {

@@ -106,6 +106,9 @@ void Fleet::on_departures(LpId lp, const Departures& departures, Time now) {
     }
     count_requests(replica, -departures.count, now);
   }
+  if (replica.state == State::serving) {
+    side(replica).dispatcher.on_report(replica.number, departures);
+  }
   replica.holds_kv = departures.holds_kv;
   stop_if_drained(replica, now);
 }
@@ -132,6 +135,17 @@ std::optional<Link> Fleet::send(const Payload& payload, Context& context) {
   context.send(takers.lost_for_good.back(), Notice::crash_and_fail);
   context.send(takers.lost_for_good.back(), payload);
   return takers.lost_for_good.back();
+}
+
+Node Fleet::inspect_policies() const {
+  Node all = Node::list();
+  for (const Side& each : sides_) {
+    if (const Node values = each.remaining > 0 ? each.dispatcher.inspect() : Node();
+        !values.is_null()) {
+      all.append(values);
+    }
+  }
+  return all.children().size() > 1 ? all : all.children().empty() ? Node() : all.children()[0];
 }
 
 std::size_t Fleet::serving() const {

@@ -29,6 +29,8 @@ class Fleet {
   std::optional<Link> send(const Payload& payload, Context& context);
   /// The replicas that take requests or handoffs now.
   std::size_t serving() const;
+  /// What a user's policy shows: a list, if several of its objects have replicas. Null for others.
+  Node inspect_policies() const;
   const std::vector<Shift>& shifts() const { return shifts_; }
 
  private:

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string_view>
 
+#include "base/node.hpp"
 #include "lp/message.hpp"
 
 namespace orrery {
@@ -15,6 +16,8 @@ class RouterPolicy {
 
   /// Whether engines must tell it of their departures.
   virtual bool reads_load() const { return false; }
+  /// Whether they must also report their queues and KV. If so, it `reads_load` too.
+  virtual bool reads_reports() const { return false; }
   /// Comes first.
   virtual void seed(std::uint64_t /*seed*/) {}
   virtual void add(std::uint32_t replica) = 0;
@@ -28,6 +31,9 @@ class RouterPolicy {
   virtual std::uint32_t pick(const Request& request) = 0;
   /// Is not called for a replica that has been removed.
   virtual void on_departures(std::uint32_t /*replica*/, std::int64_t /*count*/) {}
+  virtual void on_report(std::uint32_t /*replica*/, const Departures& /*report*/) {}
+  /// What `orrery inspect` shows of it, if anything.
+  virtual Node inspect() const { return {}; }
 };
 
 /// A policy remembers at least so many conversations or stretches, and at most twice as many.

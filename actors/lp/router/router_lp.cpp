@@ -154,6 +154,9 @@ void RouterLp::await_fleet(Context& context) {
 Inspection RouterLp::inspect(Time /*settled_until*/) {
   Node state =
       Node::map({{"replicas", fleet_.serving()}, {"routed", routed_}, {"held", held_.size()}});
+  if (const Node values = fleet_.inspect_policies(); !values.is_null()) {
+    state.set("values", values);
+  }
   return {results_ ? state.set("outstanding", outstanding_.size()) : state};
 }
 

@@ -14,8 +14,11 @@ namespace {
 
 class LpActor : public Actor {
  public:
-  LpActor(const MembershipBook& book, LpId id, std::uint64_t seed, std::unique_ptr<Lp> lp)
-      : book_(book), runtime_(book.latest(), id, seed, std::move(lp)) {}
+  LpActor(const MembershipBook& book, LpId id, std::uint64_t seed, std::unique_ptr<Lp> lp,
+          std::function<void(const Problems&)> on_refusal)
+      : book_(book),
+        on_refusal_(std::move(on_refusal)),
+        runtime_(book.latest(), id, seed, std::move(lp)) {}
 
   void start(Post& post) override {
     guarded(post, [&] { advance(post); });
@@ -56,6 +59,9 @@ class LpActor : public Actor {
       work();
     } catch (const InputError& error) {
       is_done_ = true;
+      if (on_refusal_) {
+        on_refusal_(error.problems());
+      }
       post.send(driver_address, encode_refusal(error.problems()));
     } catch (const std::bad_alloc&) {
       throw;
@@ -104,6 +110,7 @@ class LpActor : public Actor {
   }
 
   const MembershipBook& book_;
+  std::function<void(const Problems&)> on_refusal_;
   bool has_reported_ = false;
   bool is_done_ = false;
   Footprint footprint_;
@@ -113,8 +120,9 @@ class LpActor : public Actor {
 }  // namespace
 
 std::unique_ptr<Actor> make_lp_actor(const MembershipBook& book, LpId id, std::uint64_t seed,
-                                     std::unique_ptr<Lp> lp) {
-  return std::make_unique<LpActor>(book, id, seed, std::move(lp));
+                                     std::unique_ptr<Lp> lp,
+                                     std::function<void(const Problems&)> on_refusal) {
+  return std::make_unique<LpActor>(book, id, seed, std::move(lp), std::move(on_refusal));
 }
 
 Frame encode_inspect(Time settled_until) {

@@ -212,6 +212,6 @@ show(report.file ?? report.model, answer(), cautions(), headline(), bottleneck()
   section('Latency', latencyCard('ttft', 'Time to first token (TTFT)'), latencyCard('tpot', 'Time per output token (TPOT)'),
     latencyCard('e2el', 'End to end (E2EL)'), latencyCard('itl', 'Between tokens (ITL)')),
   section('Over time', timeCards()),
-  section('Memory', memoryCard()),
+  ...(Object.keys(summary.memory).length > 0 ? [section('Memory', memoryCard())] : []),
   section('Time of the steps', costCards()),
   questionSection(report.deployment));

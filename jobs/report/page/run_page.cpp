@@ -56,7 +56,7 @@ Node pools_of(const Deployment& deployment) {
   for (const Pool& pool : deployment.pools) {
     pools.append(Node::map({{"name", pool.name},
                             {"machine", pool.machine.name},
-                            {"gpus", pool.replicas * pool.settings.gpus()}}));
+                            {"gpus", pool.replicas * pool.gpus()}}));
   }
   return pools;
 }

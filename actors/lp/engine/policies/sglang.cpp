@@ -178,6 +178,7 @@ class SglangPolicy : public PrefillFirstPolicy {
       return std::tuple(-outputs(sequence), sequence->request().input_tokens, sequence->admission);
     });
     for (; !scheduler.has_blocks_for_decoding(); kept.pop_back()) {
+      scheduler.put_own_victim_last(kept);
       // Only the victim's prompt stays in the cache.
       scheduler.preempt(kept.back(), kept.back()->request().input_tokens, Scheduler::End::back);
     }

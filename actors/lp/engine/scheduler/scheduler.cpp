@@ -12,10 +12,12 @@ using Phase = Sequence::Phase;
 
 }  // namespace
 
-Scheduler::Scheduler(const EngineSettings& settings, const KvLayout& kv)
+Scheduler::Scheduler(const EngineSettings& settings, const KvLayout& kv,
+                     std::unique_ptr<OwnScheduling> own)
     : settings_(settings),
       policy_(make_scheduling_policy(settings.policy)),
-      by_priority_(settings.serves_by_priority()),
+      own_(std::move(own)),
+      by_priority_(own_ || settings.serves_by_priority()),
       serves_in_order_(policy_->serves_in_order() && !by_priority_ && !settings.enable_lora),
       kv_(settings, kv),
       seats_(policy_->seats(settings)),
@@ -33,7 +35,9 @@ void Scheduler::enqueue(RequestProgress so_far, Time now) {
   sequence.known_tokens = sequence.request().input_tokens;
   sequence.final_tokens = final_tokens_of(sequence.request(), settings_.role);
   sequence.adapter = settings_.enable_lora ? sequence.request().adapter : 0;
-  sequence.place.priority = by_priority_ ? sequence.request().priority : 0;
+  sequence.place.priority = own_           ? own_->priority(sequence, counts(), now)
+                            : by_priority_ ? sequence.request().priority
+                                           : 0;
   input_tokens_ += sequence.known_tokens;
   waiting_.put(fresh, fresh.begin(), End::back);
 }
@@ -338,6 +342,10 @@ bool Scheduler::admit_head(std::int64_t& budget, Room room) {
     obstacle_ = plan.obstacle;
     return false;
   }
+  if (own_ && !own_policy_admits_head()) {
+    obstacle_ = Obstacle::seats;
+    return false;
+  }
   const bool pulls = awaits_kv(head());
   const bool is_new = head().admission == 0;
   const auto sequence =
@@ -414,6 +422,9 @@ void Scheduler::prefill(SequenceRef sequence, std::int64_t tokens, std::int64_t&
 }
 
 SequenceRef Scheduler::victim() {
+  if (own_) {
+    return own_victim();
+  }
   return by_priority_ ? std::ranges::max_element(running_, {}, &Sequence::place)
                       : std::prev(running_.end());
 }
@@ -462,12 +473,14 @@ void Scheduler::preempt(SequenceRef victim, std::int64_t cached_tokens, End end)
   const bool returns = victim->phase != Phase::finishing;
   release(*victim, cached_tokens, returns);
   victim->phase = returns ? Phase::waiting : Phase::evicted;
+  ++victim->progress.preemptions;
   if (returns) {
+    victim->place.priority =
+        own_ ? own_->priority(*victim, counts(), now_) : victim->place.priority;
     waiting_.put(running_, victim, end);
   } else {
     evicted_.splice(evicted_.end(), running_, victim);
   }
-  ++victim->progress.preemptions;
   ++totals_.preemptions;
   batch_.has_preempted = true;
 }
@@ -637,19 +650,20 @@ Node Scheduler::describe() const {
     }
     return shown;
   };
-  return Node::map({{"first_running", first_of(running_)},
-                    {"first_waiting", first_of(waiting_.all())},
-                    {"running", running_.size()},
-                    {"waiting", waiting_.size()},
-                    {"kv_blocks", kv_.layout().blocks},
-                    {"kv_blocks_used", counts().used_blocks},
-                    {"in_transfer", in_transfer_.size()},
-                    {"prefix_cache_hit_tokens", totals_.hit_tokens},
-                    {"preemptions", totals_.preemptions}});
+  Node state = Node::map({{"first_running", first_of(running_)},
+                          {"first_waiting", first_of(waiting_.all())},
+                          {"running", running_.size()},
+                          {"waiting", waiting_.size()},
+                          {"kv_blocks", kv_.layout().blocks},
+                          {"kv_blocks_used", counts().used_blocks},
+                          {"in_transfer", in_transfer_.size()},
+                          {"prefix_cache_hit_tokens", totals_.hit_tokens},
+                          {"preemptions", totals_.preemptions}});
+  return own_ ? state.set("values", own_->inspect()) : state;
 }
 
 std::int64_t Scheduler::steady_steps(std::int64_t limit) const {
-  if (decoding_->size() == 0 || prefilling_ > 0 || can_start_received() ||
+  if (decoding_->size() == 0 || prefilling_ > 0 || can_start_received() || sorts_this_step() ||
       !policy_->keeps_batch(*this)) {
     return 0;
   }

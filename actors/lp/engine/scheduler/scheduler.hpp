@@ -8,6 +8,7 @@
 #include "lp/engine/policies/policy.hpp"
 #include "lp/engine/scheduler/batch.hpp"
 #include "lp/engine/scheduler/decode_set.hpp"
+#include "lp/engine/scheduler/own_scheduling.hpp"
 #include "lp/engine/scheduler/sequence_queue.hpp"
 #include "lp/engine_counts.hpp"
 
@@ -23,7 +24,8 @@ class Scheduler {
   using End = SequenceQueue::End;
 
   /// `settings` and `kv` must outlive the scheduler.
-  Scheduler(const EngineSettings& settings, const KvLayout& kv);
+  Scheduler(const EngineSettings& settings, const KvLayout& kv,
+            std::unique_ptr<OwnScheduling> own = nullptr);
 
   // For the engine.
 
@@ -39,6 +41,8 @@ class Scheduler {
   std::int64_t waiting_requests() const { return requests() - running_requests(); }
 
   SchedulingPolicy& policy() const { return *policy_; }
+  /// With a user's policy, this comes first in each step.
+  void prepare_own_step(Time now);
   /// Adds what it could do in the next step.
   void add_outlook(std::size_t lane, RanksOutlook& outlook);
   /// Composes the next step, which may be empty. The batch is valid until the next call.
@@ -134,6 +138,8 @@ class Scheduler {
   bool admit_head(std::int64_t& budget, Room room);
   /// Frees the victim's blocks, of which those of its first `cached_tokens` can be hit again.
   void preempt(SequenceRef victim, std::int64_t cached_tokens, End end);
+  /// If a user's policy chooses a victim among these running requests, moves it to their end.
+  void put_own_victim_last(std::vector<SequenceRef>& candidates);
 
  private:
   struct Admission {
@@ -171,6 +177,10 @@ class Scheduler {
                  SequenceRef& next, std::int64_t& budget);
   /// Who gives up its blocks when a running request lacks some.
   SequenceRef victim();
+  SequenceRef own_victim();
+  bool own_policy_admits_head();
+  /// Whether a user's policy would sort the queue anew for the next step.
+  bool sorts_this_step() const;
   /// Takes a victim out of the step being composed, in which it came before `needy`, if it is
   /// there. Returns how many of its tokens stay in the cache.
   std::int64_t unschedule(SequenceRef victim, const Sequence& needy, std::int64_t& budget);
@@ -192,6 +202,9 @@ class Scheduler {
 
   const EngineSettings& settings_;
   std::unique_ptr<SchedulingPolicy> policy_;
+  /// Null unless the pool names a user's policy, which alone is told the time.
+  std::unique_ptr<OwnScheduling> own_;
+  Time now_;
   bool by_priority_;
   bool serves_in_order_;
   KvManager kv_;
