@@ -42,7 +42,32 @@ add_package() {
   cp -rsn "$root/python/orrery" "$site"
   cp -sn "$root"/build/python/_core.*.so "$site/orrery"
   find "$site/orrery" -xtype l -delete
+  # vLLM finds the platform that runs without a GPU by this entry point of pyproject.toml.
+  mkdir -p "$site/orrery_sim-0.dist-info"
+  printf 'Metadata-Version: 2.1\nName: orrery-sim\nVersion: 0\n' >"$site/orrery_sim-0.dist-info/METADATA"
+  printf '[vllm.platform_plugins]\norrery = orrery.engines.vllm:platform_plugin\n' \
+    >"$site/orrery_sim-0.dist-info/entry_points.txt"
   [[ -x $1/bin/orrery ]] && return
   printf '#!/usr/bin/env bash\nexec %q -P -m orrery "$@"\n' "$1/bin/python" >"$1/bin/orrery"
   chmod +x "$1/bin/orrery"
+} >&2
+
+# make_torch_venv VENV: gives it Python 3.11 and PyTorch for the CPU. PyPI's build needs gigabytes of
+# CUDA, so PyTorch comes from conda-forge or, without micromamba, from its makers' index.
+make_torch_venv() {
+  local version=2.13.0 conda=$root/build/torch
+  [[ -f $1/has-torch-$version ]] && return
+  echo "Installing PyTorch $version"
+  if command -v micromamba >/dev/null; then
+    # OpenBLAS is a tenth the size of MKL.
+    micromamba create --yes --quiet --prefix "$conda" --override-channels --channel conda-forge \
+      python=3.11 "pytorch=$version=cpu_generic*"
+    "$conda/bin/python" -m venv --clear --system-site-packages "$1"
+  else
+    install_missing python3-venv
+    /usr/bin/python3 -m venv --clear "$1"
+    "$1/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile --no-deps \
+      --index-url https://download.pytorch.org/whl/cpu "torch==$version"
+  fi
+  touch "$1/has-torch-$version"
 } >&2

@@ -90,7 +90,13 @@ releases:
     reserves: {margin_bytes: 1073741824, margin_share: 0.75}
   - release: "0.35"
   - release: "0.36"
-    scheduler_rules: {ranks_pin_adapters: true}
+    # Found by running this release beside the model. Most of it began in releases that were not.
+    scheduler_rules:
+      ranks_pin_adapters: true
+      lifts_threshold_when_alone: true
+      schedules_drafts_as_tokens: true
+      guards_pulled_blocks: true
+    kv_rules: {caches_only_checkpoints: true, drafts_match_next_token: true, drafts_drop_last_hit_block: false}
 
 # Defaults that follow from a pool's other keys. A later entry wins.
 pool_defaults:

@@ -1,10 +1,11 @@
 # Every step takes 10 ms, and nothing else takes time. A case adds the model, the trace and its keys.
+# The price list does not hold for drafts or data parallelism. Such steps are about as long, by step_s.
 machine:
   - h100-sxm
   - schema_version: 1
     name: h100-sxm
     provenance: {authored_by: Orrery, date: "2026-12-29", method: assumed, overrides: [host, interconnect, fitted_law]}
-    host: {front_end_s_per_request: 0, front_end_s_per_token: 0}
+    host: {step_s: 0.005, front_end_s_per_request: 0, front_end_s_per_token: 0}
     fitted_law: {host: {request_delay_s: 0}}
     interconnect: {router_relay_s: 1e-9}
 traffic: {hash_block_size: 16}

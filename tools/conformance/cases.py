@@ -125,17 +125,20 @@ def draw_vllm(case: Case) -> None:
     if case.rows and case.has("aborts", 0.2):
         draw_aborts(case)
     if case.rows and case.has("LoRA", 0.15):
-        pool.update(enable_lora=True, max_loras=dice.randint(1, 2))
+        pool.update(enable_lora=True, max_loras=dice.randint(1, 2),
+                    max_num_seqs=min(pool["max_num_seqs"], budget // (1 + drafts)))
         for row in case.rows:
             row["adapter"] = dice.choice("abc")
     if case.has("data parallelism", 0.1):
         pool["data_parallel_size"] = 2
     case.has("split pools", 0.1)
-    groups = {"window": 2, "chunked": 2, "narrow-full": 3}.get(case.model, 1)
+    # A drafter adds a layer of full attention.
+    groups = {"window": 2, "chunked": 2, "narrow-full": 3, "all-window": 7 if drafts else 1}.get(
+        case.model, 1)
     states = 2 * (2 + drafts) if case.model == "linear" else 0
     one_request = groups * (longest // block_size + 2) + states
-    pool["num_gpu_blocks_override"] = max(
-        1 + int(one_request * dice.choice([1, 1, 1.2, 1.5, 2, 4])), pool["max_num_seqs"] * (states > 0))
+    blocks = 1 + int(one_request * dice.choice([1, 1, 1.2, 1.5, 2, 4]))
+    pool.update(num_gpu_blocks_override=blocks, max_num_seqs=min(pool["max_num_seqs"], blocks))
 
 
 #: By engine: what draws a pool's keys, and the labels that they need in the trace.

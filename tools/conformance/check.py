@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import logging
 import sys
 import tempfile
 from collections import Counter
@@ -40,6 +41,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     arguments = parse_arguments()
+    logging.getLogger("orrery").setLevel(logging.ERROR)  # Every case overrides its cache's size.
     drawn: Counter[str] = Counter()
     identical: Counter[str] = Counter()
     differing = []

@@ -174,7 +174,7 @@ Ranks::Work Ranks::work() const {
   for (const auto& scheduler : schedulers_) {
     const Batch& batch = scheduler->batch();
     all.prefill_tokens += batch.prefill_tokens();
-    all.decode_requests += batch.decodes.decode_requests;
+    all.decode_requests += batch.decode_requests();
     all.accepted_draft_tokens += batch.decoded_tokens - batch.decodes.decode_requests;
   }
   return all;

@@ -20,6 +20,8 @@ constexpr auto kv_rule_members = std::to_array<RuleFlag<KvRules>>({
     {"keeps_radix_tree", &KvRules::keeps_radix_tree},
     {"reuses_partial_blocks_first", &KvRules::reuses_partial_blocks_first},
     {"drafts_drop_last_hit_block", &KvRules::drafts_drop_last_hit_block},
+    {"drafts_match_next_token", &KvRules::drafts_match_next_token},
+    {"caches_only_checkpoints", &KvRules::caches_only_checkpoints},
     {"caches_state", &KvRules::caches_state},
     {"caches_state_by_default", &KvRules::caches_state_by_default},
     {"saves_state_after_shared_prefix", &KvRules::saves_state_after_shared_prefix},

@@ -30,6 +30,10 @@ struct KvRules {
   bool reuses_partial_blocks_first = false;
   /// Whether a hit gives up its last block when there are drafts, for the drafter's input.
   bool drafts_drop_last_hit_block = false;
+  /// Whether, with a drafter that reads the next token, a block matches only if that token does.
+  bool drafts_match_next_token = false;
+  /// Whether window and state layers cache only the blocks with which a hit is likely to end.
+  bool caches_only_checkpoints = false;
   /// Whether prefix caching can keep linear-attention state at the ends of blocks.
   bool caches_state = false;
   /// Whether prefix caching is on for a model with such state, unless it is turned off.

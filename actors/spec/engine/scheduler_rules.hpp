@@ -18,6 +18,14 @@ struct SchedulerRules {
   bool defers_output = false;
   /// Whether a preempted request decodes again once a chunk has reached the end of its prompt.
   bool resumes_after_prompt = false;
+  /// Whether `long_prefill_token_threshold` holds only for chunked prompts that are not alone.
+  bool lifts_threshold_when_alone = false;
+  /// Whether drafts take blocks and budget as if all were accepted, until their step has ended.
+  /// A decode is then cut to fit, as a prompt is. If not, the scheduler foresees what is accepted.
+  bool schedules_drafts_as_tokens = false;
+  /// Whether a decode pool keeps blocks free for the requests that it has taken on, and frees none
+  /// that a step in flight writes.
+  bool guards_pulled_blocks = false;
   /// Whether the scheduler's own thread launches the kernels, and does nothing else meanwhile.
   bool launches_in_scheduler_thread = false;
   /// Whether `stream_interval` counts steps. If not, it counts tokens. They differ with drafts.

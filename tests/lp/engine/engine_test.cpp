@@ -212,6 +212,17 @@ void draw_hybrid_cache(Dice& dice, EngineSettings& settings, KvLayout& kv) {
     settings.kv_rules.*rule = dice.one_in(2);
   }
   settings.kv_rules.keeps_duplicate_blocks = true;
+  // These came together. The plain engine does not have them for a pipeline.
+  if (settings.pipeline_parallel_size == 1 && dice.one_in(2)) {
+    SchedulerRules& rules = settings.scheduler_rules;
+    rules.lifts_threshold_when_alone = rules.schedules_drafts_as_tokens =
+        rules.guards_pulled_blocks = true;
+    settings.kv_rules.caches_only_checkpoints = settings.kv_rules.drafts_match_next_token =
+        settings.kv_rules.reuses_partial_blocks_first = true;
+    settings.kv_rules.drafts_drop_last_hit_block = false;
+    settings.speculative.method =
+        settings.speculative.num_speculative_tokens > 0 && dice.one_in(3) ? "draft_model" : "";
+  }
   const KvGroup full = kv.groups[0];
   if (kv.window_tokens > 0) {
     const bool is_chunked = full.block_tokens <= 50 && dice.one_in(4);

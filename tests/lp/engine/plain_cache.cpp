@@ -37,7 +37,7 @@ Count PlainCache::state_block_tokens() const {
 
 PlainBlocks::Name PlainCache::name_of(const Request& request, std::size_t group,
                                       Count block) const {
-  const Count last_token = (block + 1) * kv_.groups[group].block_tokens - 1;
+  const Count last_token = (block + 1) * kv_.groups[group].block_tokens - 1 + name_lookahead();
   for (const Stretch& stretch : request.content) {
     if (last_token < stretch.end_token) {
       return {stretch.key + request.adapter, group, block};
@@ -55,6 +55,30 @@ Count PlainCache::first_read(std::size_t group, Count computed) const {
                         : kind.kind == KvGroup::Kind::state ? computed - 1
                                                             : computed - kind.window_tokens + 1;
   return std::max<Count>(0, skipped) / kind.block_tokens;
+}
+
+Count PlainCache::whole_prefix(Count tokens) const {
+  while (std::ranges::any_of(
+      kv_.groups, [&](const KvGroup& group) { return tokens % group.block_tokens != 0; })) {
+    --tokens;
+  }
+  return tokens;
+}
+
+bool PlainCache::has_checkpoints(std::size_t group) const {
+  const KvGroup::Kind kind = kv_.groups[group].kind;
+  return settings_.kv_rules.caches_only_checkpoints &&
+         (kind == KvGroup::Kind::window || kind == KvGroup::Kind::state);
+}
+
+bool PlainCache::is_cached(const Request& request, const PlainTable& table, std::size_t group,
+                           Count block) const {
+  const auto is_read_at = [&](Count checkpoint) {
+    const Count tokens = whole_prefix(checkpoint);
+    return block >= first_read(group, tokens) && block < tokens / kv_.groups[group].block_tokens;
+  };
+  return !has_checkpoints(group) || is_read_at(request.input_tokens - 1) ||
+         is_read_at(request.input_tokens) || std::ranges::any_of(table.checkpoints, is_read_at);
 }
 
 bool PlainCache::has_prefix(const Request& request, Count tokens, bool of_full_groups) const {
@@ -92,10 +116,10 @@ std::pair<Count, Count> PlainCache::hit_tokens(const Request& request, Count kno
   return {of_full_groups, tokens};
 }
 
-PlainTable PlainCache::hit_table(const Request& request, Count tokens) const {
+PlainTable PlainCache::hit_table(const Request& request, Count tokens, Count computed) const {
   PlainTable hit;
   for (std::size_t group = 0; group < kv_.groups.size(); ++group) {
-    auto& blocks = hit.groups.emplace_back(first_read(group, tokens));
+    auto& blocks = hit.groups.emplace_back(first_read(group, computed));
     while (std::ssize(blocks) < tokens / kv_.groups[group].block_tokens) {
       blocks.push_back(pool_.find(name_of(request, group, std::ssize(blocks))));
     }
@@ -110,19 +134,24 @@ bool PlainCache::is_pending(const Request& request, Count tokens) const {
 }
 
 std::pair<Count, Count> PlainCache::places_for(const PlainTable& table, std::size_t group,
-                                               Count computed, Count tokens) const {
+                                               Count computed, Count tokens,
+                                               bool looks_ahead) const {
   const KvGroup& kind = kv_.groups[group];
-  const Count end = whole_blocks(tokens + kind.lookahead_tokens, kind);
+  const Count end = whole_blocks(
+      settings_.scheduler_rules.schedules_drafts_as_tokens
+          ? std::min(tokens + (looks_ahead ? kind.lookahead_tokens : 0), settings_.max_model_len)
+          : tokens + kind.lookahead_tokens,
+      kind);
   const Count first = kind.kind == KvGroup::Kind::state ? end - 1 : first_read(group, computed);
   return {std::max(first, std::ssize(table.groups[group])), end};
 }
 
-Count PlainCache::missing(const PlainTable& table, Count computed, Count tokens,
-                          bool is_capped) const {
+Count PlainCache::missing(const PlainTable& table, Count computed, Count tokens, bool is_capped,
+                          bool looks_ahead) const {
   Count blocks = kv_.state_blocks + kv_.draft_state_blocks - std::ssize(table.fixed);
   for (std::size_t group = 0; group < kv_.groups.size(); ++group) {
     const KvGroup& kind = kv_.groups[group];
-    auto [first, end] = places_for(table, group, computed, tokens);
+    auto [first, end] = places_for(table, group, computed, tokens, looks_ahead);
     if (is_capped && kind.kind == KvGroup::Kind::window) {
       const Count most = kind.window_tokens - 1 + settings_.window_chunk_tokens();
       end = std::min(end, whole_blocks(std::min(most, settings_.max_model_len), kind) + 1);
@@ -159,13 +188,14 @@ Count PlainCache::use(const PlainTable& hit) {
   return loaded_tokens;
 }
 
-void PlainCache::allocate(const Request& request, PlainTable& table, Count computed, Count tokens) {
+void PlainCache::allocate(const Request& request, PlainTable& table, Count computed, Count tokens,
+                          bool looks_ahead) {
   while (std::ssize(table.fixed) < kv_.state_blocks + kv_.draft_state_blocks) {
     table.fixed.push_back(pool_.take());
   }
   for (std::size_t group = 0; group < kv_.groups.size(); ++group) {
     auto& blocks = table.groups[group];
-    const auto [first, end] = places_for(table, group, computed, tokens);
+    const auto [first, end] = places_for(table, group, computed, tokens, looks_ahead);
     if (first > std::ssize(blocks)) {
       name(request, table, group, std::ssize(blocks), true);
     }
@@ -186,6 +216,10 @@ void PlainCache::name(const Request& request, PlainTable& table, std::size_t gro
     if (std::get<0>(name) >= first_private_key && !names_private) {
       return;
     }
+    if (place < std::exchange(table.decided[group], std::max(table.decided[group], place + 1)) ||
+        !is_cached(request, table, group, place)) {
+      continue;
+    }
     const PlainBlocks::Block twin = pool_.find(name);
     if (!twin || settings_.kv_rules.keeps_duplicate_blocks) {
       pool_.give_name(block, name);
@@ -201,9 +235,16 @@ void PlainCache::name(const Request& request, PlainTable& table, std::size_t gro
 
 void PlainCache::slide(const Request& request, PlainTable& table, Count computed) {
   for (std::size_t group = 0; group < kv_.groups.size(); ++group) {
-    name(request, table, group, first_read(group, computed), true);
-    for (Count place = first_read(group, computed) - 1; place >= 0; --place) {
-      pool_.stop_using(std::exchange(table.groups[group][place], nullptr));
+    Count kept = first_read(group, computed);
+    if (const Count size = kv_.groups[group].block_tokens;
+        has_checkpoints(group) && kv_.groups[group].kind == KvGroup::Kind::state &&
+        computed / size * size > request.input_tokens) {
+      kept = computed / size - 1;
+    }
+    name(request, table, group, kept, true);
+    for (Count place = kept - 1; place >= 0; --place) {
+      const PlainBlocks::Block block = std::exchange(table.groups[group][place], nullptr);
+      pool_.stop_using(block, has_checkpoints(group) && block && !block->name);
     }
   }
 }
@@ -211,10 +252,12 @@ void PlainCache::slide(const Request& request, PlainTable& table, Count computed
 void PlainCache::publish(const Request& request, PlainTable& table, Count tokens) {
   for (std::size_t group = 0; group < kv_.groups.size(); ++group) {
     const KvGroup& kind = kv_.groups[group];
-    name(request, table, group, tokens / kind.block_tokens, false);
-    if (kind.kind == KvGroup::Kind::state && tokens % kind.block_tokens == 0) {
-      saved_now_.push_back(name_of(request, group, tokens / kind.block_tokens - 1));
+    const PlainBlocks::Name last = name_of(request, group, tokens / kind.block_tokens - 1);
+    if (kind.kind == KvGroup::Kind::state && tokens % kind.block_tokens == 0 &&
+        !(has_checkpoints(group) && pool_.find(last))) {
+      saved_now_.push_back(last);
     }
+    name(request, table, group, cacheable(tokens) / kind.block_tokens, false);
   }
 }
 
@@ -225,11 +268,15 @@ void PlainCache::release(const Request& request, PlainTable& table, Count cached
     pool_.stop_using(block, partial_goes_first);
   }
   for (std::size_t group = 0; group < table.groups.size(); ++group) {
-    const Count full = cached_tokens / kv_.groups[group].block_tokens;
-    name(request, table, group, full, returns);
+    const Count full = cacheable(cached_tokens) / kv_.groups[group].block_tokens;
+    if (kv_.groups[group].kind == KvGroup::Kind::state && cached_tokens > request.input_tokens) {
+      table.checkpoints.push_back(cached_tokens);
+    }
+    name(request, table, group, full, returns || has_checkpoints(group));
     for (Count place = std::ssize(table.groups[group]) - 1; place >= 0; --place) {
       const PlainBlocks::Block& block = table.groups[group][place];
-      pool_.stop_using(block, partial_goes_first && place >= full && block && !block->name);
+      pool_.stop_using(block, partial_goes_first && (place >= full || has_checkpoints(group)) &&
+                                  block && !block->name);
     }
   }
   table = {};

@@ -32,6 +32,11 @@ struct PlainRequest {
   PlainTable table;
   /// What its latest step computed, if that was part of its prompt.
   Count last_chunk = 0;
+  /// Where drafts are scheduled as tokens: what the latest composition gave it, and whether that
+  /// was a decode or padded like one.
+  PrefillChunk latest;
+  bool latest_decodes = false;
+  bool is_paused = false;
   /// How far it had come when it last ran out of blocks with the cache to itself.
   Count reached_alone = 0;
   Count shared_prefix = 0;
@@ -60,6 +65,8 @@ struct PlainStep {
   std::vector<bool> is_prefilled;
   /// Who is in the step, with the tokens that each took from the budget.
   std::map<const PlainRequest*, Count> granted;
+  /// They had been paused.
+  std::set<const PlainRequest*> resumed;
   /// The request of each of the prefills.
   std::vector<const PlainRequest*> prompts;
 
@@ -79,6 +86,10 @@ class PlainScheduler {
       : settings_(settings),
         kv_(kv),
         drafts_(settings.speculative.num_speculative_tokens),
+        as_tokens_(settings.scheduler_rules.schedules_drafts_as_tokens),
+        guards_pulls_(settings.scheduler_rules.guards_pulled_blocks &&
+                      settings.role == PoolRole::decode),
+        drafter_tokens_(as_tokens_ && settings.speculative.method == "draft_model" ? 1 : 0),
         result_(result),
         cache_(settings, kv),
         lane_decode_steps_(settings.pipeline_parallel_size) {}
@@ -97,7 +108,7 @@ class PlainScheduler {
         std::erase(waiting_, &request) + std::erase(received_, &request) +
         std::erase_if(transfers_, [&](const auto& one) { return one.second == &request; });
     if (runs || waits > 0) {
-      release(request, runs ? cached_tokens(request) : 0, false);
+      leave(request, runs ? cached_tokens(request) : 0);
       note_leaving();
     }
   }
@@ -163,21 +174,25 @@ class PlainScheduler {
     has_preempted_ = false;
     took_turns_ = others_go_on;
     cache_.start_step();
+    for (; unfreed_.contains(compositions_); unfreed_.erase(unfreed_.begin())) {
+      release(*unfreed_.begin()->second.first, unfreed_.begin()->second.second, false);
+    }
     const bool sits_out = others_go_on && can_adopt();
     adopt(now);
-    if (Count budget = settings_.max_num_batched_tokens; prefills_first()) {
+    if (Count budget = settings_.max_num_batched_tokens - drafter_tokens_; prefills_first()) {
       schedule_prefill_first(step, now, sits_out);
     } else {
       const bool is_closed = settings_.capacity_scheduler_policy == "static_batch" &&
                              std::ranges::any_of(running_, &PlainRequest::is_decoding);
       schedule_running(step, budget);
-      schedule_received(step, budget);
-      if (!has_preempted_ && !is_closed) {
+      continues_prompt_ = !step.prefills.empty();
+      if (schedule_received(step, budget) && !has_preempted_ && !is_closed) {
         schedule_waiting(step, budget, now);
       }
     }
     load_adapters(step);
-    lane_decode_steps_[lane] += step.decodes.decode_requests > 0 ? 1 : 0;
+    lane_decode_steps_[lane] += std::ranges::count(step.is_prefilled, false) > 0 ? 1 : 0;
+    last_granted_ = step.granted;
     return step;
   }
 
@@ -195,6 +210,7 @@ class PlainScheduler {
       }
       const double per_step =
           settings_.scheduler_rules.streams_by_steps ? 1 : settings_.speculative.acceptance_length;
+      request->unsent_steps = step.resumed.contains(request) ? 0 : request->unsent_steps;
       const bool has_chunk = static_cast<double>(++request->unsent_steps) * per_step >=
                              static_cast<double>(settings_.stream_interval);
       const bool restarts = step.is_prefilled[i] && settings_.pipeline_parallel_size == 1;
@@ -202,11 +218,15 @@ class PlainScheduler {
         send(*request, computed_at);
       }
       if (is_done) {
+        if (settings_.scheduler_rules.guards_pulled_blocks && settings_.role != PoolRole::both &&
+            runs(*request)) {
+          cache_.slide(request->ending.request, request->table, request->computed);
+        }
         if (settings_.role == PoolRole::prefill) {
           std::erase(running_, request);
           transfers_.emplace(end + plain_transfer_time(request->ending.request.id), request);
         } else {
-          release(*request, request->computed, false);
+          leave(*request, request->computed);
         }
         request->ending.first_token_at = request->first_token_at;
         auto& parts = request->ending.ttft_parts;
@@ -359,9 +379,31 @@ class PlainScheduler {
     std::erase(running_, &request);
   }
 
+  void leave(PlainRequest& request, Count cached) {
+    if (guards_pulls_ && settings_.async_scheduling && last_granted_.contains(&request)) {
+      unfreed_.emplace(compositions_ + 1, std::pair(&request, cached));
+      std::erase(running_, &request);
+    } else {
+      release(request, cached, false);
+    }
+  }
+
+  bool runs(const PlainRequest& request) const {
+    return std::ranges::count(running_, &request) > 0;
+  }
+
+  PrefillChunk in_flight(const PlainRequest& request) const {
+    return settings_.async_scheduling ? request.latest : PrefillChunk{0, request.computed};
+  }
+
   Count cached_tokens(const PlainRequest& request) const {
+    if (as_tokens_ && in_flight(request).new_tokens > 0) {
+      return request.latest_decodes
+                 ? request.latest.cached_tokens
+                 : request.computed - (request.is_decoding ? cache_.name_lookahead() : 0);
+    }
     const bool has_unknown_token =
-        settings_.async_scheduling && request.last_chunk == 0 && request.is_decoding;
+        settings_.async_scheduling && request.last_chunk == 0 && request.is_decoding && !as_tokens_;
     return request.computed - (has_unknown_token ? 1 : 0);
   }
 
@@ -371,7 +413,7 @@ class PlainScheduler {
     if (granted.empty()) {
       return cached_tokens(request);
     }
-    budget += granted.mapped();
+    budget += granted.mapped() + drafter_tokens_;
     Count gain = 0;
     if (const auto index = std::ranges::find(step.sampled, &request) - step.sampled.begin();
         index < std::ssize(step.sampled)) {
@@ -385,11 +427,14 @@ class PlainScheduler {
       const auto prompt = std::ranges::find(step.prompts, &request);
       step.prefills.erase(step.prefills.begin() + (prompt - step.prompts.begin()));
       step.prompts.erase(prompt);
-      return request.computed;
+      return std::min(request.computed, request.known() - cache_.name_lookahead());
     }
     request.computed -= gain;
     count_decode(request, -1, step);
-    return request.computed + (settings_.async_scheduling ? 0 : 1);
+    if (as_tokens_ && drafts_ > 0 && settings_.async_scheduling) {
+      return cached_tokens(request);
+    }
+    return request.computed + (settings_.async_scheduling ? 0 : 1 - cache_.name_lookahead());
   }
 
   void count_decode(const PlainRequest& request, Count sign, PlainStep& step) const {
@@ -404,7 +449,7 @@ class PlainScheduler {
     ++victim.ending.preemptions;
     has_preempted_ = true;
     victim.computed = 0;
-    victim.is_decoding = false;
+    victim.is_decoding = victim.is_paused = false;
     // One that has its last token in flight only waits for that.
     if (!victim.has_last_token()) {
       line_up(waiting_, victim, !is_retraction);
@@ -414,7 +459,9 @@ class PlainScheduler {
   Count chunk_of(const PlainRequest& request, Count computed, Count budget) const {
     const Count left = request.known() - computed;
     Count end = computed + left;
-    if (settings_.long_prefill_token_threshold > 0) {
+    const bool is_lifted = settings_.scheduler_rules.lifts_threshold_when_alone &&
+                           (requests() == 1 || !settings_.enable_chunked_prefill);
+    if (settings_.long_prefill_token_threshold > 0 && !is_lifted) {
       end = std::min(end, computed + settings_.long_prefill_token_threshold);
     }
     if (settings_.enable_chunked_prefill || std::ranges::count(running_, &request) > 0) {
@@ -423,6 +470,9 @@ class PlainScheduler {
       if (end > computed + budget) {
         end = computed + budget - (cuts_at_blocks ? budget % settings_.block_size : 0);
       }
+    }
+    if (settings_.kv_rules.caches_only_checkpoints) {
+      return end_at_state(request, computed, end) - computed;
     }
     if (const Count size = cache_.state_block_tokens(); size > 0 && left > 1) {
       if (const Count last_saved = request.known() - request.known() % size;
@@ -436,6 +486,34 @@ class PlainScheduler {
     return end - computed;
   }
 
+  /// The budget and the threshold hold a whole block of state.
+  Count end_at_state(const PlainRequest& request, Count computed, Count end) const {
+    const Count size = cache_.state_block_tokens();
+    const Count prompt_end = std::max(request.input(), request.known() - 1);
+    if (size == 0 || computed >= prompt_end) {
+      return end;
+    }
+    end = end < prompt_end ? std::max(computed, end - end % size) : end;
+    for (Count stop = computed + size - computed % size; stop < end; stop += size) {
+      if (computed % size > 0 || stop + size >= request.known() ||
+          stop / size == request.shared_prefix / size) {
+        return stop;
+      }
+    }
+    return end;
+  }
+
+  Count padding_of(const PlainRequest& request, Count computed, const PlainStep& step) const {
+    const Count end = computed + 1 + drafts_;
+    return as_tokens_ && request.known() == computed + 1 && !continues_prompt_ &&
+                   (computed > 0 || step.decodes.decode_requests > 0) &&
+                   end < settings_.max_model_len &&
+                   1 + drafts_ + drafter_tokens_ <= settings_.max_num_batched_tokens &&
+                   end_at_state(request, computed, end) == end
+               ? drafts_
+               : 0;
+  }
+
   /// What a decoding request gains in this step.
   Count gain_of(const PlainRequest& request) const {
     const double length = settings_.speculative.acceptance_length;
@@ -444,7 +522,10 @@ class PlainScheduler {
     return std::min(static_cast<Count>(gain), request.input() + request.output() - request.known());
   }
 
-  void grant(PlainRequest& request, Count tokens, PlainStep& step, Count& budget) {
+  /// It computes `tokens`. A decode takes `drafts` more than one from the budget, whatever it
+  /// gains.
+  void grant(PlainRequest& request, Count tokens, PlainStep& step, Count& budget,
+             Count drafts = 0) {
     const bool decodes = request.is_decoding;
     if (decodes) {
       count_decode(request, 1, step);
@@ -452,11 +533,16 @@ class PlainScheduler {
       step.prefills.push_back({tokens, request.computed});
       step.prompts.push_back(&request);
     }
-    budget -= step.granted[&request] = decodes ? 1 + drafts_ : tokens;
+    budget -= drafter_tokens_ + (step.granted[&request] = (decodes ? 1 : tokens) + drafts);
+    if (!decodes) {
+      request.latest = {tokens + drafts, request.computed};
+      request.latest_decodes = drafts > 0;
+    }
     request.computed += tokens;
     request.last_chunk = decodes ? 0 : tokens;
     if (!decodes) {
-      cache_.publish(request.ending.request, request.table, request.computed);
+      cache_.publish(request.ending.request, request.table,
+                     std::min(request.computed, request.known() - cache_.name_lookahead()));
     }
     if (request.computed >= request.known()) {
       step.gains.push_back(decodes ? tokens : 1);
@@ -468,48 +554,88 @@ class PlainScheduler {
     }
   }
 
+  bool overruns(const PlainRequest& request) const {
+    return as_tokens_ && settings_.async_scheduling && request.latest_decodes &&
+           request.computed > request.latest.cached_tokens + 1;
+  }
+
+  /// Returns false if the request was preempted itself, or the victim cannot be freed yet.
+  bool make_room(PlainRequest& request, Count tokens, PlainStep& step, Count& budget) {
+    const Count computed = request.computed;
+    const bool waits =
+        settings_.kv_rules.keeps_window_for_steps_in_flight && settings_.async_scheduling;
+    const Count last = request.last_chunk == 0 && request.is_decoding ? 1 : request.last_chunk;
+    cache_.slide(request.ending.request, request.table,
+                 !waits       ? computed
+                 : as_tokens_ ? request.latest.cached_tokens
+                              : computed - last);
+    while (cache_.missing(request.table, 0, tokens) > cache_.free_count()) {
+      PlainRequest& victim = settings_.serves_by_priority()
+                                 ? *std::ranges::max(running_, {}, &PlainRequest::urgency)
+                                 : *running_.back();
+      if (guards_pulls_ && in_flight(victim).new_tokens > 0) {
+        return false;
+      }
+      const bool ends_step = &victim == &request && &victim != running_.back() &&
+                             settings_.scheduler_rules.own_victim_ends_step;
+      preempt(victim, withdraw(victim, step, budget));
+      budget = ends_step ? 0 : budget;
+      if (&victim == &request) {
+        if (running_.empty() && transfers_.empty() && received_.empty()) {
+          request.is_stuck = computed <= std::exchange(request.reached_alone, computed);
+        }
+        return false;
+      }
+    }
+    cache_.allocate(request.ending.request, request.table, 0, tokens);
+    return true;
+  }
+
   void schedule_running(PlainStep& step, Count& budget) {
-    const auto runs = [&](const PlainRequest& one) {
-      return std::ranges::count(running_, &one) > 0;
-    };
+    bool has_stopped = false;
+    std::map<PlainRequest*, PrefillChunk> decodes;
     for (PlainRequest* next : std::vector(running_)) {
       PlainRequest& request = *next;
-      if (!runs(request) || request.has_last_token() ||
+      if (!runs(request) || (request.has_last_token() && !overruns(request)) ||
           (request.is_decoding && request.lane != lane_)) {
         continue;
       }
-      if (request.is_decoding && budget < 1 + drafts_) {
+      if (request.is_decoding && budget < 1 + drafts_ && !as_tokens_) {
         request.is_decoding = false;
         request.last_chunk = 0;
         continue;
       }
       const Count computed = request.computed;
-      const Count tokens =
-          request.is_decoding ? gain_of(request) : chunk_of(request, computed, budget);
-      if (tokens == 0) {
-        continue;
+      const bool is_decode = request.is_decoding;
+      // What it computes, what it takes from the budget, and what it needs room for.
+      Count tokens =
+          is_decode ? gain_of(request) : chunk_of(request, computed, std::max<Count>(0, budget));
+      Count taken = is_decode ? 1 + drafts_ : tokens;
+      Count room = computed + tokens;
+      if (is_decode && as_tokens_) {
+        const Count assumed = in_flight(request).cached_tokens + in_flight(request).new_tokens;
+        taken = std::min({taken, budget, settings_.max_model_len - 1 - assumed});
+        tokens = std::min(tokens, taken);
+        room = assumed + taken;
       }
-      const bool waits =
-          settings_.kv_rules.keeps_window_for_steps_in_flight && settings_.async_scheduling;
-      const Count in_flight =
-          request.last_chunk == 0 && request.is_decoding ? 1 : request.last_chunk;
-      cache_.slide(request.ending.request, request.table, computed - (waits ? in_flight : 0));
-      while (runs(request) &&
-             cache_.missing(request.table, 0, computed + tokens) > cache_.free_count()) {
-        PlainRequest& victim = settings_.serves_by_priority()
-                                   ? *std::ranges::max(running_, {}, &PlainRequest::urgency)
-                                   : *running_.back();
-        const bool ends_step = &victim == &request && &victim != running_.back() &&
-                               settings_.scheduler_rules.own_victim_ends_step;
-        preempt(victim, withdraw(victim, step, budget));
-        budget = ends_step ? 0 : budget;
+      const bool tries = taken > 0 && !has_stopped;
+      if (tries && make_room(request, room, step, budget)) {
+        grant(request, tokens, step, budget, is_decode ? taken - 1 : 0);
+        if (is_decode && tokens > 0) {
+          decodes[&request] = {taken, computed};
+        }
+        if (std::exchange(request.is_paused, false)) {
+          step.resumed.insert(&request);
+        }
+      } else if (runs(request)) {
+        has_stopped = has_stopped || tries;
+        request.is_paused = is_decode;
+        request.latest = request.has_last_token() ? request.latest : PrefillChunk{0, computed};
       }
-      if (runs(request)) {
-        cache_.allocate(request.ending.request, request.table, 0, computed + tokens);
-        grant(request, tokens, step, budget);
-      } else if (running_.empty() && transfers_.empty() && received_.empty()) {
-        request.is_stuck = computed <= std::exchange(request.reached_alone, computed);
-      }
+    }
+    for (const auto& [request, chunk] : decodes) {
+      request->latest = chunk;
+      request->latest_decodes = true;
     }
   }
 
@@ -577,7 +703,7 @@ class PlainScheduler {
   bool has_seat() const {
     const Count by_budget = settings_.max_num_batched_tokens / (1 + drafts_);
     return std::ssize(running_) < settings_.max_num_seqs &&
-           (prefills_first() || std::ssize(running_) < by_budget);
+           (prefills_first() || as_tokens_ || std::ssize(running_) < by_budget);
   }
 
   bool has_seat_for(const PlainRequest& head) const {
@@ -589,12 +715,40 @@ class PlainScheduler {
     return std::ssize(holders()) < settings_.max_num_seqs * (has_spare_rows ? 3 : 1);
   }
 
-  void schedule_received(PlainStep& step, Count& budget) {
+  /// Returns false if one holds up the waiting requests.
+  bool schedule_received(PlainStep& step, Count& budget) {
     while (budget > 0 && first_in(received_) != nullptr && has_seat() && !can_adopt()) {
-      running_.push_back(first_in(received_));
-      std::erase(received_, running_.back());
-      grant(*running_.back(), 1, step, budget);
+      PlainRequest& next = *first_in(received_);
+      const Count padding = padding_of(next, next.computed, step);
+      if (1 + padding > budget || (guards_pulls_ && has_preempted_) ||
+          cache_.missing(next.table, 0, next.known() + padding) > cache_.free_count()) {
+        return false;
+      }
+      cache_.allocate(next.ending.request, next.table, 0, next.known() + padding);
+      running_.push_back(&next);
+      std::erase(received_, &next);
+      grant(next, 1, step, budget, padding);
     }
+    return true;
+  }
+
+  /// A step with drafts for the request that asks, and for each that does not decode yet.
+  Count kept_from_pulls(const PlainStep& step) const {
+    const Count step_tokens = drafts_ > 0 ? 1 + drafts_ : 0;
+    Count blocks = 0;
+    for (const KvGroup& group : kv_.groups) {
+      blocks += group.kind == KvGroup::Kind::state
+                    ? 0
+                    : (step_tokens + drafts_ + group.block_tokens - 1) / group.block_tokens;
+    }
+    for (const PlainRequest* holder : holders()) {
+      if (const bool ends_prompt = step.ends_prompt_of(holder);
+          ends_prompt || !holder->is_decoding) {
+        blocks +=
+            cache_.missing(holder->table, 0, holder->known() - (ends_prompt ? 1 : 0) + step_tokens);
+      }
+    }
+    return blocks;
   }
 
   /// Whether no further prompt may join the step, whatever its budget.
@@ -614,8 +768,9 @@ class PlainScheduler {
       const Request& request = head.ending.request;
       const auto [shared, hit] = cache_.hit_tokens(request, head.known());
       head.shared_prefix = shared;
-      const PlainTable found = cache_.hit_table(request, hit);
       const bool pulls = settings_.role == PoolRole::decode && !head.was_scheduled;
+      const bool only_pulls = pulls && guards_pulls_;
+      const PlainTable found = cache_.hit_table(request, hit, only_pulls ? head.known() : hit);
       const Count offered = pulls && settings_.scheduler_rules.adopts_first_token ? 1 : budget;
       if (offered <= 0 || is_closed(step, head.known() - hit)) {
         return;
@@ -626,21 +781,27 @@ class PlainScheduler {
       }
       const Count computed = pulls ? head.known() - 1 : hit;
       const Count tokens = chunk_of(head, computed, offered);
-      const Count room = settings_.policy == "mixed" ? computed + tokens : head.known();
-      const Count spare = cache_.free_count() - PlainCache::unused(found);
+      const Count padding = pulls ? 0 : padding_of(head, computed, step);
+      const Count room = settings_.policy == "mixed" ? computed + tokens + padding : head.known();
+      const Count with_kv = only_pulls ? head.known() : computed;
+      const Count spare = cache_.free_count() - PlainCache::unused(found) -
+                          (only_pulls ? kept_from_pulls(step) : 0);
       const KvRules& rules = settings_.kv_rules;
       const bool is_alone = step.prefills.empty() && step.decodes.decode_requests == 0;
-      if (head.is_stuck || tokens == 0 || (tokens > offered && !is_alone) ||
-          cache_.is_pending(request, hit) || cache_.missing(found, computed, room) > spare ||
+      if (head.is_stuck || tokens == 0 || (tokens + padding > offered && !is_alone) ||
+          cache_.is_pending(request, hit) ||
+          cache_.missing(found, with_kv, room, false, !only_pulls) > spare ||
           (!rules.admits_on_first_chunk && !pulls &&
-           cache_.missing(found, hit, head.known(), rules.caps_window_at_admission) > spare)) {
+           cache_.missing(found, hit, head.known(), rules.caps_window_at_admission, false) >
+               spare)) {
         return;
       }
       head.table = found;
+      head.table.checkpoints = {kv_.groups.back().kind == KvGroup::Kind::full ? shared : 0};
       head.computed = computed;
       const Count loaded = cache_.use(found);
       step.decodes.loaded_tokens += pulls ? 0 : loaded;
-      cache_.allocate(request, head.table, computed, room);
+      cache_.allocate(request, head.table, with_kv, room, !only_pulls);
       if (!std::exchange(head.was_scheduled, true)) {
         head.ending.queue_time = now - head.ready_at;
         head.ending.ttft_parts[ttft_part::queue] = pulls ? Time() : start_ - head.ready_at;
@@ -651,7 +812,7 @@ class PlainScheduler {
         transfers_.emplace(now + plain_transfer_time(request.id), &head);
       } else {
         running_.push_back(&head);
-        grant(head, tokens, step, budget);
+        grant(head, tokens, step, budget, padding);
       }
     }
   }
@@ -717,6 +878,14 @@ class PlainScheduler {
   const EngineSettings& settings_;
   const KvLayout& kv_;
   Count drafts_;
+  bool as_tokens_;
+  bool guards_pulls_;
+  Count drafter_tokens_;
+  bool continues_prompt_ = false;
+  /// Who is in the step that was composed last.
+  std::map<const PlainRequest*, Count> last_granted_;
+  /// By the composition before which they are freed, with their tokens that stay cached.
+  std::multimap<Count, std::pair<PlainRequest*, Count>> unfreed_;
   PlainResult& result_;
   PlainCache cache_;
   std::deque<PlainRequest*> waiting_;

@@ -12,11 +12,13 @@ std::int64_t steps_between_chunks(const EngineSettings& settings) {
 }
 
 void TokenClock::regroup(const Batch& batch) {
-  for (const auto sequence : batch.adopted) {
-    if (gathers()) {
-      await_chunk(sequence);
-    } else {
-      latecomers_.push_back(sequence);
+  for (const auto* joining : {&batch.adopted, &batch.resumed}) {
+    for (const auto sequence : *joining) {
+      if (gathers()) {
+        await_chunk(sequence);
+      } else {
+        latecomers_.push_back(sequence);
+      }
     }
   }
   for (const auto sequence : batch.interrupted) {

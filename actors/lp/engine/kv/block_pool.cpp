@@ -1,6 +1,7 @@
 #include "lp/engine/kv/block_pool.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/invariant.hpp"
 
@@ -132,6 +133,9 @@ BlockPool::Range BlockPool::hold(Range found) {
 
 void BlockPool::let_go(Range& held, std::int64_t end) {
   Run* const lowest = held.run;
+  if (lowest == nullptr) {
+    return release(end - std::exchange(held.first, end), true);
+  }
   auto run = lowest->strand->runs.iterator_to(*lowest);
   while (run->end < end) {
     ++run;

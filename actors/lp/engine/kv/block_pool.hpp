@@ -46,7 +46,7 @@ class BlockPool {
   /// Holds blocks that were found. For those on the CPU, the caller must then allocate as many.
   Range hold(Range found);
   /// Lets go of the held blocks before `end`, the last one first, and leaves the rest in `held`.
-  /// They keep their names until they are taken.
+  /// They keep their names until they are taken. Those of a range with no run are taken first.
   void let_go(Range& held, std::int64_t end);
   /// Takes the names from a key's blocks, which nobody holds or will look for again.
   void forget(std::uint64_t key);

@@ -1,7 +1,7 @@
 #include "lp/engine/kv/kv_manager.hpp"
 
 #include <algorithm>
-#include <limits>
+#include <array>
 #include <numeric>
 #include <utility>
 
@@ -25,16 +25,17 @@ Content::const_iterator stretch_of(const Request& request, std::int64_t end_toke
 }
 
 /// Calls `visit(key, first, end)` for the blocks between two positions, a key at a time, for as
-/// long as it returns true.
+/// long as it returns true. With `lookahead`, a block has the key of a token that far after it.
 template <class Visit>
-void for_each_key(const Request& request, std::int64_t block_tokens, std::int64_t first,
-                  std::int64_t end, Visit visit) {
-  for (auto stretch = stretch_of(request, (first + 1) * block_tokens); first < end; ++stretch) {
+void for_each_key(const Request& request, std::int64_t block_tokens, std::int64_t lookahead,
+                  std::int64_t first, std::int64_t end, Visit visit) {
+  for (auto stretch = stretch_of(request, (first + 1) * block_tokens + lookahead); first < end;
+       ++stretch) {
     if (stretch == request.content.end()) {
       visit(private_key(request), first, end);
       return;
     }
-    const std::int64_t last = std::min(end, quotient(stretch->end_token, block_tokens));
+    const std::int64_t last = std::min(end, quotient(stretch->end_token - lookahead, block_tokens));
     if (last > first &&
         !visit(stretch->key_under(request.adapter), std::exchange(first, last), last)) {
       return;
@@ -63,11 +64,10 @@ std::int64_t usable_tokens(const KvGroup& group, const BlockRanges& found, std::
   return least;
 }
 
-/// The blocks that a group takes to have room for `tokens`, if its blocks so far end at `have`.
+/// The blocks that a group takes to reach `end`, if its blocks so far end at `have`.
 /// They are the last ones: it skips those that nothing after `computed` reads.
 std::int64_t new_blocks(const KvGroup& group, std::int64_t have, std::int64_t computed,
-                        std::int64_t tokens) {
-  const std::int64_t end = group.end_block(tokens);
+                        std::int64_t end) {
   const std::int64_t first =
       group.kind == KvGroup::Kind::state ? end - 1 : group.first_block_after(computed);
   return std::max<std::int64_t>(0, end - std::max(have, first));
@@ -86,6 +86,49 @@ KvManager::KvManager(const EngineSettings& settings, const KvLayout& layout)
     state_block_tokens_ =
         group.kind == KvGroup::Kind::state ? group.block_tokens : state_block_tokens_;
   }
+  const Speculation& drafts = settings.speculative;
+  name_lookahead_tokens_ = settings.kv_rules.drafts_match_next_token &&
+                                   drafts.num_speculative_tokens > 0 &&
+                                   drafts.method != "draft_model"
+                               ? 1
+                               : 0;
+}
+
+std::int64_t KvManager::end_block(const KvGroup& group, std::int64_t tokens,
+                                  bool looks_ahead) const {
+  if (group.lookahead_tokens == 0 || !settings_.scheduler_rules.schedules_drafts_as_tokens) {
+    return group.end_block(tokens);
+  }
+  tokens = std::min(tokens + (looks_ahead ? group.lookahead_tokens : 0), settings_.max_model_len);
+  return quotient(tokens + group.block_tokens - 1, group.block_tokens);
+}
+
+bool KvManager::has_checkpoints(const KvGroup& group) const {
+  return settings_.kv_rules.caches_only_checkpoints &&
+         (group.kind == KvGroup::Kind::window || group.kind == KvGroup::Kind::state);
+}
+
+std::int64_t KvManager::first_kept_block(const Request& request, const KvGroup& group,
+                                         std::int64_t computed) const {
+  // The latest state that was saved in the output is kept for the next turn of a conversation.
+  if (group.kind == KvGroup::Kind::state && has_checkpoints(group) &&
+      computed / group.block_tokens > request.input_tokens / group.block_tokens) {
+    return computed / group.block_tokens - 1;
+  }
+  return group.first_block_after(computed);
+}
+
+std::int64_t KvManager::cacheable(std::int64_t tokens) const {
+  return settings_.kv_rules.caches_only_checkpoints ? tokens - leftover(tokens, hit_unit_tokens_)
+                                                    : tokens;
+}
+
+bool KvManager::has_state(std::uint64_t key, std::int64_t tokens) const {
+  const auto group = std::ranges::find(layout_.groups, KvGroup::Kind::state, &KvGroup::kind);
+  const std::int64_t end = tokens / state_block_tokens_;
+  BlockRanges found;
+  pool_.find(key_in_group(key, group - layout_.groups.begin()), end - 1, end, found);
+  return !found.empty();
 }
 
 std::int64_t KvManager::longest_hit(const Request& request, std::int64_t limit, Hit& hit) const {
@@ -96,7 +139,8 @@ std::int64_t KvManager::longest_hit(const Request& request, std::int64_t limit, 
         continue;
       }
       BlockRanges& found = hit.blocks[index];
-      for_each_key(request, group.block_tokens, 0, quotient(limit, group.block_tokens),
+      for_each_key(request, group.block_tokens, name_lookahead_tokens_, 0,
+                   quotient(limit, group.block_tokens),
                    [&](std::uint64_t key, std::int64_t first, std::int64_t end) {
                      pool_.find(key_in_group(key, index), first, end, found);
                      return !is_full || (!found.empty() && found.back().end == end);
@@ -109,7 +153,10 @@ std::int64_t KvManager::longest_hit(const Request& request, std::int64_t limit, 
       settings_.kv_rules.drafts_drop_last_hit_block) {
     limit = std::max<std::int64_t>(0, limit - hit_unit_tokens_);
   }
-  hit.shared_prefix_tokens = limit;
+  hit.shared_prefix_tokens = layout_.groups.back().kind == KvGroup::Kind::full ||
+                                     !settings_.kv_rules.caches_only_checkpoints
+                                 ? limit
+                                 : 0;
   search(false);
   // A shorter hit reads earlier blocks of a window, which another group may lack.
   for (std::int64_t before = -1; slides_ && before != limit;) {
@@ -130,9 +177,21 @@ KvManager::Hit KvManager::look_up(const Request& request, const BlockTable& tabl
   hit.blocks.resize(layout_.groups.size());
   // The last token is always computed, for its logits.
   hit.tokens = longest_hit(request, (known_tokens - 1) / hit_unit_tokens_ * hit_unit_tokens_, hit);
-  for (std::size_t index = 0; index < layout_.groups.size(); ++index) {
+  trim(hit, hit.tokens);
+  if (const auto last = stretch_of(request, hit.tokens + name_lookahead_tokens_);
+      last != request.content.end()) {
+    hit.is_state_pending =
+        std::ranges::count(pending_states_,
+                           std::pair(last->key_under(request.adapter), hit.tokens)) > 0;
+  }
+  return hit;
+}
+
+void KvManager::trim(Hit& hit, std::int64_t computed) const {
+  hit.shared_blocks = hit.unheld_blocks = 0;
+  for (std::size_t index = 0; index < hit.blocks.size(); ++index) {
     const KvGroup& group = layout_.groups[index];
-    const std::int64_t first = group.first_block_after(hit.tokens);
+    const std::int64_t first = group.first_block_after(computed);
     const std::int64_t end = quotient(hit.tokens, group.block_tokens);
     for (BlockPool::Range& range : hit.blocks[index]) {
       range = {range.run, std::max(first, range.first), std::min(end, range.end)};
@@ -141,19 +200,14 @@ KvManager::Hit KvManager::look_up(const Request& request, const BlockTable& tabl
     }
     std::erase_if(hit.blocks[index], [](const auto& range) { return range.size() <= 0; });
   }
-  if (const auto last = stretch_of(request, hit.tokens); last != request.content.end()) {
-    hit.is_state_pending =
-        std::ranges::count(pending_states_,
-                           std::pair(last->key_under(request.adapter), hit.tokens)) > 0;
-  }
-  return hit;
 }
 
-std::int64_t KvManager::blocks_to_admit(const Hit& hit, std::int64_t computed,
-                                        std::int64_t tokens) const {
+std::int64_t KvManager::blocks_to_admit(const Hit& hit, std::int64_t computed, std::int64_t tokens,
+                                        bool looks_ahead) const {
   std::int64_t blocks = hit.unheld_blocks + layout_.fixed_blocks();
   for (const KvGroup& group : layout_.groups) {
-    blocks += new_blocks(group, quotient(hit.tokens, group.block_tokens), computed, tokens);
+    blocks += new_blocks(group, quotient(hit.tokens, group.block_tokens), computed,
+                         end_block(group, tokens, looks_ahead));
   }
   return blocks;
 }
@@ -162,7 +216,7 @@ std::int64_t KvManager::blocks_for_whole_prompt(const Hit& hit, std::int64_t tok
   std::int64_t blocks = hit.unheld_blocks + layout_.fixed_blocks();
   for (const KvGroup& group : layout_.groups) {
     const std::int64_t have = quotient(hit.tokens, group.block_tokens);
-    std::int64_t needed = new_blocks(group, have, hit.tokens, tokens);
+    std::int64_t needed = new_blocks(group, have, hit.tokens, end_block(group, tokens, false));
     const bool has_window =
         group.kind == KvGroup::Kind::window || group.kind == KvGroup::Kind::chunked;
     if (has_window && settings_.kv_rules.caps_window_at_admission) {
@@ -177,7 +231,7 @@ std::int64_t KvManager::blocks_for_whole_prompt(const Hit& hit, std::int64_t tok
 }
 
 std::int64_t KvManager::admit(BlockTable& table, const Hit& hit, std::int64_t computed,
-                              std::int64_t tokens) {
+                              std::int64_t tokens, bool looks_ahead) {
   table.groups.resize(layout_.groups.size());
   std::int64_t blocks = layout_.fixed_blocks();
   std::int64_t loaded_tokens = 0;
@@ -192,20 +246,23 @@ std::int64_t KvManager::admit(BlockTable& table, const Hit& hit, std::int64_t co
         table.groups[index].named.push_back(pool_.hold(range));
       }
     }
+    const std::int64_t end = end_block(group, tokens, looks_ahead);
     const std::int64_t fresh =
-        new_blocks(group, quotient(hit.tokens, group.block_tokens), computed, tokens);
-    table.groups[index].first_unnamed = group.end_block(tokens) - fresh;
+        new_blocks(group, quotient(hit.tokens, group.block_tokens), computed, end);
+    table.groups[index].first_unnamed = end - fresh;
     blocks += loaded + fresh;
     loaded_tokens = std::max(loaded_tokens, loaded * group.block_tokens);
   }
   pool_.allocate(blocks);
   table.room_tokens = tokens;
+  table.looks_ahead = looks_ahead;
+  table.shared_prefix_tokens = hit.shared_prefix_tokens;
   return loaded_tokens;
 }
 
 void KvManager::slide(const Request& request, BlockTable& table, std::int64_t computed) {
   for (std::size_t index = 0; slides_ && index < layout_.groups.size(); ++index) {
-    const std::int64_t kept = layout_.groups[index].first_block_after(computed);
+    const std::int64_t kept = first_kept_block(request, layout_.groups[index], computed);
     BlockTable::Group& blocks = table.groups[index];
     name_blocks(request, table, index, kept, true);
     if (kept > blocks.first_unnamed) {
@@ -227,7 +284,8 @@ std::int64_t KvManager::blocks_to_grow(const BlockTable& table, std::int64_t com
                                        std::int64_t tokens) const {
   std::int64_t blocks = 0;
   for (const KvGroup& group : layout_.groups) {
-    blocks += new_blocks(group, group.end_block(std::max(table.room_tokens, computed)), 0, tokens);
+    blocks +=
+        new_blocks(group, end_block(group, table, computed), 0, end_block(group, tokens, true));
   }
   return blocks;
 }
@@ -246,13 +304,14 @@ void KvManager::grow(const Request& request, BlockTable& table, std::int64_t com
   }
   pool_.allocate(blocks);
   table.room_tokens = std::max(table.room_tokens, tokens);
-  if (slides_) {
-    note_steady_tokens(table);
+  table.looks_ahead = true;
+  if (slides_ || settings_.scheduler_rules.schedules_drafts_as_tokens) {
+    note_steady_tokens(request, table);
   }
 }
 
-void KvManager::note_steady_tokens(BlockTable& table) const {
-  std::int64_t tokens = std::numeric_limits<std::int64_t>::max();
+void KvManager::note_steady_tokens(const Request& request, BlockTable& table) const {
+  std::int64_t tokens = settings_.max_model_len - 1;
   for (std::size_t index = 0; index < layout_.groups.size(); ++index) {
     const KvGroup& group = layout_.groups[index];
     const BlockTable::Group& blocks = table.groups[index];
@@ -261,29 +320,57 @@ void KvManager::note_steady_tokens(BlockTable& table) const {
     if (group.kind != KvGroup::Kind::full) {
       const std::int64_t first =
           blocks.named.empty() ? blocks.first_unnamed : blocks.named[0].first;
-      tokens = std::min(tokens, group.tokens_past(first));
+      const std::int64_t past = group.tokens_past(first);
+      const bool stays = first_kept_block(request, group, past) == first;
+      tokens = std::min(tokens, stays ? group.tokens_past(first + 1) - 1 : past);
     }
   }
   table.steady_until_tokens = tokens;
 }
 
-void KvManager::name_blocks(const Request& request, BlockTable& table, std::size_t group,
-                            std::int64_t end, bool names_private) {
-  BlockTable::Group& blocks = table.groups[group];
-  const std::int64_t block_tokens = layout_.groups[group].block_tokens;
+void KvManager::name_blocks(const Request& request, BlockTable& table, std::size_t index,
+                            std::int64_t end, bool names_private, std::int64_t last_checkpoint) {
+  BlockTable::Group& blocks = table.groups[index];
+  const KvGroup& group = layout_.groups[index];
   const std::int64_t shared_end =
-      request.content.empty() ? 0 : quotient(request.content.back().end_token, block_tokens);
+      request.content.empty()
+          ? 0
+          : quotient(request.content.back().end_token - name_lookahead_tokens_, group.block_tokens);
   end = names_private ? end : std::min(end, shared_end);
   if (!is_caching_ || end <= blocks.first_unnamed) {
     return;
   }
-  for_each_key(request, block_tokens, blocks.first_unnamed, end,
-               [&](std::uint64_t key, std::int64_t first, std::int64_t last) {
-                 name_or_share(key_in_group(key, group), first, last, blocks.named);
-                 return true;
-               });
-  blocks.first_unnamed = end;
-  table.has_private_names = table.has_private_names || end > shared_end;
+  const auto name_up_to = [&](std::int64_t stop) {
+    for_each_key(request, group.block_tokens, name_lookahead_tokens_, blocks.first_unnamed, stop,
+                 [&](std::uint64_t key, std::int64_t first, std::int64_t last) {
+                   name_or_share(key_in_group(key, index), first, last, blocks.named);
+                   return true;
+                 });
+    blocks.first_unnamed = stop;
+    table.has_private_names = table.has_private_names || stop > shared_end;
+  };
+  const auto skip_to = [&](std::int64_t stop) {
+    if (stop > blocks.first_unnamed) {
+      blocks.named.push_back({nullptr, std::exchange(blocks.first_unnamed, stop), stop});
+    }
+  };
+  if (!has_checkpoints(group)) {
+    return name_up_to(end);
+  }
+  // Where the same prompt would hit, a longer one, and one that shares as much as this one did.
+  std::array<std::int64_t, 4> checkpoints{
+      request.input_tokens - 1, request.input_tokens, table.shared_prefix_tokens,
+      last_checkpoint > request.input_tokens ? last_checkpoint : 0};
+  std::ranges::sort(checkpoints);
+  for (const std::int64_t checkpoint : checkpoints) {
+    const std::int64_t tokens = cacheable(checkpoint);
+    skip_to(std::min(end, group.first_block_after(tokens)));
+    if (const std::int64_t stop = std::min(end, quotient(tokens, group.block_tokens));
+        stop > blocks.first_unnamed) {
+      name_up_to(stop);
+    }
+  }
+  skip_to(end);
 }
 
 void KvManager::name_or_share(std::uint64_t key, std::int64_t first, std::int64_t end,
@@ -313,13 +400,16 @@ void KvManager::publish(const Request& request, BlockTable& table, std::int64_t 
   if (request.content.empty()) {
     return;
   }
-  for (std::size_t index = 0; index < layout_.groups.size(); ++index) {
-    name_blocks(request, table, index, quotient(computed, layout_.groups[index].block_tokens),
-                false);
-  }
-  if (const auto last = stretch_of(request, computed);
+  if (const auto last = stretch_of(request, computed + name_lookahead_tokens_);
       state_block_tokens_ > 0 && last != request.content.end()) {
-    pending_states_.emplace_back(last->key_under(request.adapter), computed);
+    const std::uint64_t key = last->key_under(request.adapter);
+    if (!settings_.kv_rules.caches_only_checkpoints || !has_state(key, computed)) {
+      pending_states_.emplace_back(key, computed);
+    }
+  }
+  for (std::size_t index = 0; index < layout_.groups.size(); ++index) {
+    name_blocks(request, table, index,
+                quotient(cacheable(computed), layout_.groups[index].block_tokens), false);
   }
 }
 
@@ -331,10 +421,12 @@ void KvManager::release(const Request& request, BlockTable& table, std::int64_t 
   for (std::size_t index = 0; index < table.groups.size(); ++index) {
     const KvGroup& group = layout_.groups[index];
     BlockTable::Group& blocks = table.groups[index];
-    const std::int64_t full_end = quotient(cached, group.block_tokens);
-    name_blocks(request, table, index, full_end, returns);
+    const std::int64_t full_end = quotient(cacheable(cached), group.block_tokens);
+    // A state is also cached where the output last filled a block.
+    name_blocks(request, table, index, full_end, returns || has_checkpoints(group),
+                group.kind == KvGroup::Kind::state ? cached : 0);
     const std::int64_t first_partial = std::max(full_end, blocks.first_unnamed);
-    pool_.release(group.end_block(std::max(table.room_tokens, computed)) - first_partial,
+    pool_.release(end_block(group, table, computed) - first_partial,
                   settings_.kv_rules.reuses_partial_blocks_first);
     pool_.release(first_partial - blocks.first_unnamed);
     for (; !blocks.named.empty(); blocks.named.pop_back()) {
@@ -352,8 +444,7 @@ void KvManager::release(const Request& request, BlockTable& table, std::int64_t 
 std::int64_t KvManager::held_blocks(const BlockTable& table, std::int64_t computed) const {
   std::int64_t blocks = table.groups.empty() ? 0 : layout_.fixed_blocks();
   for (std::size_t index = 0; index < table.groups.size(); ++index) {
-    blocks += layout_.groups[index].end_block(std::max(table.room_tokens, computed)) -
-              table.groups[index].first_unnamed;
+    blocks += end_block(layout_.groups[index], table, computed) - table.groups[index].first_unnamed;
     for (const BlockPool::Range& range : table.groups[index].named) {
       blocks += range.size();
     }

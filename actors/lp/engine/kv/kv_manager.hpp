@@ -2,6 +2,8 @@
 
 #include <boost/container/small_vector.hpp>
 
+#include <algorithm>
+
 #include "cost/memory/kv_layout.hpp"
 #include "lp/engine/kv/block_pool.hpp"
 #include "lp/message.hpp"
@@ -13,7 +15,8 @@ namespace orrery {
 // NOLINTNEXTLINE(bugprone-exception-escape): a small_vector allocates nothing when it is moved.
 struct BlockTable {
   /// Of one group: named blocks, in ascending order, and then the rest from `first_unnamed` on.
-  /// A block gets its name only once somebody could look for it.
+  /// A block gets its name only once somebody could look for it. Among the named ones, a range with
+  /// no run is of blocks that are not cached.
   struct Group {
     std::vector<BlockPool::Range> named;
     std::int64_t first_unnamed = 0;
@@ -25,6 +28,10 @@ struct BlockTable {
   std::int64_t room_tokens = 0;
   /// Up to this many tokens, decoding neither takes a block nor gives one up.
   std::int64_t steady_until_tokens = 0;
+  /// As its hit had it.
+  std::int64_t shared_prefix_tokens = 0;
+  /// Whether it also has room for the drafter to look ahead of its tokens.
+  bool looks_ahead = true;
   /// Whether blocks that are the request's alone have names, for it to hit after a preemption.
   bool has_private_names = false;
 };
@@ -60,15 +67,22 @@ class KvManager {
   /// Zero, or the block size at whose multiples a prompt must be cut for its state to be kept.
   std::int64_t state_block_tokens() const { return state_block_tokens_; }
 
+  /// How many tokens after a block are part of its name.
+  std::int64_t name_lookahead_tokens() const { return name_lookahead_tokens_; }
+
   void start_step() { pending_states_.clear(); }
   Hit look_up(const Request& request, const BlockTable& table, std::int64_t known_tokens) const;
+  /// Leaves a hit only the blocks that the token after `computed` reads.
+  void trim(Hit& hit, std::int64_t computed) const;
   /// The free blocks that a request takes to hold its hit and have room for `tokens`, if
   /// `computed` of them have KV: the hit, or more that comes from elsewhere.
-  std::int64_t blocks_to_admit(const Hit& hit, std::int64_t computed, std::int64_t tokens) const;
+  std::int64_t blocks_to_admit(const Hit& hit, std::int64_t computed, std::int64_t tokens,
+                               bool looks_ahead = true) const;
   /// The free blocks that the release wants to see before it starts on a prompt of `tokens`.
   std::int64_t blocks_for_whole_prompt(const Hit& hit, std::int64_t tokens) const;
   /// Takes what `blocks_to_admit` counts. Returns how many of the hit's tokens came from the CPU.
-  std::int64_t admit(BlockTable& table, const Hit& hit, std::int64_t computed, std::int64_t tokens);
+  std::int64_t admit(BlockTable& table, const Hit& hit, std::int64_t computed, std::int64_t tokens,
+                     bool looks_ahead = true);
 
   /// Gives up the blocks that no token after the first `computed` reads.
   void slide(const Request& request, BlockTable& table, std::int64_t computed);
@@ -88,14 +102,29 @@ class KvManager {
   std::int64_t held_blocks(const BlockTable& table, std::int64_t computed) const;
 
  private:
+  /// The block after the last one of a request with room for `tokens`.
+  std::int64_t end_block(const KvGroup& group, std::int64_t tokens, bool looks_ahead) const;
+  std::int64_t end_block(const KvGroup& group, const BlockTable& table,
+                         std::int64_t computed) const {
+    return end_block(group, std::max(table.room_tokens, computed), table.looks_ahead);
+  }
+  /// Whether only some of the group's blocks are cached: those just before a checkpoint.
+  bool has_checkpoints(const KvGroup& group) const;
+  /// The first block that a request keeps. It may be one more than the next token reads.
+  std::int64_t first_kept_block(const Request& request, const KvGroup& group,
+                                std::int64_t computed) const;
+  /// Of a request's first `tokens`, those whose blocks may be cached.
+  std::int64_t cacheable(std::int64_t tokens) const;
+  /// Whether the state after these tokens, which `key` names, can be found.
+  bool has_state(std::uint64_t key, std::int64_t tokens) const;
   /// Names a group's blocks up to `end`, as far as they are shared or it is told to.
-  void name_blocks(const Request& request, BlockTable& table, std::size_t group, std::int64_t end,
-                   bool names_private);
+  void name_blocks(const Request& request, BlockTable& table, std::size_t index, std::int64_t end,
+                   bool names_private, std::int64_t last_checkpoint = 0);
   void name_or_share(std::uint64_t key, std::int64_t first, std::int64_t end,
                      std::vector<BlockPool::Range>& named);
   /// The most tokens, up to `limit`, that every group has the blocks to go on from.
   std::int64_t longest_hit(const Request& request, std::int64_t limit, Hit& hit) const;
-  void note_steady_tokens(BlockTable& table) const;
+  void note_steady_tokens(const Request& request, BlockTable& table) const;
 
   const EngineSettings& settings_;
   const KvLayout& layout_;
@@ -104,6 +133,7 @@ class KvManager {
   std::int64_t state_block_tokens_ = 0;
   /// A hit is a whole number of every group's blocks.
   std::int64_t hit_unit_tokens_ = 1;
+  std::int64_t name_lookahead_tokens_ = 0;
   BlockPool pool_;
   /// The key and the tokens of each state that the step being composed will save.
   std::vector<std::pair<std::uint64_t, std::int64_t>> pending_states_;

@@ -9,16 +9,21 @@ namespace {
 class VllmPolicy : public SchedulingPolicy {
  public:
   void fill_batch(Scheduler& scheduler) override {
-    std::int64_t budget = scheduler.settings().max_num_batched_tokens;
+    std::int64_t budget = scheduler.settings().max_num_batched_tokens - scheduler.drafter_tokens();
     scheduler.continue_running(budget);
-    scheduler.start_received(budget);
+    if (!scheduler.start_received(budget)) {
+      return;
+    }
     while (!scheduler.batch().has_preempted &&
            scheduler.admit_head(budget, Scheduler::Room::chunk)) {
     }
   }
 
-  /// Every running request must fit into a step, with its draft.
+  /// Unless drafts are cut to fit, every running request must fit into a step with its draft.
   Seats seats(const EngineSettings& settings) const override {
+    if (settings.scheduler_rules.schedules_drafts_as_tokens) {
+      return {settings.max_num_seqs};
+    }
     return {std::min(settings.max_num_seqs,
                      settings.max_num_batched_tokens / settings.tokens_per_decode())};
   }

@@ -24,6 +24,9 @@ struct Batch {
   BatchView decodes;
   /// Of its decoding requests, if it has any.
   CohortCounts decode_cohorts;
+  /// Requests that decode once more, since the scheduler does not know that their last token is in
+  /// flight. They gain nothing.
+  BatchView overruns;
   std::vector<PrefillChunk> prefills;
   /// The request of each of those.
   std::vector<SequenceRef> prompts;
@@ -40,6 +43,8 @@ struct Batch {
   std::vector<SequenceRef> adopted;
   /// They were decoding, and were preempted or got no budget.
   std::vector<SequenceRef> interrupted;
+  /// They got no budget in an earlier step, and decode again.
+  std::vector<SequenceRef> resumed;
   /// Their prefill ends in this step, which yields a token.
   std::vector<SequenceRef> prefilled;
   /// This step yields their last token. In order of admission.
@@ -47,9 +52,16 @@ struct Batch {
   /// These take no part in the step, so even an empty one may have them.
   std::vector<Pull> pulls;
 
-  bool empty() const { return decodes.decode_requests == 0 && prefills.empty(); }
+  std::int64_t decode_requests() const {
+    return decodes.decode_requests + overruns.decode_requests;
+  }
+  bool empty() const { return decode_requests() == 0 && prefills.empty(); }
   BatchView view() const {
     BatchView whole = decodes;
+    whole.decode_requests += overruns.decode_requests;
+    whole.decode_context_tokens += overruns.decode_context_tokens;
+    whole.decode_window_tokens += overruns.decode_window_tokens;
+    whole.decode_requests_in_window += overruns.decode_requests_in_window;
     whole.prefills = prefills;
     whole.loaded_tokens = loaded_tokens;
     return whole;
@@ -63,12 +75,13 @@ struct Batch {
   }
   /// Keeps its memory.
   void clear() {
-    decodes = {};
+    decodes = overruns = {};
     decoded_tokens = loaded_tokens = 0;
     has_preempted = false;
     prefills.clear();
     pulls.clear();
-    for (auto* list : {&prompts, &started, &adopted, &interrupted, &prefilled, &finishing}) {
+    for (auto* list :
+         {&prompts, &started, &adopted, &interrupted, &resumed, &prefilled, &finishing}) {
       list->clear();
     }
   }

@@ -45,8 +45,12 @@ void DecodeSet::join(SequenceRef sequence) {
 void DecodeSet::leave(SequenceRef sequence) {
   refresh(*sequence);
   count(*sequence, -1);
-  std::erase_if(changes_, [&](const Change& change) { return change.sequence == sequence; });
-  std::make_heap(changes_.begin(), changes_.end(), std::greater());
+  // Made the earliest, its entry rises to the top of the heap.
+  const auto own = std::ranges::find(changes_, sequence, &Change::sequence);
+  own->step = -1;
+  std::push_heap(changes_.begin(), std::next(own), std::greater());
+  std::pop_heap(changes_.begin(), changes_.end(), std::greater());
+  changes_.pop_back();
 }
 
 void DecodeSet::refresh(Sequence& sequence) const {
@@ -57,6 +61,19 @@ void DecodeSet::refresh(Sequence& sequence) const {
 void DecodeSet::list(std::vector<SequenceRef>& members) const {
   for (const Change& change : changes_) {
     members.push_back(change.sequence);
+  }
+}
+
+void DecodeSet::list_unsteady(std::int64_t tokens, std::vector<SequenceRef>& members) {
+  const std::int64_t reach = step_ + tokens;
+  for (Change& change : changes_) {
+    if (change.steady_until_step < reach) {
+      change.steady_until_step =
+          change.sequence->blocks.steady_until_tokens - change.sequence->decode_offset;
+      if (change.steady_until_step < reach) {
+        members.push_back(change.sequence);
+      }
+    }
   }
 }
 

@@ -24,6 +24,9 @@ class DecodeSet {
   /// Adds the members to the list, in no useful order.
   void list(std::vector<SequenceRef>& members) const;
 
+  /// Adds the members whose block tables are not steady for `tokens` more than they have computed.
+  void list_unsteady(std::int64_t tokens, std::vector<SequenceRef>& members);
+
   /// The sequence decodes from the next step on.
   void join(SequenceRef sequence);
   /// Takes a member out before it has finished.
@@ -60,6 +63,8 @@ class DecodeSet {
     std::int64_t step = 0;
     std::uint64_t admission = 0;
     SequenceRef sequence;
+    /// At most the step up to which its block table is steady. It saves a look at the sequence.
+    std::int64_t steady_until_step = 0;
 
     bool operator>(const Change& other) const {
       return step != other.step ? step > other.step : admission > other.admission;

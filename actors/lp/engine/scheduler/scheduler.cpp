@@ -19,6 +19,11 @@ Scheduler::Scheduler(const EngineSettings& settings, const KvLayout& kv,
       own_(std::move(own)),
       by_priority_(own_ || settings.serves_by_priority()),
       serves_in_order_(policy_->serves_in_order() && !by_priority_ && !settings.enable_lora),
+      counts_drafts_(settings.scheduler_rules.schedules_drafts_as_tokens &&
+                     tokens_per_decode() > 1),
+      guards_pulls_(settings.scheduler_rules.guards_pulled_blocks &&
+                    settings.role == PoolRole::decode),
+      drafter_tokens_(counts_drafts_ && settings.speculative.method == "draft_model" ? 1 : 0),
       kv_(settings, kv),
       seats_(policy_->seats(settings)),
       lanes_(settings.pipeline_parallel_size, DecodeSet(kv)),
@@ -85,6 +90,7 @@ const Batch& Scheduler::compose(std::size_t lane, Turn turn) {
   obstacle_ = Obstacle::token_budget;
   batch_.clear();
   kv_.start_step();
+  release_unfreed();
   adopt_received(lane);
   policy_->fill_batch(*this);
   obstacle_ = find_obstacle();
@@ -142,165 +148,6 @@ std::list<Sequence>& Scheduler::running() {
   return running_;
 }
 
-std::int64_t Scheduler::next_gain() const {
-  const double length = settings_.speculative.acceptance_length;
-  const std::int64_t steps = decoding_->engine_steps;
-  const auto gained_in = [&](std::int64_t count) {
-    return static_cast<std::int64_t>(static_cast<double>(count) * length);
-  };
-  return length == 1 ? 1 : gained_in(steps + 1) - gained_in(steps);
-}
-
-std::int64_t Scheduler::next_chunk(const Sequence& sequence, std::int64_t computed,
-                                   std::int64_t shared_prefix_tokens, std::int64_t budget) const {
-  const std::int64_t left = sequence.known_tokens - computed;
-  const std::int64_t threshold = settings_.long_prefill_token_threshold;
-  const std::int64_t wanted = threshold > 0 ? std::min(left, threshold) : left;
-  // Without chunked prefill a prompt starts only if the budget covers what it wants.
-  const bool is_cut = settings_.enable_chunked_prefill || sequence.phase == Phase::prefilling;
-  std::int64_t chunk = is_cut ? std::min(wanted, budget) : wanted;
-  if (settings_.scheduler_rules.cuts_chunks_at_blocks && chunk < wanted &&
-      settings_.block_size <= settings_.max_num_batched_tokens) {
-    chunk -= leftover(chunk, settings_.block_size);
-  }
-  const std::int64_t block = kv_.state_block_tokens();
-  if (block == 0 || left == 1) {
-    return chunk;
-  }
-  // State is saved only where a chunk ends, so chunks end with blocks until the last full one.
-  std::int64_t stop = sequence.known_tokens / block * block;
-  if (settings_.kv_rules.saves_state_after_shared_prefix && shared_prefix_tokens > computed) {
-    stop = shared_prefix_tokens;
-  }
-  return stop <= computed ? chunk : std::min(chunk / block * block, stop - computed);
-}
-
-bool Scheduler::has_blocks_for_decoding() const {
-  const std::int64_t gain = next_gain();
-  // Over several tokens this overstates the need of a request that finishes.
-  std::int64_t needed = decoding_->blocks_needed(gain);
-  if (needed > kv_.free_blocks() && gain > 1) {
-    needed = 0;
-    for (const Sequence& sequence : running_) {
-      if (decodes_now(sequence)) {
-        const std::int64_t computed = decoding_->computed_tokens(sequence);
-        needed += kv_.blocks_to_grow(sequence.blocks, computed,
-                                     std::min(computed + gain, sequence.final_tokens - 1));
-      }
-    }
-  }
-  return needed <= kv_.free_blocks();
-}
-
-SequenceRef Scheduler::first_prefilling() {
-  auto sequence = running_.end();
-  for (std::int64_t left = prefilling_; left > 0;) {
-    left -= (--sequence)->phase == Phase::prefilling ? 1 : 0;
-  }
-  return sequence;
-}
-
-void Scheduler::continue_running(std::int64_t& budget) {
-  const std::int64_t gain = next_gain();
-  auto sequence = first_prefilling();
-  // Mostly, those that decode come first and all have room, so they need no visit. But with
-  // priorities, a prompt may take one of them out of the step again.
-  const bool decodes_in_bulk = !kv_.slides() && !(by_priority_ && prefilling_ > 0) &&
-                               std::distance(sequence, running_.end()) == prefilling_ &&
-                               decoding_->blocks_needed(gain) <= kv_.free_blocks();
-  if (decodes_in_bulk) {
-    budget -= decoding_->size() * tokens_per_decode();
-    decode(gain, true);
-  } else {
-    sequence = running_.begin();
-  }
-  for (auto next = sequence; sequence != running_.end(); sequence = next) {
-    next = std::next(sequence);
-    if (decodes_now(*sequence) && budget >= tokens_per_decode()) {
-      const std::int64_t computed = decoding_->computed_tokens(*sequence);
-      const std::int64_t tokens = std::min(computed + gain, sequence->final_tokens - 1);
-      if (make_room(sequence, computed, tokens, next, budget)) {
-        budget -= tokens_per_decode();
-      }
-    } else if (decodes_now(*sequence)) {
-      // A prompt ahead of it took the budget. It catches up as a prompt with one token left.
-      decoding_->leave(sequence);
-      batch_.interrupted.push_back(sequence);
-      sequence->phase = Phase::prefilling;
-      sequence->last_chunk = {0, sequence->computed_tokens};
-      ++prefilling_;
-    } else if (sequence->phase == Phase::prefilling && budget > 0) {
-      const std::int64_t computed = sequence->computed_tokens;
-      const std::int64_t chunk =
-          next_chunk(*sequence, computed, sequence->shared_prefix_tokens, budget);
-      if (chunk > 0 && make_room(sequence, computed, computed + chunk, next, budget)) {
-        prefill(sequence, chunk, budget);
-      }
-    }
-  }
-  if (!decodes_in_bulk) {
-    decode(gain, false);
-  }
-}
-
-void Scheduler::continue_prompts(std::int64_t& budget) {
-  for (auto sequence = first_prefilling(); sequence != running_.end() && budget > 0; ++sequence) {
-    if (sequence->phase == Phase::prefilling) {
-      prefill(sequence, next_chunk(*sequence, sequence->computed_tokens, 0, budget), budget);
-    }
-  }
-}
-
-bool Scheduler::make_room(SequenceRef sequence, std::int64_t computed, std::int64_t tokens,
-                          SequenceRef& next, std::int64_t& budget) {
-  if (tokens <= sequence->blocks.steady_until_tokens) {
-    return true;
-  }
-  const PrefillChunk& chunk = sequence->last_chunk;
-  const std::int64_t in_flight =
-      !settings_.kv_rules.keeps_window_for_steps_in_flight || !settings_.async_scheduling ? 0
-      : computed == chunk.cached_tokens + chunk.new_tokens ? chunk.new_tokens
-                                                           : 1;
-  kv_.slide(sequence->request(), sequence->blocks, computed - in_flight);
-  while (kv_.blocks_to_grow(sequence->blocks, computed, tokens) > kv_.free_blocks()) {
-    const auto loser = victim();
-    next = loser == next ? std::next(next) : next;
-    preempt(loser, unschedule(loser, *sequence, budget), End::front);
-    if (loser == sequence) {
-      budget =
-          settings_.scheduler_rules.own_victim_ends_step && next != running_.end() ? 0 : budget;
-      // With the whole cache to itself, it is worth another try only if it got further this time.
-      if (running_.empty() && in_transfer_.empty() && received_.empty()) {
-        sequence->is_stuck = computed <= std::exchange(sequence->tokens_reached_alone, computed);
-      }
-      return false;
-    }
-  }
-  kv_.grow(sequence->request(), sequence->blocks, computed, tokens);
-  return true;
-}
-
-void Scheduler::decode(std::int64_t gain, bool allocates) {
-  batch_.decodes = decoding_->next_batch();
-  if (decoding_->size() == 0) {
-    return;
-  }
-  batch_.decode_cohorts = decoding_->cohorts();
-  for (const auto& [adapter, requests] : decoding_->adapters()) {
-    step_adapters_.add(adapter, requests * tokens_per_decode());
-  }
-  ++decode_steps_;
-  ++decoding_->engine_steps;
-  for (std::int64_t token = 0; token < gain; ++token) {
-    if (allocates) {
-      kv_.allocate_in_bulk(decoding_->blocks_needed(1));
-    }
-    totals_.generated_tokens += decoding_->size();
-    batch_.decoded_tokens += decoding_->size();
-    decoding_->advance(1, batch_.finishing);
-  }
-}
-
 Scheduler::Admission Scheduler::plan_admission(std::int64_t budget, Room room) const {
   if (head().is_stuck) {
     return {.obstacle = Obstacle::kv_cache};
@@ -311,14 +158,24 @@ Scheduler::Admission Scheduler::plan_admission(std::int64_t budget, Room room) c
   // The last token of KV that comes from elsewhere is computed again, for its logits.
   plan.computed_tokens = awaits_kv(head()) ? known - 1 : hit.tokens;
   plan.chunk_tokens = next_chunk(head(), plan.computed_tokens, hit.shared_prefix_tokens, budget);
-  plan.room_tokens = room == Room::prompt ? known : plan.computed_tokens + plan.chunk_tokens;
-  const bool has_budget = plan.chunk_tokens > 0 && (plan.chunk_tokens <= budget ||
-                                                    budget == settings_.max_num_batched_tokens);
+  plan.padding_tokens = awaits_kv(head()) ? 0 : padding_for(head(), plan.computed_tokens);
+  plan.room_tokens =
+      room == Room::prompt ? known : plan.computed_tokens + plan.chunk_tokens + plan.padding_tokens;
+  plan.only_pulls = guards_pulls_ && awaits_kv(head());
+  if (plan.only_pulls) {
+    kv_.trim(plan.hit, known);
+  }
+  const std::int64_t spare_blocks =
+      kv_.free_blocks() - kv_.blocks_to_admit(hit, plan.only_pulls ? known : plan.computed_tokens,
+                                              plan.room_tokens, !plan.only_pulls);
+  const bool has_budget =
+      plan.chunk_tokens > 0 && (plan.chunk_tokens + plan.padding_tokens <= budget ||
+                                budget == settings_.max_num_batched_tokens);
   const bool checks_prompt = !settings_.kv_rules.admits_on_first_chunk && !awaits_kv(head());
   if (!has_budget || hit.is_state_pending) {
     plan.obstacle = Obstacle::token_budget;
   } else if ((checks_prompt && kv_.blocks_for_whole_prompt(hit, known) > kv_.free_blocks()) ||
-             kv_.blocks_to_admit(hit, plan.computed_tokens, plan.room_tokens) > kv_.free_blocks()) {
+             spare_blocks < 0 || (plan.only_pulls && spare_blocks < blocks_kept_from_pulls())) {
     plan.obstacle = Obstacle::kv_cache;
   }
   return plan;
@@ -351,11 +208,11 @@ bool Scheduler::admit_head(std::int64_t& budget, Room room) {
   const auto sequence =
       pulls ? waiting_.take(waiting_.first(slots_), in_transfer_) : seat(waiting_);
   const std::int64_t hit = plan.hit.tokens;
-  const std::int64_t loaded =
-      kv_.admit(sequence->blocks, plan.hit, plan.computed_tokens, plan.room_tokens);
+  const std::int64_t loaded = kv_.admit(
+      sequence->blocks, plan.hit, plan.only_pulls ? sequence->known_tokens : plan.computed_tokens,
+      plan.room_tokens, !plan.only_pulls);
   final_blocks_ += final_blocks(*sequence);
   sequence->computed_tokens = plan.computed_tokens;
-  sequence->shared_prefix_tokens = plan.hit.shared_prefix_tokens;
   // As in vLLM, what a preempted request finds of its own counts as no hit.
   if (is_new) {
     batch_.started.push_back(sequence);
@@ -372,7 +229,7 @@ bool Scheduler::admit_head(std::int64_t& budget, Room room) {
     in_transfer_by_id_[sequence->request().attempt_id()] = sequence;
   } else {
     batch_.loaded_tokens += loaded;
-    start(sequence, plan.chunk_tokens, budget);
+    start(sequence, plan.chunk_tokens, plan.padding_tokens, budget);
   }
   return true;
 }
@@ -390,10 +247,46 @@ void Scheduler::adopt_received(std::size_t lane) {
   }
 }
 
-void Scheduler::start_received(std::int64_t& budget) {
+bool Scheduler::start_received(std::int64_t& budget) {
   while (budget > 0 && can_start_received() && !can_adopt_received()) {
-    start(seat(received_), 1, budget);
+    const Sequence& next = *received_.first(slots_);
+    const std::int64_t padding = padding_for(next, next.computed_tokens);
+    const std::int64_t tokens = next.known_tokens + padding;
+    if (padding >= budget || (guards_pulls_ && batch_.has_preempted) ||
+        kv_.blocks_to_grow(next.blocks, next.computed_tokens, tokens) > kv_.free_blocks()) {
+      return false;
+    }
+    const auto sequence = seat(received_);
+    kv_.grow(sequence->request(), sequence->blocks, sequence->computed_tokens, tokens);
+    start(sequence, 1, padding, budget);
   }
+  return true;
+}
+
+std::int64_t Scheduler::blocks_kept_from_pulls() const {
+  const std::int64_t step_tokens = counts_drafts_ ? tokens_per_decode() : 0;
+  std::int64_t blocks = 0;
+  for (const KvGroup& group : kv_.layout().groups) {
+    blocks += group.kind == KvGroup::Kind::state ? 0 : group.end_block(step_tokens);
+  }
+  const auto keep_for = [&](const Sequence& sequence) {
+    blocks += kv_.blocks_to_grow(sequence.blocks, sequence.computed_tokens,
+                                 sequence.known_tokens + step_tokens);
+  };
+  if (counts_drafts_) {
+    std::ranges::for_each(in_transfer_, keep_for);
+    std::ranges::for_each(received_.all(), keep_for);
+  }
+  std::int64_t left = prefilling_;
+  for (auto sequence = running_.rbegin(); left > 0; ++sequence) {
+    if (sequence->phase == Phase::prefilling) {
+      --left;
+      if (!sequence->is_paused) {
+        keep_for(*sequence);
+      }
+    }
+  }
+  return blocks;
 }
 
 SequenceRef Scheduler::seat(SequenceQueue& from) {
@@ -403,58 +296,31 @@ SequenceRef Scheduler::seat(SequenceQueue& from) {
   return sequence;
 }
 
-void Scheduler::start(SequenceRef sequence, std::int64_t tokens, std::int64_t& budget) {
+void Scheduler::start(SequenceRef sequence, std::int64_t tokens, std::int64_t padding_tokens,
+                      std::int64_t& budget) {
   sequence->phase = Phase::prefilling;
   ++prefilling_;
   prefill(sequence, tokens, budget);
+  if (padding_tokens > 0) {
+    sequence->last_chunk.new_tokens += padding_tokens;
+    sequence->rejected_tokens = static_cast<std::int32_t>(padding_tokens);
+    budget -= padding_tokens;
+  }
 }
 
 void Scheduler::prefill(SequenceRef sequence, std::int64_t tokens, std::int64_t& budget) {
   sequence->last_chunk = {tokens, sequence->computed_tokens};
   batch_.prefills.push_back(sequence->last_chunk);
   batch_.prompts.push_back(sequence);
-  budget -= tokens;
+  sequence->rejected_tokens.reset();
+  budget -= tokens + drafter_tokens_;
   sequence->computed_tokens += tokens;
-  kv_.publish(sequence->request(), sequence->blocks, sequence->computed_tokens);
+  kv_.publish(
+      sequence->request(), sequence->blocks,
+      std::min(sequence->computed_tokens, sequence->known_tokens - kv_.name_lookahead_tokens()));
   if (sequence->computed_tokens == sequence->known_tokens) {
     batch_.prefilled.push_back(sequence);
   }
-}
-
-SequenceRef Scheduler::victim() {
-  if (own_) {
-    return own_victim();
-  }
-  return by_priority_ ? std::ranges::max_element(running_, {}, &Sequence::place)
-                      : std::prev(running_.end());
-}
-
-std::int64_t Scheduler::cached_tokens_of(const Sequence& sequence) const {
-  const std::int64_t computed = sequence.phase == Phase::decoding
-                                    ? lanes_[sequence.lane].computed_tokens(sequence)
-                                    : sequence.computed_tokens;
-  // Under async scheduling a step decodes a token that is not known when the step is composed.
-  // So the block that it fills cannot have been given its name.
-  const PrefillChunk& chunk = sequence.last_chunk;
-  const bool is_ahead =
-      settings_.async_scheduling && computed > chunk.cached_tokens + chunk.new_tokens;
-  return computed - (is_ahead ? 1 : 0);
-}
-
-std::int64_t Scheduler::unschedule(SequenceRef victim, const Sequence& needy,
-                                   std::int64_t& budget) {
-  // As in vLLM, a block has its name from when it is scheduled, even if it is never computed.
-  if (decodes_now(*victim) && victim->admission < needy.admission) {
-    budget += tokens_per_decode();
-    return decoding_->computed_tokens(*victim) + (settings_.async_scheduling ? 0 : 1);
-  }
-  if (const auto own = std::ranges::find(batch_.prompts, victim); own != batch_.prompts.end()) {
-    budget += victim->last_chunk.new_tokens;
-    batch_.prefills.erase(batch_.prefills.begin() + (own - batch_.prompts.begin()));
-    batch_.prompts.erase(own);
-    std::erase(batch_.prefilled, victim);
-  }
-  return cached_tokens_of(*victim);
 }
 
 void Scheduler::stop(SequenceRef sequence) {
@@ -463,6 +329,8 @@ void Scheduler::stop(SequenceRef sequence) {
   }
   prefilling_ -= sequence->phase == Phase::prefilling ? 1 : 0;
   slots_.running.add(sequence->adapter, -1);
+  sequence->is_paused = false;
+  std::erase(overrunning_, sequence);
 }
 
 void Scheduler::preempt(SequenceRef victim, std::int64_t cached_tokens, End end) {
@@ -491,18 +359,39 @@ void Scheduler::release(Sequence& sequence, std::int64_t cached_tokens, bool ret
               returns);
 }
 
+void Scheduler::release_leaver(Sequence& sequence, std::int64_t cached_tokens, bool is_in_flight) {
+  if (guards_pulls_ && is_in_flight) {
+    unfreed_.push_back({sequence, cached_tokens});
+  } else {
+    release(sequence, cached_tokens);
+  }
+}
+
+void Scheduler::release_unfreed() {
+  for (; !unfreed_.empty() && unfreed_.front().is_due; unfreed_.pop_front()) {
+    release(unfreed_.front().sequence, unfreed_.front().cached_tokens);
+  }
+  for (Unfreed& unfreed : unfreed_) {
+    unfreed.is_due = true;
+  }
+}
+
 RequestProgress Scheduler::retire(SequenceRef sequence) {
   std::list<Sequence>& home = sequence->phase == Phase::evicted ? evicted_ : running_;
   slots_.running.add(sequence->adapter, &home == &running_ ? -1 : 0);
   input_tokens_ -= sequence->request().input_tokens;
   close_ttft_parts(*sequence, settings_.role);
+  if (settings_.scheduler_rules.guards_pulled_blocks && settings_.role != PoolRole::both &&
+      &home == &running_) {
+    kv_.slide(sequence->request(), sequence->blocks, sequence->computed_tokens);
+  }
   RequestProgress ending;
   if (settings_.role == PoolRole::prefill) {
     in_transfer_.splice(in_transfer_.end(), home, sequence);
     in_transfer_by_id_[sequence->request().attempt_id()] = sequence;
     ending = sequence->progress;
   } else {
-    release(*sequence, sequence->computed_tokens);
+    release_leaver(*sequence, sequence->computed_tokens, sequence->overruns);
     ending = std::move(sequence->progress);
     home.erase(sequence);
   }
@@ -514,8 +403,13 @@ std::list<Sequence> Scheduler::abort(AttemptId attempt) {
   const auto is_it = [&](const Sequence& one) { return one.request().attempt_id() == attempt; };
   std::list<Sequence> gone;
   std::int64_t cached_tokens = 0;
+  bool is_in_flight = false;
   if (const auto runs = std::ranges::find_if(running_, is_it); runs != running_.end()) {
     cached_tokens = cached_tokens_of(*runs);
+    is_in_flight = lanes_.size() == 1 &&
+                   chunk_in_flight(*runs, computed_tokens_of(*runs)).new_tokens > 0 &&
+                   (runs->phase != Phase::finishing || runs->overruns ||
+                    std::ranges::count(batch_.finishing, runs) > 0);
     stop(runs);
     gone.splice(gone.end(), running_, runs);
   } else if (const auto ends = std::ranges::find_if(evicted_, is_it); ends != evicted_.end()) {
@@ -540,7 +434,7 @@ std::list<Sequence> Scheduler::abort(AttemptId attempt) {
     sequence.progress.prefilled_tokens =
         static_cast<std::int32_t>(generated > 0 ? input : sequence.computed_tokens);
     input_tokens_ -= input;
-    release(sequence, cached_tokens);
+    release_leaver(sequence, cached_tokens, is_in_flight);
     if (makes_room) {
       policy_->on_room_freed(*this);
     }
@@ -664,7 +558,7 @@ Node Scheduler::describe() const {
 
 std::int64_t Scheduler::steady_steps(std::int64_t limit) const {
   if (decoding_->size() == 0 || prefilling_ > 0 || can_start_received() || sorts_this_step() ||
-      !policy_->keeps_batch(*this)) {
+      !unfreed_.empty() || !policy_->keeps_batch(*this)) {
     return 0;
   }
   return decoding_->steps_within(kv_.free_blocks(), std::min(limit, decoding_->steps_to_change()));
@@ -679,9 +573,8 @@ void Scheduler::skip(std::int64_t steps) {
     for (auto sequence = running_.begin(); sequence != running_.end(); ++sequence) {
       const std::int64_t computed = decoding_->computed_tokens(*sequence) + step;
       // There are blocks for all, so nobody is preempted.
-      auto next = sequence;
-      std::int64_t budget = 0;
-      make_room(sequence, computed, computed + 1, next, budget);
+      Round round;
+      make_room(sequence, computed, computed + 1, round);
     }
   }
   totals_.generated_tokens += steps * decoding_->size();

@@ -121,14 +121,17 @@ class Scheduler {
     return sequence.phase == Sequence::Phase::decoding && &lanes_[sequence.lane] == decoding_;
   }
   bool has_blocks_for_decoding() const;
+  /// What a separate draft model takes from the budget for each request of a step.
+  std::int64_t drafter_tokens() const { return drafter_tokens_; }
 
   /// Schedules the running requests in order of admission, while there is budget. For one that
   /// lacks blocks, it preempts the last of them or, with priorities, the least urgent.
   void continue_running(std::int64_t& budget);
   /// Schedules only the prompts that are part-way, which have their blocks already.
   void continue_prompts(std::int64_t& budget);
-  /// Starts requests whose KV has arrived. They have their blocks already.
-  void start_received(std::int64_t& budget);
+  /// Starts requests whose KV has arrived. They have blocks for it already. Returns false if one
+  /// of them holds up the waiting requests.
+  bool start_received(std::int64_t& budget);
   bool can_admit_head(std::int64_t budget, Room room) const {
     return budget > 0 && has_seat_for_head() &&
            plan_admission(budget, room).obstacle == Obstacle::none;
@@ -149,6 +152,28 @@ class Scheduler {
     std::int64_t computed_tokens = 0;
     std::int64_t room_tokens = 0;
     std::int64_t chunk_tokens = 0;
+    std::int64_t padding_tokens = 0;
+    /// Whether it gets blocks only for KV that comes from elsewhere, and none for a step yet.
+    bool only_pulls = false;
+  };
+  /// A request of the step being composed that has fewer drafts than the others, or overruns.
+  struct OddDecode {
+    SequenceRef sequence;
+    std::int64_t tokens = 0;
+  };
+  /// A request that has left a decode pool, while a step in flight still writes to its blocks.
+  struct Unfreed {
+    Sequence sequence;
+    std::int64_t cached_tokens = 0;
+    /// That step ends before the next but one is composed.
+    bool is_due = false;
+  };
+  /// The running requests, as a step goes through them.
+  struct Round {
+    std::int64_t budget = 0;
+    SequenceRef next{};
+    /// Whether the rest are left out, although there is budget.
+    bool has_stopped = false;
   };
 
   bool has_seat() const { return running_requests() < seats_.running; }
@@ -164,17 +189,47 @@ class Scheduler {
   void adopt_received(std::size_t lane);
   std::int64_t tokens_per_decode() const { return settings_.tokens_per_decode(); }
   /// The tokens that each request gains in the next decode step.
-  std::int64_t next_gain() const;
+  std::int64_t next_gain() const { return gain_in_step(decoding_->engine_steps); }
+  std::int64_t gain_in_step(std::int64_t step) const;
+  std::int64_t computed_tokens_of(const Sequence& sequence) const {
+    return sequence.phase == Sequence::Phase::decoding
+               ? lanes_[sequence.lane].computed_tokens(sequence)
+               : sequence.computed_tokens;
+  }
+  /// Whether a request that has `computed` tokens has had no step since its `last_chunk`.
+  static bool is_after_last_chunk(const Sequence& sequence, std::int64_t computed) {
+    const PrefillChunk& chunk = sequence.last_chunk;
+    return computed ==
+           chunk.cached_tokens + chunk.new_tokens - sequence.rejected_tokens.value_or(0);
+  }
+  /// What the step in flight, if any, has of a request that will have `computed` tokens after it.
+  PrefillChunk chunk_in_flight(const Sequence& sequence, std::int64_t computed) const;
+  /// What a decode needs room for: its tokens, and those that the scheduler takes to be before it.
+  PrefillChunk next_decode(const Sequence& sequence, std::int64_t budget) const;
+  /// If all decodes can have all their drafts, gives them room without a look at each.
+  bool make_room_for_drafts(std::int64_t& budget);
+  /// Schedules one that decodes, is paused or overruns; or else pauses it.
+  void continue_decode(SequenceRef sequence, Round& round);
+  void continue_prompt(SequenceRef sequence, Round& round);
+  void schedule_odd_decodes(std::int64_t gain);
+  /// The request has finished, after `steps` steps of its decode set.
+  void note_last_decode(SequenceRef sequence, std::int64_t steps);
+  /// The drafts that make a prompt's last token look like a decode, if it starts with that token.
+  std::int64_t padding_for(const Sequence& sequence, std::int64_t computed) const;
+  /// The free blocks that a decode pool does not give to a request that asks for its KV.
+  std::int64_t blocks_kept_from_pulls() const;
+  /// Shortens a chunk so that it ends where linear attention saves its state.
+  std::int64_t cut_at_state(const Sequence& sequence, std::int64_t computed,
+                            std::int64_t shared_prefix_tokens, std::int64_t chunk) const;
   /// The tokens of a prompt that a step computes after the first `computed`. May be none.
   std::int64_t next_chunk(const Sequence& sequence, std::int64_t computed,
                           std::int64_t shared_prefix_tokens, std::int64_t budget) const;
   Admission plan_admission(std::int64_t budget, Room room) const;
   /// The first running request that is part-way through its prompt, or else the end.
   SequenceRef first_prefilling();
-  /// Gives a running request room for `tokens`, and moves `next` to the request after it. Returns
-  /// false if it was preempted itself. A victim that was in the step gives its budget back.
-  bool make_room(SequenceRef sequence, std::int64_t computed, std::int64_t tokens,
-                 SequenceRef& next, std::int64_t& budget);
+  /// Gives a running request room for `tokens`. Returns false if it was preempted itself, or the
+  /// round has stopped. A victim that was in the step gives its budget back.
+  bool make_room(SequenceRef sequence, std::int64_t computed, std::int64_t tokens, Round& round);
   /// Who gives up its blocks when a running request lacks some.
   SequenceRef victim();
   SequenceRef own_victim();
@@ -190,10 +245,14 @@ class Scheduler {
   void stop(SequenceRef sequence);
   /// Frees a request's blocks, if it has any. See `KvManager::release`.
   void release(Sequence& sequence, std::int64_t cached_tokens, bool returns = false);
+  /// The same for a request that leaves, as soon as no step that `is_in_flight` forbids it.
+  void release_leaver(Sequence& sequence, std::int64_t cached_tokens, bool is_in_flight);
+  void release_unfreed();
   void prefill(SequenceRef sequence, std::int64_t tokens, std::int64_t& budget);
   /// Moves the first request of a queue to those that run.
   SequenceRef seat(SequenceQueue& from);
-  void start(SequenceRef sequence, std::int64_t tokens, std::int64_t& budget);
+  void start(SequenceRef sequence, std::int64_t tokens, std::int64_t padding_tokens,
+             std::int64_t& budget);
   /// Counts the adapters of the step's prompts, and loads those of the whole step.
   void load_adapters();
   Obstacle find_obstacle() const;
@@ -207,6 +266,10 @@ class Scheduler {
   Time now_;
   bool by_priority_;
   bool serves_in_order_;
+  /// Whether there are drafts, and the release schedules them as tokens.
+  bool counts_drafts_;
+  bool guards_pulls_;
+  std::int64_t drafter_tokens_;
   KvManager kv_;
   Seats seats_;
   Turn turn_ = Turn::free;
@@ -221,11 +284,19 @@ class Scheduler {
   std::list<Sequence> running_;
   /// How many of the running requests are in that phase.
   std::int64_t prefilling_ = 0;
+  /// Whether the step being composed goes on with a prompt.
+  bool continues_prompt_ = false;
+  std::vector<OddDecode> odd_decodes_;
+  /// The finishing requests that the next step will take for unfinished.
+  std::vector<SequenceRef> overrunning_;
+  /// Only for `make_room_for_drafts`, to keep its memory.
+  std::vector<SequenceRef> unsteady_;
   std::list<Sequence> evicted_;
   /// They hold blocks but no seat, while their KV is on its way in or out.
   std::list<Sequence> in_transfer_;
   std::map<AttemptId, SequenceRef> in_transfer_by_id_;
   SequenceQueue received_;
+  std::list<Unfreed> unfreed_;
   AdapterSlots slots_;
   /// The tokens of each adapter in the step being composed.
   AdapterCounts step_adapters_;

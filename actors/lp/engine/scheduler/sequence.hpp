@@ -3,6 +3,7 @@
 #include <compare>
 #include <cstdint>
 #include <list>
+#include <optional>
 
 #include "cost/batch_view.hpp"
 #include "lp/engine/kv/kv_manager.hpp"
@@ -40,15 +41,20 @@ struct Sequence {
   std::int64_t computed_tokens = 0;
   /// It is finished when it knows this many.
   std::int64_t final_tokens = 0;
-  /// The latest part of its prompt that was scheduled.
+  /// The latest part of its prompt that was scheduled, or a later decode that was not like those
+  /// of the others. It has no new tokens once a step has passed the request over.
   PrefillChunk last_chunk;
-  /// As its hit had it, when it was last admitted.
-  std::int64_t shared_prefix_tokens = 0;
+  /// If that has drafts: those of its tokens that are not accepted.
+  std::optional<std::int32_t> rejected_tokens;
   BlockTable blocks;
   /// While decoding: the computed tokens before any step, less that step's number.
   std::int64_t decode_offset = 0;
   /// While decoding: whether its context is within the sliding window.
   bool is_in_window = false;
+  /// While prefilling: whether it has in fact been decoding, and was left out of a step.
+  bool is_paused = false;
+  /// While finishing: whether it is also in the step after that of its last token.
+  bool overruns = false;
   /// Whether it ran out of blocks twice with the cache to itself, and got no further the second
   /// time.
   bool is_stuck = false;

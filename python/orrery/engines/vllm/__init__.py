@@ -28,7 +28,7 @@ _ENVIRONMENT = {
 }
 _REMEDY = (f"Install vLLM {TESTED_RELEASES[-1]}: `scripts/python --engines` does so without CUDA. "
            "Or use `scheduler: modelled`.")
-# Held while an engine starts or stops, since vLLM then changes state that the whole process shares.
+# Held while an engine starts, since vLLM then changes state that the whole process shares.
 _setting_up = threading.Lock()
 
 

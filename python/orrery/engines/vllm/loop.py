@@ -1,5 +1,6 @@
 """vLLM's busy loop, one turn at a time."""
 
+import gc
 import math
 from functools import partial
 from typing import Any
@@ -13,15 +14,14 @@ from vllm.v1.request import Request
 
 from orrery.engines.protocol import Arrival, Load, Rank, Turn
 from orrery.engines.tokens import token_ids
-from orrery.engines.vllm import setting_up
 from orrery.engines.vllm.config import vllm_config
 from orrery.engines.vllm.executor import Progress, SimulatedExecutor
 from orrery.engines.vllm.layers import layer_configs
 from orrery.errors import InputError
 
-# A core exempts the whole heap from garbage collection as it starts. Its shutdown undoes that and
-# collects, which takes longer than many a run. So closed cores are left until they have this many
-# blocks, each counting for at least a hundredth of it.
+# As it starts, a core exempts the whole heap from garbage collection. Its shutdown, which needs a
+# GPU, would undo that. But to go through vLLM's heap takes longer than many a run, so closed cores
+# are left until they have this many blocks, each counting for at least a hundredth of it.
 _MOST_ABANDONED_BLOCKS = 200_000
 
 
@@ -115,10 +115,8 @@ class VllmLoop:
         return Load(running, waiting, self._blocks - 1 - free_blocks)
 
     def close(self) -> None:
-        with setting_up():
-            VllmLoop._abandoned_blocks += max(self._blocks, _MOST_ABANDONED_BLOCKS // 100)
-            if VllmLoop._abandoned_blocks < _MOST_ABANDONED_BLOCKS:
-                self._scheduler.shutdown()
-            else:
-                VllmLoop._abandoned_blocks = 0
-                self._core.shutdown()
+        self._scheduler.shutdown()
+        VllmLoop._abandoned_blocks += max(self._blocks, _MOST_ABANDONED_BLOCKS // 100)
+        if VllmLoop._abandoned_blocks >= _MOST_ABANDONED_BLOCKS:
+            VllmLoop._abandoned_blocks = 0
+            gc.unfreeze()
