@@ -36,6 +36,10 @@ struct ToAuthority {
     # The time of the next pause.
     askStatus @11 :Bool;
     # Whether with the table.
+    pace :group {
+      present @12 :Int64;
+      arrivals @13 :List(Int64);
+    }
   }
 }
 

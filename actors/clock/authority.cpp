@@ -91,9 +91,22 @@ std::span<const Grant> Authority::interrupt() {
   return serve();
 }
 
+std::span<const Grant> Authority::pace(Time present, LpId lp, std::span<const Time> arrivals) {
+  for (const Time arrival : arrivals) {
+    if (arrival < present_) {
+      throw InvariantError("a message came from outside for a time that has passed");
+    }
+    register_arrival(lp, arrival, Urgency::essential);
+  }
+  present_ = present;
+  // Daemons keep up with the present, whether or not there is work.
+  horizon_ = present.is_finite() ? std::max(horizon_, present) : horizon_;
+  return serve();
+}
+
 bool Authority::is_drained() const {
   // An essential message needs no look of its own: it keeps its receiver's N within the horizon.
-  return least_overall().turn.next > horizon_ &&
+  return !present_.is_finite() && least_overall().turn.next > horizon_ &&
          std::ranges::all_of(
              classes_, [](const ClassRecord& each) { return each.essential_waiters.empty(); });
 }
@@ -111,7 +124,7 @@ void Authority::register_send(LpId sender, const Send& send) {
   if (stamp.seq != next_seq) {
     fail(fmt::format("seq {} on a channel whose next is {}", stamp.seq, next_seq));
   }
-  LpRecord& receiver = lps_[send.receiver];
+  const LpRecord& receiver = lps_[send.receiver];
   if (receiver.state == State::ended) {
     fail(fmt::format("to {}, which has ended", network().name(send.receiver)));
   }
@@ -120,14 +133,19 @@ void Authority::register_send(LpId sender, const Send& send) {
                      network().name(send.receiver)));
   }
   ++next_seq;
+  register_arrival(send.receiver, stamp.arrival, send.urgency);
+}
+
+void Authority::register_arrival(LpId receiver, Time arrival, Urgency urgency) {
+  LpRecord& record = lps_[receiver];
   ++backlog_;
-  receiver.unreleased.add(stamp.arrival);
-  if (send.urgency == Urgency::essential) {
-    horizon_ = std::max(horizon_, stamp.arrival);
+  record.unreleased.add(arrival);
+  if (urgency == Urgency::essential) {
+    horizon_ = std::max(horizon_, arrival);
   }
-  if (receiver.state == State::ner && stamp.arrival < receiver.next) {
-    receiver.next = stamp.arrival;
-    requeue(send.receiver);
+  if (record.state == State::ner && arrival < record.next) {
+    record.next = arrival;
+    requeue(receiver);
   }
 }
 
@@ -194,7 +212,8 @@ std::span<const Grant> Authority::serve() {
   if (is_pausing_ && running_count_ == 0) {
     is_pausing_ = false;
     const Time latest = std::ranges::max_element(lps_, {}, &LpRecord::clock)->clock;
-    pause_at_ = std::min(pause_at_, std::max(just_past(latest), last_pause_.value_or(Time())));
+    pause_at_ = std::min(pause_at_, std::max({just_past(latest), last_pause_.value_or(Time()),
+                                              present_.is_finite() ? present_ : Time()}));
   }
   if (is_pausing_ || is_recovering_) {
     return {};
@@ -203,10 +222,10 @@ std::span<const Grant> Authority::serve() {
   if (running_count_ == 0 && leases_.sink_batch > 0) {
     grant_by_rule(0);
   }
-  if (is_paused()) {
-    if (const Candidate least = least_overall(); least.turn.next < pause_at_) {
+  if (is_waiting()) {
+    if (const Candidate least = least_overall(); least.turn.next < limit()) {
       grant(least.lp, least.turn.next, true);
-    } else {
+    } else if (is_paused()) {
       last_pause_ = pause_at_;
     }
   }
@@ -241,7 +260,7 @@ void Authority::grant_in_class(ClassId lp_class, std::size_t sink_batch) {
   LpId earliest = nobody;
   // If the first waiter is held, so are the others.
   for (Candidate waiter = first_eligible(lp_class);
-       waiter.turn.next < pause_at_ && record.running.size() < most_running &&
+       waiter.turn.next < limit() && record.running.size() < most_running &&
        (sink_batch == 0 || lps_[waiter.lp].unreleased.size() >= sink_batch);
        waiter = first_eligible(lp_class)) {
     const Time next = waiter.turn.next;
@@ -258,7 +277,7 @@ void Authority::grant_in_class(ClassId lp_class, std::size_t sink_batch) {
     for (const auto& entry : record.essential_waiters.runners_up()) {
       prefetch_object(lps_[network().first_of(lp_class) + entry.item]);
     }
-    grant(waiter.lp, leases_.enabled ? std::min(bound, pause_at_) : next, false);
+    grant(waiter.lp, leases_.enabled ? std::min(bound, limit()) : next, false);
   }
 }
 

@@ -52,10 +52,20 @@ class Authority {
   /// that what has been sent to them is not lost.
   std::span<const Grant> interrupt();
 
+  /// Paces the run: nothing is granted from `present` on, and the run does not end, because more
+  /// may come from outside. Infinity, as at the start, says that nothing more will. `arrivals` are
+  /// of messages from outside to `lp`, none of them before the last `present`.
+  std::span<const Grant> pace(Time present, LpId lp, std::span<const Time> arrivals);
+  Time present() const { return present_; }
+  /// The earliest time at which anything can happen to that LP, unless more comes from outside.
+  Time earliest_for(LpId lp) const { return std::min(lps_[lp].next, bound_of(lp).time); }
+
   /// Whether every LP waits and none will be granted again.
   bool is_over() const { return running_count_ == 0 && (interrupted_ || is_drained()); }
+  /// Whether every LP waits, for the end of a pause or for the present to move on.
+  bool is_waiting() const { return running_count_ == 0 && !is_over(); }
   /// Whether every event before `pause_time` is done, and there is work at or after it.
-  bool is_paused() const { return running_count_ == 0 && !is_over(); }
+  bool is_paused() const { return is_waiting() && pause_at_ <= present_; }
   Time pause_time() const { return pause_at_; }
   /// Whether no work is left that keeps the run alive.
   bool is_drained() const;
@@ -110,6 +120,7 @@ class Authority {
   };
 
   void register_send(LpId sender, const Send& send);
+  void register_arrival(LpId receiver, Time arrival, Urgency urgency);
   void start_waiting(const ClockRequest& request);
   void requeue(LpId lp);
   void index_classes();
@@ -124,6 +135,8 @@ class Authority {
   /// No message bounds a source, but it must not get far ahead of those who handle its own.
   Time source_bound(Time next) const;
 
+  /// Nothing is granted from this time on.
+  Time limit() const { return std::min(pause_at_, present_); }
   const Network& network() const { return membership_->network; }
   Time distance(ClassId from, ClassId to) const { return membership_->distances(from, to); }
 
@@ -136,6 +149,7 @@ class Authority {
   std::uint64_t backlog_ = 0;
   Time horizon_;
   Time pause_at_ = Time::infinity();
+  Time present_ = Time::infinity();
   /// Grants are held until the time of the pause can be chosen.
   bool is_pausing_ = false;
   /// Nobody runs beside a recovery grant, so that no message can pass for one that it releases.

@@ -22,6 +22,9 @@ class AuthorityActor : public Actor {
       break_at_ = options_.breakpoint->time;
     }
     resume();
+    if (options_.pacing) {
+      authority_.pace(Time(), options_.pacing->lp, {});
+    }
   }
 
   void start(Post& post) override {
@@ -51,7 +54,7 @@ class AuthorityActor : public Actor {
       return;
     }
     // The wait in which the last request came was not all silent.
-    if (authority_.is_paused() || ++silent_waits_ <= waits_per_stall) {
+    if (authority_.is_waiting() || ++silent_waits_ <= waits_per_stall) {
       return start(post);
     }
     const std::vector<LpStatus> table = authority_.table();
@@ -114,6 +117,8 @@ class AuthorityActor : public Actor {
       is_told_to_pause_ = false;
       options_.pause_at = Time::from_ns(message.getResume());
       send(resume(), post);
+    } else if (message.isPace()) {
+      send(pace(message.getPace()), post);
     } else if (message.isInterrupt()) {
       send(authority_.interrupt(), post);
     } else if (message.isAbandon()) {
@@ -134,6 +139,17 @@ class AuthorityActor : public Actor {
       news_.time = authority_.pause_time();
       tell(ClockNews::Kind::paused, post);
     }
+    if (const auto& pacing = options_.pacing; pacing && authority_.is_waiting()) {
+      pacing->on_report({authority_.present(), authority_.earliest_for(pacing->lp), authority_.is_paused()});
+    }
+  }
+
+  std::span<const Grant> pace(wire::ToAuthority::Pace::Reader in) {
+    std::vector<Time> arrivals;
+    for (const std::int64_t arrival_ns : in.getArrivals()) {
+      arrivals.push_back(Time::from_ns(arrival_ns));
+    }
+    return authority_.pace(Time::from_ns(in.getPresent()), options_.pacing.value().lp, arrivals);
   }
 
   std::span<const Grant> resume() {

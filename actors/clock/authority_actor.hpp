@@ -8,6 +8,21 @@
 
 namespace orrery {
 
+/// A paced run has done all that it may.
+struct PaceReport {
+  /// As it was last told.
+  Time present;
+  /// Nothing happens to the paced LP before this, so until then the present need not move.
+  Time due;
+  bool is_paused = false;
+};
+
+/// Holds a run to a present that somebody outside moves on, and lets that one send to an LP.
+struct Pacing {
+  LpId lp = 0;
+  std::function<void(const PaceReport&)> on_report;
+};
+
 struct AuthorityOptions {
   LeasePolicy leases;
   /// Sees every grant, if set.
@@ -18,6 +33,8 @@ struct AuthorityOptions {
   Time pause_at = Time::infinity();
   /// For one that names an LP, the authority only keeps the others from running ahead of it.
   std::optional<Breakpoint> breakpoint;
+  /// The present starts at time 0.
+  std::optional<Pacing> pacing;
 };
 
 /// What the authority tells the driver.
@@ -65,6 +82,8 @@ Frame abandon();
 Frame pause();
 Frame resume(Time next_pause_at);
 Frame ask_status(bool with_table);
+/// See `Authority::pace`.
+Frame pace(Time present, std::span<const Time> arrivals);
 
 }  // namespace to_authority
 

@@ -199,6 +199,17 @@ Frame ask_status(bool with_table) {
   return encode<wire::ToAuthority>([&](Builder out) { out.setAskStatus(with_table); });
 }
 
+Frame pace(Time present, std::span<const Time> arrivals) {
+  return encode<wire::ToAuthority>([&](Builder out) {
+    auto fields = out.initPace();
+    fields.setPresent(present.ns());
+    auto list = fields.initArrivals(list_size(arrivals));
+    for (unsigned i = 0; i < list.size(); ++i) {
+      list.set(i, arrivals[i].ns());
+    }
+  });
+}
+
 }  // namespace to_authority
 
 }  // namespace orrery

@@ -40,6 +40,8 @@ class ActorHost {
   void start(Address address);
 
   void send(Address to, FrameView frame);
+  /// In the name of an actor of this process. Any thread may call it.
+  void send_as(Address from, Address to, FrameView frame);
   /// The next frame for the owner, if one comes in time. Rethrows what an actor let out.
   std::optional<Delivery> receive(std::chrono::milliseconds timeout);
   /// For an actor that replies to every frame. On a guest it throws HostLostError if the first

@@ -212,7 +212,11 @@ void ActorHost::start(Address address) {
 }
 
 void ActorHost::send(Address to, FrameView frame) {
-  system_->directory->deliver({system_->own_address, to, frame}, nullptr);
+  send_as(system_->own_address, to, frame);
+}
+
+void ActorHost::send_as(Address from, Address to, FrameView frame) {
+  system_->directory->deliver({from, to, frame}, nullptr);
 }
 
 std::optional<ActorHost::Delivery> ActorHost::receive(std::chrono::milliseconds timeout) {
