@@ -33,4 +33,8 @@ std::string to_json(const Node& node) {
   return convert(node).dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+std::string json_string(const std::string& text) {
+  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 }  // namespace orrery

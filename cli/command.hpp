@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
@@ -46,6 +47,10 @@ struct Option {
 /// Times a GPU, as orrery/gpu_probe.py does. It takes the device's name and a spec in JSON, and
 /// gives a fragment in JSON.
 using GpuProbe = std::function<std::string(const std::string& device, const std::string& beside)>;
+/// Loads a tokenizer.json, as `sdk::ServeRequest::tokenizer` takes it. Throws InputError.
+using TokenizerLoader =
+    std::function<std::function<std::vector<std::uint32_t>(std::string_view, bool)>(
+        const std::string& file)>;
 
 /// What the user gave, by option name.
 struct Arguments {
@@ -56,6 +61,7 @@ struct Arguments {
   std::vector<std::string> own_command;
   /// Empty outside the Python package.
   GpuProbe probe_gpu;
+  TokenizerLoader load_tokenizer;
 
   bool has(const std::string& name) const { return given.contains(name); }
   std::optional<std::string> value(const std::string& name) const {
@@ -87,6 +93,7 @@ Command run_command();
 Command check_command();
 Command plan_command();
 Command sweep_command();
+Command serve_command();
 Command list_command();
 Command cost_command();
 Command compare_command();

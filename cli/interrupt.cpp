@@ -13,10 +13,9 @@ namespace {
 
 // A signal handler can reach nothing but a global.
 std::atomic<std::time_t> interrupted_at_s = 0;
+std::atomic<std::time_t> patience_s = 0;
 
 void on_interrupt(int /*signal*/) {
-  // Tools such as timeout send one signal twice, which is not someone losing patience.
-  constexpr std::time_t patience_s = 3;
   const std::time_t now_s = std::time(nullptr);
   std::time_t first_s = 0;
   if (!interrupted_at_s.compare_exchange_strong(first_s, now_s) && now_s - first_s >= patience_s) {
@@ -26,7 +25,8 @@ void on_interrupt(int /*signal*/) {
 
 }  // namespace
 
-void catch_interrupts() {
+void catch_interrupts(std::chrono::seconds patience) {
+  patience_s = patience.count();
   std::signal(SIGINT, on_interrupt);
   std::signal(SIGTERM, on_interrupt);
   // Under nohup a hang-up stays ignored.

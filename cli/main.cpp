@@ -92,10 +92,10 @@ void refuse_extras(const CLI::App& app) {
 
 ExitStatus run_command_line(const std::vector<std::string>& words, Arguments arguments) {
   const std::vector<Command> commands{
-      run_command(),     check_command(), plan_command(),    sweep_command(),     list_command(),
-      spec_command(),    cost_command(),  compare_command(), calibrate_command(), conform_command(),
-      inspect_command(), pause_command(), resume_command(),  attach_command(),    detach_command(),
-      node_command(),    schema_command()};
+      run_command(),     check_command(),   plan_command(),  sweep_command(),   serve_command(),
+      list_command(),    spec_command(),    cost_command(),  compare_command(), calibrate_command(),
+      conform_command(), inspect_command(), pause_command(), resume_command(),  attach_command(),
+      detach_command(),  node_command(),    schema_command()};
   if (std::ranges::any_of(words, [](const std::string& word) {
         return word.substr(0, word.find('=')) == plugin_option().name;
       })) {
@@ -161,11 +161,14 @@ int run_as_program(const std::function<ExitStatus()>& work) {
 }
 
 int run_program(const std::vector<std::string>& words, const sdk::Extensions& extensions,
-                const std::vector<std::string>& own_command, const GpuProbe& probe_gpu) {
+                const std::vector<std::string>& own_command, const GpuProbe& probe_gpu,
+                const TokenizerLoader& load_tokenizer) {
   return run_as_program([&] {
     adapted(extensions);  // A bad name is refused whatever the command.
-    return run_command_line(
-        words, {.extensions = &extensions, .own_command = own_command, .probe_gpu = probe_gpu});
+    return run_command_line(words, {.extensions = &extensions,
+                                    .own_command = own_command,
+                                    .probe_gpu = probe_gpu,
+                                    .load_tokenizer = load_tokenizer});
   });
 }
 

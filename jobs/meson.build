@@ -2,6 +2,7 @@ subdir('calibrate')
 subdir('files')
 subdir('plan')
 subdir('report')
+subdir('serve')
 subdir('sweep')
 
 parts += static_library('jobs',
@@ -17,5 +18,6 @@ parts += static_library('jobs',
   'job_context.cpp',
   'plan.cpp',
   'run.cpp',
+  'serve.cpp',
   'topology_input.cpp',
   kwargs: part_settings)

@@ -24,6 +24,11 @@ RunResult run(const RunRequest& request, const JobOptions& options) {
   return jobs::run(request, job);
 }
 
+RunResult serve(const ServeRequest& request, const JobOptions& options) {
+  JobContext job(options, adapted(options.extensions));
+  return jobs::serve(request, job);
+}
+
 PlanResult plan(const PlanRequest& request, const JobOptions& options) {
   JobContext job(options, adapted(options.extensions));
   return jobs::plan(request, job);

@@ -140,7 +140,8 @@ class AuthorityActor : public Actor {
       tell(ClockNews::Kind::paused, post);
     }
     if (const auto& pacing = options_.pacing; pacing && authority_.is_waiting()) {
-      pacing->on_report({authority_.present(), authority_.earliest_for(pacing->lp), authority_.is_paused()});
+      pacing->on_report(
+          {authority_.present(), authority_.earliest_for(pacing->lp), authority_.is_paused()});
     }
   }
 

@@ -3,6 +3,7 @@
 #include "cluster/control/first_host.hpp"
 #include "cluster/control/node_launch.hpp"
 #include "cluster/placement.hpp"
+#include "cluster/run/door.hpp"
 #include "cluster/run/run.hpp"
 #include "cluster/topology/hopeless_traffic.hpp"
 #include "cost/resolver_actor.hpp"
@@ -14,6 +15,10 @@ namespace {
 Topology read_with_nodes(const Node& document, const ClusterOptions& options, Problems& problems,
                          Problems& warnings) {
   Topology topology = read_topology(document, problems, warnings, options.extensions);
+  if (options.is_endpoint) {
+    topology.is_endpoint = true;
+    topology.traffic = Traffic();
+  }
   if (options.trace && topology.traffic) {
     topology.traffic->sources.at(0).settings.trace = options.trace;
   }
@@ -113,9 +118,21 @@ RunResult Cluster::run(const RunOptions& given) {
   Run run(state_, options, first_host.coordinator(),
           {[&](std::vector<PlacedActor> actors) { start_actors(std::move(actors), host); },
            [&] { return host.bundles_received(); }});
+  std::optional<Door::Opening> opening;
+  if (options.door != nullptr) {
+    opening.emplace(*options.door, host);
+  }
   first_host.start(run, options.keep_going, options.on_news);
   first_host.serve_until(run, [&] { return run.is_over(); });
   return run.result(host.ask(authority_address));
+}
+
+void Cluster::adopt_trace(const std::string& path) {
+  Problems problems;
+  Problems warnings;
+  state_.topology.traffic =
+      read_traffic(Node::map({{"trace", path}}), {base_folder_of}, problems, warnings);
+  throw_if_any(problems);
 }
 
 }  // namespace orrery

@@ -8,6 +8,8 @@
 
 namespace orrery {
 
+class Door;
+
 struct ClusterOptions {
   /// In each process. Without it, as many as suit the topology on the cores that are free.
   std::optional<std::size_t> threads;
@@ -30,6 +32,8 @@ struct ClusterOptions {
   /// Stands for the topology's own, as for `priced_again`. A fit tries many machines on one
   /// deployment, and would spend most of its time loading specs.
   std::shared_ptr<const Deployment> deployment;
+  /// Whether requests come through a door, in place of the topology's traffic.
+  bool is_endpoint = false;
 };
 
 struct LpOptions {
@@ -58,6 +62,8 @@ struct RunOptions {
   std::optional<Breakpoint> breakpoint;
   /// How long a host may hold the run before it counts as lost.
   std::optional<std::chrono::nanoseconds> give_up_after;
+  /// An endpoint needs one, and no other run may have one.
+  Door* door = nullptr;
 };
 
 struct RunResult {
@@ -144,6 +150,9 @@ class Cluster {
   /// Runs once, to the end. Throws InputError, InvariantError with the LP table, or HostLostError
   /// if a node fails to join. No callback is called after it has returned or thrown.
   RunResult run(const RunOptions& given);
+  /// After an endpoint's run: takes the trace of its requests for its traffic, so that it is
+  /// described as the replay will be. Throws InputError.
+  void adopt_trace(const std::string& path);
 
  private:
   void check_can_start() const;

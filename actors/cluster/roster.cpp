@@ -30,6 +30,7 @@ Roster::Roster(const Topology& topology, const Deployment& deployment)
       is_dp_aware_(topology.router_is_dp_aware),
       models_(served_model_names(deployment.pools)),
       router_follows_requests_(topology.router_follows_requests()),
+      is_endpoint_(topology.is_endpoint),
       classes_{{"traffic", {"traffic"}}, {"router", {"router"}}, {"results", {"results"}}},
       places_(classes_.size()) {
   models_.insert(models_.begin(), deployment.requested_models[0]);
@@ -39,6 +40,9 @@ Roster::Roster(const Topology& topology, const Deployment& deployment)
   }
   if (router_follows_requests_ && is_closed_loop_) {
     connect(router_lp, traffic_lp, channel_kind::reply, relay_);
+  }
+  if (is_endpoint_) {
+    connect(router_lp, traffic_lp, channel_kind::output, relay_);
   }
   if (topology.clients_can_abort()) {
     // The results must hear of it before any ending that came too late for the client.
@@ -139,6 +143,9 @@ void Roster::connect_replicas(ClassId pool, Time relay) {
   }
   if (is_closed_loop_) {
     connect(pool, traffic_lp, channel_kind::reply, relay);
+  }
+  if (is_endpoint_) {
+    connect(pool, traffic_lp, channel_kind::output, relay);
   }
   if (router_follows_requests_) {
     connect(pool, router_lp, channel_kind::reply, relay);

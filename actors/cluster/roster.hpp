@@ -58,6 +58,7 @@ class Roster {
   /// A pool's profile has the place of its model here. The topology's own is first.
   std::vector<std::string> models_;
   bool router_follows_requests_;
+  bool is_endpoint_;
   /// Whether a prefill replica has an outage, so that decode replicas may have to retry requests.
   bool can_lose_kv_ = false;
   std::shared_ptr<PoolProfiles> profiles_ = std::make_shared<PoolProfiles>();

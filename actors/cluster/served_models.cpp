@@ -215,7 +215,7 @@ void match_traffic(const Topology& topology, Deployment& deployment, Problems& p
   std::ranges::copy_if(served, std::back_inserter(requested), [&](const std::string& name) {
     return std::ranges::count(requested, name) == 0;
   });
-  if (!topology.traffic || !problems.empty()) {
+  if (!topology.traffic || topology.is_endpoint || !problems.empty()) {
     return;
   }
   const std::vector<ModelUse>& uses = topology.traffic->uses;

@@ -9,4 +9,5 @@ parts += static_library('files',
   'run_files.cpp',
   'shared_paths.cpp',
   'stored_result.cpp',
+  'vllm_metrics.cpp',
   kwargs: part_settings)

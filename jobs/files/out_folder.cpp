@@ -23,8 +23,15 @@ bool is_real_folder(const std::string& path) {
 
 }  // namespace
 
-OutFolder::OutFolder(std::string folder, ResultKind kind, std::vector<std::string> in_use)
-    : folder_(std::move(folder)), kind_(kind), in_use_(std::move(in_use)) {
+OutFolder::OutFolder(std::string folder, ResultKind kind, std::vector<std::string> in_use,
+                     bool has_trace)
+    : folder_(std::move(folder)),
+      kind_(kind),
+      names_(file_names_of(kind)),
+      in_use_(std::move(in_use)) {
+  if (has_trace) {
+    names_.emplace_back(result_file::trace);
+  }
   if (folder_.empty()) {
     throw InputError({"--out"}, "is empty", "Name a folder, such as --out results.");
   }
@@ -40,7 +47,7 @@ OutFolder::OutFolder(std::string folder, ResultKind kind, std::vector<std::strin
   for (const ResultKind any : {ResultKind::run, ResultKind::plan}) {
     remove_dead_draft_sets(folder_, file_names_of(any));
   }
-  for (const std::string& name : file_names_of(kind_)) {
+  for (const std::string& name : names_) {
     files_.try_emplace(name, there.path_of(name), OutputFile::NamedBy::orrery);
   }
 }
@@ -58,7 +65,7 @@ bool OutFolder::may_take(const StoredResults& there, const std::string& name) co
 }
 
 std::string OutFolder::obstacle_in(const StoredResults& there) const {
-  for (const std::string& name : file_names_of(kind_)) {
+  for (const std::string& name : names_) {
     const bool is_kept = is_editable(name) && there.holds_any() && !is_in_use(there.path_of(name));
     if (!is_kept && !may_take(there, name)) {
       return name;
@@ -76,6 +83,9 @@ bool OutFolder::has_room(const std::string& folder) const {
 }
 
 const std::string& OutFolder::choose_destination(bool is_complete) {
+  if (!destination_.empty()) {
+    return destination_;
+  }
   is_complete_ = is_complete;
   destination_ = folder_;
   for (int number = 1; !has_room(destination_); ++number) {
@@ -89,6 +99,12 @@ const std::string& OutFolder::choose_destination(bool is_complete) {
   std::error_code shows_on_publishing;
   fs::create_directory(destination_, shows_on_publishing);
   return destination_;
+}
+
+std::string OutFolder::publish_trace(bool is_complete) {
+  std::string path = StoredResults(choose_destination(is_complete)).path_of(result_file::trace);
+  file(result_file::trace).publish_as(path);
+  return path;
 }
 
 Problems OutFolder::publish() {

@@ -16,7 +16,9 @@ class OutFolder {
  public:
   /// `in_use` are the command's inputs and its other outputs. Throws InputError if the result would
   /// replace one of those, or any other file that is not part of an earlier result.
-  OutFolder(std::string folder, ResultKind kind, std::vector<std::string> in_use);
+  /// An endpoint's result also `has_trace`.
+  OutFolder(std::string folder, ResultKind kind, std::vector<std::string> in_use,
+            bool has_trace = false);
 
   OutputFile& file(const std::string& name) { return files_.at(name); }
   /// The result has no such file, so an earlier result's must not pass for it.
@@ -26,6 +28,8 @@ class OutFolder {
   /// inside this one if the result is incomplete and a complete one is here, or if a name has been
   /// taken meanwhile.
   const std::string& choose_destination(bool is_complete);
+  /// Before the rest, which describe it. Returns its path.
+  std::string publish_trace(bool is_complete);
   /// Returns warnings of whatever did not go where it was asked to.
   Problems publish();
 
@@ -41,6 +45,7 @@ class OutFolder {
 
   std::string folder_;
   ResultKind kind_;
+  std::vector<std::string> names_;
   std::vector<std::string> in_use_;
   std::map<std::string, OutputFile> files_;
   bool is_complete_ = false;

@@ -69,7 +69,7 @@ Node run_record(const Cluster& cluster, const RunResult& result, double wall_s) 
 ResultFolder::ResultFolder(const std::string& folder, const Cluster& cluster,
                            std::vector<std::string> in_use)
     : cluster_(cluster),
-      folder_(folder, ResultKind::run, std::move(in_use)),
+      folder_(folder, ResultKind::run, std::move(in_use), cluster.topology().is_endpoint),
       requests_(folder_.file(result_file::requests)),
       rows_(cluster),
       scrapes_(cluster),

@@ -18,6 +18,8 @@ class ResultFolder {
 
   void add(const RequestRecord& record);
   void add(const Scrape& scrape);
+  /// For an endpoint, which writes its trace there.
+  OutFolder& folder() { return folder_; }
   /// Returns warnings.
   Problems publish(const RunResult& result, const Node& summary,
                    std::chrono::duration<double> wall);

@@ -22,6 +22,9 @@ class RunFiles {
   void follow(RunOptions& options);
   void add(const RequestRecord& record);
 
+  /// Null without `out`.
+  OutFolder* out_folder() { return folder_ ? &folder_->folder() : nullptr; }
+
   // These return warnings.
   Problems publish_timeline(bool is_complete);
   /// The other files.

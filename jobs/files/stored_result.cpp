@@ -12,6 +12,7 @@
 #include "base/json_reader.hpp"
 #include "jobs/report/plan_json.hpp"
 #include "jobs/report/plan_text.hpp"
+#include "lp/traffic/formats/recorded_trace.hpp"
 
 namespace orrery {
 namespace {
@@ -22,6 +23,14 @@ namespace fs = std::filesystem;
 bool is_plain_file(const std::string& path) {
   std::error_code missing;
   return fs::is_regular_file(fs::symlink_status(path, missing));
+}
+
+/// Users' own traces may have the same name.
+bool is_recorded_trace(const std::string& path) {
+  const std::string opening = fmt::format("{{\"{}\":", recorded_time_key);
+  std::string start(opening.size(), ' ');
+  return std::ifstream(path).read(start.data(), std::ssize(start)).gcount() == 0 ||
+         start == opening;
 }
 
 /// The keys that tell Orrery's summary.json or plan.json from another program's, and what else is
@@ -108,6 +117,9 @@ bool StoredResults::owns(const std::string& name) const {
   }
   if (is_editable(name)) {
     return holds(ResultKind::plan) && is_unedited(name);
+  }
+  if (name == result_file::trace) {
+    return holds(ResultKind::run) && is_recorded_trace(path_of(name));
   }
   return std::ranges::any_of(heads_, [&](const auto& each) {
     return std::ranges::count(file_names_of(each.first), name) > 0;

@@ -18,6 +18,7 @@ constexpr const char* report = "report.html";
 constexpr const char* resolved = "resolved.yaml";
 constexpr const char* run = "run.json";
 constexpr const char* summary = "summary.json";
+constexpr const char* trace = "trace.jsonl";
 constexpr const char* winner = "winner.yaml";
 constexpr const char* script = "serve.sh";
 constexpr const char* plan = "plan.json";

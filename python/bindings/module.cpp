@@ -29,6 +29,18 @@ std::string probe_gpu_with_pytorch(const std::string& device, const std::string&
   });
 }
 
+TokenizerLoader::result_type load_tokenizer_file(const std::string& file) {
+  const PythonObject encode = with_python([&] {
+    return PythonObject(nb::module_::import_("orrery._tokenizer").attr("load")(text_of(file)));
+  });
+  return [encode](std::string_view text, bool adds_special_tokens) {
+    return with_python([&] {
+      return nb::cast<std::vector<std::uint32_t>>(
+          (*encode)(text_of(std::string(text)), adds_special_tokens));
+    });
+  };
+}
+
 /// The words are bytes, since a file's name need not be text.
 int run_command_of_package(const std::vector<nb::bytes>& arguments, nb::handle given,
                            const std::vector<std::string>& own_command) {
@@ -40,7 +52,7 @@ int run_command_of_package(const std::vector<nb::bytes>& arguments, nb::handle g
   sdk::Extensions extensions = extensions_from(given);
   add_real_engines(extensions);
   const nb::gil_scoped_release released;
-  return run_program(words, extensions, own_command, probe_gpu_with_pytorch);
+  return run_program(words, extensions, own_command, probe_gpu_with_pytorch, load_tokenizer_file);
 }
 
 }  // namespace

@@ -54,6 +54,10 @@ class Script {
   std::string resume(double next_pause_s) {
     return note(authority_.resume(Time::from_seconds(next_pause_s)));
   }
+  std::string pace(double present_s, const std::string& lp,
+                   const std::vector<Time>& arrivals = {}) {
+    return note(authority_.pace(Time::from_seconds(present_s), id(lp), arrivals));
+  }
   std::string interrupt() { return note(authority_.interrupt()); }
 
   Grant& last(const std::string& lp) { return grants_[lp]; }
@@ -370,6 +374,38 @@ TEST_CASE("time saturates at infinity, and rounds to the nearest nanosecond") {
   CHECK(Time::from_ns(Time::infinity().ns() - 1) + Time::from_ns(5) == Time::infinity());
   CHECK(Time::from_seconds(1.6e-9).ns() == 2);
   CHECK(seconds_text(Time::from_ns(12'000'000'034)) == "12.000000034");
+}
+
+TEST_CASE("a paced run is granted nothing from the present on, and ends only when told") {
+  Script run({"door", "engine"}, both_ways("door", "engine", 0.25));
+  run.pace(0, "door");
+  CHECK(run.ner("door", never).empty());
+  CHECK(run.ner("engine", 2).empty());
+  CHECK(run.authority().earliest_for(0) == Time::from_seconds(2.25));
+  CHECK(run.pace(2, "door").empty());
+  CHECK_FALSE(run.authority().is_paused());
+  CHECK(run.pace(2.1, "door") == "engine@2");
+  CHECK(run.last("engine").until == Time::from_seconds(2.1));
+  CHECK(run.ner("engine", never, 5).empty());
+  CHECK_FALSE(run.authority().is_over());
+
+  SUBCASE("a message from outside wakes its receiver, and daemons keep up") {
+    CHECK(run.pace(6, "door", {Time::from_seconds(5.1)}) == "engine@5 door@5.1");
+    CHECK(run.last("door").released == 1);
+  }
+  SUBCASE("nothing may come for a time that has passed") {
+    CHECK_THROWS_AS(run.pace(3, "door", {Time::from_seconds(2)}), InvariantError);
+  }
+  SUBCASE("a pause begins at the present, however long the run has been idle") {
+    run.pace(4, "door");
+    run.pause();
+    CHECK(run.authority().is_paused());
+    CHECK(run.authority().pause_time() == Time::from_seconds(4));
+  }
+  SUBCASE("with nothing more to come, a daemon does not keep it going") {
+    CHECK(run.pace(never, "door").empty());
+    CHECK(run.authority().is_over());
+  }
 }
 
 }  // namespace

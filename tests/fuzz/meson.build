@@ -1,4 +1,4 @@
-targets = files('frames.cpp', 'targets.cpp')
+targets = files('frames.cpp', 'requests.cpp', 'targets.cpp')
 test_parts += static_library('fuzz-tests', targets, 'seeds_test.cpp', kwargs: test_settings)
 
 # Only scripts/fuzz sets this flag. Its program leaves out CAF and the commands.
@@ -14,7 +14,7 @@ if '-fsanitize=fuzzer-no-link' in get_option('cpp_args')
     '../../actors/cluster/topology/topology.cpp',
     kwargs: part_settings)]
   foreach part : parts
-    if part.name() in ['schema', 'build-info', 'shipped-files', 'base', 'spec', 'cost', 'clock', 'lp-core', 'lp', 'json-trace']
+    if part.name() in ['schema', 'build-info', 'shipped-files', 'base', 'spec', 'cost', 'clock', 'lp-core', 'lp', 'json-trace', 'openai']
       fuzzed += part
     endif
   endforeach

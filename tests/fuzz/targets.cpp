@@ -253,6 +253,7 @@ std::span<const FuzzTarget> fuzz_targets() {
       {"trace", accepts_trace, [] { return seeds_in("topologies", ".jsonl"); }},
       {"prices", accepts_prices},
       {"results", accepts_results},
+      {"request", accepts_request},
       {"wire", accepts_frame, frame_seeds},
   };
   return targets;

@@ -29,6 +29,9 @@ struct FuzzTarget {
 
 std::span<const FuzzTarget> fuzz_targets();
 
+/// A path, headers, an empty line and a body, for the endpoint.
+bool accepts_request(const std::string& bytes);
+
 /// The first byte chooses the decoder, and the rest is the frame.
 bool accepts_frame(const std::string& bytes);
 std::vector<FuzzSeed> frame_seeds();

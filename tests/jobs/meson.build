@@ -1,6 +1,8 @@
 test_parts += static_library('jobs-tests',
   'default_space_test.cpp',
+  'endpoint_parts_test.cpp',
   'fit_test.cpp',
+  'http_server_test.cpp',
   'plan_search_test.cpp',
   'search_dealer_test.cpp',
   'served_by_test.cpp',

@@ -31,6 +31,7 @@ class RunCommands {
   /// Takes every step that does not have to wait.
   void advance();
 
+  bool is_idle() const { return !current_; }
   bool awaits_hosts() const { return current_ && !current_->awaited.empty(); }
   /// How a message names them.
   std::string awaited_hosts() const;

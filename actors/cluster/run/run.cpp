@@ -6,6 +6,7 @@
 
 #include "base/invariant.hpp"
 #include "cluster/placement.hpp"
+#include "cluster/run/door.hpp"
 #include "cluster/run/gather.hpp"
 #include "lp/runtime/report_wire.hpp"
 
@@ -134,6 +135,10 @@ void Run::on_tick(WallTime elapsed) {
     clock_.ask_status(false);  // Its count of grants shows whether the run makes progress.
     warn_of_round_trips();
   }
+  if (options_.door != nullptr && options_.door->is_last_pace_sent() && clock_.paused_at() &&
+      commands_.is_idle()) {
+    clock_.resume();  // A pause must not keep an endpoint from draining.
+  }
   commands_.on_tick(elapsed);
   advance_commands();
   if (phase_ == Phase::running && !is_over()) {
@@ -197,7 +202,7 @@ RunResult Run::result(const Ask& authority) {
 }
 
 void Run::warn_of_round_trips() {
-  if (has_warned_of_round_trips_ || !options_.on_warning) {
+  if (has_warned_of_round_trips_ || !options_.on_warning || options_.door != nullptr) {
     return;
   }
   if (const auto warning =

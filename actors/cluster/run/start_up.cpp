@@ -4,17 +4,20 @@
 #include "cluster/control/assignment.hpp"
 #include "cluster/metrics_cadence.hpp"
 #include "cluster/placement.hpp"
+#include "cluster/run/door.hpp"
 #include "lp/router/router_lp.hpp"
 #include "lp/runtime/breakpoint_lp.hpp"
 #include "lp/runtime/lp_actor.hpp"
+#include "lp/traffic/endpoint_lp.hpp"
 #include "lp/traffic/traffic_lp.hpp"
 
 namespace orrery {
 namespace {
 
 Telemetry telemetry_for(const Topology& topology, const LpOptions& options) {
-  Telemetry telemetry =
-      topology.metrics_interval || options.on_scrape ? metrics_telemetry(topology) : Telemetry();
+  Telemetry telemetry = topology.metrics_interval || options.on_scrape || topology.is_endpoint
+                            ? metrics_telemetry(topology)
+                            : Telemetry();
   telemetry.sends_slices = options.on_slices != nullptr;
   return telemetry;
 }
@@ -95,12 +98,17 @@ std::vector<PlacedActor> first_host_actors(const ClusterState& cluster, const Ru
       lease_policy(membership, cluster.worker_count, cluster.options.control_file.has_value());
   leases.enabled = options.uses_leases;
   std::vector<PlacedActor> actors;
-  actors.push_back({authority_address, 0,
-                    make_authority_actor(cluster.book, {.leases = leases,
-                                                        .on_grant = options.on_grant,
-                                                        .on_stall = options.on_warning,
-                                                        .pause_at = options.pause_at,
-                                                        .breakpoint = options.breakpoint})});
+  actors.push_back(
+      {authority_address, 0,
+       make_authority_actor(
+           cluster.book, {.leases = leases,
+                          .on_grant = options.on_grant,
+                          .on_stall = options.on_warning,
+                          .pause_at = options.pause_at,
+                          .breakpoint = options.breakpoint,
+                          .pacing = options.door != nullptr
+                                        ? std::optional(Pacing{traffic_lp, options.door->on_report})
+                                        : std::nullopt})});
   const auto add = [&](LpId id, std::unique_ptr<Lp> lp) {
     if (options.breakpoint && options.breakpoint->lp == id) {
       lp = with_breakpoint(std::move(lp), *options.breakpoint);
@@ -108,7 +116,11 @@ std::vector<PlacedActor> first_host_actors(const ClusterState& cluster, const Ru
     actors.push_back({address_of(id), cluster.placements[id]->worker,
                       make_lp_actor(cluster.book, id, topology.seed, std::move(lp))});
   };
-  add(traffic_lp, std::make_unique<TrafficLp>(*topology.traffic));
+  if (options.door != nullptr) {
+    add(traffic_lp, std::make_unique<EndpointLp>(options.door->on_output));
+  } else {
+    add(traffic_lp, std::make_unique<TrafficLp>(*topology.traffic));
+  }
   add(router_lp, make_router(topology, deployment, cluster.roster));
   const LpOptions& lps = options.lps;
   const Telemetry telemetry = telemetry_for(topology, lps);

@@ -42,7 +42,7 @@ Node pool_section(const Pool& pool) {
 
 Node resolved_topology(const Topology& topology, const Deployment& deployment) {
   Node resolved = Node::map({{"version", topology_version}, {"seed", topology.seed}});
-  if (topology.traffic) {
+  if (topology.traffic && !topology.traffic->sources.empty()) {
     resolved.set("traffic", to_node(*topology.traffic));
   }
   Node router = Node::map({{"policy", topology.router_policy},

@@ -63,15 +63,19 @@ struct Topology {
   Hosts hosts;
   /// What its names may refer to, besides what Orrery has.
   Extensions extensions;
+  /// Whether real clients send its requests. Its traffic then has no sources.
+  bool is_endpoint = false;
 
   std::int64_t replicas() const;
   bool router_reads_load() const;
   bool router_reads_reports() const;
   RequestNames request_names() const;
-  bool is_closed_loop() const { return traffic && traffic->waits_for_replies(); }
-  bool clients_can_abort() const { return traffic && traffic->has_timeouts(); }
+  bool is_closed_loop() const { return is_endpoint || (traffic && traffic->waits_for_replies()); }
+  bool clients_can_abort() const { return is_endpoint || (traffic && traffic->has_timeouts()); }
   /// Whether the router must know where each request is, and when it has ended.
-  bool router_follows_requests() const { return max_outstanding || clients_can_abort(); }
+  bool router_follows_requests() const {
+    return max_outstanding || clients_can_abort() || (traffic && traffic->names_replicas());
+  }
   /// The SLO that holds for each class, if one does.
   std::vector<std::optional<Slo>> slos() const;
   bool has_slo() const;

@@ -117,6 +117,9 @@ std::optional<Link> Fleet::send(const Payload& payload, Context& context) {
   const auto* handoff = std::get_if<Handoff>(&payload);
   const Request& request =
       handoff != nullptr ? handoff->so_far.request : std::get<Request>(payload);
+  if (request.replica && handoff == nullptr) {
+    return send_to_named(request, context);
+  }
   Side& takers = side(models_.at(request.model), handoff != nullptr);
   if (takers.dispatcher.size() > 0) {
     const Dispatcher::Target target = takers.dispatcher.pick(request);
@@ -135,6 +138,20 @@ std::optional<Link> Fleet::send(const Payload& payload, Context& context) {
   context.send(takers.lost_for_good.back(), Notice::crash_and_fail);
   context.send(takers.lost_for_good.back(), payload);
   return takers.lost_for_good.back();
+}
+
+std::optional<Link> Fleet::send_to_named(const Request& request, Context& context) {
+  replicas_.resize(context.network().lp_count());
+  Replica& replica = replicas_.at(request.replica.value());
+  if (replica.state != State::serving ||
+      &side(replica) != &side(models_.at(request.model), false)) {
+    return std::nullopt;
+  }
+  // The policy will hear of its end, and so must count it.
+  side(replica).dispatcher.on_departures(replica.number, -1);
+  count_requests(replica, 1, context.now());
+  context.send(replica.link, request);
+  return replica.link;
 }
 
 Node Fleet::inspect_policies() const {
@@ -198,12 +215,14 @@ void Fleet::end_shift(const Replica& replica, Time at) {
 
 void Fleet::serve(Replica& replica, const Network& network) {
   replica.state = State::serving;
+  changes_.push_back({replica.link.receiver, true});
   replica.number = side(replica).dispatcher.add(replica.link.receiver, *replica.profile, network);
 }
 
 void Fleet::withdraw(Replica& replica, State next) {
   if (replica.state == State::serving) {
     side(replica).dispatcher.remove(replica.number);
+    changes_.push_back({replica.link.receiver, false});
   }
   ready_at_.erase(replica.link.receiver);
   replica.state = next;

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <utility>
 
 #include "base/indexed_heap.hpp"
 #include "lp/router/autoscaler.hpp"
@@ -31,6 +32,8 @@ class Fleet {
   std::size_t serving() const;
   /// What a user's policy shows: a list, if several of its objects have replicas. Null for others.
   Node inspect_policies() const;
+  /// The replicas that have begun or ceased to serve since the last call.
+  std::vector<Readiness> take_changes() { return std::exchange(changes_, {}); }
   const std::vector<Shift>& shifts() const { return shifts_; }
 
  private:
@@ -75,6 +78,8 @@ class Fleet {
   }
   /// The replica is in the run from `since` on.
   void enrol(Link link, Time since, Context& context);
+  /// Unless the replica that the request names cannot take it.
+  std::optional<Link> send_to_named(const Request& request, Context& context);
   void release(Replica& replica, Context& context);
   void begin_shift(Replica& replica, Time at);
   /// Does nothing if it has ended earlier.
@@ -98,6 +103,7 @@ class Fleet {
   /// When a replica that is starting or lost will be ready.
   IndexedHeap<std::pair<Time, LpId>> ready_at_;
   std::vector<Shift> shifts_;
+  std::vector<Readiness> changes_;
   /// How late the router hears of a loss or a return.
   Time signal_delay_;
 };

@@ -29,7 +29,8 @@ class RouterPolicy {
   virtual void remove(std::uint32_t replica) = 0;
   /// Is called only while there is a replica.
   virtual std::uint32_t pick(const Request& request) = 0;
-  /// Is not called for a replica that has been removed.
+  /// Is not called for a replica that has been removed. A count of -1 is a request that was sent
+  /// there without a `pick`.
   virtual void on_departures(std::uint32_t /*replica*/, std::int64_t /*count*/) {}
   virtual void on_report(std::uint32_t /*replica*/, const Departures& /*report*/) {}
   /// What `orrery inspect` shows of it, if anything.

@@ -55,8 +55,10 @@ void RouterLp::on_timer(TimerId /*timer*/, Context& context) {
 void RouterLp::admit(const Payload& request, Context& context) {
   if (std::ssize(outstanding_) == max_outstanding_) {
     end(request, Outcome::rejected, context);
-  } else {
+  } else if (!std::get<Request>(request).replica) {
     route(request, context);
+  } else if (!send(request, context)) {
+    end(request, Outcome::replica_lost, context);
   }
 }
 
@@ -146,6 +148,12 @@ void RouterLp::end(const Payload& payload, Outcome outcome, Context& context) {
 }
 
 void RouterLp::await_fleet(Context& context) {
+  for (const Readiness& change : fleet_.take_changes()) {
+    if (const auto endpoint = context.link_to(traffic_lp, channel_kind::output)) {
+      context.send_at(context.now() + context.lookahead(*endpoint), *endpoint, change,
+                      Urgency::daemon);
+    }
+  }
   // Only a request that waits for a replica keeps the run going until there is one.
   context.set_timer(fleet_timer, fleet_.next_event(),
                     held_.empty() ? Urgency::daemon : Urgency::essential);

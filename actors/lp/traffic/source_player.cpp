@@ -62,12 +62,16 @@ SourcePlayer::Due SourcePlayer::in_its_class(DueRequest due, Time now) const {
       stretch.key = stretch_key(stretch.key, 0, salt_);
     }
   }
+  request.conversation = row.session > 0 ? row.session : request.conversation;
   if (request.conversation > 0) {
     request.conversation = (request.conversation - 1) * traffic_->sources.size() + index_ + 1;
   }
   ClientPatience patience = own.patience;
   patience.timeout = row.timeout > Time() ? row.timeout : patience.timeout;
-  return {std::move(request), patience};
+  return {std::move(request), patience,
+          row.replica > 0
+              ? &source_->settings.trace->survey.traits.names[label::replica][row.replica - 1]
+              : nullptr};
 }
 
 void SourcePlayer::on_ended(std::uint64_t ticket, Time now) {

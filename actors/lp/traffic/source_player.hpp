@@ -14,6 +14,8 @@ class SourcePlayer {
   struct Due {
     Request request;
     ClientPatience patience;
+    /// The replica that its row names, or null.
+    const TraceName* replica = nullptr;
   };
 
   /// `traffic` must outlive it. `random` is that of the traffic's LP.

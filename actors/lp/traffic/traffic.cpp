@@ -50,6 +50,10 @@ bool Traffic::has_timeouts() const {
              classes, [](const TrafficClass& each) { return each.patience.timeout.is_finite(); });
 }
 
+bool Traffic::names_replicas() const {
+  return any([](const TrafficSettings& source) { return source.has_label(label::replica); });
+}
+
 bool Traffic::waits_for_replies() const {
   return any(&TrafficSettings::waits_for_replies) || has_timeouts() ||
          std::ranges::any_of(classes,

@@ -82,6 +82,7 @@ struct Traffic {
   /// Whether `holds` is true of some source's settings.
   bool any(const std::function<bool(const TrafficSettings&)>& holds) const;
   bool has_timeouts() const;
+  bool names_replicas() const;
   bool waits_for_replies() const;
   bool is_open_loop() const;
   /// The most requests that will be sent, where that is known.

@@ -1,5 +1,7 @@
 #include "lp/traffic/traffic_lp.hpp"
 
+#include "lp/roles.hpp"
+
 namespace orrery {
 namespace {
 
@@ -59,6 +61,9 @@ void TrafficLp::send_what_is_due(Context& context) {
     for (std::uint32_t index = 0; index < sources_.size() && !has_sent_all(); ++index) {
       if (auto due = sources_[index].take_due(now)) {
         const Clients::Owner owner{index, due->request.id};
+        if (due->replica != nullptr) {
+          due->request.replica = lp_named(*due->replica, index, context.network());
+        }
         clients_.send(std::move(due->request), due->patience, owner, context);
       }
     }
@@ -68,6 +73,20 @@ void TrafficLp::send_what_is_due(Context& context) {
     due_at = next_due(now);
   }
   context.set_timer(arrival_timer, due_at, Urgency::essential);
+}
+
+LpId TrafficLp::lp_named(const TraceName& name, std::size_t source, const Network& network) {
+  for (auto lp = static_cast<LpId>(first_pool_class + replicas_.size()); lp < network.lp_count();
+       ++lp) {
+    replicas_[network.name(lp)] = lp;
+  }
+  const auto found = replicas_.find(name.text);
+  if (found == replicas_.end()) {
+    throw InputError({traffic_.sources[source].settings.trace.value().path, name.line},
+                     "the topology has no replica " + in_quotes(name.text),
+                     "To let the router choose, put replica: none in traffic.columns.");
+  }
+  return found->second;
 }
 
 Time TrafficLp::next_due(Time now) const {

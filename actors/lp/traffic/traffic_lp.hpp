@@ -19,10 +19,14 @@ class TrafficLp : public Lp {
  private:
   void send_what_is_due(Context& context);
   bool has_sent_all() const { return clients_.sent() == traffic_.requests; }
+  /// Throws InputError if there is none.
+  LpId lp_named(const TraceName& name, std::size_t source, const Network& network);
   Time next_due(Time now) const;
 
   Traffic traffic_;
   Clients clients_;
+  /// Filled only if a trace names replicas.
+  std::unordered_map<std::string, LpId> replicas_;
   std::vector<SourcePlayer> sources_;
 };
 

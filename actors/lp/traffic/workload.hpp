@@ -28,6 +28,9 @@ struct Labels {
   std::uint8_t traffic_class = 0;
   std::uint8_t model = 0;
   Time timeout;
+  std::uint16_t replica = 0;
+  /// Its `conversation` for the router, though its turns do not wait for one another.
+  std::uint32_t session = 0;
 };
 
 /// A request that the clients want to send.

@@ -8,6 +8,7 @@
 #include "base/decimal.hpp"
 #include "lp/traffic/formats/hash_ids.hpp"
 #include "lp/traffic/formats/json_values.hpp"
+#include "lp/traffic/formats/recorded_trace.hpp"
 #include "lp/traffic/formats/timestamp.hpp"
 #include "lp/traffic/trace/labels.hpp"
 #include "lp/traffic/trace/sessions.hpp"
@@ -205,6 +206,9 @@ class JsonTraceReader : public JsonTrace {
     if (object.find("parent_chat_id")) {
       return TraceFormat::bailian;
     }
+    if (!hints_.columns && object.find(recorded_time_key)) {
+      return TraceFormat::recorded;
+    }
     if (object.find(keys_.input_tokens) || object.find(keys_.output_tokens)) {
       return hints_.columns ? TraceFormat::json : TraceFormat::mooncake;
     }
@@ -233,6 +237,11 @@ class JsonTraceReader : public JsonTrace {
                                ? !keys_.time.empty()
                                : *format == TraceFormat::bailian ||
                                      (*format == TraceFormat::mooncake && first.find(keys_.time));
+    if (*format == TraceFormat::recorded) {
+      keys_.time = recorded_time_key;
+      traits_.has_arrivals = true;
+      traits_.time_unit = hints_.time_unit.value_or(TimeUnit::ns);
+    }
     if (*format == TraceFormat::weka) {
       traits_.time_unit = hints_.time_unit.value_or(TimeUnit::s);
     }
@@ -344,13 +353,17 @@ class JsonTraceReader : public JsonTrace {
     return id ? std::optional(simdjson::minify(*id)) : std::nullopt;
   }
 
+  std::int64_t usual_block_tokens() const {
+    return traits_.format == TraceFormat::bailian    ? bailian_block_tokens
+           : traits_.format == TraceFormat::recorded ? recorded_block_tokens
+                                                     : mooncake_block_tokens;
+  }
+
   TraceRow read_row(const JsonObject& object) {
     const bool is_bailian = traits_.format == TraceFormat::bailian;
     const auto time = object.find(keys_.time);
-    TraceRow row{.demand =
-                     read_demand(object, keys_.input_tokens, keys_.output_tokens,
-                                 {hints_.hash_block_size.value_or(
-                                     is_bailian ? bailian_block_tokens : mooncake_block_tokens)})};
+    TraceRow row{.demand = read_demand(object, keys_.input_tokens, keys_.output_tokens,
+                                       {hints_.hash_block_size.value_or(usual_block_tokens())})};
     // Most rows have no other key, and looking for one would slow the reading of all.
     const bool has_other_keys = object.size() > 2U + (time ? 1 : 0) + (ids_.empty() ? 0 : 1);
     const auto session = has_other_keys ? session_of(object) : std::nullopt;
@@ -385,6 +398,10 @@ class JsonTraceReader : public JsonTrace {
 
   void read_label(const JsonObject& object, std::string_view key, Demand& demand) {
     const std::optional<label::Index> index = labels_.label_in(key);
+    if (!index && traits_.format == TraceFormat::recorded && key == "session") {
+      demand.labels.session = static_cast<std::uint32_t>(object.integer(key, 0, UINT32_MAX));
+      return;
+    }
     if (!index || (index == label::conversation && traits_.format == TraceFormat::bailian)) {
       return traits_.note_unused(key);
     }

@@ -27,11 +27,16 @@ std::vector<std::string_view> LabelReader::columns_of(label::Index index) const 
     return named == no_column ? std::vector<std::string_view>()
                               : std::vector<std::string_view>{named};
   }
+  if (traits_->format == TraceFormat::recorded && index != label::conversation &&
+      index != label::traffic_class) {
+    return {index == label::timeout ? "timeout_ns" : label::names[index]};
+  }
   if (index == label::timeout) {
     return {"timeout_s", "timeout_ms"};
   }
   // BurstGPT's models are those of the service that it was recorded at.
-  if (index == label::conversation || (index == label::adapter && !hints_.finds_adapters) ||
+  if (index == label::conversation || index == label::replica ||
+      (index == label::adapter && !hints_.finds_adapters) ||
       (index == label::traffic_class && !hints_.finds_classes) ||
       (index == label::model &&
        (!hints_.finds_models || traits_->format == TraceFormat::burstgpt))) {
@@ -92,7 +97,8 @@ std::optional<std::string> LabelReader::read_name(label::Index index, std::strin
     demand.chat_id = demand.parent_chat_id = number;
     return std::nullopt;
   }
-  const std::int64_t most = index == label::adapter ? max_adapters : max_traffic_names;
+  const std::int64_t most =
+      index == label::adapter || index == label::replica ? max_adapters : max_traffic_names;
   if (is_new && (number > most || !is_printable_name(cell))) {
     numbers.erase(entry);
     return number > most ? fmt::format("Keep to {} different names", most)
@@ -101,8 +107,9 @@ std::optional<std::string> LabelReader::read_name(label::Index index, std::strin
   if (is_new) {
     traits_->names[index].push_back({std::string(cell), line});
   }
-  if (index == label::adapter) {
-    demand.labels.adapter = static_cast<std::uint16_t>(number);
+  if (index == label::adapter || index == label::replica) {
+    (index == label::adapter ? demand.labels.adapter : demand.labels.replica) =
+        static_cast<std::uint16_t>(number);
   } else {
     (index == label::model ? demand.labels.model : demand.labels.traffic_class) =
         static_cast<std::uint8_t>(number);

@@ -176,6 +176,9 @@ TraceSurvey survey_trace(TraceRows& rows) {
                      "Add a row for each request.");
   }
   survey.traits = rows.traits();
+  if (survey.traits.format == TraceFormat::recorded) {
+    survey.earliest_ns = std::min<std::int64_t>(survey.earliest_ns, 0);
+  }
   survey.pattern = pattern_of(std::move(times_ns), survey.traits);
   survey.pattern.mean_input_tokens =
       static_cast<double>(sampled_tokens) /

@@ -12,8 +12,8 @@ std::optional<TraceOutline> outline_of_trace(const std::optional<Traffic>& traff
   if (source == nullptr || !source->trace) {
     return std::nullopt;
   }
-  constexpr std::array format_names{"Azure",    "Vidur",   "BurstGPT", "CSV",
-                                    "Mooncake", "Bailian", "Weka",     "JSON"};
+  constexpr std::array format_names{"Azure",   "Vidur", "BurstGPT", "CSV",   "Mooncake",
+                                    "Bailian", "Weka",  "JSON",     "Orrery"};
   const TraceSettings& trace = *source->trace;
   const TraceTraits& traits = trace.survey.traits;
   TraceOutline outline{.format = traits.has_sessions

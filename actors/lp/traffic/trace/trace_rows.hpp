@@ -12,8 +12,8 @@
 
 namespace orrery {
 
-/// `csv` and `json` are files whose columns the user has named.
-enum class TraceFormat { azure, vidur, burstgpt, csv, mooncake, bailian, weka, json };
+/// `csv` and `json` are files whose columns the user has named. `orrery serve` writes `recorded`.
+enum class TraceFormat { azure, vidur, burstgpt, csv, mooncake, bailian, weka, json, recorded };
 
 constexpr bool is_csv(TraceFormat format) {
   return format <= TraceFormat::csv;
@@ -31,18 +31,27 @@ struct TraceColumns {
 
 /// What a row may say besides its time and its lengths.
 namespace label {
-enum Index : std::uint8_t { priority, traffic_class, model, adapter, conversation, timeout, count };
-constexpr std::array<Index, count> all{priority, traffic_class, model,
-                                       adapter,  conversation,  timeout};
+enum Index : std::uint8_t {
+  priority,
+  traffic_class,
+  model,
+  adapter,
+  conversation,
+  timeout,
+  replica,
+  count
+};
+constexpr std::array<Index, count> all{priority,     traffic_class, model,  adapter,
+                                       conversation, timeout,       replica};
 /// As keys of `traffic.columns`.
-constexpr std::array<std::string_view, count> names{"priority", "class",        "model",
-                                                    "adapter",  "conversation", "timeout"};
+constexpr std::array<std::string_view, count> names{"priority",     "class",   "model",  "adapter",
+                                                    "conversation", "timeout", "replica"};
 }  // namespace label
 
 /// In place of a label's column: it is not read.
 constexpr std::string_view no_column = "none";
 
-/// A class, a model or an adapter, and the line that first has it.
+/// A class, a model, an adapter or a replica, and the line that first has it.
 struct TraceName {
   std::string text;
   int line = 0;

@@ -10,7 +10,7 @@
 namespace orrery {
 namespace {
 
-constexpr std::array<Key, 9> column_keys{{
+constexpr std::array<Key, 10> column_keys{{
     {"time", Key::Type::text, "the arrival; without it, rate or concurrency gives the arrivals"},
     {"input_tokens", Key::Type::text, "the prompt's length"},
     {"output_tokens", Key::Type::text, "the answer's length"},
@@ -20,6 +20,7 @@ constexpr std::array<Key, 9> column_keys{{
     {"adapter", Key::Type::text, "the name of its LoRA adapter; or none"},
     {"conversation", Key::Type::text, "what the turns of one conversation have in common"},
     {"timeout", Key::Type::text, "how long its client waits for the whole answer; or none"},
+    {"replica", Key::Type::text, "the name of the replica that must serve it; or none"},
 }};
 
 bool read_columns(const Fields& traffic, const Node& map, TraceHints& hints) {
@@ -97,6 +98,9 @@ void refuse_idle_keys(const Fields& traffic, const TraceTraits& traits) {
 
 std::optional<Problem> doubt_about_times(const TraceSettings& trace) {
   const TraceSurvey& survey = trace.survey;
+  if (survey.traits.format == TraceFormat::recorded) {
+    return std::nullopt;
+  }
   std::optional<Problem> doubt;
   if (!trace.hints.time_unit && !trace.hints.columns) {
     doubt = doubt_about_unit(survey.pattern, survey.traits);
