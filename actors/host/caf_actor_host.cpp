@@ -114,7 +114,13 @@ class HostConfig : public caf::actor_system_config {
     if (write(file, text.data(), text.size()) != std::ssize(text)) {
       throw std::system_error(errno, std::generic_category(), "cannot hold the credentials");
     }
-    return "/proc/self/fd/" + std::to_string(file);
+    std::string path = "/proc/self/fd/" + std::to_string(file);
+    // CAF would fail to read it on a thread of its own, which ends the process.
+    if (access(path.c_str(), R_OK) != 0) {
+      throw InputError({}, "cannot reach other processes, because /proc is not mounted",
+                       "Mount it, or run without nodes, hosts and a control file.");
+    }
+    return path;
   }
 
   std::vector<int> memory_files_;
