@@ -18,7 +18,7 @@ namespace {
 constexpr std::uint32_t handshake_patience_ms = 5000;
 
 /// Null on a thread that is not CAF's.
-thread_local std::atomic<int>* latest_socket = nullptr;
+thread_local std::atomic<int>* socket_of_thread = nullptr;
 
 bool has_port(int socket, std::uint16_t port, decltype(&getsockname) end_of) {
   sockaddr_in6 end{};  // The port is in the same place for IPv4.
@@ -63,7 +63,7 @@ long on_socket_use(BIO* socket, int operation, const char* /*data*/, std::size_t
 
 void on_session_event(const SSL* session, int event, int /*result*/) {
   if (event == SSL_CB_HANDSHAKE_START) {
-    *latest_socket = SSL_get_fd(session);
+    *socket_of_thread = SSL_get_fd(session);
     BIO* socket = SSL_get_rbio(session);
     BIO_set_callback_arg(socket, reinterpret_cast<char*>(const_cast<SSL*>(session)));
     BIO_set_callback_ex(socket, on_socket_use);
@@ -73,7 +73,7 @@ void on_session_event(const SSL* session, int event, int /*result*/) {
 /// A session has no socket yet when it is made.
 void on_new_session(void* session, void* /*data*/, CRYPTO_EX_DATA* /*all_data*/, int /*index*/,
                     long /*argument*/, void* /*pointer*/) {
-  if (latest_socket != nullptr) {
+  if (socket_of_thread != nullptr) {
     SSL_set_info_callback(static_cast<SSL*>(session), on_session_event);
   }
 }
@@ -103,7 +103,7 @@ void mend_sessions_of_this_thread(std::atomic<int>& latest) {
   // CAF hides its sessions, but OpenSSL shows each new one to whoever keeps data in them.
   static std::once_flag once;
   std::call_once(once, [] { SSL_get_ex_new_index(0, nullptr, on_new_session, nullptr, nullptr); });
-  latest_socket = &latest;
+  socket_of_thread = &latest;
 }
 
 void ignore_silent_callers(std::uint16_t port) {
