@@ -28,9 +28,18 @@ releases:
       cuda_graphs_bytes_per_layer: 19327353  # 0.018 GiB
       activations_in_budget: true
       longest_request_must_fit: false
-    kv_rules: {frees_window_blocks: false}
+    kv_rules:
+      frees_window_blocks: false
+      keeps_duplicate_blocks: true
+      hides_older_duplicates: true
+      shares_blocks_within_step: false
+      reuses_partial_blocks_first: true
     worker_rules: {graphs_hold_prefills: false}
-    scheduler_rules: {launches_in_scheduler_thread: true, adopts_first_token: true}
+    scheduler_rules:
+      launches_in_scheduler_thread: true
+      adopts_first_token: true
+      defers_output: true
+      resumes_after_prompt: true
 
 pool_defaults:
   - {when: {data_parallel_size: {from: 2}, has_experts: true}, defaults: {prefill_delay_steps: 200}}

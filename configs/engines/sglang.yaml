@@ -58,7 +58,8 @@ releases:
   - release: "1.0"
     graphs_cover_given_seqs: true
     spares_memory_for_prefill_graphs: true
-    scheduler_rules: {streams_by_steps: false}
+    kv_rules: {keeps_radix_tree: true, shares_blocks_within_step: false}
+    scheduler_rules: {streams_by_steps: false, projects_decodes: true}
 
 # Defaults that follow from a pool's other keys. A later entry wins.
 pool_defaults:

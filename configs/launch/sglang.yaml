@@ -83,6 +83,12 @@ flags:
   - {flag: disable-radix-cache, is: true, sets: {enable_prefix_caching: false}, when: {}}
   - {flag: disable-overlap-schedule, is: true, sets: {async_scheduling: false}, when: {}}
   - {flag: enable-mixed-chunk, fact: enable_mixed_chunk, when: {enable_mixed_chunk: true}}
+  - {flag: enable-priority-scheduling, is: true, sets: {scheduling_policy: priority}, when: {}}
+  # This says only how clients write their priorities. In Orrery's traffic, lower always goes first.
+  - {flag: schedule-low-priority-values-first, is: true, when: {scheduling_policy: priority}}
+  - {flag: priority-scheduling-preemption-threshold, fact: priority_preemption_threshold, when: {priority_preemption_threshold: {from: 0}}}
+  # No two priorities differ by more than this.
+  - {flag: disable-priority-preemption, is: true, sets: {priority_preemption_threshold: 4294967296}}
   - {flag: tokenizer-worker-num, fact: api_server_count, when: {api_server_count: {from: 2}}}
   - {flag: stream-interval, fact: stream_interval, when: {stream_interval: {from: 2}}}
   - {flag: scheduler-recv-interval, fact: scheduler_recv_interval, when: {scheduler_recv_interval: {from: 2}}}

@@ -336,6 +336,8 @@ class PoolDraw {
     maybe("sglang trtllm", "max_total_tokens", {65'536});
     maybe("sglang", "scheduler_recv_interval", {10});
     maybe("sglang", "enable_mixed_chunk", {true});
+    maybe("sglang", "scheduling_policy", {"priority"});
+    maybe("sglang", "priority_preemption_threshold", {0, 3});
     maybe("trtllm", "kv_cache_free_gpu_memory_fraction", {0.7});
     maybe("trtllm", "capacity_scheduler_policy", {"max_utilization", "static_batch"});
     maybe("trtllm", "batch_wait_steps", {5});

@@ -141,8 +141,43 @@ def draw_vllm(case: Case) -> None:
     pool.update(num_gpu_blocks_override=blocks, max_num_seqs=min(pool["max_num_seqs"], blocks))
 
 
+def draw_prefill_first(case: Case, block_size: int) -> None:
+    """What SGLang and ATOM have in common."""
+    dice, longest = case.dice, case.longest
+    is_chunked = not case.has("no chunked prefill", 0.1)
+    case.pool.update(
+        max_model_len=longest, block_size=block_size, max_num_seqs=dice.choice([2, 4, 16]),
+        max_num_batched_tokens=dice.choice([64, 128, 192, 512]) if is_chunked else longest,
+        enable_chunked_prefill=is_chunked, enable_prefix_caching=case.has("prefix caching", 0.8),
+        num_gpu_blocks_override=int((longest / block_size + 3) * dice.choice([1, 1, 1.2, 2, 4])))
+    if case.rows and case.has("aborts", 0.2):
+        draw_aborts(case)
+
+
+def draw_sglang(case: Case) -> None:
+    dice, pool = case.dice, case.pool
+    draw_prefill_first(case, dice.choice([4, 16, 64]) if case.has("pages", 0.5) else 1)
+    pool.update(async_scheduling=case.has("overlap", 0.7),
+                enable_mixed_chunk=case.has("mixed chunks", 0.2))
+    if case.has("receive interval", 0.1):
+        pool["scheduler_recv_interval"] = dice.choice([2, 10])
+    if case.has("prefill token limit", 0.1):
+        pool["max_prefill_tokens"] = dice.choice([32, 100])
+    if case.rows and case.has("priority", 0.3):
+        draw_priorities(case)
+        pool["priority_preemption_threshold"] = dice.choice([0, 0, 1, 10])
+
+
+def draw_atom(case: Case) -> None:
+    block_size = case.dice.choice([1, 16, 16, 16, 32])
+    draw_prefill_first(case, block_size)
+    if case.has("long prefill threshold", 0.3):
+        case.pool["long_prefill_token_threshold"] = 32 + case.dice.choice([0, 16, 21, 64])
+
+
 #: By engine: what draws a pool's keys, and the labels that they need in the trace.
-DRAW_POOL: dict[str, Callable[[Case], None]] = {"vllm": draw_vllm}
+DRAW_POOL: dict[str, Callable[[Case], None]] = {
+    "vllm": draw_vllm, "sglang": draw_sglang, "atom": draw_atom}
 
 
 def draw_case(engine: str, seed: int) -> Case:

@@ -14,7 +14,21 @@ std::optional<Outcome> rejection_of(const Request& request, const EngineSettings
     return Outcome::exceeds_max_num_batched_tokens;
   }
   // The last token never gets KV, and one block is never handed out.
-  if (kv.blocks_for(final_tokens_of(request, settings.role) - 1) >= kv.blocks) {
+  std::int64_t tokens = final_tokens_of(request, settings.role) - 1;
+  if (settings.role == PoolRole::both && settings.scheduler_rules.projects_decodes) {
+    // SGLang keeps a margin after the prompt, and wants a page and two tokens to spare.
+    constexpr std::int64_t margin_tokens = 6;
+    if (request.input_tokens + margin_tokens > settings.max_model_len) {
+      return Outcome::exceeds_max_model_len;
+    }
+    const std::int64_t page = settings.block_size;
+    tokens = std::max<std::int64_t>(
+        request.input_tokens + margin_tokens,
+        (request.input_tokens + page - 1) / page * page + page + request.output_tokens + 2);
+  } else if (settings.scheduler_rules.defers_output) {
+    tokens += 2;  // ATOM runs a step past the end, and wants room for one token more.
+  }
+  if (kv.blocks_for(tokens) >= kv.blocks) {
     return Outcome::exceeds_kv_cache;
   }
   return std::nullopt;

@@ -65,6 +65,10 @@ class Executor {
   /// Has the ranks compose a step that would start at `start`. Returns whether any has work.
   bool compose_step(std::size_t lane, Time now, Time start, EngineNews& news) const {
     const bool has_work = parts_.ranks.compose(lane, now, start, news.pulls);
+    for (const auto& scheduler : parts_.ranks) {
+      const auto& failed = scheduler->batch().failed;
+      news.ended.insert(news.ended.end(), failed.begin(), failed.end());
+    }
     for (std::size_t rank = 0; parts_.recorder != nullptr && rank < parts_.ranks.size(); ++rank) {
       for (const auto sequence : parts_.ranks[rank].batch().adopted) {
         parts_.recorder->first_token(sequence->request(), now);
@@ -102,6 +106,9 @@ class Executor {
       tokens_in_flight_.erase(tokens_in_flight_.begin());
     }
     for (const auto& [scheduler, sequence] : finishing) {
+      if (sequence->phase == Sequence::Phase::waiting) {
+        continue;  // It was preempted, and the scheduler drops this token.
+      }
       if (parts_.recorder != nullptr) {
         parts_.recorder->finish(*sequence, now);
       }

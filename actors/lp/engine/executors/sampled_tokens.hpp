@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "lp/engine/ranks.hpp"
 
 namespace orrery {
@@ -19,8 +21,10 @@ inline Tokens sampled_tokens(const Ranks& ranks) {
   Tokens tokens;
   tokens.reserve(sampled.size());
   for (const auto sequence : sampled) {
+    const Request& request = sequence->request();
     tokens.push_back(
-        token_count(*sequence, sequence->known_tokens - sequence->request().input_tokens));
+        token_count(*sequence, std::min<std::int64_t>(sequence->known_tokens - request.input_tokens,
+                                                      request.output_tokens)));
   }
   return tokens;
 }

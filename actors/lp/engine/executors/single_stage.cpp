@@ -84,6 +84,13 @@ void SingleStageExecutor::wait_for_launch(Time now) {
       first_tokens_[next]->progress.first_token_at = next_end_;
     }
   }
+  if (in_flight_ == 2 && std::ranges::all_of(parts_.ranks, &Scheduler::holds_back_tokens)) {
+    for (const auto sequence : first_tokens_) {
+      sequence->progress.first_token_at = last_end_;
+    }
+    std::swap(finishing_[0], finishing_[1]);
+    return;
+  }
   first_tokens_.clear();
   for (const auto& scheduler : parts_.ranks) {
     std::ranges::copy_if(
@@ -179,7 +186,8 @@ void SingleStageExecutor::add_pending_cost(CostTally& cost) const {
 
 Time SingleStageExecutor::quiet_until(Time intake) {
   if (!plan_run(intake)) {
-    return finishing_[0].empty() ? last_end_ : next_end_;
+    const bool fails = std::ranges::any_of(parts_.ranks, &Scheduler::has_given_up);
+    return finishing_[0].empty() && !fails ? last_end_ : next_end_;
   }
   if (!intake.is_finite()) {
     return run_end_;

@@ -46,7 +46,8 @@ void TokenClock::step(const Batch& batch, Time end) {
     shared_token_at_ = end;
   }
   for (const auto sequence : batch.prefilled) {
-    if (sequence->known_tokens == sequence->progress.request.input_tokens + 1) {
+    if (sequence->known_tokens == sequence->progress.request.input_tokens + 1 ||
+        sequence->progress.first_token_at == Time()) {
       sequence->progress.first_token_at = end;
     } else {
       gaps_.add(sequence->request(), end - sequence->last_token_at);

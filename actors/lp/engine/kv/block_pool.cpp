@@ -92,7 +92,7 @@ void BlockPool::find(std::uint64_t key, std::int64_t first, std::int64_t end,
   const auto search = [&](bool on_cpu) {
     const auto& runs = entry->second.runs;
     for (auto run = runs.begin(); run != runs.end() && missing > 0; ++run) {
-      if (run->is_on_cpu == on_cpu) {
+      if (run->is_on_cpu == on_cpu && !run->is_hidden) {
         missing -= fill_gaps(
             {&*run.unconst(), std::max(first, run->first), std::min(end, run->end)}, found, start);
       }
@@ -111,6 +111,22 @@ BlockPool::Range BlockPool::name(std::uint64_t key, std::int64_t first, std::int
   run.holders = 1;
   strand.runs.push_back(run);
   return {&run, first, end};
+}
+
+void BlockPool::hide_older(Range newest) {
+  for (auto next = newest.run->strand->runs.begin(); &*next != newest.run;) {
+    Run& run = *next;
+    const bool overlaps = run.first < newest.end && newest.first < run.end;
+    if (overlaps && (run.first < newest.first || newest.end < run.end)) {
+      split(run, run.first < newest.first ? newest.first : newest.end);
+      continue;
+    }
+    ++next;
+    run.is_hidden = run.is_hidden || overlaps;
+    if (run.is_hidden && run.holders == 0) {
+      drop_names(run);
+    }
+  }
 }
 
 BlockPool::Range BlockPool::hold(Range found) {
@@ -142,14 +158,17 @@ void BlockPool::let_go(Range& held, std::int64_t end) {
   }
   held.run = end < run->end ? &split(*run, end) : end < held.end ? &*std::next(run) : nullptr;
   held.first = end;
-  for (;; --run) {
-    if (--run->holders == 0) {
-      free_blocks_ += run->end - run->first;
-      free_.push_back(*run);
-      merge_with_earlier(*run);
-    }
-    if (&*run == lowest) {
-      return;
+  for (bool is_last = false; !is_last;) {
+    Run& part = *run;
+    is_last = &part == lowest;
+    run = is_last ? run : std::prev(run);
+    if (--part.holders == 0) {
+      if (part.is_hidden) {
+        drop_names(part);
+      }
+      free_blocks_ += part.end - part.first;
+      free_.push_back(part);
+      merge_with_earlier(part);
     }
   }
 }
@@ -190,6 +209,7 @@ BlockPool::Run& BlockPool::split(Run& run, std::int64_t position) {
   Run& rest = make_run(run.strand, position, run.end);
   rest.holders = run.holders;
   rest.is_on_cpu = run.is_on_cpu;
+  rest.is_hidden = run.is_hidden;
   run.end = position;
   if (run.strand != nullptr) {
     run.strand->runs.insert(std::next(run.strand->runs.iterator_to(run)), rest);

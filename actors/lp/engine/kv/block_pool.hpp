@@ -43,6 +43,8 @@ class BlockPool {
             std::vector<Range>& found) const;
   /// Gives allocated blocks their names. The caller holds the result.
   Range name(std::uint64_t key, std::int64_t first, std::int64_t end);
+  /// Lets no search find the blocks that had the names of `newest` before it.
+  void hide_older(Range newest);
   /// Holds blocks that were found. For those on the CPU, the caller must then allocate as many.
   Range hold(Range found);
   /// Lets go of the held blocks before `end`, the last one first, and leaves the rest in `held`.
@@ -65,6 +67,8 @@ class BlockPool {
     std::int64_t end = 0;
     std::int32_t holders = 0;
     bool is_on_cpu = false;
+    /// Whether it has its names only for its holders' sake, and loses them with the last.
+    bool is_hidden = false;
     Hook in_strand;
     Hook in_queue;
   };
@@ -83,6 +87,11 @@ class BlockPool {
   Queue& queue_of(const Run& run) { return run.is_on_cpu ? on_cpu_ : free_; }
   Run& make_run(Strand* strand, std::int64_t first, std::int64_t end);
   void leave_strand(Run& run);
+  void drop_names(Run& run) {
+    leave_strand(run);
+    run.strand = nullptr;
+    run.is_hidden = false;
+  }
   /// Ends the run before `position`, and returns the rest as a run of its own.
   Run& split(Run& run, std::int64_t position);
   /// Joins a run in a queue with the one in front of it, if the two can be told as one.

@@ -86,6 +86,10 @@ KvManager::KvManager(const EngineSettings& settings, const KvLayout& layout)
     state_block_tokens_ =
         group.kind == KvGroup::Kind::state ? group.block_tokens : state_block_tokens_;
   }
+  if (settings.kv_rules.keeps_radix_tree && is_caching_ && settings.role == PoolRole::both &&
+      !slides_ && layout.groups.size() == 1 && layout.cpu_blocks == 0) {
+    tree_ = std::make_unique<RadixTree>(hit_unit_tokens_);
+  }
   const Speculation& drafts = settings.speculative;
   name_lookahead_tokens_ = settings.kv_rules.drafts_match_next_token &&
                                    drafts.num_speculative_tokens > 0 &&
@@ -171,6 +175,12 @@ std::int64_t KvManager::longest_hit(const Request& request, std::int64_t limit, 
 KvManager::Hit KvManager::look_up(const Request& request, const BlockTable& table,
                                   std::int64_t known_tokens) const {
   Hit hit;
+  if (tree_) {
+    const auto found = tree_->find(request, quotient(known_tokens - 1, hit_unit_tokens_));
+    return {.tokens = found.blocks * hit_unit_tokens_,
+            .shared_blocks = found.held_blocks,
+            .unheld_blocks = found.blocks - found.held_blocks};
+  }
   if (!is_caching_ || (request.content.empty() && !table.has_private_names)) {
     return hit;
   }
@@ -230,15 +240,18 @@ std::int64_t KvManager::blocks_for_whole_prompt(const Hit& hit, std::int64_t tok
   return blocks;
 }
 
-std::int64_t KvManager::admit(BlockTable& table, const Hit& hit, std::int64_t computed,
-                              std::int64_t tokens, bool looks_ahead) {
+std::int64_t KvManager::admit(const Request& request, BlockTable& table, const Hit& hit,
+                              std::int64_t computed, std::int64_t tokens, bool looks_ahead) {
+  if (tree_ && hit.tokens > 0) {
+    hold_prefix(table, renew(request, hit.tokens));
+  }
   table.groups.resize(layout_.groups.size());
   std::int64_t blocks = layout_.fixed_blocks();
   std::int64_t loaded_tokens = 0;
   for (std::size_t index = 0; index < layout_.groups.size(); ++index) {
     const KvGroup& group = layout_.groups[index];
     std::int64_t loaded = 0;
-    if (hit.tokens > 0) {
+    if (hit.tokens > 0 && !tree_) {
       for (const BlockPool::Range& range : hit.blocks[index]) {
         loaded += range.run->is_on_cpu ? range.size() : 0;
       }
@@ -337,7 +350,7 @@ void KvManager::name_blocks(const Request& request, BlockTable& table, std::size
           ? 0
           : quotient(request.content.back().end_token - name_lookahead_tokens_, group.block_tokens);
   end = names_private ? end : std::min(end, shared_end);
-  if (!is_caching_ || end <= blocks.first_unnamed) {
+  if (!is_caching_ || tree_ || end <= blocks.first_unnamed) {
     return;
   }
   const auto name_up_to = [&](std::int64_t stop) {
@@ -392,11 +405,39 @@ void KvManager::name_or_share(std::uint64_t key, std::int64_t first, std::int64_
   }
   if (end > first) {
     named.push_back(pool_.name(key, first, end));
+    if (settings_.kv_rules.hides_older_duplicates) {
+      pool_.hide_older(named.back());
+    }
   }
   pool_.release(spare);
 }
 
+void KvManager::hold_prefix(BlockTable& table, RadixTree::Node* prefix) {
+  const std::int64_t held_before = tree_->held_blocks();
+  tree_->hold(prefix, 1);
+  tree_->hold(std::exchange(table.prefix, prefix), -1);
+  const std::int64_t taken = tree_->held_blocks() - held_before;
+  pool_.release(std::max<std::int64_t>(0, -taken));
+  pool_.allocate(std::max<std::int64_t>(0, taken));
+}
+
+void KvManager::add_to_tree(const Request& request, BlockTable& table, std::int64_t tokens) {
+  std::int64_t& first_own = table.groups[0].first_unnamed;
+  const std::int64_t end = std::max(first_own, quotient(tokens, hit_unit_tokens_));
+  RadixTree::Node* const prefix = tree_->insert(request, end);
+  // The end of the prompt is made the end of a node, so that the output is evicted apart from it.
+  if (const std::int64_t prompt_end = quotient(request.input_tokens, hit_unit_tokens_);
+      prompt_end < end) {
+    tree_->match(request, prompt_end);
+  }
+  pool_.release(end - std::exchange(first_own, end));
+  hold_prefix(table, prefix);
+}
+
 void KvManager::publish(const Request& request, BlockTable& table, std::int64_t computed) {
+  if (tree_) {
+    return add_to_tree(request, table, computed);
+  }
   if (request.content.empty()) {
     return;
   }
@@ -416,12 +457,19 @@ void KvManager::publish(const Request& request, BlockTable& table, std::int64_t 
 void KvManager::release(const Request& request, BlockTable& table, std::int64_t computed,
                         std::int64_t cached, bool returns) {
   const bool has_blocks = !table.groups.empty();
+  if (tree_ && has_blocks) {
+    if (!returns) {
+      add_to_tree(request, table, cached);
+    }
+    hold_prefix(table, nullptr);
+  }
   pool_.release(has_blocks ? layout_.fixed_blocks() : 0,
                 settings_.kv_rules.reuses_partial_blocks_first);
   for (std::size_t index = 0; index < table.groups.size(); ++index) {
     const KvGroup& group = layout_.groups[index];
     BlockTable::Group& blocks = table.groups[index];
-    const std::int64_t full_end = quotient(cacheable(cached), group.block_tokens);
+    const std::int64_t full_end = std::min(quotient(cacheable(cached), group.block_tokens),
+                                           end_block(group, table, computed));
     // A state is also cached where the output last filled a block.
     name_blocks(request, table, index, full_end, returns || has_checkpoints(group),
                 group.kind == KvGroup::Kind::state ? cached : 0);
@@ -443,6 +491,7 @@ void KvManager::release(const Request& request, BlockTable& table, std::int64_t 
 
 std::int64_t KvManager::held_blocks(const BlockTable& table, std::int64_t computed) const {
   std::int64_t blocks = table.groups.empty() ? 0 : layout_.fixed_blocks();
+  blocks += table.prefix != nullptr ? table.prefix->end : 0;
   for (std::size_t index = 0; index < table.groups.size(); ++index) {
     blocks += end_block(layout_.groups[index], table, computed) - table.groups[index].first_unnamed;
     for (const BlockPool::Range& range : table.groups[index].named) {

@@ -3,9 +3,11 @@
 #include <boost/container/small_vector.hpp>
 
 #include <algorithm>
+#include <memory>
 
 #include "cost/memory/kv_layout.hpp"
 #include "lp/engine/kv/block_pool.hpp"
+#include "lp/engine/kv/radix_tree.hpp"
 #include "lp/message.hpp"
 #include "spec/engine/engine_settings.hpp"
 
@@ -24,6 +26,8 @@ struct BlockTable {
 
   /// Empty while it holds nothing.
   boost::container::small_vector<Group, 1> groups;
+  /// With a radix tree, the last node that it holds there, in place of named blocks.
+  RadixTree::Node* prefix = nullptr;
   /// The tokens that it has blocks for. See `KvManager::allocate_in_bulk` for when it lags.
   std::int64_t room_tokens = 0;
   /// Up to this many tokens, decoding neither takes a block nor gives one up.
@@ -81,8 +85,8 @@ class KvManager {
   /// The free blocks that the release wants to see before it starts on a prompt of `tokens`.
   std::int64_t blocks_for_whole_prompt(const Hit& hit, std::int64_t tokens) const;
   /// Takes what `blocks_to_admit` counts. Returns how many of the hit's tokens came from the CPU.
-  std::int64_t admit(BlockTable& table, const Hit& hit, std::int64_t computed, std::int64_t tokens,
-                     bool looks_ahead = true);
+  std::int64_t admit(const Request& request, BlockTable& table, const Hit& hit,
+                     std::int64_t computed, std::int64_t tokens, bool looks_ahead = true);
 
   /// Gives up the blocks that no token after the first `computed` reads.
   void slide(const Request& request, BlockTable& table, std::int64_t computed);
@@ -101,7 +105,24 @@ class KvManager {
                std::int64_t cached, bool returns);
   std::int64_t held_blocks(const BlockTable& table, std::int64_t computed) const;
 
+  // These two do nothing without a radix tree.
+
+  /// Counts what is cached of the request's first `tokens` as just used. Returns where that ends.
+  RadixTree::Node* renew(const Request& request, std::int64_t tokens) {
+    return tree_ ? tree_->match(request, quotient(tokens, hit_unit_tokens_)) : nullptr;
+  }
+  /// Evicts until so many free blocks have nothing in them. A tree evicts only here, so that the
+  /// prompts of a step can all hold their hits first.
+  void keep_vacant(std::int64_t blocks) {
+    if (tree_) {
+      tree_->evict_down_to(free_blocks() - blocks);
+    }
+  }
+
  private:
+  /// Has the request hold the tree's blocks up to `prefix`, in place of those that it had there.
+  void hold_prefix(BlockTable& table, RadixTree::Node* prefix);
+  void add_to_tree(const Request& request, BlockTable& table, std::int64_t tokens);
   /// The block after the last one of a request with room for `tokens`.
   std::int64_t end_block(const KvGroup& group, std::int64_t tokens, bool looks_ahead) const;
   std::int64_t end_block(const KvGroup& group, const BlockTable& table,
@@ -135,6 +156,8 @@ class KvManager {
   std::int64_t hit_unit_tokens_ = 1;
   std::int64_t name_lookahead_tokens_ = 0;
   BlockPool pool_;
+  /// Null unless prefixes are cached here. The pool then only counts the blocks that nobody holds.
+  std::unique_ptr<RadixTree> tree_;
   /// The key and the tokens of each state that the step being composed will save.
   std::vector<std::pair<std::uint64_t, std::int64_t>> pending_states_;
 };

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include "lp/engine/policies/prefill_first.hpp"
@@ -12,6 +13,29 @@ class AtomPolicy : public PrefillFirstPolicy {
     // Decoding only takes blocks away, and with them hits.
     return !scheduler.can_admit_head(scheduler.settings().max_num_batched_tokens,
                                      Scheduler::Room::prompt);
+  }
+
+  /// A request that was preempted at its end may have outgrown what ATOM can schedule.
+  void prepare_head(Scheduler& scheduler) override {
+    const KvManager& kv = scheduler.kv();
+    while (scheduler.has_waiting()) {
+      const auto head = scheduler.waiting().begin();
+      if (head->known_tokens <= scheduler.settings().max_model_len &&
+          kv.layout().blocks_for(head->known_tokens) <= kv.usable_blocks()) {
+        return;
+      }
+      scheduler.give_up(head);
+    }
+  }
+
+  std::int64_t longest_chunk(const EngineSettings& settings) const override {
+    return settings.enable_chunked_prefill ? settings.long_prefill_token_threshold : 0;
+  }
+
+  /// Chunks are cut in units. What is left of the budget below one is used only by an empty step.
+  std::int64_t cut_chunk(std::int64_t budget, const EngineSettings& settings) const override {
+    const std::int64_t whole = budget - budget % std::max<std::int64_t>(settings.block_size, 64);
+    return whole == 0 && budget == settings.max_num_batched_tokens ? budget : whole;
   }
 
   bool takes_turns(const EngineSettings& settings) const override {

@@ -58,6 +58,15 @@ class SchedulingPolicy {
   /// Whether the head of the queue may have blocks, beside any that are kept for others.
   virtual bool has_room_for_head(Scheduler& /*scheduler*/) { return true; }
 
+  /// The most tokens of one prompt in a step, or zero for no limit.
+  virtual std::int64_t longest_chunk(const EngineSettings& settings) const {
+    return settings.long_prefill_token_threshold;
+  }
+  /// How much it computes of a prompt that is longer than the `budget` that is left.
+  virtual std::int64_t cut_chunk(std::int64_t budget, const EngineSettings& /*settings*/) const {
+    return budget;
+  }
+
   /// Whether the ranks agree on each step. If so, the first rank's policy chooses for all.
   virtual bool takes_turns(const EngineSettings& /*settings*/) const { return false; }
   virtual Turn next_turn(const RanksOutlook& /*outlook*/, const EngineSettings& /*settings*/) {
@@ -77,18 +86,22 @@ class SchedulingPolicy {
 
 std::unique_ptr<SchedulingPolicy> make_vllm_policy();
 std::unique_ptr<SchedulingPolicy> make_sglang_policy();
+std::unique_ptr<SchedulingPolicy> make_sglang_projecting_policy();
 std::unique_ptr<SchedulingPolicy> make_atom_policy();
 std::unique_ptr<SchedulingPolicy> make_trtllm_policy();
 
 /// By the name that an engine's descriptor gives under `policy`.
-inline std::unique_ptr<SchedulingPolicy> make_scheduling_policy(const std::string& name) {
+inline std::unique_ptr<SchedulingPolicy> make_scheduling_policy(const EngineSettings& settings) {
+  if (settings.scheduler_rules.projects_decodes && settings.role == PoolRole::both) {
+    return make_sglang_projecting_policy();
+  }
   static const std::map<std::string, std::unique_ptr<SchedulingPolicy> (*)()> makers{
       {"mixed", make_vllm_policy},
       {"mixed-by-capacity", make_trtllm_policy},
       {"prefill-first", make_atom_policy},
       {"prefill-first-with-reserve", make_sglang_policy},
   };
-  return makers.at(name)();
+  return makers.at(settings.policy)();
 }
 
 }  // namespace orrery

@@ -14,8 +14,9 @@ class PrefillFirstPolicy : public SchedulingPolicy {
   bool serves_in_order() const override { return true; }
 
  private:
-  void decode(Scheduler& scheduler, std::int64_t& budget);
   virtual bool has_step_room_for_head(const Scheduler& /*scheduler*/) const { return true; }
+  /// Comes before each try to admit the head of the queue.
+  virtual void prepare_head(Scheduler& /*scheduler*/) {}
   virtual void make_room_for_decoding(Scheduler& /*scheduler*/) {}
 };
 

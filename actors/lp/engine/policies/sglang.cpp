@@ -1,35 +1,105 @@
+#include "lp/engine/policies/sglang.hpp"
+
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <tuple>
 #include <vector>
 
-#include "lp/engine/policies/prefill_first.hpp"
-
 namespace orrery {
+
+/// A request keeps its row in the table of tokens while its KV moves. A small decode pool has
+/// spare rows for that.
+Seats SglangPolicy::seats(const EngineSettings& settings) const {
+  const std::int64_t most = settings.max_num_seqs;
+  return {most, settings.role == PoolRole::decode && most <= 32 ? 3 * most : most};
+}
+
+bool SglangPolicy::keeps_batch(const Scheduler& scheduler) const {
+  return !scheduler.has_head() || (!scheduler.settings().serves_by_priority() &&
+                                   (is_full_ || !scheduler.has_seat_for_head()));
+}
+
+bool SglangPolicy::takes_turns(const EngineSettings& settings) const {
+  return settings.data_parallel_size > 1 &&
+         (settings.role == PoolRole::decode
+              ? settings.scheduler_rules.adoption_takes_a_step
+              : settings.prefill_delay_steps > 0 || settings.tokens_per_decode() > 1);
+}
+
+Turn SglangPolicy::next_turn(const RanksOutlook& outlook, const EngineSettings& settings) {
+  if (settings.role == PoolRole::decode) {
+    return outlook.only_decoding > 0 ? Turn::adopters_wait : Turn::free;
+  }
+  // The prefill delayer. With nothing to decode, its passes take no time.
+  const bool is_mixed = outlook.with_prompts > 0 && outlook.with_prompts < outlook.ranks;
+  if (is_mixed && outlook.decoding > 0 && !outlook.has_partial_prompt &&
+      ++steps_delayed_ < settings.prefill_delay_steps) {
+    return Turn::prompts_wait;
+  }
+  steps_delayed_ = 0;
+  // Ranks that draft cannot do so beside one that prefills.
+  const bool prefills = outlook.with_prompts > 0 || outlook.has_partial_prompt;
+  return prefills && settings.tokens_per_decode() > 1 ? Turn::decodes_wait : Turn::free;
+}
+
+std::vector<SequenceRef> SglangPolicy::outranked_by_head(Scheduler& scheduler) {
+  constexpr std::int64_t default_threshold = 10;
+  const EngineSettings& settings = scheduler.settings();
+  std::vector<SequenceRef> outranked;
+  if (!settings.serves_by_priority() || settings.role != PoolRole::both) {
+    return outranked;
+  }
+  const std::int64_t safe_priority =
+      scheduler.head().place.priority +
+      settings.priority_preemption_threshold.value_or(default_threshold);
+  std::list<Sequence>& running = scheduler.running();
+  for (auto sequence = running.begin(); sequence != running.end(); ++sequence) {
+    const bool has_last_token_in_flight = sequence->phase == Sequence::Phase::finishing &&
+                                          settings.async_scheduling && !sequence->is_aborted;
+    if (sequence->place.priority > safe_priority &&
+        (scheduler.decodes_now(*sequence) || has_last_token_in_flight)) {
+      outranked.push_back(sequence);
+    }
+  }
+  std::ranges::sort(outranked, std::greater(), [](SequenceRef one) { return one->place; });
+  return outranked;
+}
+
+std::vector<SequenceRef> SglangPolicy::retraction_order(Scheduler& scheduler) {
+  std::vector<SequenceRef> order;
+  std::list<Sequence>& running = scheduler.running();
+  for (auto sequence = running.begin(); sequence != running.end(); ++sequence) {
+    if (scheduler.decodes_now(*sequence)) {
+      order.push_back(sequence);
+    }
+  }
+  const bool lags = scheduler.settings().scheduler_rules.projects_decodes;
+  std::ranges::sort(order, {}, [&](SequenceRef sequence) {
+    const std::int64_t input = sequence->request().input_tokens;
+    const std::int64_t tokens = lags ? scheduler.seen_tokens(*sequence) : sequence->known_tokens;
+    return std::tuple(input - tokens, input, sequence->admission);
+  });
+  return order;
+}
+
 namespace {
 
-/// SGLang's policy: it also keeps room for a share of what running requests will still produce,
-/// and learns that share from running out.
-class SglangPolicy : public PrefillFirstPolicy {
+/// SGLang 0.5, and the pools of any release that have a role. It keeps room for a share of what
+/// running requests will still produce, and learns that share from running out.
+class SglangReservingPolicy : public SglangPolicy {
  public:
-  /// A request keeps its row in the table of tokens while its KV moves. A small decode pool has
-  /// spare rows for that.
-  Seats seats(const EngineSettings& settings) const override {
-    const std::int64_t most = settings.max_num_seqs;
-    return {most, settings.role == PoolRole::decode && most <= 32 ? 3 * most : most};
+  void fill_batch(Scheduler& scheduler) override {
+    is_full_ = is_full_ && !scheduler.settings().serves_by_priority();
+    SglangPolicy::fill_batch(scheduler);
   }
 
-  /// Having once found no room, SGLang does not look again until a request has left.
   bool has_room_for_head(Scheduler& scheduler) override {
     const EngineSettings& settings = scheduler.settings();
     is_full_ = is_full_ || !(settings.role == PoolRole::decode ? fits_for_decoding(scheduler)
                              : settings.enable_prefix_caching  ? fits_with_reserve(scheduler)
                                                                : fits_at_every_peak(scheduler));
     return !is_full_;
-  }
-
-  bool keeps_batch(const Scheduler& scheduler) const override {
-    return is_full_ || !scheduler.has_seat_for_head();
   }
 
   void on_room_freed(const Scheduler& scheduler) override {
@@ -40,37 +110,21 @@ class SglangPolicy : public PrefillFirstPolicy {
     }
   }
 
-  bool takes_turns(const EngineSettings& settings) const override {
-    return settings.data_parallel_size > 1 &&
-           (settings.role == PoolRole::decode
-                ? settings.scheduler_rules.adoption_takes_a_step
-                : settings.prefill_delay_steps > 0 || settings.tokens_per_decode() > 1);
-  }
-
-  Turn next_turn(const RanksOutlook& outlook, const EngineSettings& settings) override {
-    if (settings.role == PoolRole::decode) {
-      return outlook.only_decoding > 0 ? Turn::adopters_wait : Turn::free;
-    }
-    // The prefill delayer. With nothing to decode, its passes take no time.
-    const bool is_mixed = outlook.with_prompts > 0 && outlook.with_prompts < outlook.ranks;
-    if (is_mixed && outlook.decoding > 0 && !outlook.has_partial_prompt &&
-        ++steps_delayed_ < settings.prefill_delay_steps) {
-      return Turn::prompts_wait;
-    }
-    steps_delayed_ = 0;
-    // Ranks that draft cannot do so beside one that prefills.
-    const bool prefills = outlook.with_prompts > 0 || outlook.has_partial_prompt;
-    return prefills && settings.tokens_per_decode() > 1 ? Turn::decodes_wait : Turn::free;
-  }
-
  private:
   // SGLang's defaults for its new-token ratio.
   static constexpr double first_share = 0.7;
   static constexpr double least_share = 0.098;
   static constexpr double share_decay_per_step = (first_share - least_share) / 600;
   static constexpr double caution_with_ranks = 0.3;
-  static constexpr std::int64_t most_tokens_foreseen = 4096;
-  static constexpr std::int64_t tokens_foreseen_after_retraction = 20;
+
+  void prepare_head(Scheduler& scheduler) override {
+    if (scheduler.has_head() && !scheduler.has_seat_for_head() && !is_full_ &&
+        scheduler.batch().decodes.decode_requests == 0) {
+      if (const auto outranked = outranked_by_head(scheduler); !outranked.empty()) {
+        scheduler.retract(outranked.front());
+      }
+    }
+  }
 
   /// `max_prefill_tokens` never holds the step's first prompt back. Without the radix cache, the
   /// prompt that passes the limit still gets in.
@@ -167,16 +221,7 @@ class SglangPolicy : public PrefillFirstPolicy {
     const auto outputs = [](SequenceRef sequence) {
       return sequence->known_tokens - sequence->request().input_tokens;
     };
-    std::vector<SequenceRef> kept;
-    std::list<Sequence>& running = scheduler.running();
-    for (auto sequence = running.begin(); sequence != running.end(); ++sequence) {
-      if (scheduler.decodes_now(*sequence)) {
-        kept.push_back(sequence);
-      }
-    }
-    std::ranges::sort(kept, {}, [&](SequenceRef sequence) {
-      return std::tuple(-outputs(sequence), sequence->request().input_tokens, sequence->admission);
-    });
+    std::vector<SequenceRef> kept = retraction_order(scheduler);
     for (; !scheduler.has_blocks_for_decoding(); kept.pop_back()) {
       scheduler.put_own_victim_last(kept);
       // Only the victim's prompt stays in the cache.
@@ -196,14 +241,12 @@ class SglangPolicy : public PrefillFirstPolicy {
   /// Absent until it has been learnt.
   std::optional<double> share_;
   std::int64_t share_set_at_ = 0;
-  std::int64_t steps_delayed_ = 0;
-  bool is_full_ = false;
 };
 
 }  // namespace
 
 std::unique_ptr<SchedulingPolicy> make_sglang_policy() {
-  return std::make_unique<SglangPolicy>();
+  return std::make_unique<SglangReservingPolicy>();
 }
 
 }  // namespace orrery

@@ -51,6 +51,7 @@ struct Batch {
   std::vector<SequenceRef> finishing;
   /// These take no part in the step, so even an empty one may have them.
   std::vector<Pull> pulls;
+  std::vector<RequestProgress> failed;
 
   std::int64_t decode_requests() const {
     return decodes.decode_requests + overruns.decode_requests;
@@ -80,6 +81,7 @@ struct Batch {
     has_preempted = false;
     prefills.clear();
     pulls.clear();
+    failed.clear();
     for (auto* list :
          {&prompts, &started, &adopted, &interrupted, &resumed, &prefilled, &finishing}) {
       list->clear();

@@ -55,17 +55,21 @@ bool Scheduler::make_room_for_drafts(std::int64_t& budget) {
   return true;
 }
 
-void Scheduler::schedule_odd_decodes(std::int64_t gain) {
+void Scheduler::add_overrun(const Sequence& sequence, std::int64_t tokens) {
   const std::int64_t window = kv_.layout().window_tokens;
+  ++batch_.overruns.decode_requests;
+  batch_.overruns.decode_context_tokens += sequence.known_tokens;
+  batch_.overruns.decode_window_tokens += std::min(sequence.known_tokens, window);
+  batch_.overruns.decode_requests_in_window += sequence.known_tokens <= window ? 1 : 0;
+  step_adapters_.add(sequence.adapter, tokens);
+}
+
+void Scheduler::schedule_odd_decodes(std::int64_t gain) {
   for (const OddDecode& odd : odd_decodes_) {
     Sequence& sequence = *odd.sequence;
     if (sequence.phase == Sequence::Phase::finishing) {
       sequence.overruns = true;
-      ++batch_.overruns.decode_requests;
-      batch_.overruns.decode_context_tokens += sequence.known_tokens;
-      batch_.overruns.decode_window_tokens += std::min(sequence.known_tokens, window);
-      batch_.overruns.decode_requests_in_window += sequence.known_tokens <= window ? 1 : 0;
-      step_adapters_.add(sequence.adapter, odd.tokens);
+      add_overrun(sequence, odd.tokens);
       continue;
     }
     step_adapters_.add(sequence.adapter, odd.tokens - tokens_per_decode());

@@ -12,12 +12,13 @@ std::int64_t Scheduler::next_chunk(const Sequence& sequence, std::int64_t comput
   const std::int64_t left = sequence.known_tokens - computed;
   const bool is_lifted = settings_.scheduler_rules.lifts_threshold_when_alone &&
                          (!settings_.enable_chunked_prefill || requests() <= 1);
-  const std::int64_t threshold = is_lifted ? 0 : settings_.long_prefill_token_threshold;
+  const std::int64_t threshold = is_lifted ? 0 : policy_->longest_chunk(settings_);
   const std::int64_t wanted = threshold > 0 ? std::min(left, threshold) : left;
   // Without chunked prefill a prompt starts only if the budget covers what it wants.
   const bool is_cut =
       settings_.enable_chunked_prefill || sequence.phase == Sequence::Phase::prefilling;
   std::int64_t chunk = is_cut ? std::min(wanted, budget) : wanted;
+  chunk = chunk < wanted ? policy_->cut_chunk(chunk, settings_) : chunk;
   if (settings_.scheduler_rules.cuts_chunks_at_blocks && chunk < wanted &&
       settings_.block_size <= settings_.max_num_batched_tokens) {
     chunk -= leftover(chunk, settings_.block_size);
@@ -160,7 +161,11 @@ void Scheduler::continue_prompt(SequenceRef sequence, Round& round) {
 void Scheduler::continue_prompts(std::int64_t& budget) {
   for (auto sequence = first_prefilling(); sequence != running_.end() && budget > 0; ++sequence) {
     if (sequence->phase == Sequence::Phase::prefilling) {
-      prefill(sequence, next_chunk(*sequence, sequence->computed_tokens, 0, budget), budget);
+      const std::int64_t chunk = next_chunk(*sequence, sequence->computed_tokens, 0, budget);
+      if (chunk == 0) {
+        return;
+      }
+      prefill(sequence, chunk, budget);
     }
   }
 }
@@ -174,7 +179,9 @@ bool Scheduler::make_room(SequenceRef sequence, std::int64_t computed, std::int6
             settings_.kv_rules.keeps_window_for_steps_in_flight
                 ? chunk_in_flight(*sequence, computed).cached_tokens
                 : computed);
-  while (kv_.blocks_to_grow(sequence->blocks, computed, tokens) > kv_.free_blocks()) {
+  // ATOM wants to see a free block one token before it takes it.
+  const std::int64_t wanted = tokens + (defers_output_ ? 1 : 0);
+  while (kv_.blocks_to_grow(sequence->blocks, computed, wanted) > kv_.free_blocks()) {
     const auto loser = victim();
     // KV that is pulled into its blocks could be overwritten by the step in flight.
     if (guards_pulls_ && chunk_in_flight(*loser, computed_tokens_of(*loser)).new_tokens > 0) {
@@ -249,6 +256,9 @@ PrefillChunk Scheduler::chunk_in_flight(const Sequence& sequence, std::int64_t c
 }
 
 std::int64_t Scheduler::cached_tokens_of(const Sequence& sequence) const {
+  if (defers_output_) {
+    return hashed_tokens_of(sequence);
+  }
   const std::int64_t computed = computed_tokens_of(sequence);
   const PrefillChunk chunk = chunk_in_flight(sequence, computed);
   if (chunk.new_tokens == 0) {

@@ -15,7 +15,7 @@ using Phase = Sequence::Phase;
 Scheduler::Scheduler(const EngineSettings& settings, const KvLayout& kv,
                      std::unique_ptr<OwnScheduling> own)
     : settings_(settings),
-      policy_(make_scheduling_policy(settings.policy)),
+      policy_(make_scheduling_policy(settings)),
       own_(std::move(own)),
       by_priority_(own_ || settings.serves_by_priority()),
       serves_in_order_(policy_->serves_in_order() && !by_priority_ && !settings.enable_lora),
@@ -23,6 +23,8 @@ Scheduler::Scheduler(const EngineSettings& settings, const KvLayout& kv,
                      tokens_per_decode() > 1),
       guards_pulls_(settings.scheduler_rules.guards_pulled_blocks &&
                     settings.role == PoolRole::decode),
+      defers_output_(settings.scheduler_rules.defers_output && settings.async_scheduling &&
+                     settings.pipeline_parallel_size == 1 && settings.role != PoolRole::prefill),
       drafter_tokens_(counts_drafts_ && settings.speculative.method == "draft_model" ? 1 : 0),
       kv_(settings, kv),
       seats_(policy_->seats(settings)),
@@ -91,14 +93,25 @@ const Batch& Scheduler::compose(std::size_t lane, Turn turn) {
   batch_.clear();
   kv_.start_step();
   release_unfreed();
+  publish_prompts(defers_output_);
+  end_aborted();
+  end_given_up();
   adopt_received(lane);
   policy_->fill_batch(*this);
+  last_decode_step_ = batch_.decode_requests() > 0 ? steps_ : last_decode_step_;
+  holds_back_tokens_ = defers_output_ && !batch_.prefills.empty() && batch_.prefilled.empty();
   obstacle_ = find_obstacle();
   if (settings_.enable_lora) {
     load_adapters();
   }
   batch_.stalled_requests = batch_.decodes.decode_requests == 0 ? decoding_->size() : 0;
   prefilling_ -= std::ssize(batch_.prefilled);
+  for (const auto sequence : aborted_) {
+    if (std::erase(batch_.prefilled, sequence) > 0) {
+      sequence->phase = Phase::finishing;
+      sequence->last_step = steps_;
+    }
+  }
   for (const auto sequence : batch_.prefilled) {
     ++totals_.generated_tokens;
     if (++sequence->known_tokens < sequence->final_tokens) {
@@ -112,6 +125,12 @@ const Batch& Scheduler::compose(std::size_t lane, Turn turn) {
   if (batch_.finishing.size() > 1) {
     std::ranges::sort(batch_.finishing, {}, [](SequenceRef done) { return done->admission; });
   }
+  for (const auto sequence : batch_.finishing) {
+    sequence->last_step = steps_;
+    finishing_.push_back(sequence);
+  }
+  // The tokens of the step before stay in flight, as if this one had not been.
+  steps_ += holds_back_tokens_ ? 0 : 1;
   return batch_;
 }
 
@@ -208,9 +227,10 @@ bool Scheduler::admit_head(std::int64_t& budget, Room room) {
   const auto sequence =
       pulls ? waiting_.take(waiting_.first(slots_), in_transfer_) : seat(waiting_);
   const std::int64_t hit = plan.hit.tokens;
-  const std::int64_t loaded = kv_.admit(
-      sequence->blocks, plan.hit, plan.only_pulls ? sequence->known_tokens : plan.computed_tokens,
-      plan.room_tokens, !plan.only_pulls);
+  const std::int64_t loaded =
+      kv_.admit(sequence->request(), sequence->blocks, plan.hit,
+                plan.only_pulls ? sequence->known_tokens : plan.computed_tokens, plan.room_tokens,
+                !plan.only_pulls);
   final_blocks_ += final_blocks(*sequence);
   sequence->computed_tokens = plan.computed_tokens;
   // As in vLLM, what a preempted request finds of its own counts as no hit.
@@ -315,9 +335,18 @@ void Scheduler::prefill(SequenceRef sequence, std::int64_t tokens, std::int64_t&
   sequence->rejected_tokens.reset();
   budget -= tokens + drafter_tokens_;
   sequence->computed_tokens += tokens;
-  kv_.publish(
-      sequence->request(), sequence->blocks,
-      std::min(sequence->computed_tokens, sequence->known_tokens - kv_.name_lookahead_tokens()));
+  sequence->prompt_step = steps_;
+  if (settings_.kv_rules.shares_blocks_within_step) {
+    kv_.publish(
+        sequence->request(), sequence->blocks,
+        std::min(sequence->computed_tokens, sequence->known_tokens - kv_.name_lookahead_tokens()));
+  } else if (kv_.is_caching()) {
+    unpublished_.push_back(sequence);
+  }
+  if (settings_.scheduler_rules.resumes_after_prompt &&
+      sequence->computed_tokens >= sequence->request().input_tokens) {
+    sequence->computed_tokens = sequence->known_tokens;
+  }
   if (sequence->computed_tokens == sequence->known_tokens) {
     batch_.prefilled.push_back(sequence);
   }
@@ -331,15 +360,23 @@ void Scheduler::stop(SequenceRef sequence) {
   slots_.running.add(sequence->adapter, -1);
   sequence->is_paused = false;
   std::erase(overrunning_, sequence);
+  std::erase(finishing_, sequence);
 }
 
-void Scheduler::preempt(SequenceRef victim, std::int64_t cached_tokens, End end) {
-  if (victim->phase == Phase::decoding) {
+void Scheduler::preempt(SequenceRef victim, std::int64_t cached_tokens, End end, bool reruns) {
+  const bool returns =
+      !victim->is_aborted && (victim->phase != Phase::finishing || reruns || defers_output_);
+  if (victim->phase != Phase::prefilling && returns) {
     batch_.interrupted.push_back(victim);
   }
+  if (defers_output_ && has_token_in_flight(*victim) &&
+      computed_tokens_of(*victim) == victim->request().input_tokens) {
+    victim->progress.first_token_at = {};  // ATOM never sends the token in flight.
+  }
   stop(victim);
-  const bool returns = victim->phase != Phase::finishing;
   release(*victim, cached_tokens, returns);
+  // ATOM never sees that last token, and ends the request with the next.
+  victim->final_tokens += victim->phase == Phase::finishing && defers_output_ ? 1 : 0;
   victim->phase = returns ? Phase::waiting : Phase::evicted;
   ++victim->progress.preemptions;
   if (returns) {
@@ -349,11 +386,12 @@ void Scheduler::preempt(SequenceRef victim, std::int64_t cached_tokens, End end)
   } else {
     evicted_.splice(evicted_.end(), running_, victim);
   }
-  ++totals_.preemptions;
+  totals_.preemptions += victim->is_aborted ? 0 : 1;
   batch_.has_preempted = true;
 }
 
 void Scheduler::release(Sequence& sequence, std::int64_t cached_tokens, bool returns) {
+  std::erase_if(unpublished_, [&](SequenceRef one) { return &*one == &sequence; });
   final_blocks_ -= sequence.blocks.groups.empty() ? 0 : final_blocks(sequence);
   kv_.release(sequence.request(), sequence.blocks, sequence.computed_tokens, cached_tokens,
               returns);
@@ -378,6 +416,7 @@ void Scheduler::release_unfreed() {
 
 RequestProgress Scheduler::retire(SequenceRef sequence) {
   std::list<Sequence>& home = sequence->phase == Phase::evicted ? evicted_ : running_;
+  std::erase(finishing_, sequence);
   slots_.running.add(sequence->adapter, &home == &running_ ? -1 : 0);
   input_tokens_ -= sequence->request().input_tokens;
   close_ttft_parts(*sequence, settings_.role);
@@ -391,7 +430,8 @@ RequestProgress Scheduler::retire(SequenceRef sequence) {
     in_transfer_by_id_[sequence->request().attempt_id()] = sequence;
     ending = sequence->progress;
   } else {
-    release_leaver(*sequence, sequence->computed_tokens, sequence->overruns);
+    release_leaver(*sequence, defers_output_ ? sequence->known_tokens : sequence->computed_tokens,
+                   sequence->overruns);
     ending = std::move(sequence->progress);
     home.erase(sequence);
   }
@@ -400,12 +440,19 @@ RequestProgress Scheduler::retire(SequenceRef sequence) {
 }
 
 std::list<Sequence> Scheduler::abort(AttemptId attempt) {
-  const auto is_it = [&](const Sequence& one) { return one.request().attempt_id() == attempt; };
+  const auto is_it = [&](const Sequence& one) {
+    return one.request().attempt_id() == attempt && !one.is_aborted;
+  };
+  const bool ends_late = settings_.role == PoolRole::both && lanes_.size() == 1 &&
+                         (defers_output_ || settings_.scheduler_rules.projects_decodes);
   std::list<Sequence> gone;
   std::int64_t cached_tokens = 0;
   bool is_in_flight = false;
   if (const auto runs = std::ranges::find_if(running_, is_it); runs != running_.end()) {
-    cached_tokens = cached_tokens_of(*runs);
+    cached_tokens = ends_late ? 0 : cached_tokens_of(*runs);
+    if (ends_late && (defers_output_ || runs->phase != Phase::prefilling)) {
+      leave_running_copy(runs);
+    }
     is_in_flight = lanes_.size() == 1 &&
                    chunk_in_flight(*runs, computed_tokens_of(*runs)).new_tokens > 0 &&
                    (runs->phase != Phase::finishing || runs->overruns ||
@@ -435,7 +482,7 @@ std::list<Sequence> Scheduler::abort(AttemptId attempt) {
         static_cast<std::int32_t>(generated > 0 ? input : sequence.computed_tokens);
     input_tokens_ -= input;
     release_leaver(sequence, cached_tokens, is_in_flight);
-    if (makes_room) {
+    if (makes_room && !ends_late) {
       policy_->on_room_freed(*this);
     }
   }
@@ -473,7 +520,7 @@ std::optional<Request> Scheduler::fail_transfer(AttemptId attempt) {
 }
 
 bool Scheduler::unblock(std::vector<RequestProgress>& ended) {
-  if (can_start_received() || turn_ != Turn::free) {
+  if (can_start_received() || turn_ != Turn::free || !aborted_.empty() || has_given_up()) {
     return true;  // The step preempted a request and so freed its seat, or left the turn unused.
   }
   if (batch_.has_preempted && !running_.empty()) {
@@ -505,7 +552,9 @@ void Scheduler::list_requests(std::vector<Request>& requests) const {
       continue;
     }
     for (const Sequence& sequence : *queue) {
-      requests.push_back(sequence.request());
+      if (!sequence.is_aborted) {
+        requests.push_back(sequence.request());
+      }
     }
   }
 }
@@ -561,12 +610,26 @@ std::int64_t Scheduler::steady_steps(std::int64_t limit) const {
       !unfreed_.empty() || !policy_->keeps_batch(*this)) {
     return 0;
   }
-  return decoding_->steps_within(kv_.free_blocks(), std::min(limit, decoding_->steps_to_change()));
+  // Others may hit a prompt from when it is published, and its duplicates are freed then.
+  if (!aborted_.empty() || has_given_up() || std::ranges::any_of(unpublished_, [](SequenceRef one) {
+        return !one->request().content.empty();
+      })) {
+    return 0;
+  }
+  return decoding_->steps_within(kv_.free_blocks() - blocks_to_spare(),
+                                 std::min(limit, decoding_->steps_to_change()));
 }
 
 void Scheduler::skip(std::int64_t steps) {
+  publish_prompts(true);
+  steps_ += steps;
+  last_decode_step_ = steps_ - 1;
   if (!kv_.slides()) {
-    kv_.allocate_in_bulk(decoding_->blocks_needed(steps));
+    const std::int64_t blocks = decoding_->blocks_needed(steps);
+    kv_.allocate_in_bulk(blocks);
+    if (settings_.kv_rules.keeps_radix_tree) {
+      kv_.keep_vacant(decoding_->size() - (blocks - decoding_->blocks_needed(steps - 1)));
+    }
   }
   // The order in which windows give up their blocks decides which of them stay cached.
   for (std::int64_t step = 0; kv_.slides() && step < steps; ++step) {

@@ -74,6 +74,12 @@ class Scheduler {
   /// Adds the requests that get a token in the step that was composed last.
   void list_sampled(std::vector<SequenceRef>& sampled) const;
 
+  /// Whether a request will fail when the next step is composed.
+  bool has_given_up() const { return !given_up_.empty(); }
+  /// Whether the step that was composed last samples nothing, and so keeps the tokens of the one
+  /// before it from the scheduler until it has ended.
+  bool holds_back_tokens() const { return holds_back_tokens_; }
+
   /// Adds every request that it is yet to finish, or to hand on.
   void list_requests(std::vector<Request>& requests) const;
   /// The queues and the KV cache, for a person.
@@ -85,6 +91,9 @@ class Scheduler {
 
   const EngineSettings& settings() const { return settings_; }
   const KvManager& kv() const { return kv_; }
+  KvManager& kv() { return kv_; }
+  const std::list<Sequence>& waiting() const { return waiting_.all(); }
+  bool has_head() const { return waiting_.has_first(slots_); }
   const Batch& batch() const { return batch_; }
   /// The first waiting request whose LoRA adapter has a slot. See `has_seat_for_head`.
   const Sequence& head() const { return *waiting_.first(slots_); }
@@ -140,9 +149,25 @@ class Scheduler {
   /// or else asks for its KV.
   bool admit_head(std::int64_t& budget, Room room);
   /// Frees the victim's blocks, of which those of its first `cached_tokens` can be hit again.
-  void preempt(SequenceRef victim, std::int64_t cached_tokens, End end);
+  /// With `reruns`, it waits to run again even if its last token is in flight.
+  void preempt(SequenceRef victim, std::int64_t cached_tokens, End end, bool reruns = false);
   /// If a user's policy chooses a victim among these running requests, moves it to their end.
   void put_own_victim_last(std::vector<SequenceRef>& candidates);
+
+  /// Schedules up to `budget` tokens of the one prompt that is part-way, if there are blocks.
+  bool continue_prompt(std::int64_t budget);
+  /// Schedules all that decode, whatever the budget, and preempts as `continue_running` does.
+  void continue_decoding();
+  /// Preempts as SGLang does: to the back of the queue, and without a token that is in flight.
+  void retract(SequenceRef victim);
+  /// Fails a waiting request. Its client is told when the next step is composed.
+  void give_up(SequenceQueue::Position sequence);
+  /// The tokens that a request has, but for one that the step in flight is sampling.
+  std::int64_t seen_tokens(const Sequence& sequence) const {
+    return sequence.known_tokens - (has_token_in_flight(sequence) ? 1 : 0);
+  }
+  /// Whether the step in flight ends a request.
+  bool has_finishing() const { return settings_.async_scheduling && !finishing_.empty(); }
 
  private:
   struct Admission {
@@ -241,6 +266,21 @@ class Scheduler {
   std::int64_t unschedule(SequenceRef victim, const Sequence& needy, std::int64_t& budget);
   /// How many of a running request's tokens others can hit, if it leaves between two steps.
   std::int64_t cached_tokens_of(const Sequence& sequence) const;
+  /// The same in ATOM, which hashes a token as soon as it sees it.
+  std::int64_t hashed_tokens_of(const Sequence& sequence) const;
+  bool has_token_in_flight(const Sequence& sequence) const;
+  /// Lets others find the prompts of earlier steps. One that ends in the step in flight waits for
+  /// that to end, unless `with_step_in_flight`.
+  void publish_prompts(bool with_step_in_flight);
+  /// The free blocks beyond its need with which a decode step is sure to preempt nobody.
+  std::int64_t blocks_to_spare() const;
+  /// Has a copy of a request that is being aborted take its blocks and its seat.
+  void leave_running_copy(SequenceRef sequence);
+  /// Adds those copies to a decode step, and frees the ones whose last step the engine has seen.
+  void decode_aborted();
+  void end_aborted();
+  void end_given_up();
+  void add_overrun(const Sequence& sequence, std::int64_t tokens);
   /// Takes a request out of the counts of those that run, but leaves it in their list.
   void stop(SequenceRef sequence);
   /// Frees a request's blocks, if it has any. See `KvManager::release`.
@@ -269,6 +309,8 @@ class Scheduler {
   /// Whether there are drafts, and the release schedules them as tokens.
   bool counts_drafts_;
   bool guards_pulls_;
+  bool defers_output_;
+  bool holds_back_tokens_ = false;
   std::int64_t drafter_tokens_;
   KvManager kv_;
   Seats seats_;
@@ -291,6 +333,14 @@ class Scheduler {
   std::vector<SequenceRef> overrunning_;
   /// Only for `make_room_for_drafts`, to keep its memory.
   std::vector<SequenceRef> unsteady_;
+  /// The number of the step that is composed now or next, and of the last that decoded.
+  std::int64_t steps_ = 1;
+  std::int64_t last_decode_step_ = 0;
+  /// The running requests in that phase, and those whose latest chunk others cannot yet find.
+  std::vector<SequenceRef> finishing_;
+  std::vector<SequenceRef> unpublished_;
+  std::vector<SequenceRef> aborted_;
+  std::vector<AttemptId> given_up_;
   std::list<Sequence> evicted_;
   /// They hold blocks but no seat, while their KV is on its way in or out.
   std::list<Sequence> in_transfer_;

@@ -46,6 +46,10 @@ struct Sequence {
   PrefillChunk last_chunk;
   /// If that has drafts: those of its tokens that are not accepted.
   std::optional<std::int32_t> rejected_tokens;
+  /// The scheduler's number of the step that had the latest part of its prompt.
+  std::int64_t prompt_step = 0;
+  /// The same of the step that samples its last token, or zero while that is not known.
+  std::int64_t last_step = 0;
   BlockTable blocks;
   /// While decoding: the computed tokens before any step, less that step's number.
   std::int64_t decode_offset = 0;
@@ -55,6 +59,8 @@ struct Sequence {
   bool is_paused = false;
   /// While finishing: whether it is also in the step after that of its last token.
   bool overruns = false;
+  /// Whether it is only what is left of an aborted request, which has been reported already.
+  bool is_aborted = false;
   /// Whether it ran out of blocks twice with the cache to itself, and got no further the second
   /// time.
   bool is_stuck = false;
