@@ -13,6 +13,7 @@ endforeach
 
 parts += static_library('page',
   configure_file(input: 'texts.cpp.in', output: 'texts.cpp', configuration: page_texts),
+  'fleet_series.cpp',
   'page.cpp',
   'plan_page.cpp',
   'run_page.cpp',

@@ -2,9 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "cluster/served_models.hpp"
+#include "cluster/summary.hpp"
+#include "jobs/report/page/fleet_series.hpp"
 #include "jobs/report/page/page.hpp"
 #include "jobs/report/page/texts.hpp"
 #include "jobs/report/run_text.hpp"
@@ -13,6 +17,8 @@ namespace orrery {
 namespace {
 
 constexpr int steps_of_a_curve = 120;
+/// More lines than this cannot be told apart.
+constexpr std::size_t most_plotted_classes = 5;
 
 /// The share of the samples up to each of some times, spread geometrically over their range.
 Node cumulative_curve(const Distribution& samples) {
@@ -41,55 +47,91 @@ Node cumulative_curve(const Distribution& samples) {
   return Node::map({{"ms", times_ms}, {"share", shares}});
 }
 
-Node bounds_of(const Slo& slo) {
+Node curves_of(const ResultsReport& results, const Distribution& itl) {
+  return Node::map({{"ttft", cumulative_curve(results.ttft)},
+                    {"tpot", cumulative_curve(results.tpot)},
+                    {"e2el", cumulative_curve(results.e2el)},
+                    {"itl", cumulative_curve(itl)}});
+}
+
+Node bounds_of(const std::optional<Slo>& slo) {
+  if (!slo) {
+    return {};
+  }
   const auto ms = [](const std::optional<Time>& bound) {
     return bound ? Node(static_cast<double>(bound->ns()) / 1e6) : Node();
   };
-  return Node::map({{"ttft_ms", ms(slo.ttft)},
-                    {"tpot_ms", ms(slo.tpot)},
-                    {"e2el_ms", ms(slo.e2el)},
-                    {"attainment", slo.attainment}});
-}
-
-Node pools_of(const Deployment& deployment) {
-  Node pools = Node::list();
-  for (const Pool& pool : deployment.pools) {
-    pools.append(Node::map({{"name", pool.name},
-                            {"machine", pool.machine.name},
-                            {"gpus", pool.replicas * pool.gpus()}}));
-  }
-  return pools;
+  return Node::map({{"ttft_ms", ms(slo->ttft)},
+                    {"tpot_ms", ms(slo->tpot)},
+                    {"e2el_ms", ms(slo->e2el)},
+                    {"attainment", slo->attainment}});
 }
 
 }  // namespace
 
 void RunPage::add(const RequestRecord& record) {
-  series_.add(record);
-  const Time wait = record.ending.request.cap_wait;
-  over_ttft_ += slo_.ttft && record.ttft && *record.ttft + wait > *slo_.ttft ? 1 : 0;
-  over_tpot_ += slo_.tpot && record.tpot > slo_.tpot ? 1 : 0;
-  over_e2el_ += slo_.e2el && record.e2el && *record.e2el + wait > *slo_.e2el ? 1 : 0;
+  const Request& request = record.ending.request;
+  const Slo slo = slos_[request.traffic_class].value_or(Slo{});
+  const bool meets_slo = meets(slo, record);
+  series_.add(record, meets_slo);
+  if (!class_series_.empty()) {
+    class_series_[request.traffic_class].add(record, meets_slo);
+  }
+  if (!request.is_warmup) {
+    over_ttft_ += slo.ttft && record.ttft && *record.ttft + request.cap_wait > *slo.ttft ? 1 : 0;
+    over_tpot_ += slo.tpot && record.tpot > slo.tpot ? 1 : 0;
+    over_e2el_ += slo.e2el && record.e2el && *record.e2el + request.cap_wait > *slo.e2el ? 1 : 0;
+  }
+}
+
+Node RunPage::classes_of(const RunResult& result) const {
+  std::vector<std::size_t> by_size(class_series_.size());
+  std::iota(by_size.begin(), by_size.end(), 0);
+  std::ranges::stable_sort(by_size, std::greater(), [&](std::size_t index) {
+    return ended_count(result.results.of_class(index));
+  });
+  by_size.resize(std::min(by_size.size(), most_plotted_classes));
+
+  TokenGaps itl = result.engines.itl;
+  Node classes = Node::list();
+  for (std::size_t index = 0;
+       index < slos_.size() && !cluster_.topology().class_name(index).empty(); ++index) {
+    Node each = Node::map(
+        {{"name", cluster_.topology().class_name(index)}, {"slo", bounds_of(slos_[index])}});
+    if (std::ranges::count(by_size, index) > 0) {
+      const Node all = class_series_[index].requests(result.results.last_ending_at);
+      Node spans = Node::map();
+      for (const char* const key : {"time_s", "sent_per_s", "within_slo", "mean_ttft_ms"}) {
+        spans.set(key, all.at(key));
+      }
+      each.set("requests", spans)
+          .set("curves", curves_of(result.results.of_class(index), itl.of(cohort_of_class(index))));
+    }
+    classes.append(each);
+  }
+  return classes;
 }
 
 std::string RunPage::html(const RunResult& result, const Node& summary) const {
   const Topology& topology = cluster_.topology();
   const Deployment& deployment = cluster_.deployment();
-  const ResultsReport& results = result.results;
+  const Time end = result.results.last_ending_at;
   return page_of(
       page_text::run_script,
-      question_of(topology.model, to_node(*topology.traffic))
-          .set("slo", topology.slo ? bounds_of(slo_) : Node())
-          .set("model", fmt::format("{}", fmt::join(served_model_names(deployment.pools), " and ")))
-          .set("pools", pools_of(deployment))
+      question_of(topology.model, topology.traffic ? to_node(*topology.traffic) : Node::map())
+          .set("slo", slos_.size() == 1 ? bounds_of(slos_[0]) : Node())
+          .set("model", deployment.model.name)
+          .set("pools", pools_over_time(cluster_, result))
+          .set("incidents", incidents_of(deployment, end))
           .set("deployment", deployment_text(topology, deployment))
           .set("summary", summary)
+          .set("warmup_s", topology.warmup().seconds())
+          .set("end_s", end.seconds())
           .set("over_bound",
                Node::map({{"ttft", over_ttft_}, {"tpot", over_tpot_}, {"e2el", over_e2el_}}))
-          .set("curves", Node::map({{"ttft", cumulative_curve(results.ttft)},
-                                    {"tpot", cumulative_curve(results.tpot)},
-                                    {"e2el", cumulative_curve(results.e2el)},
-                                    {"itl", cumulative_curve(result.engines.itl.measured())}}))
-          .set("requests", series_.requests(results.last_ending_at))
+          .set("curves", curves_of(result.results, result.engines.itl.measured()))
+          .set("classes", classes_of(result))
+          .set("requests", series_.requests(end))
           .set("engines", series_.engines()));
 }
 

@@ -9,7 +9,9 @@ namespace orrery {
 class RunPage {
  public:
   explicit RunPage(const Cluster& cluster)
-      : cluster_(cluster), slo_(cluster.topology().slo.value_or(Slo{})) {}
+      : cluster_(cluster),
+        slos_(cluster.topology().slos()),
+        class_series_(slos_.size() > 1 ? slos_.size() : 0) {}
 
   void add(const RequestRecord& record);
   void add(const Scrape& scrape) { series_.add(scrape); }
@@ -17,10 +19,15 @@ class RunPage {
   std::string html(const RunResult& result, const Node& summary) const;
 
  private:
+  Node classes_of(const RunResult& result) const;
+
   const Cluster& cluster_;
-  Slo slo_;
+  /// By class.
+  std::vector<std::optional<Slo>> slos_;
   RunSeries series_;
-  /// Requests that passed each bound of the SLO.
+  /// Empty unless there are two classes or more.
+  std::vector<RunSeries> class_series_;
+  /// Requests that passed each bound of their SLO.
   std::int64_t over_ttft_ = 0;
   std::int64_t over_tpot_ = 0;
   std::int64_t over_e2el_ = 0;

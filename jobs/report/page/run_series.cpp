@@ -1,5 +1,7 @@
 #include "jobs/report/page/run_series.hpp"
 
+#include <algorithm>
+
 #include "jobs/report/page/page.hpp"
 
 namespace orrery {
@@ -32,6 +34,10 @@ Node columns_of(std::initializer_list<const char*> names,
 void RunSeries::RequestSums::add(const RequestSums& other) {
   sent += other.sent;
   completed += other.completed;
+  failed += other.failed;
+  attempts += other.attempts;
+  within_slo += other.within_slo;
+  std::ranges::transform(parts_ms, other.parts_ms, parts_ms.begin(), std::plus());
   first_tokens += other.first_tokens;
   ttft_ms += other.ttft_ms;
   max_ttft_ms = std::max(max_ttft_ms, other.max_ttft_ms);
@@ -47,15 +53,22 @@ void RunSeries::ScrapeSums::add(const ScrapeSums& other) {
   max_kv_use = std::max(max_kv_use, other.max_kv_use);
 }
 
-void RunSeries::add(const RequestRecord& record) {
+void RunSeries::add(const RequestRecord& record, bool meets_slo) {
   ++request_count_;
-  const double ttft_ms = 1e3 * record.ttft.value_or(Time()).seconds();
-  requests_.at(record.ended_at).completed += record.ending.outcome == Outcome::completed ? 1 : 0;
-  requests_.at(record.ending.request.sent_at)
-      .add({.sent = 1,
-            .first_tokens = record.ttft ? 1.0 : 0.0,
-            .ttft_ms = ttft_ms,
-            .max_ttft_ms = ttft_ms});
+  const RequestProgress& ending = record.ending;
+  RequestSums& at_end = requests_.at(record.ended_at);
+  ++(ending.outcome == Outcome::completed ? at_end.completed : at_end.failed);
+  RequestSums own{.sent = 1,
+                  .attempts = static_cast<double>(record.attempts),
+                  .within_slo = meets_slo ? 1.0 : 0.0};
+  if (record.ttft) {
+    own.first_tokens = 1;
+    own.ttft_ms = own.max_ttft_ms = 1e3 * record.ttft->seconds();
+    std::ranges::transform(ending.ttft_parts, own.parts_ms.begin(),
+                           [](Time part) { return 1e3 * part.seconds(); });
+    own.parts_ms.back() = 1e3 * ending.request.retry_wait.seconds();
+  }
+  requests_.at(ending.request.sent_at).add(own);
 }
 
 void RunSeries::add(const Scrape& scrape) {
@@ -76,6 +89,9 @@ void RunSeries::add(const Scrape& scrape) {
 
 Node RunSeries::requests(Time end) const {
   SpanSums<RequestSums> spans = requests_;
+  if (request_count_ > 0) {
+    spans.at(end);  // A class may end before the run does.
+  }
   while (spans.sums().size() >
          std::max(spans_of_a_small_run, request_count_ / least_requests_per_span)) {
     spans.widen();
@@ -90,13 +106,24 @@ Node RunSeries::requests(Time end) const {
   for (const RequestSums& span : sums) {
     const double start_s = static_cast<double>(rows.size()) * spans.span_s();
     const double length_s = &span == &sums.back() ? end.seconds() - start_s : spans.span_s();
-    rows.push_back({plotted(start_s + length_s / 2), plotted(length_s),
-                    plotted_ratio(span.sent, length_s), plotted_ratio(span.completed, length_s),
-                    plotted_ratio(span.ttft_ms, span.first_tokens),
-                    span.first_tokens > 0 ? plotted(span.max_ttft_ms) : Node()});
+    std::vector<Node> row{plotted(start_s + length_s / 2),
+                          plotted(length_s),
+                          plotted_ratio(span.sent, length_s),
+                          plotted_ratio(span.completed, length_s),
+                          plotted_ratio(span.ttft_ms, span.first_tokens),
+                          span.first_tokens > 0 ? plotted(span.max_ttft_ms) : Node(),
+                          plotted_ratio(span.failed, length_s),
+                          plotted_ratio(span.attempts, length_s),
+                          plotted_ratio(span.within_slo, span.sent)};
+    for (const double part_ms : span.parts_ms) {
+      row.push_back(plotted_ratio(part_ms, span.first_tokens));
+    }
+    rows.push_back(std::move(row));
   }
-  return columns_of(
-      {"time_s", "length_s", "sent_per_s", "completed_per_s", "mean_ttft_ms", "max_ttft_ms"}, rows);
+  return columns_of({"time_s", "length_s", "sent_per_s", "completed_per_s", "mean_ttft_ms",
+                     "max_ttft_ms", "failed_per_s", "attempts_per_s", "within_slo", "front_end",
+                     "queue", "prefill", "kv_transfer", "decode_queue", "earlier_attempts"},
+                    rows);
 }
 
 Node RunSeries::engines() const {

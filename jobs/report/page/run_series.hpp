@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "lp/results/results_lp.hpp"
@@ -42,7 +43,7 @@ class SpanSums {
 /// A run over time, in memory that grows with neither its length nor its requests.
 class RunSeries {
  public:
-  void add(const RequestRecord& record);
+  void add(const RequestRecord& record, bool meets_slo);
   void add(const Scrape& scrape);
 
   /// Both are maps of equally long lists, one of which is `time_s`.
@@ -53,10 +54,15 @@ class RunSeries {
   struct RequestSums {
     double sent = 0;
     double completed = 0;
+    double failed = 0;
     /// Of those that were sent in the span.
+    double attempts = 0;
+    double within_slo = 0;
     double first_tokens = 0;
     double ttft_ms = 0;
     double max_ttft_ms = 0;
+    /// The replicas' parts of the TTFT, and then that of earlier attempts.
+    std::array<double, ttft_part::count + 1> parts_ms{};
 
     void add(const RequestSums& other);
   };
