@@ -50,8 +50,12 @@ std::vector<Wait> waits_of(const RunResult& run, double requests) {
   const auto part_ms = [&](ttft_part::Index part) {
     return run.results.ttft_part_sums_ns[part] / 1e6 / requests;
   };
+  // The engines also count the waits of attempts that timed out.
+  constexpr auto timed_out = static_cast<std::size_t>(Outcome::timed_out);
+  const double waiters = requests + static_cast<double>(run.results.count_by_outcome[timed_out] +
+                                                        run.results.retries_by_outcome[timed_out]);
   const auto wait_ms = [&](std::int64_t EngineTotals::*sum_us) {
-    return static_cast<double>(run.engines.totals.*sum_us) / 1e3 / requests;
+    return static_cast<double>(run.engines.totals.*sum_us) / 1e3 / waiters;
   };
   const Distribution& capped = run.results.cap_wait;
   std::vector<Wait> waits{

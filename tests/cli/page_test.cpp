@@ -93,10 +93,40 @@ slo: {ttft: 10s, tpot: 1s})",
   const std::string page = rendered(html);
   CHECK_CONTAINS(page, "llama-3.1-8b on 3 × h100-sxm <strong class=\"good\">meets the SLO<");
   CHECK_CONTAINS(page, "100% of requests are within TTFT 10 s and TPOT 1 s");
-  CHECK_CONTAINS(page, "drew 9 of 9 charts");
+  CHECK_CONTAINS(page, "drew 11 of 11 charts");
   CHECK_CONTAINS(page, "<td>&lt;/script&gt;&lt;img src=a onerror=alert(1)&gt;&lt;!--</td>");
   CHECK_CONTAINS(page, "<td>__proto__</td>");
   CHECK_CONTAINS(page, "<title>&lt;img src=b&gt;{x}.yaml");
+  CHECK(page.find("<img") == std::string::npos);
+}
+
+TEST_CASE("a run's page shows its classes, its replicas, its outages and where requests waited") {
+  const std::string html = run_page(R"(
+traffic:
+  duration: 20s
+  warmup: 2s
+  output_tokens: 20
+  classes:
+    '<img src=a>': {rate: {0s: 1, 20s: 9}, timeout: 1s, retries: 1, slo: {ttft: 1us}}
+    __proto__: {rate: 2, slo: {e2el: 1min}}
+engines: {main: {}, late: {joins_at: 15s}}
+failures:
+  - {replica: main-0, at: 5s, returns_at: 8s}
+  - {replica: late-0, at: 16s, slowdown: 1.5})");
+  const Node report = report_in(html);
+  const Node& of_main = report.at("pools").children().at(1).at("replicas");
+  CHECK(numbers_in(of_main.at("count")) == std::vector<double>{1, 0, 1, 1});
+  CHECK(numbers_in(of_main.at("time_s")).at(1) == 5);
+  CHECK(numbers_in(of_main.at("time_s")).at(2) == 8);
+  const std::string page = rendered(html);
+  CHECK_CONTAINS(page, "misses the SLO of &lt;img src=a&gt;<");
+  CHECK_CONTAINS(page, "<td>__proto__</td><td class=\"number\"><span class=\"good\">100% ≥ 90%<");
+  CHECK_CONTAINS(page,
+                 "<td>main-0</td><td>lost; its requests are retried</td><td class=\"number\">5 "
+                 "s</td><td class=\"number\">3 s<");
+  CHECK_CONTAINS(page, "<td>late-0</td><td>steps take 1.5 times as long</td>");
+  CHECK_CONTAINS(page, ">Earlier attempts</th>");
+  CHECK_CONTAINS(page, "drew 14 of 14 charts");
   CHECK(page.find("<img") == std::string::npos);
 }
 

@@ -50,7 +50,9 @@ TEST_CASE("every example topology runs as it stands") {
     CHECK(run.status == 0);
     CHECK(run.err.empty() != (name.starts_with("plan-") || name == "sweep.yaml"));
     CHECK_CONTAINS(run.out, "============ Serving Benchmark Result ============\n");
-    CHECK_CONTAINS(run.out, "Failed requests:                         0\n");
+    const bool has_failures =
+        run.out.find("Failed requests:                         0\n") == std::string::npos;
+    CHECK(has_failures == (name == "retry-storm.yaml"));
     CHECK_CONTAINS(run.out, "-----Time per Output Token (excl. 1st token)------\n");
     CHECK_CONTAINS(run.out, "KV cache:");
     CHECK_CONTAINS(run.out, "By provenance");

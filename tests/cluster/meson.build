@@ -1,4 +1,6 @@
 test_parts += static_library('cluster-tests',
+  'classes_test.cpp',
+  'clients_test.cpp',
   'cluster_test.cpp',
   'control/coordinator_test.cpp',
   'control/port_test.cpp',

@@ -58,8 +58,8 @@ inline std::string trace_topology(const ScratchFolder& folder, const std::string
 inline std::string fingerprint(const Simulated& run) {
   std::string text = to_json(run.summary);
   for (const RequestRecord& record : run.records) {
-    text += fmt::format("{} {} {} {}\n", record.ending.request.id, record.replica,
-                        record.ending.first_token_at.ns(), record.ended_at.ns());
+    text += fmt::format("{} {} {} {} {}\n", record.ending.request.id, record.replica,
+                        record.ending.first_token_at.ns(), record.ended_at.ns(), record.attempts);
   }
   return text;
 }

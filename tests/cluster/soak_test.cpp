@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include <cstdlib>
+#include <set>
 
 #include "tests/cluster/simulated.hpp"
 #include "tests/support/dice.hpp"
@@ -19,11 +20,14 @@ class DrawnTopology {
     model_ = dice_.one_of({"llama-3.1-8b", "llama-3.1-8b", "qwen3-30b-a3b", "gpt-oss-20b"});
     yaml =
         fmt::format("seed: {}\nmodel: {}\nmachine: h100-sxm\nslo: {{ttft: 100ms}}\n", seed, model_);
+    has_lora_ = dice_.one_in(4);
+    has_second_model = dice_.one_in(4);
     draw_traffic();
-    yaml += fmt::format("router: {{policy: {}, signal_delay: {}}}\nengines:\n",
+    yaml += fmt::format("router: {{policy: {}, signal_delay: {}, dp_aware: {}{}}}\nengines:\n",
                         dice_.one_of({"round-robin", "least-outstanding", "random", "power-of-two",
-                                      "sticky", "prefix-aware"}),
-                        dice_.one_of({"1us", "1ms", "200ms"}));
+                                      "sticky", "prefix-aware", "lora-aware"}),
+                        dice_.one_of({"1us", "1ms", "200ms"}), dice_.one_in(3),
+                        dice_.one_in(4) ? ", max_outstanding: 9" : "");
     is_split = dice_.one_in(2);
     loses_work = dice_.one_in(2);
     if (is_split) {
@@ -39,7 +43,10 @@ class DrawnTopology {
           fmt::format("{}{}", is_split ? role : "",
                       dice_.one_of({"machine: h200-sxm", "joins_at: 100ms", "leaves_at: 300ms"})));
     }
-    yaml += loses_work ? "failures: [" + failures_ + "]\n" : "";
+    if (has_second_model) {
+      draw_pool("other", "model: qwen3-8b");
+    }
+    yaml += "failures: [" + (loses_work ? failures_ : "") + slowdowns_ + "]\n";
   }
 
   /// One or two more hosts, which share the LPs at random.
@@ -59,15 +66,39 @@ class DrawnTopology {
   std::string yaml;
   bool is_split = false;
   bool loses_work = false;
+  bool has_second_model = false;
+  bool has_timeouts = false;
 
  private:
+  std::string draw_class_keys() {
+    std::string keys = fmt::format(
+        "{}, input_tokens: {{mean: 150, cv: 1}}, output_tokens: {{min: 1, max: 40}}, priority: {}",
+        dice_.one_of(
+            {"rate: 40", "rate: inf", "concurrency: 7", "rate: {0s: 0, 300ms: 90, 1s: 9}"}),
+        dice_.between(-1, 1));
+    keys += dice_.one_of({"", ", prefix_tokens: 100, prefixes: 3"});
+    keys += dice_.one_of({"", "", ", turns: {min: 1, max: 4}, think_time: 20ms",
+                          ", turns: 3, think_time: {mean: 30ms, cv: 1}"});
+    keys += dice_.one_of({"", "", ", retries: 2", ", retries: 1, retry_backoff: 30ms"});
+    keys += has_lora_ ? dice_.one_of({"", ", adapters: 5"}) : "";
+    if (dice_.one_in(3)) {
+      has_timeouts = true;
+      keys += fmt::format(", timeout: {}us", dice_.between(1000, dice_.one_of({40'000, 400'000})));
+    }
+    return keys;
+  }
+
   void draw_traffic() {
-    yaml += fmt::format(
-        "traffic: {{requests: {}, {}, input_tokens: {{mean: 150, cv: 1}}, "
-        "output_tokens: {{min: 1, max: 40}}{}{}}}\n",
-        soak_requests, dice_.one_of({"rate: 40", "rate: inf", "concurrency: 7"}),
-        dice_.one_of({"", ", prefix_tokens: 100, prefixes: 3"}),
-        dice_.one_of({"", ", turns: {min: 1, max: 4}, think_time: 20ms"}));
+    yaml += fmt::format("traffic: {{requests: {}, warmup: {}, ", soak_requests,
+                        dice_.one_of({"0s", "0s", "100ms"}));
+    if (!has_second_model && dice_.one_in(2)) {
+      yaml += draw_class_keys() + "}\n";
+      return;
+    }
+    yaml += "classes: {a: {" + draw_class_keys();
+    yaml += "}, b: {slo: {e2el: 200ms}, " + draw_class_keys();
+    yaml += has_second_model ? "}, c: {model: qwen3-8b, " + draw_class_keys() : "";
+    yaml += "}}}\n";
   }
 
   void draw_outages(const std::string& replica, std::int64_t from_ms) {
@@ -86,12 +117,19 @@ class DrawnTopology {
   /// Only what the real engine starts with.
   std::string draw_engine_keys(std::int64_t stages, bool suits_sglang) {
     const std::string engine =
-        dice_.one_of({"vllm", "vllm", "atom", suits_sglang ? "sglang" : "vllm"});
+        has_lora_ ? "vllm"
+                  : dice_.one_of({"vllm", "vllm", "atom", suits_sglang ? "sglang" : "vllm"});
     const bool is_sglang_pipeline = engine == "sglang" && stages > 1;
     std::string keys = fmt::format("engine: {}, pipeline_parallel_size: {}, async_scheduling: {}, ",
                                    engine, stages, !is_sglang_pipeline && dice_.one_in(2));
     if (engine == "vllm") {
       keys += fmt::format("engine_version: '{}', ", dice_.one_of({"0.18", "0.19", "0.28"}));
+    }
+    if (engine != "atom" && dice_.one_in(2)) {
+      keys += "scheduling_policy: priority, ";
+    }
+    if (has_lora_) {
+      keys += fmt::format("enable_lora: true, max_loras: {}, ", dice_.between(1, 3));
     }
     if (!is_sglang_pipeline && dice_.one_in(3)) {
       keys += "speculative: {num_speculative_tokens: 3, acceptance_length: 2.4}, ";
@@ -118,7 +156,7 @@ class DrawnTopology {
         block_size, dice_.one_of({600, 1200, 20000}) / block_size,
         dice_.one_of({"", "enable_prefix_caching: false, ", "kv_offloading_size: 1, "}));
     keys += draw_engine_keys(
-        stages, !is_split || name == "in" ||
+        stages, !is_split || name == "in" || name == "other" ||
                     (stages == 1 && keys.find("kv_offloading_size") == std::string::npos));
     if (dice_.one_in(3)) {
       keys +=
@@ -127,6 +165,11 @@ class DrawnTopology {
     }
     for (std::int64_t replica = 0; replica < replicas; ++replica) {
       draw_outages(fmt::format("{}-{}", name, replica), name == "extra" ? 100 : 0);
+      if (dice_.one_in(4)) {
+        slowdowns_ += fmt::format("{{replica: {}-{}, at: {}ms, slowdown: 2.5{}}}, ", name, replica,
+                                  dice_.between(100, 400),
+                                  dice_.one_of({"", ", rank: 0", ", returns_at: 500ms"}));
+      }
     }
     yaml += fmt::format("  {}: {{{}{}}}\n", name, keys, own_keys);
     for (std::int64_t lp = 0; lp < replicas * stages; ++lp) {
@@ -138,21 +181,48 @@ class DrawnTopology {
   Dice dice_;
   std::string model_;
   std::vector<std::string> lps_;
+  bool has_lora_ = false;
   std::string failures_;
+  std::string slowdowns_;
 };
+
+/// `counted` and `retries` are from the records.
+void check_counts(const Simulated& run, std::int64_t counted, std::int64_t retries) {
+  REQUIRE(run.number("completed") + run.number("failed") == static_cast<double>(counted));
+  REQUIRE(run.number("warmup_requests") == static_cast<double>(soak_requests - counted));
+  REQUIRE(run.number("retries") == static_cast<double>(retries));
+  const std::vector<Node>& classes = run.summary.at("classes").children();
+  for (const char* const key :
+       {"completed", "failed", "retries", "total_output_tokens", "wasted_output_tokens"}) {
+    double sum = 0;
+    for (const Node& each : classes) {
+      sum += number_at(each, key);
+    }
+    REQUIRE((classes.empty() || sum == run.number(key)));
+  }
+}
 
 void check_conservation(const Simulated& run, const DrawnTopology& drawn) {
   std::vector<int> endings(soak_requests);
-  std::int64_t completed = 0;
+  std::int64_t transfers = 0;
+  std::set<LpId> of_second_model;
   std::int64_t inputs = 0;
   std::int64_t outputs = 0;
+  std::int64_t counted = 0;
+  std::int64_t retries = 0;
   bool has_stuck = false;
   for (const RequestRecord& record : run.records) {
     ++endings.at(record.ending.request.id);
+    counted += record.ending.request.is_warmup ? 0 : 1;
+    retries += record.ending.request.is_warmup ? 0 : record.attempts - 1;
     has_stuck =
         has_stuck || (record.ending.outcome == Outcome::exceeds_kv_cache && drawn.has_windows());
     if (record.ending.outcome == Outcome::completed) {
-      ++completed;
+      if (drawn.has_second_model && record.ending.request.traffic_class == 2) {
+        of_second_model.insert(record.replica);
+      } else {
+        transfers += drawn.is_split ? 1 : 0;
+      }
       inputs += record.ending.request.input_tokens;
       outputs += record.ending.request.output_tokens;
       REQUIRE(record.ending.queue_time < *record.ttft);
@@ -160,18 +230,22 @@ void check_conservation(const Simulated& run, const DrawnTopology& drawn) {
     }
   }
   REQUIRE(endings == std::vector(soak_requests, 1));
-  REQUIRE(std::ranges::is_sorted(run.records, {}, &RequestRecord::ended_at));
-  // A request that is lost, or gets stuck, may have had its transfer and some of its tokens.
-  const bool wastes_work = drawn.loses_work || has_stuck;
-  const std::int64_t wasted_transfers = run.totals.transfers - (drawn.is_split ? completed : 0);
-  REQUIRE((wastes_work && drawn.is_split ? wasted_transfers >= 0 : wasted_transfers == 0));
+  check_counts(run, counted, retries);
+  REQUIRE(
+      (drawn.has_timeouts || std::ranges::is_sorted(run.records, {}, &RequestRecord::ended_at)));
+  // A request that is lost, stuck or given up may have had its transfer and some of its tokens.
+  const bool wastes_work = drawn.loses_work || has_stuck || drawn.has_timeouts;
+  std::int64_t wasted_transfers = -transfers;
   EngineTotals of_decoders;
   for (const auto& [replica, sample] : run.last_scrape.targets) {
     REQUIRE(sample->counts.running + sample->counts.waiting + sample->counts.used_blocks == 0);
-    if (!drawn.is_split || sample->counts.totals.transfers > 0) {
+    wasted_transfers += sample->counts.totals.transfers;
+    if (!drawn.is_split || sample->counts.totals.transfers > 0 ||
+        of_second_model.contains(replica)) {
       of_decoders.add(sample->counts.totals);
     }
   }
+  REQUIRE((wastes_work && drawn.is_split ? wasted_transfers >= 0 : wasted_transfers == 0));
   const std::int64_t lost_inputs = of_decoders.prompt_tokens - inputs;
   const std::int64_t lost_outputs = of_decoders.generated_tokens - outputs;
   REQUIRE(std::min(lost_inputs, lost_outputs) >= 0);

@@ -55,6 +55,10 @@ constexpr auto schema_sections = std::to_array<SchemaSection>({
 /// Whether `1e6`, `1_000` or `yes` is a string depends on the YAML reader, so strings pass too.
 constexpr std::string_view number_pattern = R"(\+?[0-9_]*\.?[0-9_]+\.?([eE][-+]?[0-9]+)?)";
 
+std::string duration_pattern() {
+  return fmt::format("^{} *(ns|us|\u00b5s|\u03bcs|ms|s|sec|m|min|h|d)$", number_pattern);
+}
+
 /// A key that is null counts as absent.
 Node typed(std::initializer_list<const char*> types, const Key& key) {
   Node names = Node::list();
@@ -124,9 +128,7 @@ class SchemaWriter {
       case Key::Type::boolean:
         return typed({"boolean", "string"}, key).set("pattern", "^(true|false|yes|no|on|off)$");
       case Key::Type::duration:
-        return typed({"string"}, key)
-            .set("pattern",
-                 fmt::format("^{} *(ns|us|\u00b5s|\u03bcs|ms|s|sec|m|min|h|d)$", number_pattern));
+        return typed({"string"}, key).set("pattern", duration_pattern());
       case Key::Type::text:
         return key.choices.empty() ? typed({"string", "number"}, key).set("minLength", 1)
                                    : choice_schema(choices_of(key, path), key);
@@ -144,6 +146,7 @@ class SchemaWriter {
       return number_schema({.type = Key::Type::positive, .max = HUGE_VAL})
           .set("type", typed({"number", "string", "object"}, key).at("type"))
           .set("minProperties", 2)
+          .set("propertyNames", Node::map({{"pattern", "^0$|" + duration_pattern()}}))
           .set("additionalProperties",
                number_schema({.type = Key::Type::number, .required = true}));
     }
