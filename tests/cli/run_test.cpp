@@ -113,10 +113,10 @@ TEST_CASE("--out writes its files, and resolved.yaml replays to the same bytes")
   REQUIRE(rows.size() == 4);
   CHECK(rows[0] ==
         "id,arrival_s,replica,input_tokens,output_tokens,cached_tokens,queue_ms,ttft_ms,tpot_ms,"
-        "e2el_ms,preemptions,outcome");
+        "e2el_ms,preemptions,outcome,class,conversation,turn,attempts");
   const std::string ttft_ms = std::to_string(as_number(run.json().at("mean_ttft_ms")).value());
-  CHECK(rows[3] ==
-        "2,1.500000000,main-0,1024,1,0,0.000000," + ttft_ms + ",," + ttft_ms + ",0,completed");
+  CHECK(rows[3] == "2,1.500000000,main-0,1024,1,0,0.000000," + ttft_ms + ",," + ttft_ms +
+                       ",0,completed,,,1,1");
 
   const Words grants = lines_of(folder.read("grants.csv"));
   CHECK(std::ranges::count(grants, "traffic,0.000000000,inf,0.000000000,0,rule") == 1);
