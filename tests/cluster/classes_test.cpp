@@ -7,8 +7,11 @@
 namespace orrery::test {
 namespace {
 
-std::string with_classes(const std::string& keys, const std::string& classes) {
-  return fmt::format("{}traffic: {{{}, classes: {{{}}}}}\n", small_fleet, keys, classes);
+std::string with_classes(const std::string& keys, const std::string& classes,
+                         const std::string& engine = "") {
+  return fmt::format(
+      "{}traffic: {{{}, classes: {{{}}}}}\nengines: {{main: {{block_size: 16, {}}}}}\n",
+      small_fleet, keys, classes, engine);
 }
 
 TEST_CASE("adding a class changes no draw of another") {
@@ -33,13 +36,14 @@ TEST_CASE("adding a class changes no draw of another") {
 TEST_CASE("each class has the figures of its own requests, after the warm-up") {
   for (const std::string engine :
        {"", "pipeline_parallel_size: 2",
-        "max_num_seqs: 4, block_size: 16, num_gpu_blocks_override: 40, max_model_len: 600"}) {
+        "max_num_seqs: 4, num_gpu_blocks_override: 40, max_model_len: 600"}) {
     CAPTURE(engine);
     const Simulated run = simulate(with_classes("duration: 3s, warmup: 1s, rate: 15", R"(
       a: {input_tokens: 50, output_tokens: 30, slo: {ttft: 1us}},
       b: {input_tokens: 400, output_tokens: {min: 2, max: 60}},
-      c: {input_tokens: 200, output_tokens: 9})") +
-                                   "slo: {e2el: 1min}\nengines: {main: {" + engine + "}}");
+      c: {input_tokens: 200, output_tokens: 9})",
+                                                engine) +
+                                   "slo: {e2el: 1min}");
     struct Sums {
       double requests = 0;
       double ttft_ms = 0;

@@ -89,16 +89,15 @@ class DrawnTopology {
   }
 
   void draw_traffic() {
-    yaml += fmt::format("traffic: {{requests: {}, warmup: {}, ", soak_requests,
-                        dice_.one_of({"0s", "0s", "100ms"}));
-    if (!has_second_model && dice_.one_in(2)) {
-      yaml += draw_class_keys() + "}\n";
-      return;
+    std::string keys = draw_class_keys();
+    if (has_second_model || dice_.one_in(2)) {
+      keys = fmt::format("classes: {{a: {{{}}}, b: {{slo: {{e2el: 200ms}}, {}}}", keys,
+                         draw_class_keys());
+      keys += has_second_model ? ", c: {model: qwen3-8b, " + draw_class_keys() + "}}" : "}";
     }
-    yaml += "classes: {a: {" + draw_class_keys();
-    yaml += "}, b: {slo: {e2el: 200ms}, " + draw_class_keys();
-    yaml += has_second_model ? "}, c: {model: qwen3-8b, " + draw_class_keys() : "";
-    yaml += "}}}\n";
+    const bool has_warmup = keys.find("rate: inf") == std::string::npos && dice_.one_in(2);
+    yaml += fmt::format("traffic: {{requests: {}, warmup: {}, {}}}\n", soak_requests,
+                        has_warmup ? "100ms" : "0s", keys);
   }
 
   void draw_outages(const std::string& replica, std::int64_t from_ms) {

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 #include <set>
 
+#include "lp/traffic/trace/speedup.hpp"
 #include "lp/traffic/traffic.hpp"
 
 namespace orrery {
@@ -41,6 +43,19 @@ bool is_among(std::string_view key, std::span<const Key> table) {
 std::optional<Time> time_under(const Fields& fields, std::string_view key) {
   const auto ns = fields.duration_ns(key);
   return ns ? std::optional(Time::from_ns(*ns)) : std::nullopt;
+}
+
+/// No request is sent after this time.
+Time last_send(const TrafficSettings& source) {
+  Time last = Time::infinity();
+  if (source.has_timed_trace() && !source.waits_for_replies()) {
+    last = Speedup(source.trace->speedup).arrival(source.trace->span_ns());
+  } else if (!source.trace && !source.waits_for_replies() && source.requests &&
+             source.rate_curve.empty()) {
+    last =
+        Time::from_seconds(static_cast<double>(*source.requests) / source.rate.value_or(HUGE_VAL));
+  }
+  return std::min(last, source.duration.value_or(last));
 }
 
 class TrafficReader {
@@ -83,7 +98,7 @@ class TrafficReader {
   void add_source(const Fields& fields, const std::string& name) {
     const Node* trace = fields.node("trace");
     const TraceHints hints{.finds_models = options_.has_several_models && !fields.has("model"),
-                           .finds_adapters = options_.has_lora && !fields.has("adapters"),
+                           .finds_adapters = options_.has_lora,
                            .finds_classes = name.empty()};
     traffic_.sources.push_back({read_source(fields,
                                             {trace != nullptr ? options_.folder_of(*trace) : "",
@@ -296,11 +311,11 @@ class TrafficReader {
                   fmt::format("Keep to {} of each.", max_traffic_names));
     }
     const bool goes_on = traffic_.any([&](const TrafficSettings& source) {
-      return source.duration.value_or(Time::infinity()) > traffic_.warmup;
+      return last_send(source) >= traffic_.warmup && source.duration != traffic_.warmup;
     });
-    if (!goes_on && !traffic_.sources.empty()) {
+    if (!goes_on && traffic_.warmup > Time() && !traffic_.sources.empty()) {
       top_.refuse("warmup", "lasts as long as the traffic, so no request would be counted",
-                  "Shorten it, or raise the duration, which includes it.");
+                  "Shorten it, or send for longer: a duration includes it.");
     }
   }
 

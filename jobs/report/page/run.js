@@ -75,7 +75,7 @@ function headline() {
   const queried = summary.prefix_cache_queried_tokens;
   return figures([
     ['Requests', number(requests)],
-    [report.warmup_s > 0 ? 'Time after the warm-up' : 'Simulated time', duration(1000 * summary.duration)],
+    [report.warmup_s > 0 ? 'Time counted' : 'Simulated time', duration(1000 * summary.duration)],
     ['GPU-hours', number(summary.gpu_hours)],
     ['Output tokens/s/GPU', number(perGpu)],
     ['Prefix cache hits', queried > 0 ? percent(summary.prefix_cache_hit_tokens / queried) : '–'],
@@ -142,9 +142,12 @@ function timeAxis(mostMs, more = {}) {
   return [axis('', {...more, ticks: {callback: value => `${number(value)} ${unit}`}}), 1 / size];
 }
 
-/** `points` is a list of [seconds, value]. */
-const overTime = (label, colourName, points, more) =>
-  line(shortened(label), colourName, points.filter(([, y]) => y !== null).map(([s, y]) => ({x: onClock(s), y})), more);
+/** `points` is a list of [seconds, value]. The line breaks where there is no value. */
+function overTime(label, colourName, points, more) {
+  const hasValue = i => (points[i]?.[1] ?? null) !== null;
+  const pointRadius = points.map((_, i) => (hasValue(i - 1) || hasValue(i + 1) ? 0 : 2));
+  return line(shortened(label), colourName, points.map(([s, y]) => ({x: onClock(s), y})), {pointRadius, ...more});
+}
 
 /** Shades the warm-up, and the times at which some replica is lost or slow. */
 const shading = {
@@ -166,7 +169,7 @@ const shading = {
 };
 
 function timeCard(title, remark, y, datasets) {
-  if (datasets.every(dataset => dataset.data.length === 0)) return card(title, 'The run has no samples of this.');
+  if (datasets.every(({data}) => data.every(({y: value}) => value === null))) return card(title, 'The run has no samples of this.');
   return card(title, remark, plot(title, {
     type: 'scatter',
     data: {datasets},
@@ -254,7 +257,7 @@ function waitCards() {
   const inReplicas = i => sum(parts.map(([key]) => spans[key]?.[i] ?? 0));
   const byPart = {...spans, router: spans.mean_ttft_ms.map((ms, i) => (ms === null ? null : Math.max(0, ms - inReplicas(i))))};
   const [y, scale] = timeAxis(Math.max(0, ...spans.mean_ttft_ms), {stacked: true});
-  const groups = [{name: 'All requests', figures: summary}, ...plottedClasses].filter(({figures: own}) => own.ttft_breakdown_ms);
+  const groups = [{name: 'All', figures: summary}, ...plottedClasses].filter(({figures: own}) => own.ttft_breakdown_ms);
   const share = (own, key) => (own.ttft_breakdown_ms[key] ?? 0) / own.mean_ttft_ms;
   return [
     card('Parts of the mean TTFT', 'Of the requests that completed', plot('Parts of the mean TTFT', {

@@ -58,9 +58,12 @@ void RunSeries::add(const RequestRecord& record, bool meets_slo) {
   const RequestProgress& ending = record.ending;
   RequestSums& at_end = requests_.at(record.ended_at);
   ++(ending.outcome == Outcome::completed ? at_end.completed : at_end.failed);
-  RequestSums own{.sent = 1,
-                  .attempts = static_cast<double>(record.attempts),
-                  .within_slo = meets_slo ? 1.0 : 0.0};
+  // Of the attempts, only the first and the last have known times.
+  for (std::int64_t retry = 1; retry < record.attempts; ++retry) {
+    const Time wait = Time::from_ns(ending.request.retry_wait.ns() / (record.attempts - 1) * retry);
+    ++requests_.at(ending.request.sent_at + wait).attempts;
+  }
+  RequestSums own{.sent = 1, .attempts = 1, .within_slo = meets_slo ? 1.0 : 0.0};
   if (record.ttft) {
     own.first_tokens = 1;
     own.ttft_ms = own.max_ttft_ms = 1e3 * record.ttft->seconds();

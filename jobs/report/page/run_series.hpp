@@ -55,8 +55,8 @@ class RunSeries {
     double sent = 0;
     double completed = 0;
     double failed = 0;
-    /// Of those that were sent in the span.
     double attempts = 0;
+    /// Of those that were sent in the span.
     double within_slo = 0;
     double first_tokens = 0;
     double ttft_ms = 0;

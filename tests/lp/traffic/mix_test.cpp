@@ -151,6 +151,7 @@ TEST_CASE("faults in classes, rates and labels are refused at their line, with a
   const std::string header = "arrived_at,num_prefill_tokens,num_decode_tokens,";
   folder.write("good.csv", header + "class,who\n0,5,5,chat,a\n");
   folder.write("priority.csv", header + "priority\n0,5,5,1\n1,5,5,high\n");
+  folder.write("names.csv", header + "class\n0,5,5,web\n1,5,5,Web\n2,5,5,caf\xe9\n");
   folder.write("timeout.csv", header + "wait\n0,5,5,30\n");
   for (const auto& each : std::vector<std::array<const char*, 3>>{
            {"duration: 1h\nrate:\n  0h: 1\n  12:00: 2", "t.yaml:4", "with a unit"},
@@ -174,6 +175,8 @@ TEST_CASE("faults in classes, rates and labels are refused at their line, with a
            {"{trace: good.csv, columns: {adapter: whom}}", "no row of the trace", "'who'"},
            {"classes: {a: {trace: good.csv, columns: {class: who}}}", "of one class",
             "beside 'classes'"},
+           {"trace: names.csv", "as line 2 does", "as UTF-8"},
+           {"{requests: 9, rate: 1, warmup: 10s}", "no request would be counted", "Shorten it"},
            {"trace: priority.csv", "priority.csv:3", "priority: none"},
            {"{trace: timeout.csv, columns: {timeout: wait}}", "timeout.csv:2", "as in 30s"}}) {
     const std::string refusal =

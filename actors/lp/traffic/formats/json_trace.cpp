@@ -1,5 +1,6 @@
 #include "lp/traffic/formats/json_trace.hpp"
 
+#include <boost/algorithm/string/trim.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -409,8 +410,9 @@ class JsonTraceReader : public JsonTrace {
     if (value.is_array() || value.is_object()) {
       object.refuse(key, "Write a name or a number.");
     }
-    const std::string cell = value.is_string() ? std::string(value.get_string().value_unsafe())
-                                               : simdjson::minify(value);
+    const std::string cell = value.is_string()
+                                 ? boost::trim_copy(std::string(value.get_string().value_unsafe()))
+                                 : simdjson::minify(value);
     if (auto remedy =
             cell.empty() ? std::nullopt : labels_.read(*index, key, cell, where().line, demand)) {
       object.refuse(key, std::move(*remedy));

@@ -1,5 +1,7 @@
 #include "lp/traffic/trace/labels.hpp"
 
+#include <boost/algorithm/string/predicate.hpp>
+#include <boost/locale/encoding_utf.hpp>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -17,6 +19,27 @@ std::optional<std::string> read_priority(std::string_view cell, Labels& labels) 
     return fmt::format("Write a whole number from -{0} to {0}: lower goes first", max_priority);
   }
   labels.priority = static_cast<std::int32_t>(*value);
+  return std::nullopt;
+}
+
+std::optional<std::string> refuse_new_name(label::Index index, const std::string& name,
+                                           const std::vector<TraceName>& known) {
+  const std::int64_t most =
+      index == label::adapter || index == label::replica ? max_adapters : max_traffic_names;
+  if (std::ssize(known) == most) {
+    return fmt::format("Keep to {} different names", most);
+  }
+  // The conversion leaves out what is not UTF-8.
+  if (!is_printable_name(name) || boost::locale::conv::utf_to_utf<char>(name) != name) {
+    return "Use 1 to 200 printable characters, and save the file as UTF-8";
+  }
+  // A row of such a class would quietly miss the other's timeout and SLO.
+  for (std::size_t i = 0; index == label::traffic_class && i < known.size(); ++i) {
+    if (boost::iequals(known[i].text, name)) {
+      return fmt::format("Write it as line {} does, {}, or make the two differ by more than case",
+                         known[i].line, in_quotes(known[i].text));
+    }
+  }
   return std::nullopt;
 }
 
@@ -97,15 +120,13 @@ std::optional<std::string> LabelReader::read_name(label::Index index, std::strin
     demand.chat_id = demand.parent_chat_id = number;
     return std::nullopt;
   }
-  const std::int64_t most =
-      index == label::adapter || index == label::replica ? max_adapters : max_traffic_names;
-  if (is_new && (number > most || !is_printable_name(cell))) {
+  if (auto remedy =
+          is_new ? refuse_new_name(index, entry->first, traits_->names[index]) : std::nullopt) {
     numbers.erase(entry);
-    return number > most ? fmt::format("Keep to {} different names", most)
-                         : "Use 1 to 200 printable characters";
+    return remedy;
   }
   if (is_new) {
-    traits_->names[index].push_back({std::string(cell), line});
+    traits_->names[index].push_back({entry->first, line});
   }
   if (index == label::adapter || index == label::replica) {
     (index == label::adapter ? demand.labels.adapter : demand.labels.replica) =
