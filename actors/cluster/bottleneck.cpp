@@ -132,6 +132,8 @@ std::optional<sdk::Limit> limit_of(const Topology& topology, const RunResult& ru
   std::vector<Wait> waits = waits_of(run, static_cast<double>(summary.completed));
   const double whole_ms = *summary.e2el.mean_ms + waits[1].mean_ms;
   waits.push_back({"router", "on their way to a replica", summary.ttft_breakdown_ms[0].second});
+  waits.push_back({"retries", "in attempts that came to nothing, and in the pauses after them",
+                   run.results.retry_wait_sum_ns / 1e6 / static_cast<double>(summary.completed)});
   const Wait longest = std::ranges::max(waits, {}, &Wait::mean_ms);
   if (const double share = std::min(1.0, longest.mean_ms / whole_ms); share >= limiting_share) {
     limit.cause = longest.cause;

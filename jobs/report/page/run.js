@@ -6,7 +6,7 @@ const inks = ['blue', 'orange', 'teal', 'purple', 'pink'];
 const classes = report.classes.map(each => ({...each, figures: summary.classes[each.name]}));
 /** The largest, if there are several. */
 const plottedClasses = classes.filter(each => each.curves).map((each, i) => ({...each, ink: inks[i]}));
-const shortened = name => (name.length > 24 ? `${name.slice(0, 23)}…` : name);
+const shortened = name => (name.length > 20 ? `${name.slice(0, 19)}…` : name);
 const requests = summary.completed + summary.failed;
 
 /** A pool that scales, fails, joins or leaves holds fewer GPUs than it has. */
@@ -216,11 +216,11 @@ function fleetCards() {
     pools.map((pool, i) => overTime(pool.name, inks[i % inks.length], column(pool.replicas, 'count'), {stepped: true})));
   const asText = text => text;
   const outages = incidents.count > 0 && card('Outages and slow replicas', incidents.count > incidents.listed.length && `The first ${incidents.listed.length} of ${number(incidents.count)}`,
-    element('div', 'scrolled short', table([
+    element('div', 'scrolled short named', table([
       {title: 'Replica', value: each => `${each.replica}${each.rank === null ? '' : `, rank ${each.rank}`}`},
       {title: 'What happened', value: each => (each.slowdown === null ? `lost; its requests ${each.retries ? 'are retried' : 'fail'}` : `steps take ${number(each.slowdown)} times as long`)},
-      {title: 'At', value: each => duration(1000 * each.from_s), show: asText},
-      {title: 'For', value: each => (each.until_s === null ? 'good' : duration(1000 * (each.until_s - each.from_s))), show: asText},
+      {title: 'From', value: each => duration(1000 * each.from_s), show: asText},
+      {title: 'Lasts', value: each => (each.until_s === null ? 'to the end' : duration(1000 * (each.until_s - each.from_s))), show: asText},
     ], incidents.listed)));
   return [replicas, outages].filter(made => made).map(made => (outages ? made : wide(made)));
 }
@@ -232,7 +232,7 @@ function classCards() {
   const judged = plottedClasses.filter(each => each.slo);
   const largest = classes.length > plottedClasses.length ? `The ${plottedClasses.length} largest classes` : '';
   return [
-    wide(card('', '', element('div', 'scrolled', table([
+    wide(card('', '', element('div', 'scrolled named', table([
       {title: 'Class', value: each => each.name},
       {title: 'Within SLO', value: attained, show: made => made},
       figure('Completed', 'completed', number), figure('Failed', 'failed', number), figure('Retries', 'retries', number),
@@ -267,11 +267,11 @@ function waitCards() {
         datasets: parts.map(([key, label, ink]) => ({label, data: groups.map(({figures: own}) => 100 * share(own, key)), backgroundColor: colour(ink), maxBarThickness: 24})),
       },
       options: {indexAxis: 'y', scales: {x: {...percentAxis(), stacked: true, max: 100}, y: {stacked: true, grid: {display: false}}}},
-    }, 90 + 28 * groups.length), table([
+    }, 100 + 28 * groups.length), element('div', 'scrolled named', table([
       {title: '', value: ({name}) => name},
       ...parts.map(([key, title]) => ({title, value: ({figures: own}) => own.ttft_breakdown_ms[key] ?? 0, show: duration})),
       {title: 'TTFT', value: ({figures: own}) => own.mean_ttft_ms, show: duration},
-    ], groups)),
+    ], groups))),
     timeCard('The same over time', 'Stacked, by when the request was sent', y,
       parts.map(([key, label, ink], i) => overTime(label, ink, column(byPart, key, scale), {fill: i === 0 ? 'origin' : '-1', borderWidth: 0.5}))),
   ];
