@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include <map>
 #include <set>
 
 #include "tests/cluster/simulated.hpp"
@@ -91,6 +92,25 @@ TEST_CASE("classes share no prompts, and a warm-up hides the cold cache") {
   CHECK(warm.number("prefix_cache_hit_tokens") == 4 * 96);
   CHECK(warm.number("prefix_cache_queried_tokens") == 4 * 100);
   CHECK(warm.number("gpu_hours") == doctest::Approx(warm.number("duration") / 3600));
+}
+
+TEST_CASE("a class reaches the pool of its model, and its priority the scheduler") {
+  const Simulated run = simulate(std::string(small_fleet) + R"(
+traffic:
+  output_tokens: 9
+  classes:
+    early: {requests: 3, priority: 1}
+    late: {requests: 1, rate: 100}
+    tuned: {requests: 2, model: qwen3-8b, adapters: 50}
+engines:
+  main: {max_num_seqs: 1, scheduling_policy: priority}
+  small: {model: qwen3-8b, enable_lora: true})");
+  std::map<LpId, std::string> classes_by_replica;
+  for (const RequestRecord& record : run.records) {
+    classes_by_replica[record.replica] += std::to_string(record.ending.request.traffic_class);
+  }
+  CHECK(classes_by_replica.at(first_pool_class) == "0100");
+  CHECK(classes_by_replica.at(first_pool_class + 1) == "22");
 }
 
 TEST_CASE("requests beside the classes counts all of them together") {

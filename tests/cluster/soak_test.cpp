@@ -114,7 +114,7 @@ class DrawnTopology {
   }
 
   /// Only what the real engine starts with.
-  std::string draw_engine_keys(std::int64_t stages, bool suits_sglang) {
+  std::string draw_engine_keys(std::int64_t stages, bool is_dense, bool suits_sglang) {
     const std::string engine =
         has_lora_ ? "vllm"
                   : dice_.one_of({"vllm", "vllm", "atom", suits_sglang ? "sglang" : "vllm"});
@@ -137,9 +137,9 @@ class DrawnTopology {
       keys += "long_prefill_token_threshold: 48, ";
     }
     if ((engine != "atom" || stages == 1) && dice_.one_in(3)) {
-      keys += model_ == "llama-3.1-8b" && stages > 2 ? ""
-              : model_ == "llama-3.1-8b"             ? "data_parallel_size: 2, "
-                                         : "data_parallel_size: 2, enable_expert_parallel: true, ";
+      keys += is_dense && stages > 2 ? ""
+              : is_dense             ? "data_parallel_size: 2, "
+                                     : "data_parallel_size: 2, enable_expert_parallel: true, ";
     }
     return keys;
   }
@@ -154,9 +154,10 @@ class DrawnTopology {
         replicas, dice_.one_of({1, 2}), dice_.one_of({3, 32}), dice_.one_of({160, 2080}),
         block_size, dice_.one_of({600, 1200, 20000}) / block_size,
         dice_.one_of({"", "enable_prefix_caching: false, ", "kv_offloading_size: 1, "}));
-    keys += draw_engine_keys(
-        stages, !is_split || name == "in" || name == "other" ||
-                    (stages == 1 && keys.find("kv_offloading_size") == std::string::npos));
+    keys +=
+        draw_engine_keys(stages, model_ == "llama-3.1-8b" || name == "other",
+                         !is_split || name == "in" || name == "other" ||
+                             (stages == 1 && keys.find("kv_offloading_size") == std::string::npos));
     if (dice_.one_in(3)) {
       keys +=
           "autoscale: {max_replicas: 4, target_outstanding: 2, period: 100ms, startup_delay: 50ms, "
