@@ -164,16 +164,19 @@ TEST_CASE("columns names a trace's own columns") {
 
 TEST_CASE("the outline of a trace has its format, unit, span and unused columns") {
   const TraceFolder folder;
-  const auto outline = outline_of_trace(folder.read(
+  const auto outline_of = [&](const std::string& text, const std::string& keys) {
+    return outline_of_trace(Traffic{{{folder.read(text, keys)}}});
+  };
+  const auto outline = outline_of(
       json_rows({"1000"}, with_ids) + json_rows({"5000"}, R"(, "images": 2, "tenant": "x")"),
-      "speedup: 2"));
+      "speedup: 2");
   CHECK(outline->format == "Mooncake");
   CHECK(outline->time_unit == "ms");
   CHECK(outline->span_s == 4);
   CHECK(number_at(to_node(outline), "request_rate") == 0.5);
   CHECK(outline->unused_columns == std::vector<std::string>{"images", "tenant"});
-  CHECK(outline_of_trace(folder.read("priority," + vidur_header + "\n1,0,9,2"))->unused_columns ==
-        std::vector<std::string>{"priority"});
+  CHECK(outline_of("region," + vidur_header + "\n1,0,9,2", "")->unused_columns ==
+        std::vector<std::string>{"region"});
 }
 
 }  // namespace
