@@ -32,6 +32,10 @@ std::int64_t seeds_in(const std::string& text) {
   return whole_number_in(text, "--seeds", 1, 1000);
 }
 
+std::int64_t gpus_in(const std::string& text) {
+  return static_cast<std::int64_t>(whole_number_in(text, "--max-gpus", 1, 1'000'000));
+}
+
 Time time_in(const std::string& text, const std::string& flag) {
   const double ns = as_duration_ns(text).value_or(-1);
   if (ns < 0 || ns > static_cast<double>(max_simulated_time.ns())) {

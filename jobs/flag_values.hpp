@@ -13,6 +13,7 @@ namespace orrery {
 std::size_t threads_in(const std::string& text);
 std::size_t nodes_in(const std::string& text);
 std::int64_t seeds_in(const std::string& text);
+std::int64_t gpus_in(const std::string& text);
 /// A duration with a unit.
 Time time_in(const std::string& text, const std::string& flag);
 /// A rate, a speed-up or a price.

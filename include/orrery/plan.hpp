@@ -40,6 +40,8 @@ struct PlanRequest {
   std::optional<std::string> out{};
   /// Where to write what a host that is started by hand needs.
   std::optional<std::string> control{};
+  /// Whether the result gets `report_html`, with or without `out`.
+  bool keep_files = false;
 };
 
 /// A key of a topology, and its value.
@@ -70,13 +72,22 @@ struct TrialFigures {
   std::optional<double> mean_e2el_ms{};
   std::int64_t input_tokens = 0;
   std::optional<double> output_throughput{};
-  std::optional<double> gpu_hours{};
+  Named<double> gpu_hours_by_pool{};
   /// Of each class that has an SLO.
   Named<double> slo_attainment_by_class{};
 };
 
 /// Why a candidate's load can be no higher.
 enum class LoadLimit : std::uint8_t { slo, throughput, trace_length };
+
+/// What a fleet takes to serve traffic whose rate changes.
+struct WholeTraffic {
+  bool autoscales = false;
+  double gpu_hours = 0;
+  std::optional<double> cost{};
+  /// With so many, its layout would meet the SLO even if the peak lasted.
+  std::optional<std::int64_t> gpus_for_peak{};
+};
 
 /// A candidate that serves, at its highest load. The names are those of plan.json.
 struct RankedCandidate {
@@ -108,10 +119,11 @@ struct RankedCandidate {
   Range max_rate_range{};
   /// As people say it: `2 × prefill DP8 + 1 × decode DP32, MTP 2`.
   std::string layout{};
-  /// For a changing rate: whether its pools scale, and what the whole traffic costs on it. `gpus`
-  /// is then the most that it can have, and `max_rate` the traffic's own peak.
-  bool autoscales = false;
-  std::optional<double> cost{};
+  /// Several are joined by ` + `.
+  std::string machine{};
+  /// Only for a rate that changes. `gpus` is then the most that it can have, and `max_rate` the
+  /// traffic's own peak.
+  std::optional<WholeTraffic> whole_traffic{};
 };
 
 /// A layout at one load, in a closed loop. The names are those of plan.json.
@@ -187,6 +199,7 @@ struct PlanResult {
   /// How many layouts the frontier was chosen from, and how many runs that took.
   std::int64_t layouts_estimated = 0;
   std::int64_t points_simulated = 0;
+  std::string report_html{};
 };
 
 /// Searches for the layout that serves the most within the topology's SLO, or meets the target;

@@ -27,6 +27,7 @@ sdk::PlanResult plan_to_share(const Plan& plan, const ClusterOptions& options) {
     set = key_values_of(without_private_paths(to_node(set)));
   };
   std::ranges::for_each(result.candidates, hide_paths, &sdk::RankedCandidate::set);
+  std::ranges::for_each(result.frontier, hide_paths, &sdk::FrontierPoint::set);
   std::ranges::for_each(result.not_searched, hide_paths);
   for (sdk::RuledOutCandidate& candidate : result.ruled_out) {
     hide_paths(candidate.set);

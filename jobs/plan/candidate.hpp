@@ -1,8 +1,9 @@
 #pragma once
 
+#include "jobs/plan/estimate/pool_pace.hpp"
+#include "jobs/plan/plan_traffic.hpp"
 #include "jobs/plan/search/distributed_search.hpp"
 #include "jobs/plan/search_space.hpp"
-#include "lp/traffic/trace/trace_outline.hpp"
 
 namespace orrery {
 
@@ -10,9 +11,19 @@ using sdk::PlanGoal;
 
 /// Why a candidate is not ranked.
 struct Exclusion {
-  /// invalid, does_not_fit, cannot_be_priced, misses_slo, cannot_sustain or below_target.
+  /// One of those that `sdk::RuledOutCandidate` lists.
   std::string reason;
   std::string detail;
+};
+
+struct CandidatePool {
+  std::string name;
+  std::string machine;
+  std::int64_t replicas = 1;
+  std::int64_t gpus_per_replica = 1;
+  std::optional<double> price_per_gpu_hour;
+  /// Only where an estimate is wanted.
+  std::optional<PoolPace> pace;
 };
 
 /// One point of the search space.
@@ -20,26 +31,33 @@ struct Candidate {
   Choice choice;
   /// The user's topology with the choice made.
   Node written;
+  std::shared_ptr<const PlanTraffic> traffic;
   std::optional<Exclusion> exclusion;
 
-  // The rest is for one that can run, at a scale of 1.
+  // The rest is for one that can run.
   LoadSearch search;
-  std::int64_t gpus = 0;
-  std::optional<double> cost_per_hour;
+  /// In order of name, at a scale of 1.
+  std::vector<CandidatePool> pools;
 
   /// Absent until it has been searched.
   std::optional<Finding> finding;
   /// A leader's highest loads with the next seeds. 0 where none passes.
   std::vector<double> loads_by_seed;
-  std::optional<TraceOutline> trace;
+  /// Once it is tried on the whole of a rate that changes: what it needed for the peak alone.
+  std::optional<std::int64_t> gpus_for_peak;
 
   /// Whether its load is a trace's speed-up, and not a rate.
-  bool is_sped_up() const { return search.topology.at("traffic").find("rate") == nullptr; }
+  bool is_sped_up() const { return traffic->is_sped_up; }
+  /// Those of its pools, each once.
+  std::string machine() const;
+  /// These are of the size that was found, once it has been searched.
+  std::int64_t gpus() const;
+  std::optional<double> cost_per_hour() const;
+  /// The run that its finding describes.
+  Node topology_found() const { return topology_for(search, finding.value().order); }
 };
 
-/// The topology's candidates, each either ready to search or ruled out. Throws InputError for what
-/// is a mistake in any of them, and CancelledError if it is interrupted.
-std::vector<Candidate> make_candidates(const Node& topology, const PlanGoal& goal,
-                                       const ClusterOptions& options, const PlanWatch& watch);
+/// If it has more GPUs than the goal allows.
+std::optional<Exclusion> exclusion_for_size(const Candidate& candidate, const PlanGoal& goal);
 
 }  // namespace orrery

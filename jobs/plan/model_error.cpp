@@ -17,18 +17,25 @@ sdk::Range load_factors(const sdk::ExpectedRange& factors) {
           std::max({1.0, throughput.high, 1 / tpot.low})};
 }
 
-Sureness sureness_at_highest_load(const Candidate& candidate, const ClusterOptions& options) {
-  const Finding& finding = candidate.finding.value();
-  const sdk::TrialFigures& figures = finding.trial.figures;
-  const Cluster cluster(topology_for(candidate.search.topology, finding.order).erase("traffic"),
-                        for_one_thread(options));
-  const auto completed = static_cast<double>(
-      std::max<std::int64_t>(1, finding.trial.requests - failed_in(finding.trial)));
-  const double request_rate = finding.order.load * candidate.search.terms.requests_per_load;
+/// `throughput` is that of all its GPUs.
+sdk::ExpectedRange ranges_around(const TrialFigures& figures, double throughput,
+                                 const sdk::ExpectedRange& factors) {
+  return {range_around(figures.mean_tpot_ms, factors.mean_tpot_ms),
+          range_around(figures.mean_ttft_ms, factors.mean_ttft_ms),
+          range_around(throughput, factors.output_throughput)};
+}
+
+Sureness sureness_of_finding(const Candidate& candidate, double output_throughput,
+                             const ClusterOptions& options) {
+  const Trial& trial = candidate.finding.value().trial;
+  const Cluster cluster(candidate.topology_found().erase("traffic"), for_one_thread(options));
+  const auto completed =
+      static_cast<double>(std::max<std::int64_t>(1, trial.requests - failed_in(trial)));
+  const double output_tokens = static_cast<double>(trial.figures.output_tokens) / completed;
   return sureness_of(cluster.deployment(),
-                     {request_rate * figures.mean_e2el_ms.value_or(0) / 1000,
-                      static_cast<double>(figures.input_tokens) / completed,
-                      static_cast<double>(figures.output_tokens) / completed});
+                     {output_throughput / std::max(1.0, output_tokens) *
+                          trial.figures.mean_e2el_ms.value_or(0) / 1000,
+                      static_cast<double>(trial.figures.input_tokens) / completed, output_tokens});
 }
 
 }  // namespace
@@ -51,24 +58,37 @@ void add_model_error(const Plan& plan, const ClusterOptions& options,
   for (std::size_t place = 0; place < ranked.size(); ++place) {
     const Candidate& candidate = plan.candidates[plan.ranking[place]];
     const TrialOrder& order = candidate.finding.value().order;
-    const auto [evidence, factors] = sureness_at_highest_load(candidate, options);
-    const std::optional<double>& target = candidate.search.terms.target;
-    contenders.push_back({plan.standings[place], load_factors(factors),
-                          static_cast<double>(order.scale),
-                          target ? std::optional(order.load / *target) : std::nullopt});
     sdk::RankedCandidate& result = ranked[place];
+    const SearchTerms& terms = candidate.search.terms;
+    const double throughput =
+        result.whole_traffic ? result.figures.output_throughput.value_or(0)
+                             : result.output_throughput_per_gpu * static_cast<double>(result.gpus);
+    const auto [evidence, factors] = sureness_of_finding(candidate, throughput, options);
+    contenders.push_back(
+        {plan.standings[place], load_factors(factors),
+         static_cast<double>(order.pools.empty() ? order.scale : order.replicas(terms)),
+         terms.target && !result.whole_traffic ? std::optional(order.load / *terms.target)
+                                               : std::nullopt});
     result.evidence = evidence;
-    result.expected_range = {
-        range_around(result.figures.mean_tpot_ms, factors.mean_tpot_ms),
-        range_around(result.figures.mean_ttft_ms, factors.mean_ttft_ms),
-        range_around(result.output_throughput_per_gpu * static_cast<double>(result.gpus),
-                     factors.output_throughput)};
+    result.expected_range = ranges_around(result.figures, throughput, factors);
     result.max_rate_range = range_around(result.max_rate, contenders.back().factors).value();
     if (place > 0) {
       result.ties_with_winner = result.ties_with_winner.value_or(false) ||
                                 !lead_outlasts_error(contenders.front(), contenders.back());
     }
   }
+}
+
+void add_model_error(const Candidate& simulated, const ClusterOptions& options,
+                     sdk::FrontierPoint& point) {
+  const double throughput = point.figures.output_throughput.value();
+  const auto [evidence, factors] = sureness_of_finding(simulated, throughput, options);
+  point.evidence = evidence;
+  point.expected_range = ranges_around(point.figures, throughput, factors);
+  const sdk::Range& tpot_ms = point.expected_range.mean_tpot_ms.value();
+  point.tokens_per_s_per_user_range = {1000 / tpot_ms.high, 1000 / tpot_ms.low};
+  point.output_throughput_per_gpu_range =
+      range_around(point.output_throughput_per_gpu, factors.output_throughput).value();
 }
 
 }  // namespace orrery

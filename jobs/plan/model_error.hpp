@@ -10,6 +10,9 @@ namespace orrery {
 void add_model_error(const Plan& plan, const ClusterOptions& options,
                      std::vector<sdk::RankedCandidate>& ranked);
 
+void add_model_error(const Candidate& simulated, const ClusterOptions& options,
+                     sdk::FrontierPoint& point);
+
 /// A candidate, as far as its lead goes.
 struct Contender {
   Standing standing;

@@ -5,33 +5,18 @@
 #include <algorithm>
 
 #include "cluster/control/node_launch.hpp"
+#include "jobs/plan/changing_rate.hpp"
+#include "jobs/plan/frontier/frontier.hpp"
 
 namespace orrery {
 namespace {
 
 constexpr std::size_t most_exclusions_told = 10;
 
-std::string miss_detail(const Finding& finding) {
-  const TrialFigures& figures = finding.trial.figures;
-  std::string detail = fmt::format("even when nearly idle, only {:.1f}% of requests meet the SLO",
-                                   100 * figures.slo_attainment.value_or(0));
-  for (const auto& [name, latency_ms] : {std::pair("TTFT", figures.p90_ttft_ms),
-                                         {"TPOT", figures.p90_tpot_ms},
-                                         {"E2EL", figures.p90_e2el_ms}}) {
-    if (latency_ms) {
-      detail += fmt::format("; P90 {} {:.1f} ms", name, *latency_ms);
-    }
-  }
-  for (const auto& [cause, count] : figures.failures) {
-    detail += fmt::format("; {} failed as {}", count, cause);
-  }
-  return detail;
-}
-
-std::optional<Exclusion> exclusion_after_search(const Candidate& candidate) {
+std::optional<Exclusion> exclusion_after_search(const Candidate& candidate, const PlanGoal& goal) {
   const Finding& finding = *candidate.finding;
   if (!finding.passes && finding.limit == LoadLimit::slo) {
-    return Exclusion{"misses_slo", miss_detail(finding)};
+    return Exclusion{"misses_slo", "even when nearly idle, " + miss_text(finding.trial.figures)};
   }
   if (!finding.passes) {
     return Exclusion{"cannot_sustain", finding.limit == LoadLimit::trace_length
@@ -44,29 +29,32 @@ std::optional<Exclusion> exclusion_after_search(const Candidate& candidate) {
                                  candidate.is_sped_up() ? "speed-up" : "rate", finding.order.load,
                                  *candidate.search.terms.target)};
   }
-  return std::nullopt;
+  // The whole of a rate that changes may need fewer GPUs than its peak.
+  return candidate.traffic->changing ? std::nullopt : exclusion_for_size(candidate, goal);
 }
 
-Standing standing_of(const Candidate& candidate, const PlanGoal& goal) {
+Standing standing_of(const Candidate& candidate) {
   const Finding& finding = *candidate.finding;
   const TrialFigures& figures = finding.trial.figures;
-  const auto scale = static_cast<double>(finding.order.scale);
-  const double gpus = scale * static_cast<double>(candidate.gpus);
-  const double outlay = candidate.cost_per_hour ? scale * *candidate.cost_per_hour : gpus;
-  const double yield = candidate.cost_per_hour
+  const auto gpus = static_cast<double>(candidate.gpus());
+  const double outlay = candidate.cost_per_hour().value_or(gpus);
+  const double yield = candidate.cost_per_hour()
                            ? static_cast<double>(figures.output_tokens)
                            : static_cast<double>(finding.trial.requests - failed_in(finding.trial));
   const double served = finding.order.load * candidate.search.terms.requests_per_load *
                         (yield / static_cast<double>(finding.trial.requests));
   const auto tpot_ms = figures.mean_tpot_ms;
-  return {goal.has_target() ? outlay : 0, served / outlay, gpus, tpot_ms ? 1000 / *tpot_ms : 0};
+  return {candidate.search.terms.target ? outlay : 0, served / outlay, gpus,
+          tpot_ms ? 1000 / *tpot_ms : 0};
 }
 
 void search_candidates(Plan& plan, DistributedSearch& searcher) {
   std::vector<Candidate*> searched;
   std::vector<LoadSearch> searches;
   for (Candidate& candidate : plan.candidates) {
-    if (!candidate.exclusion) {
+    const bool has_nothing_to_find =
+        candidate.traffic->changing && candidate.search.terms.most_scale == 1;
+    if (!candidate.exclusion && !has_nothing_to_find) {
       searched.push_back(&candidate);
       searches.push_back(candidate.search);
     }
@@ -78,16 +66,14 @@ void search_candidates(Plan& plan, DistributedSearch& searcher) {
   for (std::size_t index = 0; index < searches.size(); ++index) {
     Candidate& candidate = *searched[index];
     candidate.finding = std::move(findings[index]);
-    candidate.exclusion = candidate.finding ? exclusion_after_search(candidate) : std::nullopt;
+    candidate.exclusion =
+        candidate.finding ? exclusion_after_search(candidate, plan.goal) : std::nullopt;
     if (candidate.finding && !candidate.exclusion) {
       serving.push_back(&candidate - plan.candidates.data());
-      standings.push_back(standing_of(candidate, plan.goal));
+      standings.push_back(standing_of(candidate));
     }
   }
-  for (const std::size_t index : rank(standings)) {
-    plan.ranking.push_back(serving[index]);
-    plan.standings.push_back(standings[index]);
-  }
+  plan.rank(serving, standings);
 }
 
 void search_leaders_again(Plan& plan, DistributedSearch& searcher) {
@@ -135,6 +121,41 @@ std::int64_t failed_in(const Trial& trial) {
   return failed;
 }
 
+std::string failures_text(const TrialFigures& figures) {
+  std::string text;
+  for (const auto& [cause, count] : figures.failures) {
+    text += fmt::format("; {} failed as {}", count, cause);
+  }
+  return text;
+}
+
+std::string miss_text(const TrialFigures& figures) {
+  const auto& classes = figures.slo_attainment_by_class;
+  std::string text = classes.empty() ? fmt::format("only {:.1f}% of requests meet the SLO",
+                                                   100 * figures.slo_attainment.value_or(0))
+                                     : "not every class meets its SLO";
+  for (const auto& [name, share] : classes) {
+    text += fmt::format("; {:.1f}% of {} do", 100 * share, in_quotes(name));
+  }
+  for (const auto& [name, latency_ms] : {std::pair("TTFT", figures.p90_ttft_ms),
+                                         {"TPOT", figures.p90_tpot_ms},
+                                         {"E2EL", figures.p90_e2el_ms}}) {
+    if (latency_ms) {
+      text += fmt::format("; P90 {} {:.1f} ms", name, *latency_ms);
+    }
+  }
+  return text + failures_text(figures);
+}
+
+void Plan::rank(const std::vector<std::size_t>& serving, const std::vector<Standing>& unranked) {
+  ranking.clear();
+  standings.clear();
+  for (const std::size_t index : orrery::rank(unranked)) {
+    ranking.push_back(serving[index]);
+    standings.push_back(unranked[index]);
+  }
+}
+
 Hosts plan_hosts(const Node& topology, const ClusterOptions& options) {
   const Node* section = value_at(topology, {"hosts"});
   Problems problems;
@@ -153,20 +174,21 @@ Hosts plan_hosts(const Node& topology, const ClusterOptions& options) {
   return hosts;
 }
 
-Plan make_plan(std::vector<Candidate> candidates, const PlanGoal& goal, const Hosts& hosts,
+Plan make_plan(PlanSpace& space, const PlanGoal& goal, const Hosts& hosts,
                const ClusterOptions& options, const PlanWatch& watch) {
-  refuse_if_none_can_run(candidates);
-  Plan plan{goal, std::move(candidates)};
-  std::set<std::string> traces;
-  for (const Candidate& candidate : plan.candidates) {
-    if (const Node* trace = candidate.search.topology.at("traffic").find("trace")) {
-      traces.insert(trace->text());
+  refuse_if_none_can_run(space.candidates);
+  Plan plan{goal};
+  DistributedSearch searcher(hosts, options, space.traces(), watch);
+  if (goal.frontier) {
+    draw_frontier(plan, space, searcher);
+  } else {
+    plan.candidates = std::move(space.candidates);
+    search_candidates(plan, searcher);
+    if (plan.candidates[0].traffic->changing) {
+      size_for_whole_traffic(plan, space.autoscales, searcher);
+    } else if (plan.is_complete) {
+      search_leaders_again(plan, searcher);
     }
-  }
-  DistributedSearch searcher(hosts, options, traces, watch);
-  search_candidates(plan, searcher);
-  if (plan.is_complete) {
-    search_leaders_again(plan, searcher);
   }
   searcher.report_shares();
   return plan;

@@ -6,6 +6,9 @@
 
 #include "cluster/launch/serve_command.hpp"
 #include "cluster/topology/overrides.hpp"
+#include "jobs/plan/changing_rate.hpp"
+#include "jobs/plan/frontier/frontier.hpp"
+#include "jobs/plan/layout_name.hpp"
 #include "jobs/plan/model_error.hpp"
 #include "jobs/report/plan_json.hpp"
 #include "spec/model/hugging_face_ids.hpp"
@@ -19,20 +22,42 @@ double tidy(double value) {
 }
 
 std::vector<sdk::KeyValue> settings_of(const Candidate& candidate) {
-  Node set = Node::map();
-  for (const Setting& setting : candidate.choice) {
-    set.set(setting.dotted_key(), setting.value);
-  }
+  Choice choice = candidate.choice;
   if (candidate.search.terms.most_scale > 1 && !candidate.exclusion && candidate.finding) {
-    const Node sized = topology_for(candidate.search.topology, candidate.finding->order);
+    const Node sized = candidate.topology_found();
     for (const Node& pool : sized.at("engines").children()) {
-      set.set("engines." + pool.key() + ".replicas", pool.at("replicas"));
+      for (const char* key : {"replicas", "autoscale"}) {
+        if (pool.find(key) != nullptr) {
+          choice.push_back({{"engines", pool.key(), key}, pool.at(key)});
+        }
+      }
+    }
+  }
+  Node set = Node::map();
+  for (const Setting& setting : choice) {
+    // A pool's key goes inside a whole `engines` section, which then says it all.
+    const bool is_inside = setting.path[0] == "engines" && set.find("engines") != nullptr;
+    if (is_inside) {
+      override_key(set, setting.path, setting.value);
+    } else {
+      set.set(setting.dotted_key(), setting.value);
     }
   }
   return key_values_of(set);
 }
 
-double rate_at(const Candidate& candidate, double load) {
+std::string layout_of(const Candidate& candidate) {
+  return layout_name(candidate.finding         ? candidate.topology_found()
+                     : candidate.pools.empty() ? candidate.written
+                                               : candidate.search.topology);
+}
+
+std::optional<double> cost_per_million_tokens(const std::optional<double>& per_hour,
+                                              double tokens_per_s) {
+  return per_hour ? std::optional(tidy(*per_hour / 3600 / tokens_per_s * 1e6)) : std::nullopt;
+}
+
+double max_rate_at(const Candidate& candidate, double load) {
   return candidate.is_sped_up() ? tidy(load * candidate.search.terms.requests_per_load) : load;
 }
 
@@ -57,33 +82,43 @@ sdk::RankedCandidate ranked_candidate(const Plan& plan, std::size_t place) {
   const Standing& standing = plan.standings[place];
   const Finding& finding = *candidate.finding;
   const Trial& trial = finding.trial;
-  const double request_rate = finding.order.load * candidate.search.terms.requests_per_load;
-  const double tokens_per_s = request_rate * static_cast<double>(trial.figures.output_tokens) /
-                              static_cast<double>(trial.requests);
-  const double served_share =
-      1 - static_cast<double>(failed_in(trial)) / static_cast<double>(trial.requests);
-  const bool counts_conversations = !candidate.is_sped_up() && request_rate > finding.order.load;
+  const SearchTerms& terms = candidate.search.terms;
+  const auto whole =
+      candidate.traffic->changing ? std::optional(whole_traffic_of(candidate)) : std::nullopt;
+  const double load = whole ? terms.target.value() : finding.order.load;
+  // What its requests took, in all.
+  const double gpu_s = whole ? 3600 * whole->gpu_hours
+                             : standing.gpus * static_cast<double>(trial.requests) /
+                                   (load * terms.requests_per_load);
+  const auto tokens = static_cast<double>(trial.figures.output_tokens);
+  const bool counts_conversations = !candidate.is_sped_up() && terms.requests_per_load > 1;
   sdk::RankedCandidate ranked{
       .set = settings_of(candidate),
-      .gpus = candidate.gpus * finding.order.scale,
-      .max_rate = rate_at(candidate, finding.order.load),
+      .gpus = candidate.gpus(),
+      .max_rate = max_rate_at(candidate, load),
       .rate_unit = counts_conversations ? "conversations/s" : "requests/s",
-      .max_speedup = candidate.is_sped_up() ? std::optional(finding.order.load) : std::nullopt,
+      .max_speedup = candidate.is_sped_up() && !whole ? std::optional(load) : std::nullopt,
       .limited_by = finding.limit,
       .requests = trial.requests,
       .figures = trial.figures,
-      .goodput_per_gpu = tidy(request_rate * served_share / standing.gpus),
-      .output_throughput_per_gpu = tidy(tokens_per_s / standing.gpus)};
+      .goodput_per_gpu = tidy(static_cast<double>(trial.requests - failed_in(trial)) / gpu_s),
+      .output_throughput_per_gpu = tidy(tokens / gpu_s),
+      .layout = layout_of(candidate),
+      .machine = candidate.machine(),
+      .whole_traffic = whole};
   if (standing.tokens_per_s_per_user > 0) {
     ranked.tokens_per_s_per_user = tidy(standing.tokens_per_s_per_user);
   }
-  if (candidate.cost_per_hour) {
-    const double per_hour = *candidate.cost_per_hour * static_cast<double>(finding.order.scale);
-    ranked.cost_per_hour = tidy(per_hour);
-    ranked.cost_per_million_output_tokens = tidy(per_hour / 3600 / tokens_per_s * 1e6);
+  if (const std::optional<double> at_most = candidate.cost_per_hour()) {
+    // A fleet that scales has a mean.
+    const double gpus =
+        whole ? gpu_s * trial.figures.output_throughput.value() / tokens : standing.gpus;
+    ranked.cost_per_hour = tidy(whole ? whole->cost.value() / whole->gpu_hours * gpus : *at_most);
+    ranked.cost_per_million_output_tokens =
+        cost_per_million_tokens(ranked.cost_per_hour, gpus * tokens / gpu_s);
   }
-  for (const double load : loads_of(candidate)) {
-    ranked.max_rate_by_seed.push_back(rate_at(candidate, load));
+  for (const double by_seed : loads_of(candidate)) {
+    ranked.max_rate_by_seed.push_back(max_rate_at(candidate, by_seed));
   }
   if (place > 0 && !candidate.loads_by_seed.empty()) {
     ranked.ties_with_winner = !is_clear_lead(merits_at(plan, 0), merits_at(plan, place));
@@ -106,6 +141,27 @@ std::vector<sdk::RankedCandidate> ranked_candidates(const Plan& plan) {
   return ranked;
 }
 
+sdk::FrontierPoint frontier_point(const Candidate& simulated, const ClusterOptions& options) {
+  const Trial& trial = simulated.finding.value().trial;
+  const auto [throughput, speed] = front_point_of(simulated);
+  const std::optional<double> per_hour = simulated.cost_per_hour();
+  sdk::FrontierPoint point{
+      .machine = simulated.machine(),
+      .layout = layout_of(simulated),
+      .set = settings_of(simulated),
+      .gpus = simulated.gpus(),
+      .concurrency = as_integer(simulated.search.topology.at("traffic").at("concurrency")).value(),
+      .tokens_per_s_per_user = speed,
+      .output_throughput_per_gpu = throughput,
+      .cost_per_hour = per_hour ? std::optional(tidy(*per_hour)) : std::nullopt,
+      .cost_per_million_output_tokens =
+          cost_per_million_tokens(per_hour, trial.figures.output_throughput.value()),
+      .requests = trial.requests,
+      .figures = trial.figures};
+  add_model_error(simulated, options, point);
+  return point;
+}
+
 /// The file or folder that a `model` or `machine` names, if there is one.
 std::optional<std::filesystem::path> file_named_by(const Node& reference) {
   std::error_code is_absent;
@@ -126,7 +182,14 @@ std::optional<std::string> checkpoint_of(const Node& model) {
              : std::nullopt;
 }
 
-const char* ranking_name(const PlanGoal& goal) {
+const char* ranking_name(const Plan& plan) {
+  const PlanGoal& goal = plan.goal;
+  if (goal.frontier) {
+    return "frontier";
+  }
+  if (plan.example().traffic->changing) {
+    return goal.prices_per_gpu_hour.empty() ? "gpu_hours" : "cost";
+  }
   if (goal.prices_per_gpu_hour.empty()) {
     return goal.has_target() ? "gpus" : "goodput_per_gpu";
   }
@@ -143,17 +206,19 @@ std::optional<std::string> winner_checkpoint(const Plan& plan) {
 sdk::Winner winner_of(const Plan& plan, const ClusterOptions& options,
                       const std::optional<std::string>& checkpoint) {
   const Candidate& winner = *plan.winner();
-  const Cluster cluster(
-      topology_for(winner.search.topology, winner.finding->order).erase("traffic"),
-      for_one_thread(options));
+  const Cluster cluster(winner.topology_found().erase("traffic"), for_one_thread(options));
   const Deployment& deployment = cluster.deployment();
-  sdk::Winner result{deployment.model.name, key_values_of(winner.search.topology.at("slo")),
+  const Node* slo = winner.search.topology.find("slo");
+  sdk::Winner result{deployment.model.name, key_values_of(slo != nullptr ? *slo : Node::map()),
                      cluster.topology().router_policy};
-  const Node& model = winner.written.at("model");
-  const bool is_id = !file_named_by(model) && is_hugging_face_id(model.text());
   for (const Pool& pool : deployment.pools) {
-    const ServeCommand command =
-        serve_command(pool, pool.model, is_id ? std::optional(model.text()) : checkpoint);
+    const Node* own = value_at(winner.written, {"engines", pool.name, "model"});
+    const Node& model = own != nullptr ? *own : winner.written.at("model");
+    const bool is_id = !file_named_by(model) && is_hugging_face_id(model.text());
+    const ServeCommand command = serve_command(pool, pool.model,
+                                               is_id            ? std::optional(model.text())
+                                               : own == nullptr ? checkpoint
+                                                                : std::nullopt);
     result.pools.push_back({pool.name, pool.machine.name, pool.replicas, pool.settings.gpus(),
                             command.line.empty() ? std::nullopt : std::optional(command.line),
                             command.notes});
@@ -163,20 +228,25 @@ sdk::Winner winner_of(const Plan& plan, const ClusterOptions& options,
 
 sdk::PlanResult plan_result(const Plan& plan, const ClusterOptions& options,
                             const std::optional<std::string>& checkpoint) {
-  sdk::PlanResult result{
-      .complete = plan.is_complete,
-      .ranked_by = ranking_name(plan.goal),
-      .goal = plan.goal,
-      .trace = (plan.winner() != nullptr ? *plan.winner() : plan.candidates.at(0)).trace,
-      .candidates = ranked_candidates(plan)};
+  sdk::PlanResult result{.complete = plan.is_complete,
+                         .ranked_by = ranking_name(plan),
+                         .goal = plan.goal,
+                         .trace = plan.example().traffic->trace,
+                         .candidates = ranked_candidates(plan),
+                         .layouts_estimated = plan.layouts_estimated,
+                         .points_simulated = plan.points_simulated};
+  for (const Candidate& point : plan.frontier) {
+    result.frontier.push_back(frontier_point(point, options));
+  }
   add_model_error(plan, options, result.candidates);
   if (plan.winner() != nullptr) {
     result.winner = winner_of(plan, options, checkpoint);
   }
   for (const Candidate& candidate : plan.candidates) {
     if (const auto& exclusion = candidate.exclusion) {
-      result.ruled_out.push_back({settings_of(candidate), exclusion->reason, exclusion->detail});
-    } else if (!candidate.finding) {
+      result.ruled_out.push_back(
+          {settings_of(candidate), exclusion->reason, exclusion->detail, layout_of(candidate)});
+    } else if (!candidate.finding && !plan.goal.frontier) {
       result.not_searched.push_back(settings_of(candidate));
     }
   }
@@ -185,10 +255,11 @@ sdk::PlanResult plan_result(const Plan& plan, const ClusterOptions& options,
 
 Node winner_topology(const Plan& plan) {
   const Candidate& winner = *plan.winner();
-  Node topology = topology_for(winner.search.topology, winner.finding->order);
+  Node topology = winner.topology_found();
   std::vector<std::vector<std::string>> paths{{"model"}, {"machine"}};
   for (const std::string& pool : pool_names(topology)) {
     paths.push_back({"engines", pool, "machine"});
+    paths.push_back({"engines", pool, "model"});
   }
   for (const std::vector<std::string>& path : paths) {
     const Node* reference = value_at(winner.written, path);

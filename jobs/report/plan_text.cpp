@@ -9,7 +9,8 @@
 #include "base/table.hpp"
 #include "cluster/launch/serve_command.hpp"
 #include "jobs/plan/ranking.hpp"
-#include "jobs/report/plan_json.hpp"
+#include "jobs/report/frontier_text.hpp"
+#include "jobs/report/plan_words.hpp"
 #include "jobs/report/run_text.hpp"
 #include "jobs/report/sureness_text.hpp"
 #include "spec/evidence/measured_cells.hpp"
@@ -17,73 +18,21 @@
 namespace orrery {
 namespace {
 
-constexpr std::size_t most_plan_rows = 12;
+using plan_words::and_more;
+using plan_words::brief_number;
+using plan_words::counted;
+using plan_words::printable;
 
 using RankedCandidates = std::vector<sdk::RankedCandidate>;
 
-std::string counted(std::size_t count, const std::string& noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-/// Three digits, or all those before the point.
-std::string brief_number(const std::optional<double>& number) {
-  return !number          ? "n/a"
-         : *number < 99.5 ? fmt::format("{:#.3g}", *number)
-                          : fmt::format("{:.0f}", *number);
-}
-
-std::string printable(const std::string& text) {
-  return std::ranges::any_of(text, [](unsigned char c) { return c < ' '; }) ? in_quotes(text)
-                                                                            : text;
-}
-
-std::string short_key(std::string key) {
-  static const std::map<std::string, std::string> short_names{
-      {"tensor_parallel_size", "tp"},       {"pipeline_parallel_size", "pp"},
-      {"data_parallel_size", "dp"},         {"enable_expert_parallel", "ep"},
-      {"max_num_batched_tokens", "tokens"}, {"max_num_seqs", "seqs"}};
-  for (const std::string_view section : {"engines.main.", "engines.", "router."}) {
-    if (key.starts_with(section)) {
-      key.erase(0, section.size());
-      break;
-    }
-  }
-  const std::size_t last = key.rfind('.') + 1;
-  const auto known = short_names.find(key.substr(last));
-  return printable(known == short_names.end() ? key : key.substr(0, last) + known->second);
-}
-
-/// A `set`, or a value in one, on a line.
-std::string settings_text(const Node& set) {
-  std::string text;
-  for (const Node& value : set.children()) {
-    text += (text.empty() ? "" : " ") + (set.is_map() ? short_key(value.key()) + "=" : "");
-    text += value.is_scalar() ? printable(value.text())
-            : value.is_null() ? "null"
-                              : "{" + settings_text(value) + "}";
-  }
-  return text;
-}
-
-/// A value as it is written in a topology, on a line.
-std::string flow_text(const Node& value) {
-  if (value.is_scalar() || value.is_null()) {
-    return value.is_null() ? "null" : printable(value.text());
-  }
-  std::string text;
-  for (const Node& child : value.children()) {
-    text += (text.empty() ? "" : ", ") + (value.is_map() ? printable(child.key()) + ": " : "") +
-            flow_text(child);
-  }
-  return value.is_map() ? "{" + text + "}" : "[" + text + "]";
-}
-
-std::string candidate_name(const std::vector<sdk::KeyValue>& set) {
-  return set.empty() ? "as written" : settings_text(to_node(set));
-}
-
 /// By the titles of their columns.
 sdk::Named<std::optional<double>> figures_in_table(const sdk::RankedCandidate& candidate) {
+  if (const std::optional<sdk::WholeTraffic>& whole = candidate.whole_traffic) {
+    return {{"GPU-hours", whole->gpu_hours},
+            {"cost", whole->cost},
+            {"cost/Mtok", candidate.cost_per_million_output_tokens},
+            {"tok/s/user", candidate.tokens_per_s_per_user}};
+  }
   return {{candidate.rate_unit == "requests/s" ? "req/s" : "conv/s", candidate.max_rate},
           {"speedup", candidate.max_speedup},
           {"req/s/GPU", candidate.goodput_per_gpu},
@@ -104,8 +53,9 @@ std::string candidates_table(const RankedCandidates& candidates,
     }
   }
   std::vector<TableColumn> columns(rows[0].size(), {TableColumn::right});
-  columns.resize(columns.size() + 2);
-  rows[0].insert(rows[0].end(), {"evidence", "settings"});
+  columns.resize(columns.size() + 3);
+  rows[0].insert(rows[0].end(), {"evidence", "layout", "settings"});
+  const std::vector<std::string> settings = plan_words::distinct_settings_of(candidates);
   for (const std::size_t place : places) {
     const sdk::RankedCandidate& candidate = candidates[place];
     const std::string marks = std::string(candidate.ties_with_winner.value_or(false) ? "=" : "") +
@@ -119,15 +69,10 @@ std::string candidates_table(const RankedCandidates& candidates,
       }
     }
     cells.emplace_back(evidence_level_names.at(static_cast<std::size_t>(candidate.evidence.level)));
-    cells.push_back(candidate_name(candidate.set));
+    cells.push_back(printable(candidate.layout));
+    cells.insert(cells.end(), settings[place].empty() ? 0 : 1, settings[place]);
   }
   return table_text(columns, rows);
-}
-
-std::string and_more(std::size_t total) {
-  return total > most_plan_rows
-             ? fmt::format("and {} more, which --json lists\n", total - most_plan_rows)
-             : "";
 }
 
 std::string seeds_text(const RankedCandidates& candidates) {
@@ -154,7 +99,7 @@ std::string ranking_text(const sdk::PlanResult& plan) {
   std::vector<std::size_t> front;
   bool has_inadmissible = false;
   for (std::size_t place = 0; place < candidates.size(); ++place) {
-    top.insert(top.end(), place < most_plan_rows ? 1 : 0, place);
+    top.insert(top.end(), place < plan_words::most_rows ? 1 : 0, place);
     front.insert(front.end(), candidates[place].on_pareto_front ? 1 : 0, place);
     has_inadmissible = has_inadmissible || !candidates[place].figures.admissible;
   }
@@ -178,36 +123,10 @@ std::string ranking_text(const sdk::PlanResult& plan) {
          (has_inadmissible ? "Those marked ! have a cost that is not admissible: 'orrery run' "
                              "shows which steps were refused.\n"
                            : "") +
-         "\n" + banner("Pareto front: tok/s/GPU against tok/s/user", '-') +
-         candidates_table(candidates, front);
-}
-
-/// A `detail`, less the figures that follow its cause.
-std::string gist_of(const std::string& detail) {
-  return detail.substr(0, std::min(detail.find(';'), detail.find(": ", detail.find(": ") + 1)));
-}
-
-/// Candidates that are ruled out for the same cause share a line.
-std::string ruled_out_text(const std::vector<sdk::RuledOutCandidate>& ruled_out) {
-  std::vector<std::pair<const sdk::RuledOutCandidate*, std::size_t>> groups;
-  std::map<std::string, std::size_t> group_of;
-  for (const sdk::RuledOutCandidate& candidate : ruled_out) {
-    const auto entry = group_of.try_emplace(gist_of(candidate.detail), groups.size());
-    if (entry.second) {
-      groups.emplace_back(&candidate, 0);
-    } else {
-      ++groups[entry.first->second].second;
-    }
-  }
-  std::string text;
-  for (std::size_t group = 0; group < std::min(most_plan_rows, groups.size()); ++group) {
-    const auto [first, others] = groups[group];
-    text += fmt::format("{}{}\n  {}\n", candidate_name(first->set),
-                        others > 0 ? ", and " + counted(others, "other") : "", first->detail);
-  }
-  return text.empty() ? ""
-                      : "\n" + banner(fmt::format("Ruled out: {}", ruled_out.size()), '-') + text +
-                            and_more(groups.size());
+         (candidates[0].whole_traffic
+              ? "Those marked = are within the model's error of the winner.\n"
+              : "\n" + banner("Pareto front: tok/s/GPU against tok/s/user", '-') +
+                    candidates_table(candidates, front));
 }
 
 std::string pool_comments(const sdk::WinnerPool& pool) {
@@ -221,19 +140,31 @@ std::string pool_comments(const sdk::WinnerPool& pool) {
   return text;
 }
 
+std::string attainment_text(const sdk::RankedCandidate& best) {
+  const sdk::TrialFigures& figures = best.figures;
+  std::string text = fmt::format(
+      "{}, {:.1f}% of {} requests meet the SLO. P90 TTFT is {} ms{}.\n",
+      best.whole_traffic ? "Over the whole traffic"
+                         : "At " + brief_number(best.max_rate) + " " + best.rate_unit,
+      100 * figures.slo_attainment.value_or(1), best.requests, brief_number(figures.p90_ttft_ms),
+      figures.p90_tpot_ms ? ", and P90 TPOT " + brief_number(figures.p90_tpot_ms) + " ms" : "");
+  for (const auto& [name, share] : figures.slo_attainment_by_class) {
+    text += fmt::format("  {:.1f}% of class {}\n", 100 * share, printable(name));
+  }
+  return text;
+}
+
 std::string winner_text(const sdk::PlanResult& plan) {
   const sdk::RankedCandidate& best = plan.candidates[0];
-  const sdk::TrialFigures& figures = best.figures;
-  std::string text = "\n" + banner("Winner", '-');
-  for (const sdk::KeyValue& setting : best.set) {
-    text += printable(setting.key) + ": " + flow_text(*setting.tree) + "\n";
+  const std::string settings = plan_words::settings_text(best.set);
+  std::string text = "\n" + banner("Winner", '-') + printable(best.layout) + "\n" +
+                     (settings.empty() ? "" : settings + "\n") + attainment_text(best);
+  if (best.whole_traffic && !best.whole_traffic->autoscales &&
+      best.whole_traffic->gpus_for_peak > best.gpus) {
+    text += fmt::format("Its misses gather at the peak. To meet the SLO there too takes {} GPUs.\n",
+                        *best.whole_traffic->gpus_for_peak);
   }
-  text += fmt::format(
-      "At {} {}, {:.1f}% of {} requests meet the SLO. P90 TTFT is {} ms{}.\n",
-      brief_number(best.max_rate), best.rate_unit, 100 * figures.slo_attainment.value(),
-      best.requests, brief_number(figures.p90_ttft_ms),
-      figures.p90_tpot_ms ? ", and P90 TPOT " + brief_number(figures.p90_tpot_ms) + " ms" : "");
-  for (const auto& [outcome, count] : figures.failures) {
+  for (const auto& [outcome, count] : best.figures.failures) {
     text += fmt::format("It fails {} of them as {}, which is within the SLO's allowance.\n", count,
                         outcome);
   }
@@ -251,26 +182,60 @@ std::string winner_text(const sdk::PlanResult& plan) {
 std::string winner_sureness_text(const sdk::PlanResult& plan) {
   const sdk::RankedCandidate& best = plan.candidates[0];
   const auto [low, high] = best.max_rate_range;
+  const std::string text = "\n" + sureness_text(best.expected_range, best.evidence);
+  if (best.whole_traffic) {
+    const double hours = best.whole_traffic->gpu_hours;
+    return text + fmt::format("A real fleet likely takes {} to {} GPU-hours.\n",
+                              brief_number(hours * best.max_rate / high),
+                              brief_number(hours * best.max_rate / low));
+  }
   const double needed_rate = plan.goal.target_speedup ? best.max_rate * *plan.goal.target_speedup /
                                                             best.max_speedup.value()
                                                       : plan.goal.target_rate.value_or(0);
-  return "\n" + sureness_text(best.expected_range, best.evidence) +
-         fmt::format("The winner's real highest load is likely {} to {} {}{}.\n", brief_number(low),
-                     brief_number(high), best.rate_unit,
-                     low < needed_rate ? ", so it may miss the target" : "");
+  return text + fmt::format("The winner's real highest load is likely {} to {} {}{}.\n",
+                            brief_number(low), brief_number(high), best.rate_unit,
+                            low < needed_rate ? ", so it may miss the target" : "");
+}
+
+/// The winner, and beside it the best of the other kind.
+std::string whole_traffic_answer(const sdk::PlanResult& plan) {
+  const sdk::RankedCandidate& best = plan.candidates[0];
+  const auto outlay = [](const sdk::RankedCandidate& fleet) {
+    const sdk::WholeTraffic& whole = fleet.whole_traffic.value();
+    return brief_number(whole.gpu_hours) + " GPU-hours" +
+           (whole.cost ? ", which cost " + brief_number(whole.cost) : "");
+  };
+  const bool scales = best.whole_traffic->autoscales;
+  const auto other = std::ranges::find_if(plan.candidates, [&](const sdk::RankedCandidate& fleet) {
+    return fleet.whole_traffic->autoscales != scales;
+  });
+  return fmt::format("{} is cheapest {} {} on {}: {}{}.", printable(plan.winner->model),
+                     scales ? "with autoscaling, as" : "as a fixed", printable(best.layout),
+                     printable(best.machine), outlay(best),
+                     other == plan.candidates.end()
+                         ? ""
+                         : fmt::format("; the best {} takes {}",
+                                       scales ? "fixed fleet" : "that scales", outlay(*other)));
 }
 
 }  // namespace
 
 std::string plan_answer(const sdk::PlanResult& plan) {
+  const std::string so_far = plan.complete ? "" : "Of the candidates searched so far: ";
+  if (plan.goal.frontier) {
+    return so_far + frontier_answer(plan);
+  }
+  if (plan.winner && plan.candidates[0].whole_traffic) {
+    return so_far + whole_traffic_answer(plan);
+  }
+  const char* const paced = plan.trace ? "trace" : "traffic";
   std::string target;
   if (plan.goal.target_rate) {
     target = fmt::format("{:g} {}", *plan.goal.target_rate,
                          plan.winner ? plan.candidates[0].rate_unit : "a second");
   } else if (plan.goal.target_speedup) {
-    target = fmt::format("the trace at {:g} times its rate", *plan.goal.target_speedup);
+    target = fmt::format("the {} at {:g} times its rate", paced, *plan.goal.target_speedup);
   }
-  const std::string so_far = plan.complete ? "" : "Of the candidates searched so far: ";
   if (!plan.winner) {
     return so_far + (target.empty() ? "No candidate meets the SLO."
                                     : "No candidate serves " + target + " within the SLO.");
@@ -286,26 +251,29 @@ std::string plan_answer(const sdk::PlanResult& plan) {
   }
   std::string most = brief_number(best.max_rate) + " " + best.rate_unit;
   if (best.max_speedup) {
-    most += fmt::format(" ({} times the trace's rate)", brief_number(best.max_speedup));
+    most += fmt::format(" ({} times the {}'s rate)", brief_number(best.max_speedup), paced);
   }
   const std::string model = printable(plan.winner->model);
   const std::optional<double>& cost = best.cost_per_million_output_tokens;
   if (!target.empty()) {
-    return fmt::format("{}{} needs {} for {}, and on those sustains up to {} within the SLO.",
-                       so_far, model, gpus, target, most);
+    return fmt::format("{}{} needs {} for {}, and as {} sustains up to {} within the SLO.", so_far,
+                       model, gpus, target, printable(best.layout), most);
   }
-  return fmt::format("{}{} does best on {}, where it sustains {} within the SLO: {}.", so_far,
-                     model, gpus, most,
+  return fmt::format("{}{} does best on {} as {}, where it sustains {} within the SLO: {}.", so_far,
+                     model, gpus, printable(best.layout), most,
                      cost ? "a million output tokens cost " + brief_number(cost)
                           : brief_number(best.goodput_per_gpu) + " requests/s for each GPU");
 }
 
 std::string plan_text(const sdk::PlanResult& plan) {
+  if (plan.goal.frontier) {
+    return frontier_text(plan);
+  }
   const std::size_t left = plan.not_searched.size();
   return banner("Plan", '=') + plan.answer + "\n" + trace_outline_text(plan.trace) +
          (left > 0 ? "Not searched: " + counted(left, "candidate") + ".\n" : "") +
          (plan.winner ? winner_text(plan) + winner_sureness_text(plan) + ranking_text(plan) : "") +
-         ruled_out_text(plan.ruled_out);
+         plan_words::ruled_out_text(plan.ruled_out);
 }
 
 std::string serve_script(const sdk::Winner& winner, const std::optional<std::string>& checkpoint) {

@@ -93,9 +93,7 @@ std::vector<Node> run_on_hosts(const std::vector<Node>& topologies, const Hosts&
   std::set<std::string> traces;
   std::vector<Node> tasks;
   for (const Node& topology : topologies) {
-    if (const Node* trace = topology.at("traffic").find("trace")) {
-      traces.insert(trace->text());
-    }
+    traces.merge(traces_of(topology));
     tasks.push_back(Node::map({{"kind", "run"}, {"topology", topology}}));
   }
   const PlanWatch watch = watch_for(job);

@@ -59,10 +59,11 @@ nb::dict plan_job(nb::handle caller, nb::handle given) {
                    field_of<std::map<std::int64_t, double>>(given, "acceptance_length"),
                .startup_delay = field_of<OptionalText>(given, "startup_delay")},
       .out = field_of<OptionalText>(given, "out"),
-      .control = field_of<OptionalText>(given, "control")};
+      .control = field_of<OptionalText>(given, "control"),
+      .keep_files = true};
   const auto result = Job(caller).carry_out([&](auto& options) { return plan(request, options); });
   nb::dict fields = common_fields(result);
-  fields["report_html"] = "";
+  fields["report_html"] = text_of(result.report_html);
   return fields;
 }
 

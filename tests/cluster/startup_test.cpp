@@ -2,7 +2,7 @@
 
 #include "cluster/launch/launch_terms.hpp"
 #include "cluster/launch/serve_command.hpp"
-#include "jobs/plan/default_space.hpp"
+#include "jobs/plan/space/default_space.hpp"
 #include "spec/engine/engine_presets.hpp"
 #include "spec/engine/pool_facts.hpp"
 #include "tests/support/registry.hpp"
@@ -113,7 +113,7 @@ TEST_CASE("remedies and plans take whole experts where slices would not load") {
   for (const char* keys : {"", "tensor_parallel_size: 8"}) {
     const Node topology = Node::map({{"engines", Node::map({{"main", startup_yaml(keys)}})}});
     const Dimension layouts =
-        default_space(topology, small.model, {{"main", small.pool.machine}}, false)[0];
+        default_space(topology, {{"main", {small.model, small.pool.machine}}}, false)[0];
     CHECK(std::ranges::any_of(layouts, [&](const Choice& layout) {
       const Node pool = with_choice(topology, layout).at("engines").at("main");
       return pool.at("tensor_parallel_size").text() == "8" &&

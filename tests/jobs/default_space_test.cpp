@@ -1,4 +1,4 @@
-#include "jobs/plan/default_space.hpp"
+#include "jobs/plan/space/default_space.hpp"
 
 #include <doctest/doctest.h>
 
@@ -19,7 +19,7 @@ struct DefaultCandidates {
             "t.yaml")) {
     const Deployment deployment = Cluster(Node(topology).erase("engines"), options).deployment();
     choices = combinations(
-        default_space(topology, deployment.model, {{"main", deployment.machine}}, false));
+        default_space(topology, {{"main", {deployment.model, deployment.machine}}}, false));
   }
 
   /// How many have every one of these values.

@@ -136,7 +136,7 @@ TEST_CASE("the meter sees one slow replica among fast ones, and a conversation a
 TEST_CASE("requests that come while the batches fill do not count towards a steady SLO") {
   // Stays of 10 s in a span of 100 s leave those sent from 30 s to 90 s.
   const auto meets_with_slow = [](int first, int last) {
-    TrialMeter meter(100, {.ttft = Time::from_seconds(1)});
+    TrialMeter meter(100, {Slo{.ttft = Time::from_seconds(1)}});
     for (int second = 0; second < 100; ++second) {
       const Time sent = Time::from_seconds(second + 0.5);
       meter.add({.ending = {.request = {.sent_at = sent}},

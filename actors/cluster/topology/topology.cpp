@@ -42,20 +42,6 @@ void read_router(const Node& section, Topology& topology, Problems& problems) {
   topology.max_outstanding = router.integer("max_outstanding");
 }
 
-/// What the traffic's reader must know of the pools, which are read after it.
-TrafficOptions traffic_options(const Node& engines) {
-  TrafficOptions options{base_folder_of};
-  for (const Node& pool : engines.children()) {
-    for (const Node& entry : pool.children()) {
-      const std::string key = normal_key(entry.key());
-      options.has_several_models |=
-          (key == "model" || key == "served_model_name") && !entry.is_null();
-      options.has_lora |= key == "enable_lora" && as_boolean(entry).value_or(false);
-    }
-  }
-  return options;
-}
-
 void check_pool_name(const std::string& name, const Location& where, Problems& problems) {
   if (!is_printable_name(name)) {
     problems.push_back(
@@ -252,6 +238,19 @@ RequestNames Topology::request_names() const {
 
 bool Topology::router_reads_load() const {
   return extensions.router_policy(router_policy)->reads_load();
+}
+
+TrafficOptions traffic_options(const Node& engines) {
+  TrafficOptions options{base_folder_of};
+  for (const Node& pool : engines.children()) {
+    for (const Node& entry : pool.children()) {
+      const std::string key = normal_key(entry.key());
+      options.has_several_models |=
+          (key == "model" || key == "served_model_name") && !entry.is_null();
+      options.has_lora |= key == "enable_lora" && as_boolean(entry).value_or(false);
+    }
+  }
+  return options;
 }
 
 Topology read_topology(const Node& document, Problems& problems, Problems& warnings,

@@ -94,6 +94,9 @@ std::span<const Key> metrics_keys();
 Topology read_topology(const Node& document, Problems& problems, Problems& warnings,
                        const Extensions& extensions = {});
 
+/// How `traffic` is read beside this `engines` section.
+TrafficOptions traffic_options(const Node& engines);
+
 /// The pools under an `engines` key, in order of name.
 std::vector<PoolTopology> read_pools(Node section, Problems& problems);
 

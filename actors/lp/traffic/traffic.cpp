@@ -111,20 +111,6 @@ Node to_node(const Traffic& traffic) {
   return section.set("classes", classes);
 }
 
-void scale_load(Traffic& traffic, double factor) {
-  for (TrafficSource& source : traffic.sources) {
-    TrafficSettings& settings = source.settings;
-    if (settings.has_timed_trace()) {
-      settings.trace->speedup *= factor;
-    } else if (settings.rate) {
-      *settings.rate *= factor;
-    }
-    for (RatePoint& point : settings.rate_curve) {
-      point.per_s *= factor;
-    }
-  }
-}
-
 Node with_traces_changed(Node section, const std::function<Node(const Node&)>& change) {
   if (const Node* trace = section.find("trace"); trace != nullptr && !trace->is_null()) {
     section.set("trace", change(section));

@@ -112,9 +112,6 @@ Traffic read_traffic(const Node& section, const TrafficOptions& options, Problem
 /// The section with its defaults filled in. Reading it back gives the same requests.
 Node to_node(const Traffic& traffic);
 
-/// Multiplies every rate, and the speed-up of every trace that has times.
-void scale_load(Traffic& traffic, double factor);
-
 /// A `traffic:` section in which each `trace` has the value that `change` gives for the map that it
 /// is in: the section itself, or a class.
 Node with_traces_changed(Node section, const std::function<Node(const Node&)>& change);

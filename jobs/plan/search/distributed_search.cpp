@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/invariant.hpp"
+#include "jobs/plan/search/search_wire.hpp"
 
 namespace orrery {
 

@@ -6,7 +6,6 @@
 #include <fstream>
 
 #include "clock/addresses.hpp"
-#include "cluster/topology/overrides.hpp"
 #include "jobs/plan/search/worker_pool.hpp"
 
 namespace orrery {
@@ -85,10 +84,9 @@ void work_for_plan(Guest& guest, const Node& order, const ServeOptions& options)
     }
     Node task = message->body.at("search");
     Node topology = task.at("topology");
-    if (const Node* trace = topology.at("traffic").find("trace")) {
-      override_key(topology, {"traffic", "trace"},
-                   files.path_of(order.at("traces").at(trace->text()).text()));
-    }
+    topology.set("traffic", with_traces_changed(topology.at("traffic"), [&](const Node& section) {
+                   return files.path_of(order.at("traces").at(section.at("trace").text()).text());
+                 }));
     workers.add(as_integer(message->body.at("id")).value(), task.set("topology", topology));
   }
   throw HostLostError("the first host has gone");

@@ -7,6 +7,10 @@
 #include <map>
 #include <utility>
 
+#include "base/node.hpp"
+#include "jobs/plan/search/edge.hpp"
+#include "jobs/plan/search/fleet_search.hpp"
+
 namespace orrery {
 namespace {
 
@@ -36,44 +40,6 @@ std::int64_t step_near(double load) {
                                   lowest_step, highest_step);
 }
 
-/// A property of whole numbers that holds up to some point, and how to look for that point.
-struct Edge {
-  std::int64_t lowest = 0;
-  std::int64_t highest = 0;
-  std::int64_t longest_stride = 0;
-  std::function<bool(std::int64_t)> holds;
-  /// Asked where it fails: whether it must fail below too.
-  std::function<bool(std::int64_t)> is_hopeless;
-  /// Asked where it holds: how far off the answer may be.
-  std::function<std::int64_t(std::int64_t)> tolerance;
-
-  /// The last at which it holds or, if there is none, the lowest that was tried.
-  std::int64_t find(std::int64_t start, std::int64_t stride) const {
-    std::int64_t below = start;
-    std::int64_t above = start;
-    const auto next_stride = [&] {
-      return std::exchange(stride, std::min(2 * stride, longest_stride));
-    };
-    while (!holds(below)) {
-      if (below == lowest || is_hopeless(below)) {
-        return below;
-      }
-      above = std::exchange(below, std::max(lowest, below - next_stride()));
-    }
-    while (holds(above)) {
-      if (above == highest) {
-        return above;
-      }
-      below = std::exchange(above, std::min(highest, above + next_stride()));
-    }
-    while (above - below > tolerance(below)) {
-      const std::int64_t middle = below + (above - below) / 2;
-      (holds(middle) ? below : above) = middle;
-    }
-    return below;
-  }
-};
-
 class LoadFinder {
  public:
   LoadFinder(const SearchTerms& terms, const RunTrial& run) : terms_(terms), run_(run) {}
@@ -82,7 +48,14 @@ class LoadFinder {
     if (!terms_.target || terms_.most_scale == 1) {
       return or_target(terms_.hint ? highest_from(*terms_.hint, 2) : highest_from(scout(), 32));
     }
-    const Finding least = least_scale();
+    Finding least = least_scale();
+    if (least.passes && terms_.sizes_pools_apart) {
+      const auto serves = [&](const TrialOrder& size) {
+        return !fault_of(settled_at_target(size));
+      };
+      least = finding_at(settled_at_target(with_fewest_replicas(least.order, terms_, serves)),
+                         LoadLimit::slo);
+    }
     return least.passes ? or_target(highest_from(least.order, 8)) : least;
   }
 
@@ -106,7 +79,7 @@ class LoadFinder {
   }
 
   std::int64_t most_requests(const TrialOrder& order) const {
-    return std::min(most_trial_requests, most_requests_per_replica * terms_.replicas * order.scale);
+    return std::min(most_trial_requests, most_requests_per_replica * order.replicas(terms_));
   }
 
   bool can_lengthen(const TrialOrder& order) {
@@ -126,8 +99,9 @@ class LoadFinder {
     if (is_shorter_than(requests_in(can_lengthen(order) ? 1 : least_stays, order), order)) {
       return terms_.can_lengthen ? LoadLimit::throughput : LoadLimit::trace_length;
     }
-    return trial({order.load, 0, order.scale}).meets_slo ? std::nullopt
-                                                         : std::optional(LoadLimit::slo);
+    return trial({order.load, 0, order.scale, order.pools}).meets_slo
+               ? std::nullopt
+               : std::optional(LoadLimit::slo);
   }
 
   /// The same with more requests, if this run is too short to trust and can be longer.
@@ -146,13 +120,14 @@ class LoadFinder {
   bool is_idle_and_misses(const TrialOrder& order) {
     const double in_flight = request_rate(order) * trial(order).mean_e2el_s;
     return fault_of(order) == LoadLimit::slo &&
-           in_flight < idle_requests_in_flight * static_cast<double>(terms_.replicas * order.scale);
+           in_flight < idle_requests_in_flight * static_cast<double>(order.replicas(terms_));
   }
 
   /// A first guess: a little under the pace at which a flood of requests is served.
   TrialOrder scout() {
     const Trial& flood =
-        trial({load_at(highest_step), std::min<std::int64_t>(250 * terms_.replicas, 25'000)});
+        trial({load_at(highest_step),
+               std::min<std::int64_t>(250 * TrialOrder().replicas(terms_), 25'000)});
     const double served = static_cast<double>(flood.requests) / std::max(flood.duration_s, 1e-9);
     return {std::max(load_at(lowest_step), 0.8 * served / terms_.requests_per_load)};
   }
@@ -164,7 +139,7 @@ class LoadFinder {
 
   Finding highest_from(TrialOrder order, std::int64_t stride) {
     const auto at = [&](std::int64_t step) {
-      return TrialOrder{load_at(step), order.requests, order.scale};
+      return TrialOrder{load_at(step), order.requests, order.scale, order.pools};
     };
     const Edge edge{lowest_step,
                     highest_step,
@@ -196,8 +171,8 @@ class LoadFinder {
   }
 
   /// The run at the target that is long enough to settle whether it is served.
-  TrialOrder settled_at_target(std::int64_t scale) {
-    TrialOrder order{*terms_.target, 0, scale};
+  TrialOrder settled_at_target(const TrialOrder& size) {
+    TrialOrder order{*terms_.target, 0, size.scale, size.pools};
     for (int backlogs = 0; fault_of(order) != LoadLimit::slo;) {
       const bool falls_behind = fault_of(order).has_value();
       const auto longer = lengthened(order, falls_behind);
@@ -212,16 +187,14 @@ class LoadFinder {
 
   Finding least_scale() {
     // The edge is looked for among negated scales, as it is the larger ones that pass.
-    const auto at = [&](std::int64_t negated) { return settled_at_target(-negated); };
+    const auto at = [&](std::int64_t negated) { return settled_at_target({.scale = -negated}); };
     const auto is_hopeless = [&](std::int64_t negated) {
       const TrialOrder order = at(negated);
       return request_rate(order) * trial(order).mean_e2el_s <
-             0.1 * static_cast<double>(terms_.replicas * order.scale);
+             0.1 * static_cast<double>(order.replicas(terms_));
     };
-    const Edge edge{
-        -terms_.most_scale, -1,
-        terms_.most_scale,  [&](std::int64_t negated) { return !fault_of(at(negated)); },
-        is_hopeless,        [](std::int64_t /*negated*/) { return 1; }};
+    const Edge edge{-terms_.most_scale, -1, terms_.most_scale,
+                    [&](std::int64_t negated) { return !fault_of(at(negated)); }, is_hopeless};
     const auto guess = static_cast<std::int64_t>(
         std::min(std::ceil(*terms_.target / scout().load), static_cast<double>(terms_.most_scale)));
     return finding_at(at(edge.find(-guess, 1 + guess / 4)), LoadLimit::slo);
@@ -232,7 +205,7 @@ class LoadFinder {
     if (!terms_.target || (found.passes && found.order.load >= *terms_.target)) {
       return found;
     }
-    const Finding at_target = finding_at(settled_at_target(found.order.scale), found.limit);
+    const Finding at_target = finding_at(settled_at_target(found.order), found.limit);
     return at_target.passes ? at_target : found;
   }
 

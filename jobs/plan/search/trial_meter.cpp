@@ -5,14 +5,20 @@
 
 namespace orrery {
 
+TrialMeter::TrialMeter(double span_s, const std::vector<std::optional<Slo>>& slos)
+    : span_s_(span_s) {
+  for (const std::optional<Slo>& slo : slos) {
+    classes_.push_back({slo});
+  }
+}
+
 void TrialMeter::add(const RequestRecord& record) {
   const Request& request = record.ending.request;
   const double share_of_span = request.sent_at.seconds() / span_s_;
-  if (share_of_span < 1) {
-    Slice& slice =
-        slices_[static_cast<std::size_t>(share_of_span * static_cast<double>(slices_.size()))];
+  if (auto& [slo, slices] = classes_.at(request.traffic_class); slo && share_of_span < 1) {
+    Slice& slice = slices[static_cast<std::size_t>(share_of_span * slice_count)];
     ++slice.requests;
-    slice.met += meets(slo_, record) ? 1 : 0;
+    slice.met += meets(*slo, record) ? 1 : 0;
   }
   if (!record.ttft) {
     return;
@@ -42,17 +48,20 @@ double TrialMeter::mean_stay_s() const {
 
 bool TrialMeter::meets_slo_when_steady() const {
   constexpr double stays_to_fill = 3;
-  const double slices_per_stay = mean_stay_s() / span_s_ * static_cast<double>(slices_.size());
-  Slice steady;
-  for (std::size_t index = 0; index < slices_.size(); ++index) {
-    if (static_cast<double>(index + 1) > stays_to_fill * slices_per_stay &&
-        static_cast<double>(slices_.size() - index) > slices_per_stay) {
-      steady.requests += slices_[index].requests;
-      steady.met += slices_[index].met;
+  const double slices_per_stay = mean_stay_s() / span_s_ * slice_count;
+  return std::ranges::all_of(classes_, [&](const ClassSlices& each) {
+    Slice steady;
+    for (std::size_t index = 0; index < slice_count; ++index) {
+      if (static_cast<double>(index + 1) > stays_to_fill * slices_per_stay &&
+          static_cast<double>(slice_count - index) > slices_per_stay) {
+        steady.requests += each.slices[index].requests;
+        steady.met += each.slices[index].met;
+      }
     }
-  }
-  return steady.requests == 0 ||
-         static_cast<double>(steady.met) / static_cast<double>(steady.requests) >= slo_.attainment;
+    return steady.requests == 0 ||
+           static_cast<double>(steady.met) / static_cast<double>(steady.requests) >=
+               each.slo->attainment;
+  });
 }
 
 double TrialMeter::backlog_s() const {

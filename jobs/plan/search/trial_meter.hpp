@@ -12,7 +12,8 @@ namespace orrery {
 class TrialMeter {
  public:
   /// `span_s` is how long new requests, or new conversations, keep coming.
-  explicit TrialMeter(double span_s, const Slo& slo = {}) : span_s_(span_s), slo_(slo) {}
+  /// `slos` are by class.
+  explicit TrialMeter(double span_s, const std::vector<std::optional<Slo>>& slos = {Slo()});
 
   /// In order of ending.
   void add(const RequestRecord& record);
@@ -23,8 +24,8 @@ class TrialMeter {
   /// any time, at the worst replica. It is near 0 for one that keeps up, since that empties its
   /// queue now and then, however bursty its load is.
   double backlog_s() const;
-  /// Whether the SLO holds in steady state, with the warm-up and the drain left out. True if no
-  /// request was sent in between.
+  /// Whether each class's SLO holds in steady state, with the warm-up and the drain left out. True
+  /// if no request was sent in between.
   bool meets_slo_when_steady() const;
 
  private:
@@ -38,10 +39,16 @@ class TrialMeter {
     std::int64_t met = 0;
   };
 
+  static constexpr std::size_t slice_count = 256;
+
+  struct ClassSlices {
+    std::optional<Slo> slo;
+    /// Of the span, by when a request was sent.
+    std::array<Slice, slice_count> slices{};
+  };
+
   double span_s_;
-  Slo slo_;
-  /// Of the span, by when a request was sent.
-  std::array<Slice, 256> slices_{};
+  std::vector<ClassSlices> classes_;
   std::vector<ShortestWaits> waits_by_replica_;
   std::unordered_map<std::uint64_t, Time> last_ending_by_conversation_;
   double stays_s_ = 0;

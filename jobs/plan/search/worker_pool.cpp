@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "host/thread_room.hpp"
+#include "jobs/plan/search/search_wire.hpp"
 #include "jobs/sweep/figures.hpp"
 
 namespace orrery {

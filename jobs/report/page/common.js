@@ -57,13 +57,13 @@ function figures(pairs) {
     element('div', 'card', element('span', 'note', label), element('strong', '', value))));
 }
 
-/** A column has a `title`, the `value` of a row and, if that is a number, a function to `show` it. */
+/** A column has a `title`, the `value` of a row and, if that is a number, a function to `show` it; or one that makes the row's `cell`. */
 function table(columns, rows, {isSortable = false} = {}) {
   const alignment = column => (column.show ? 'number' : '');
   const lines = rows.map(row => ({
     row,
     line: element('tr', '', columns.map(column =>
-      element('td', alignment(column), (column.show ?? (value => value))(column.value(row))))),
+      element('td', alignment(column), column.cell?.(row) ?? (column.show ?? (value => value))(column.value(row))))),
   }));
   const body = element('tbody', '');
   const fill = ordered => ordered.forEach(({line}) => body.append(line));

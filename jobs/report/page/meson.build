@@ -6,7 +6,9 @@ foreach name, path : {
   'chart_js': '/usr/share/javascript/chart.js/chart.min.js',
   'common_script': 'common.js',
   'run_script': 'run.js',
+  'plan_parts': 'plan_parts.js',
   'plan_script': 'plan.js',
+  'frontier_script': 'frontier.js',
 }
   page_texts += {name: import('fs').read(path)}
 endforeach

@@ -9,5 +9,6 @@ extern const char* const chart_js;
 extern const char* const common_script;
 extern const char* const run_script;
 extern const char* const plan_script;
+extern const char* const frontier_script;
 
 }  // namespace orrery::page_text

@@ -1,4 +1,4 @@
-#include "jobs/plan/default_space.hpp"
+#include "jobs/plan/space/default_space.hpp"
 
 #include <algorithm>
 
@@ -19,17 +19,21 @@ class PoolSpace {
             const MachineSpec& machine)
       : topology_(topology), pool_(std::move(pool)), model_(model), machine_(machine) {}
 
-  /// Several pools multiply, so each of them gets fewer choices for its experts, and no limits.
-  Dimension choices(bool is_alone) const {
+  Dimension choices(PoolUse use) const {
     Dimension all;
     for (const Choice& layout : layouts()) {
-      add_limits(layout, is_alone, {128, 512}, all);
+      // Engines hardly support moving KV between pipelines.
+      if (use == PoolUse::split && given("pipeline_parallel_size") == nullptr &&
+          size(layout, "pipeline_parallel_size") > 1) {
+        continue;
+      }
+      add_limits(layout, use, true, all);
       Dimension variants = expert_variants(layout);
-      if (!is_alone && !variants.empty()) {
+      if (use == PoolUse::among_others && !variants.empty()) {
         variants = {size(layout, "data_parallel_size") > 1 ? variants.back() : variants.front()};
       }
       for (const Choice& variant : variants) {
-        add_limits(variant, is_alone, {512}, all);
+        add_limits(variant, use, false, all);
       }
     }
     return all;
@@ -173,28 +177,40 @@ class PoolSpace {
     return variants;
   }
 
-  void add_limits(const Choice& layout, bool is_alone, std::initializer_list<int> seats,
-                  Dimension& all) const {
+  std::vector<int> budgets(PoolUse use) const {
+    if (use != PoolUse::split) {
+      return {512, 2048, 8192};
+    }
+    // A decode pool's larger budget would only take memory from its cache.
+    return text("role") == "decode" ? std::vector{2048} : std::vector{8192, 16384};
+  }
+
+  void add_limits(const Choice& layout, PoolUse use, bool is_basic, Dimension& all) const {
+    if (use == PoolUse::among_others) {
+      all.push_back(layout);
+      return;
+    }
     // Without chunks the budget must hold the longest prompt. TensorRT-LLM has none unless asked.
     const bool has_chunks = as_boolean(chosen({}, "enable_chunked_prefill")).value_or(true);
     const bool asks_for_chunks = engine() == "trtllm" && given("enable_chunked_prefill") == nullptr;
-    Dimension budgets{layout};
-    if (is_alone && has_chunks && given("max_num_batched_tokens") == nullptr) {
-      budgets.clear();
-      for (const int budget : {512, 2048, 8192}) {
-        budgets.push_back(
+    Dimension with_budgets{layout};
+    if (has_chunks && given("max_num_batched_tokens") == nullptr) {
+      with_budgets.clear();
+      for (const int budget : budgets(use)) {
+        with_budgets.push_back(
             with(asks_for_chunks ? with(layout, "enable_chunked_prefill", true) : layout,
                  "max_num_batched_tokens", budget));
       }
     }
-    for (const Choice& choice : budgets) {
-      if (!is_alone || given("max_num_seqs") != nullptr) {
+    for (const Choice& choice : with_budgets) {
+      if (given("max_num_seqs") != nullptr || text("role") == "prefill") {
         all.push_back(choice);
         continue;
       }
-      for (const int seqs : seats) {
-        all.push_back(with(choice, "max_num_seqs", seqs));
+      if (use == PoolUse::alone && is_basic) {
+        all.push_back(with(choice, "max_num_seqs", 128));
       }
+      all.push_back(with(choice, "max_num_seqs", 512));
     }
   }
 
@@ -206,18 +222,23 @@ class PoolSpace {
 
 }  // namespace
 
-std::vector<Dimension> default_space(const Node& topology, const ModelShape& model,
-                                     const std::map<std::string, MachineSpec>& machines_by_pool,
-                                     bool spreads_prefixes) {
+Dimension pool_choices(const Node& topology, const std::string& pool, const ModelShape& model,
+                       const MachineSpec& machine, PoolUse use) {
+  return PoolSpace(topology, pool, model, machine).choices(use);
+}
+
+std::vector<Dimension> default_space(const Node& topology,
+                                     const std::map<std::string, PoolSpecs>& pools,
+                                     bool spreads_prefixes, PoolUse use_of_one) {
   std::vector<Dimension> space;
-  space.reserve(machines_by_pool.size() + 1);
-  for (const auto& [pool, machine] : machines_by_pool) {
-    space.push_back(
-        PoolSpace(topology, pool, model, machine).choices(machines_by_pool.size() == 1));
+  space.reserve(pools.size() + 1);
+  for (const auto& [pool, specs] : pools) {
+    space.push_back(pool_choices(topology, pool, specs.model, specs.machine,
+                                 pools.size() == 1 ? use_of_one : PoolUse::among_others));
   }
   // Among like replicas a router that reads load gains little, and takes longer to simulate.
   const std::vector<std::string> policy{"router", "policy"};
-  if ((spreads_prefixes || machines_by_pool.size() > 1) && value_at(topology, policy) == nullptr) {
+  if ((spreads_prefixes || pools.size() > 1) && value_at(topology, policy) == nullptr) {
     space.push_back({Choice{{policy, "round-robin"}},
                      Choice{{policy, spreads_prefixes ? "prefix-aware" : "least-outstanding"}}});
   }
