@@ -11,7 +11,7 @@ traffic:
       priority: 0
       input_tokens: {mean: 800, cv: 1}
       output_tokens: {min: 50, max: 300}
-      slo: {ttft: 1s}
+      slo: {ttft: 2s}
     jobs:
       concurrency: 200
       priority: 1

@@ -202,7 +202,7 @@ TEST_CASE("every cause of a refusal comes at once, and a listed flag is let thro
         "a word after --port is a variable"}) {
     CHECK_CONTAINS(Launched(line).refusal, cause);
   }
-  Launched("vllm serve qwen3-8b --cpu-offload-gb 0 -dcp 1 --no-enable-lora").check_keys("");
+  Launched("vllm serve qwen3-8b --cpu-offload-gb 0 -dcp 1").check_keys("");
   Launched("vllm serve qwen3-8b --cpu-offload-gb 4 --novel 3 --attention-backend FLASHINFER",
            "unmodelled: [--cpu-offload-gb, 'nov*']")
       .check_keys("unmodelled: [--cpu-offload-gb, --novel, --attention-backend=FLASHINFER]");

@@ -51,8 +51,12 @@ std::uint32_t PrefixAware::choose(const Request& request) {
     }
   };
   if (wants_adapter) {
-    for (const std::uint32_t holder : adapters_.holders(request.adapter)) {
-      consider(holder, 0);
+    const std::vector<std::uint32_t>& holders = adapters_.holders(request.adapter);
+    std::ranges::for_each(holders, [&](std::uint32_t holder) { consider(holder, 0); });
+    if (holders.empty()) {
+      // There it would push no other adapter out.
+      std::ranges::for_each(adapters_.with_free_slot(),
+                            [&](std::uint32_t one) { consider(one, 1); });
     }
   }
   std::int64_t start_token = 0;
