@@ -52,6 +52,10 @@ ClusterState::ClusterState(const Node& document, ClusterOptions given)
       deployment(options.deployment ? priced_again(*options.deployment, services)
                                     : resolve_deployment(topology, services, problems, warnings)),
       roster(topology, deployment) {
+  const std::vector<std::string>& models = deployment.requested_models;
+  for (std::size_t model = 1; topology.is_endpoint && model < models.size(); ++model) {
+    topology.traffic->models.push_back({models[model]});
+  }
   book.publish(roster.membership());
   for (LpId lp = 0; lp < book.latest().network.lp_count(); ++lp) {
     const std::size_t worker = home_worker(lp, worker_count);

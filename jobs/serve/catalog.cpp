@@ -11,8 +11,13 @@ ServedModel model_of_pool(const Pool& pool, const Cluster& cluster) {
   ServedModel model{.names = {pool.served_model_name},
                     .number = static_cast<std::uint8_t>(number),
                     .vocab_size = pool.model.vocab_size,
-                    .max_model_len = pool.settings.max_model_len,
-                    .adapters = pool.settings.enable_lora ? pool.settings.cpu_loras() : 0};
+                    .max_model_len = pool.settings.max_model_len};
+  if (const EngineSettings& engine = pool.settings; engine.enable_lora) {
+    const bool never_unloads = engine.scheduler_rules.ranks_pin_adapters &&
+                               engine.data_parallel_size > 1 && pool.model.has_experts();
+    model.adapters = never_unloads ? engine.max_loras : max_adapters;
+    model.listed_adapters = std::min(model.adapters, engine.cpu_loras());
+  }
   // A topology may name its model by a Hugging Face id, which is what its clients will ask for.
   const std::string& written = cluster.topology().model.text();
   if (number == 0 && pool.served_model_name == pool.model.name && written != pool.model.name &&
@@ -28,12 +33,16 @@ Catalog::Catalog(const Cluster& cluster) {
   std::map<std::string, ServedReplica> by_pool;
   std::map<std::uint8_t, ServedModel> by_number;
   for (const Pool& pool : cluster.deployment().pools) {
+    if (!pool.serves_requests()) {
+      continue;
+    }
     const ServedModel own = model_of_pool(pool, cluster);
     by_pool[pool.name] = {"", std::make_shared<const Pool>(pool), own};
     ServedModel& of_all = by_number.try_emplace(own.number, own).first->second;
     of_all.max_model_len = std::max(of_all.max_model_len, own.max_model_len);
     // The router may send a request to any of them.
     of_all.adapters = std::min(of_all.adapters, own.adapters);
+    of_all.listed_adapters = std::min(of_all.listed_adapters, own.listed_adapters);
   }
   for (const auto& [number, model] : by_number) {
     models.push_back(model);
@@ -45,11 +54,10 @@ Catalog::Catalog(const Cluster& cluster) {
     }
     longest_delay = std::max(longest_delay, channel.lookahead);
     const LpClass& senders = network.classes()[channel.from];
-    const ServedReplica& like =
-        by_pool.try_emplace(senders.name, ServedReplica{.model = models[0]}).first->second;
     for (LpId member = 0; channel.from != router_lp && member < senders.members.size(); ++member) {
-      replicas[network.first_of(channel.from) + member] = {senders.members[member], like.pool,
-                                                           like.model};
+      ServedReplica& replica = replicas[network.first_of(channel.from) + member];
+      replica = by_pool.at(senders.name);
+      replica.name = senders.members[member];
     }
   }
 }

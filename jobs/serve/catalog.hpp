@@ -7,7 +7,6 @@ namespace orrery {
 
 struct ServedReplica {
   std::string name;
-  /// Null for LPs that were attached with no model of their own.
   std::shared_ptr<const Pool> pool;
   /// As its own port serves it.
   ServedModel model;

@@ -130,8 +130,8 @@ void Endpoint::read_mail() {
 void Endpoint::on_output(const Message& message) {
   const LpId sender = message.stamp.sender;
   if (const auto* tokens = std::get_if<Tokens>(&message.payload)) {
-    const auto& pool = board_.catalog().replicas.at(sender).pool;
-    exchanges_.on_tokens(*tokens, pool ? pool->settings.stream_interval : 1, message.stamp.arrival);
+    const Pool& pool = *board_.catalog().replicas.at(sender).pool;
+    exchanges_.on_tokens(*tokens, pool.settings.stream_interval, message.stamp.arrival);
   } else if (const auto* reply = std::get_if<Reply>(&message.payload)) {
     exchanges_.on_reply(*reply, message.stamp.arrival);
   } else if (const auto* sample = std::get_if<SampleRef>(&message.payload)) {

@@ -27,7 +27,8 @@ namespace http = boost::beast::http;
 using asio::ip::tcp;
 using SocketError = boost::system::error_code;
 
-constexpr std::size_t http_read_bytes = 64 << 10;
+/// Beast throws on a field of 64 KiB, and only this limits one in the trailer of a body.
+constexpr std::size_t http_read_bytes = 60 << 10;
 /// Left to itself, the kernel would queue megabytes for each client that does not read.
 constexpr int kernel_queue_bytes = 128 << 10;
 constexpr std::size_t background_threads = 4;
@@ -87,10 +88,7 @@ class HttpServer::Connection final : public HttpResponder,
                                      public std::enable_shared_from_this<Connection> {
  public:
   Connection(Loop& loop, tcp::socket socket, std::size_t port)
-      : loop_(loop),
-        socket_(std::move(socket)),
-        port_(port),
-        input_(loop.limits.header_bytes + http_read_bytes) {
+      : loop_(loop), socket_(std::move(socket)), port_(port), input_(http_read_bytes) {
     SocketError shows_on_reading;
     socket_.non_blocking(true, shows_on_reading);
     socket_.set_option(tcp::no_delay(true), shows_on_reading);

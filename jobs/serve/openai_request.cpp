@@ -113,8 +113,7 @@ std::pair<const ServedModel*, std::uint16_t> model_and_adapter(
   }
   const std::int64_t adapter = integer_in_text(name.substr(name.rfind('-') + 1)).value_or(0);
   for (const ServedModel& model : models) {
-    if (model.adapters > 0 && adapter > 0 && adapter <= std::numeric_limits<std::uint16_t>::max() &&
-        name == model.adapter_name(adapter)) {
+    if (adapter > 0 && adapter <= model.adapters && name == model.adapter_name(adapter)) {
       return {&model, static_cast<std::uint16_t>(adapter)};
     }
   }

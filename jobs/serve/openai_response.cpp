@@ -88,7 +88,7 @@ HttpResponse models_response(std::span<const ServedModel> models, std::int64_t c
     cards.push_back(model_card(model.names[0], model, false, created));
   }
   for (const ServedModel& model : models) {
-    for (std::int64_t adapter = 1; adapter <= model.adapters; ++adapter) {
+    for (std::int64_t adapter = 1; adapter <= model.listed_adapters; ++adapter) {
       cards.push_back(model_card(model.adapter_name(adapter), model, true, created));
     }
   }
@@ -101,7 +101,8 @@ HttpResponse tokenize_response(const Tokenized& tokenized) {
                            fmt::join(tokenized.tokens, ","))};
 }
 
-FillerAnswer::FillerAnswer(const Completion& completion, const std::string& id, std::int64_t created)
+FillerAnswer::FillerAnswer(const Completion& completion, const std::string& id,
+                           std::int64_t created)
     : is_chat_(completion.is_chat),
       includes_usage_(completion.includes_usage),
       has_usage_in_each_chunk_(completion.has_usage_in_each_chunk),

@@ -88,7 +88,7 @@ void Routes::complete(HttpRequest request, const std::shared_ptr<HttpResponder>&
   std::optional<Exchanges::Addressee> addressee;
   if (const std::optional<LpId> lp = parts_.board.replica_at(request.port)) {
     const ServedReplica& replica = parts_.board.catalog().replicas.at(*lp);
-    if (replica.pool && replica.pool->settings.role == PoolRole::decode) {
+    if (replica.pool->settings.role == PoolRole::decode) {
       return responder->respond(
           http_error_response(400, "This replica only decodes. Use one that prefills."));
     }

@@ -14,7 +14,8 @@ struct ServedModel {
   std::int64_t vocab_size = 0;
   /// The longest that any of its pools takes.
   std::int64_t max_model_len = 0;
-  /// How many adapters it lists. If there are any, it takes others too.
+  /// Its adapters are numbered from 1, and only the first few are listed.
+  std::int64_t listed_adapters = 0;
   std::int64_t adapters = 0;
 
   std::string adapter_name(std::int64_t adapter) const {

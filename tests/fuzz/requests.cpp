@@ -55,7 +55,8 @@ void check_answer_to(const Completion& completion) {
 }  // namespace
 
 bool accepts_request(const std::string& bytes) {
-  static const std::vector<ServedModel> models{{{"small"}, 0, 1000, 200, 2}, {{"a\"b"}, 1, 50, 40}};
+  static const std::vector<ServedModel> models{{{"small"}, 0, 1000, 200, 2, 9},
+                                               {{"a\"b"}, 1, 50, 40}};
   const RequestReader reader{{}, BlockHasher({})};
   const HttpRequest request = request_in_lines(bytes);
   refusal_of_access(request, "key");

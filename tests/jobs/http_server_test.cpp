@@ -116,6 +116,10 @@ TEST_CASE("what is past a limit, or is not HTTP, is refused without waiting for 
       "HTTP/1.1 413");
   CHECK_CONTAINS(BareClient(server, "GET / HTTP/1.1\r\nA: " + std::string(2000, 'a')).read(),
                  "HTTP/1.1 431");
+  const std::string trailer = "0\r\nA: " + std::string(70'000, 'a') + "\r\n\r\n";
+  CHECK_CONTAINS(
+      BareClient(server, "POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n" + trailer).read(),
+      "HTTP/1.1 400");
   std::string many_headers = "GET / HTTP/1.1\r\n";
   for (int count = 0; count < 400; ++count) {
     many_headers += "A: a\r\n";

@@ -114,6 +114,16 @@ std::optional<std::string> LabelReader::read_timeout(std::string_view column, st
 std::optional<std::string> LabelReader::read_name(label::Index index, std::string_view cell,
                                                   int line, Demand& demand) {
   auto& numbers = numbers_[index];
+  // An endpoint's adapters keep their numbers, in whatever order they appear.
+  if (index == label::adapter && traits_->format == TraceFormat::recorded) {
+    const std::int64_t last =
+        std::min(as_integer(Node::plain(std::string(cell))).value_or(0), max_adapters);
+    for (std::int64_t next = std::ssize(numbers) + 1; next < last; ++next) {
+      if (numbers.try_emplace(std::to_string(next), std::ssize(numbers) + 1).second) {
+        traits_->names[index].push_back({std::to_string(next), line});
+      }
+    }
+  }
   const auto [entry, is_new] = numbers.try_emplace(std::string(cell), std::ssize(numbers) + 1);
   const std::int64_t number = entry->second;
   if (index == label::conversation) {
