@@ -50,8 +50,9 @@ def test_vllms_router_keeps_a_prefix_on_one_of_four_replicas(tmp_path):
         command += [replica.url for replica in server.replicas.values()]
         command += ["--host", "127.0.0.1", "--port", str(router.number)]
         command += ["--prometheus-host", "127.0.0.1", "--prometheus-port", str(free_port())]
-        with running(command, env=ENVIRONMENT):
-            eventually(lambda: router.is_open() and router.open("/readiness").status == 200)
+        with running(command, env=ENVIRONMENT) as process:
+            eventually(lambda: process.poll() is not None or router.is_open())
+            assert router.ask("/readiness")[1]["healthy_workers"] == 4
             for turn in range(3):
                 for tenant in "abcd":
                     prompt = f"{tenant}{' word' * 100} turn {turn}"
