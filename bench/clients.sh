@@ -7,7 +7,7 @@ if [[ -z $clients ]]; then
   # shellcheck source=scripts/venv.sh
   source "$(dirname "${BASH_SOURCE[0]}")/../scripts/venv.sh"
   "$root/scripts/python" --engines -c ''
-  install_requirements "$venv" clients
-  clients=$venv/bin
+  install_requirements "$root/build/vllm-venv" clients
+  clients=$root/build/vllm-venv/bin
 fi
 export VLLM_NO_USAGE_STATS=1 DO_NOT_TRACK=1 VLLM_HOST_IP=127.0.0.1 HF_HUB_OFFLINE=1

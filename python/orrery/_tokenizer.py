@@ -21,8 +21,13 @@ def load(path: str) -> Callable[[str, bool], list[int]]:
             f"--tokenizer: cannot read {file!r}: {error}",
             "Name a model's tokenizer.json, which 'hf download MODEL tokenizer.json' fetches.",
         ) from None
-    tokenizer.no_truncation()
-    tokenizer.no_padding()
+    # Both are in use: pip gives release 1, but transformers holds it at 0.
+    if tokenizers.__version__.startswith("0."):
+        tokenizer.no_truncation()
+        tokenizer.no_padding()
+    else:
+        tokenizer.truncation = tokenizer.padding = None
+        tokenizer = tokenizer.compile()
 
     def encode(text: str, add_special_tokens: bool) -> list[int]:
         # Unlike `encode`, this lets other threads have the GIL.

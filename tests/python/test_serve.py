@@ -147,7 +147,7 @@ def test_a_key_guards_all_but_health(tmp_path):
         assert server.ask("/v1/models", None, {"Authorization": "Bearer sesam"})[0] == 401
         assert server.ask("/health")[0] == 200
         allowed = {"Authorization": "Bearer sesame", "Host": "gateway.example.com"}
-        assert server.ask("/v1/completions", {"prompt": "secret", "max_tokens": 1}, allowed)[0] == 200
+        assert server.ask("/v1/completions", {"prompt": "secret"}, allowed)[0] == 200
         server.stop()
     for file in (tmp_path / "out").iterdir():
         assert "sesame" not in file.read_text() and "secret" not in file.read_text()

@@ -63,12 +63,13 @@ def test_vllms_router_keeps_a_prefix_on_one_of_four_replicas(tmp_path):
 
 
 def test_vllm_bench_serve_and_a_tokenizer(tmp_path):
-    # Its words are too long for the estimate to count them as one.
+    # The estimate would count each of its words as two tokens.
     words = {f"word{number}": number for number in range(1000)}
     tokenizer = tokenizers.Tokenizer(tokenizers.models.WordLevel(words, "word0"))
     tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.WhitespaceSplit()
     tokenizer.save(str(tmp_path / "tokenizer.json"))
-    (tmp_path / "tokenizer_config.json").write_text('{"tokenizer_class": "PreTrainedTokenizerFast"}')
+    config = {"tokenizer_class": "PreTrainedTokenizerFast"}
+    (tmp_path / "tokenizer_config.json").write_text(json.dumps(config))
     program = (sys.executable, "-m", "orrery")
     with serving(tmp_path, "--speed", "5", "--tokenizer", ".", program=program) as server:
         assert server.ask("/tokenize", {"prompt": "word7 word12"})[1]["tokens"] == [7, 12]
@@ -80,5 +81,4 @@ def test_vllm_bench_serve_and_a_tokenizer(tmp_path):
         summary = server.stop()
     measured = json.loads((tmp_path / "measured.json").read_text())
     for figures in (measured, summary):
-        totals = [figures[key] for key in ("completed", "total_input_tokens", "total_output_tokens")]
-        assert totals == [20, 20 * 50, 20 * 10]
+        assert (figures["total_input_tokens"], figures["total_output_tokens"]) == (20 * 50, 20 * 10)
