@@ -104,7 +104,8 @@ TEST_CASE("a real scheduler that does as the model does gives the same steps and
     for (const char* traffic : {"", ", timeout: 300ms, retries: 1"}) {
       const sdk::ConformResult result = sdk::conform({toy_topology(pools, traffic)},
                                                      with_toy_engine(1000, *traffic == 0 ? 2 : 1));
-      CHECK_MESSAGE(result.identical(), std::string(pools) + traffic + "\n" + result.text);
+      CHECK_MESSAGE(result.identical(), std::string(pools), std::string(traffic), "\n",
+                    result.text);
       CHECK(result.requests == 60);
       CHECK(result.steps > 30);
     }
