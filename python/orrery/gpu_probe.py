@@ -1,4 +1,4 @@
-"""`orrery spec probe --gpu`: times kernels with PyTorch, and makes a fragment of a machine's spec."""
+"""`orrery spec probe --gpu`: times kernels with PyTorch, and makes a fragment of a spec."""
 
 import json
 import statistics
@@ -222,9 +222,8 @@ def fields_of(timings: Timings, beside: Mapping[str, Any]) -> dict[str, object]:
     passing = 2 * matrix_bytes / timings.elementwise_s
     decoding = kv_bytes / timings.decode_s
     memory = "device.memory."
-    put_rate(
-        memory + "bandwidth_bytes_per_s", memory + "derate", reading, max(reading, passing, decoding)
-    )
+    fastest = max(reading, passing, decoding)
+    put_rate(memory + "bandwidth_bytes_per_s", memory + "derate", reading, fastest)
     put_ratio("elementwise.memory_ratio", passing / reading)
     put_ratio("attention.memory_ratio", decoding / reading)
 

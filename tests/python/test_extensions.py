@@ -100,7 +100,8 @@ def test_a_router_policy_gives_the_result_of_the_built_in_one_that_it_restates(s
 def test_block_hashes_agree_exactly_as_far_as_the_prompts_do(tmp_path):
     # Each id of the trace stands for 512 tokens.
     rows = [(0, 1536, 1, [1, 2, 3]), (1, 1300, 1, [1, 2, 9]), (2, 1024, 1, [7, 8])]
-    first, second, third = watch(lambda request, _: request.block_hashes(256), trace(tmp_path, rows))
+    traffic = trace(tmp_path, rows)
+    first, second, third = watch(lambda request, _: request.block_hashes(256), traffic)
     assert (len(set(first)), len(second), len(third)) == (6, 5, 4)
     assert first[:4] == second[:4] and first[4] != second[4]
     assert not set(third) & set(first)
@@ -121,7 +122,7 @@ def test_a_policy_sees_a_requests_class_priority_and_conversation():
 
 
 @pytest.mark.parametrize("delay, is_heard", [("1ms", True), ("600ms", False)])
-def test_reports_come_after_the_signal_delay_also_before_any_request_ends(tmp_path, delay, is_heard):
+def test_reports_come_after_the_signal_delay_also_before_any_ending(tmp_path, delay, is_heard):
     rows = [(0, 1600, 2000)] * 5 + [(500, 10, 1), (900_000, 10, 1)]
     short = {"max_model_len": 4000}
     *_, busy, idle = watch(

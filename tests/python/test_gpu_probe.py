@@ -59,8 +59,8 @@ def test_the_step_law_gives_back_the_attention_that_was_timed(tmp_path, command)
     fragment["provenance"]["overrides"].append("fitted_law")
     (tmp_path / "probed.yaml").write_text(json.dumps(fragment))
     machine = json.dumps([str(tmp_path / name) for name in ("h100.yaml", "probed.yaml")])
-    flags = ["--model", "llama-3.1-8b", "--set", f"machine={machine}", "--prefill", "8191", "--json"]
-    terms = json.loads(command("cost", "price", *flags))["terms"]
+    flags = ["--model", "llama-3.1-8b", "--set", f"machine={machine}", "--prefill", "8191"]
+    terms = json.loads(command("cost", "price", *flags, "--json"))["terms"]
     (seconds,) = (term["seconds"] for term in terms if term["name"] == "attention.prefill")
     # The law adds the launch, and the reading of queries.
     assert 1 < seconds / (32 * TIMINGS.prefill_s) < 1.1

@@ -105,10 +105,12 @@ def test_attached_pools_bring_their_own_extensions_and_replay(small, plugin, tmp
         run = threads.submit(orrery.run, small, extensions=only_router, **flags)
         try:
             wait_for(lambda: control.exists() and orrery.inspect(control)["paused"])
-            guest = threads.submit(orrery.attach, control, {"engines": POOLS}, extensions=extensions)
+            pools = {"engines": POOLS}
+            guest = threads.submit(orrery.attach, control, pools, extensions=extensions)
             wait_for(lambda: guest.done() or len(orrery.inspect(control)["lps"]) == 8)
             assert not guest.done(), guest.result()
-            values = [orrery.inspect(control, lp)["values"] for lp in ("api-0", "spare-1", "router")]
+            lps = ("api-0", "spare-1", "router")
+            values = [orrery.inspect(control, lp)["values"] for lp in lps]
         finally:
             orrery.resume(control)
     assert values[:2] == [{"credit": 7}, {"answer": 42}] and values[2]["picks"] > 0
