@@ -52,6 +52,7 @@ void OwnLp::on_message(const Message& message, orrery::Context& context) {
     const LpId first = context.self() - member_;
     handle(context, [&] { lp_->on_data(message.stamp.sender - first, *data, *this); });
   } else {
+    message_at_ = message.stamp.arrival;
     ReplicaLp::on_message(message, context);
   }
   rest(context);

@@ -38,7 +38,9 @@ class OwnLp final : public ReplicaLp, private sdk::Context {
  private:
   struct Held {
     Request request;
+    /// When the LP was given it, and for how long that had been put off.
     Time arrived_at;
+    Time queue_time;
     std::int64_t emitted_tokens = 0;
     Time first_token_at;
     Time last_token_at;
@@ -99,6 +101,8 @@ class OwnLp final : public ReplicaLp, private sdk::Context {
   orrery::Context* context_ = nullptr;
   Time now_;
   Time busy_until_;
+  /// When the message that is being handled reached the LP.
+  Time message_at_;
   HeldById held_;
   /// The tokens that the LP may yet emit of each request that was aborted.
   std::map<std::uint64_t, std::int64_t> aborted_;

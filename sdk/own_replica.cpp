@@ -17,7 +17,7 @@ void OwnLp::on_request(const Request& request, orrery::Context& context) {
     return end_requests({&ending, 1}, context);
   }
   const sdk::Request view = public_view(request, pool_->names);
-  held_[view.id] = {request, context.now()};
+  held_[view.id] = {request, context.now(), context.now() - message_at_};
   handle(context, [&] { lp_->on_request(view, *this); });
 }
 
@@ -121,7 +121,11 @@ bool OwnLp::send_tokens(HeldById::iterator held, std::int64_t tokens) {
   if (state.emitted_tokens < state.request.output_tokens) {
     return false;
   }
-  const RequestProgress ending{.request = state.request, .first_token_at = state.first_token_at};
+  RequestProgress ending{.request = state.request,
+                         .queue_time = state.queue_time,
+                         .first_token_at = state.first_token_at};
+  ending.ttft_parts[ttft_part::queue] = state.queue_time;
+  ending.ttft_parts[ttft_part::prefill] = state.first_token_at - state.arrived_at;
   held_.erase(held);
   end_requests({&ending, 1}, *context_);
   return true;

@@ -46,6 +46,7 @@ struct Pool {
   std::optional<OwnKind> own_kind;
 
   bool serves_requests() const { return !own_kind || own_kind->serves_requests; }
+  bool has_own_replicas() const { return own_kind && own_kind->serves_requests; }
   /// Of one replica.
   std::int64_t gpus() const { return !own_kind || own_kind->uses_gpus ? settings.gpus() : 0; }
   std::int64_t first_replicas() const {

@@ -290,7 +290,10 @@ sdk::Summary make_summary(const Topology& topology, const Deployment& deployment
   add_sureness(topology, deployment, summary);
   summary.models = models_of(deployment, run);
   summary.lora = lora_of(deployment, run);
-  summary.limit = limit_of(topology, run, summary);
+  // What holds a request up inside a user's LP is not known.
+  if (std::ranges::none_of(deployment.pools, &Pool::has_own_replicas)) {
+    summary.limit = limit_of(topology, run, summary);
+  }
   return summary;
 }
 

@@ -230,7 +230,7 @@ class Erratic(orrery.SchedulingPolicy):
 def test_no_answers_make_a_scheduler_lose_a_request(seed):
     layouts = [{}, {"data_parallel_size": 2}, {"pipeline_parallel_size": 2}, {"role": "decode"}]
     keys = layouts[seed // 4 % 4] | {
-        "engine": ["vllm", "sglang", "trtllm", "vllm"][seed % 4],
+        "engine": ["vllm", "sglang", "trtllm", "atom"][seed % 4],
         "scheduling_policy": "mine",
         "block_size": 32,
         "num_gpu_blocks_override": 24,
@@ -242,6 +242,8 @@ def test_no_answers_make_a_scheduler_lose_a_request(seed):
     pools = {"main": keys} | ({"first": keys | {"role": "prefill"}} if "role" in keys else {})
     lengths = {"input_tokens": {"min": 1, "max": 300}, "output_tokens": {"min": 1, "max": 200}}
     described = topology({"requests": 25, "rate": 200} | lengths, **pools) | {"seed": seed}
+    if keys["engine"] == "atom":
+        described |= {"machine": "mi355x"}
     result = orrery.run(described, extensions={"mine": functools.partial(Erratic, seed // 3)})
     assert result.summary["completed"] == 25
 
@@ -274,6 +276,7 @@ def test_a_kind_of_lp_is_a_pool_whose_tokens_count_in_itl_and_that_holds_no_gpus
     )
     assert [row["replica"] for row in rows_of(result)] == ["api-0", "api-1"] * 2
     assert not summary["gpu_hours"] and summary["memory"] == {}
+    assert summary["ttft_breakdown_ms"]["router"] == pytest.approx(0.3)
     assert "No measured run has LPs of your own" in summary["evidence"]["nearest"]
     assert orrery.run(tmp_path / "out/resolved.yaml", **given).summary == summary
     with pytest.raises(orrery.InputError, match="no kind of LP 'api'"):
@@ -302,6 +305,7 @@ def test_a_busy_lp_puts_off_requests_and_timers():
     # Requests go before timers, so all three end once the last has had its second.
     rows = rows_of(serve(OneAtATime, even(3, 10)))
     assert [row["e2el_ms"] for row in rows] == pytest.approx([3000.3, 2900.3, 2800.3])
+    assert [row["queue_ms"] for row in rows] == pytest.approx([0, 900, 1800])
 
 
 def test_aborted_requests_end_once_even_if_the_lp_goes_on_with_them():
@@ -397,5 +401,8 @@ def test_what_cannot_work_is_refused_before_the_run():
         serve(orrery.Lp, even(1, 1))
     with pytest.raises(orrery.InputError, match="pipeline_parallel_size"):
         serve(HostedApi, even(1, 1), pipeline_parallel_size=2)
+    free = topology(even(1, 1), api={"lp_kind": "api"}, main={}) | {"slo": {"ttft": "1s"}}
+    with pytest.raises(orrery.InputError, match="replicas without GPUs"):
+        orrery.plan(free, search={"engines.api.replicas": [1]}, extensions={"api": HostedApi})
     with pytest.raises(orrery.InputError, match="Did you mean 'priority'"):
         orrery.check(topology(even(1, 1), main={"scheduling_policy": "priorty"}))

@@ -13,7 +13,7 @@ namespace {
 void blame_own_kinds(const std::vector<Pool>& pools, std::int64_t missing) {
   std::string names;
   for (const Pool& pool : pools) {
-    if (pool.own_kind && pool.serves_requests()) {
+    if (pool.has_own_replicas()) {
       names += (names.empty() ? "" : " or ") + in_quotes(pool.name);
     }
   }

@@ -223,8 +223,7 @@ std::optional<Problem> hopeless_traffic(const Topology& topology, const Deployme
       std::erase_if(pools, [&](const Pool& pool) { return pool.served_model_name != model; });
     }
     // Nobody knows what a user's LPs can serve, or how fast.
-    const bool has_own_replicas = std::ranges::any_of(
-        pools, [](const Pool& pool) { return pool.own_kind && pool.serves_requests(); });
+    const bool has_own_replicas = std::ranges::any_of(pools, &Pool::has_own_replicas);
     std::optional<Problem> problem =
         has_own_replicas ? std::nullopt : only_failures(traffic, random, pools);
     problem = problem ? problem : outlasts_replicas(traffic, pools);

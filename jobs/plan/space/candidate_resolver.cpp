@@ -44,9 +44,14 @@ class CandidateResolver {
       candidate.search.topology = resolved_topology(cluster->topology(), deployment)
                                       .set("traffic", candidate.search.topology.at("traffic"));
       count_pools(candidate, deployment);
-      candidate.exclusion = candidate.gpus() > 0
-                                ? exclusion_for_size(candidate, goal_)
-                                : Exclusion{"invalid", "it has no GPUs, by which a plan ranks"};
+      // Such a pool costs nothing, and may take any load, so that no search would end.
+      const bool has_free_replicas = std::ranges::any_of(deployment.pools, [](const Pool& pool) {
+        return pool.serves_requests() && pool.gpus() == 0;
+      });
+      candidate.exclusion =
+          has_free_replicas
+              ? Exclusion{"invalid", "it has replicas without GPUs, by which a plan ranks"}
+              : exclusion_for_size(candidate, goal_);
     }
     return cluster->warnings();
   }
