@@ -40,7 +40,7 @@ nb::dict sweep_job(nb::handle caller, nb::handle given) {
 }
 
 std::string one_run_of_sweep(nb::handle caller, nb::handle given) {
-  const auto topology = field_of<std::string>(given, "topology");
+  const auto topology = field_of<std::string>(given, "resolved");
   return Job(caller).carry_out([&](const sdk::JobOptions& options) {
     JobContext job(options, adapted(options.extensions));
     const std::optional<Node> figures =

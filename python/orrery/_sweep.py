@@ -12,7 +12,7 @@ from orrery.results import SweepResult
 
 
 def _figures_of_run(topology: str, extensions: Mapping[str, object]) -> str:
-    return Job(extensions=extensions).call(_core.figures_of_run, topology=topology)
+    return Job(extensions=extensions).call(_core.figures_of_run, resolved=topology)
 
 
 def _run_all(executor: Executor, job: Job, topologies: list[str]) -> list[str]:

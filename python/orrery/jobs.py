@@ -97,15 +97,18 @@ def plan(
 
     Prices may be given by machine, and acceptance lengths by the number of tokens drafted.
     """
+    given, names = topology_input(topology, set), listed(machines)
+    if len(names) == 1:  # As with one --machine, there is then none to choose.
+        given.set += assignments({"machine": names.pop()}, "machines")
     fields = Job(threads, nodes, allow_start_commands, extensions, on_progress).call(
         _core.plan,
-        topology=topology_input(topology, set),
+        topology=given,
         search=assignments(search, "search"),
         target_rate=target_rate,
         target_speedup=target_speedup,
         price_per_gpu_hour=_by_key(price_per_gpu_hour, ""),
         frontier=frontier,
-        machines=listed(machines),
+        machines=names,
         max_gpus=max_gpus,
         acceptance_length=_by_key(acceptance_length, 0),
         startup_delay=duration_text(startup_delay),

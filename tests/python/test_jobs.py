@@ -79,6 +79,16 @@ def test_check_plan_compare_and_calibrate_equal_the_commands(small, file, comman
     assert fit.fragment == (tmp_path / "fit.yaml").read_text()
 
 
+def test_a_frontier_equals_the_commands(command):
+    topology = {"model": "llama-3.1-8b", "traffic": {"input_tokens": 200, "output_tokens": 8}}
+    search = {"engines.main.max_num_seqs": [2]}
+    result = orrery.plan(topology, search, frontier=True, machines="h100-sxm")
+    flags = "--model llama-3.1-8b --machine h100-sxm --input-tokens 200 --output-tokens 8"
+    flags += " --search engines.main.max_num_seqs=2 --frontier --json"
+    assert result.json == command("plan", *flags.split())
+    assert result.summary["frontier"]
+
+
 def test_threads_and_nodes_change_nothing(small):
     with ThreadPoolExecutor(3) as pool:
         ways = [{}, {"threads": 2}, {"nodes": 2}]

@@ -56,6 +56,22 @@ def test_every_way_to_run_it_gives_the_commands_bytes(small, command, tmp_path):
         assert sweep(executor=client.get_executor()) == expected
 
 
+class Always(orrery.RouterPolicy):
+    def pick(self, request, replicas):
+        return 0
+
+
+def test_an_extension_reaches_the_executors_workers(small):
+    def sweep(**way):
+        search = {"router.policy": ["round-robin", "always"]}
+        return orrery.sweep(small, search, seeds=3, extensions={"always": Always}, **way)
+
+    with ProcessPoolExecutor(1) as executor:
+        result = sweep(executor=executor)
+    assert result == sweep()
+    assert result.rows[1]["figures"]["mean_ttft_ms"]["difference"]["mean"] > 0
+
+
 def test_the_example_finds_that_least_outstanding_beats_round_robin():
     result = orrery.sweep(Path(__file__).parents[2] / "topologies/sweep.yaml")
     assert "B (router.policy=least-outstanding) beats A: it is better in " in result.text
