@@ -7,13 +7,16 @@ import re
 import sys
 import traceback
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
+from orrery.engines import vllm
 from orrery.errors import InputError, Problem
 from orrery.extensions import CostSource, Lp, RouterPolicy, SchedulingPolicy
 
 _KINDS = (RouterPolicy, SchedulingPolicy, CostSource, Lp)
+# In an import, or in a class that was pickled for a node.
+_USES_VLLM = re.compile(rb"(from|import) vllm\b|vllm\.v1\.")
 
 #: The file of each plugin that has been loaded, by its name in `sys.modules`.
 files_by_module: dict[str, str] = {}
@@ -53,7 +56,10 @@ def import_file(path: str, name: str) -> dict[str, Any]:
         sys.path.append(os.path.dirname(path))
     try:
         # Cached bytecode would miss an edit within the same second.
-        exec(compile(loader.get_data(path), path, "exec", dont_inherit=True), vars(module))
+        source = loader.get_data(path)
+        # vLLM picks its platform as it is imported, and logs to standard output.
+        with vllm.setting_up() if _USES_VLLM.search(source) else nullcontext():
+            exec(compile(source, path, "exec", dont_inherit=True), vars(module))
     except (Exception, SystemExit) as error:
         del sys.modules[name], files_by_module[name]
         frames = error.__traceback__ and error.__traceback__.tb_next

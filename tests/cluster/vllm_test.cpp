@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <fstream>
+#include <set>
 
 #include "cluster/topology/overrides.hpp"
 #include "tests/cluster/simulated.hpp"
@@ -11,37 +12,70 @@ namespace {
 /// For each request: its first and last token in microseconds, its preemptions and its hit tokens.
 using ServedRows = std::vector<std::vector<std::int64_t>>;
 
-/// Runs a case of bench/conformance. A request is its arrival in microseconds, its input and
-/// output tokens, and its hashes.
-ServedRows serve_in_fixed_steps(const Node& recorded) {
+/// Of the requests that were completed.
+ServedRows rows_of(const Simulated& run) {
+  ServedRows rows;
+  for (std::uint64_t id = 0; id < run.records.size(); ++id) {
+    if (const RequestRecord& record = run.record_of(id);
+        record.ending.outcome == Outcome::completed) {
+      rows.push_back({(record.ending.first_token_at.ns() + 500) / 1000,
+                      (record.ended_at.ns() + 500) / 1000, record.ending.preemptions,
+                      record.ending.cached_tokens});
+    }
+  }
+  return rows;
+}
+
+ServedRows expected_rows(const Node& recorded) {
+  ServedRows rows;
+  for (const Node& row : recorded.at("served").children()) {
+    rows.emplace_back();
+    for (const Node& figure : row.children()) {
+      rows.back().push_back(as_integer(figure).value());
+    }
+  }
+  return rows;
+}
+
+/// Runs a case of bench/conformance: a `model`, the keys of an `engine`, and the rows of a trace.
+Simulated simulate_case(const Node& recorded, const Node& rows, bool is_split = false) {
   const ScratchFolder folder;
   std::string trace;
-  for (const Node& request : recorded.at("requests").children()) {
-    const std::span<const Node> fields = request.children();
-    std::string line = to_json(Node::map({{"timestamp", as_number(fields[0]).value() / 1000},
-                                          {"input_length", fields[1]},
-                                          {"output_length", fields[2]},
-                                          {"hash_ids", fields[3]}}));
+  for (const Node& row : rows.children()) {
+    std::string line = to_json(row);
     std::erase(line, '\n');
     trace += line + "\n";
   }
   Node topology = read_document(source_path("tests/conformance/topology.yaml"));
-  topology.set("model",
-               source_path("tests/conformance/models/" + recorded.at("model").text() + ".json"));
+  const std::string model =
+      source_path("tests/conformance/models/" + recorded.at("model").text() + ".json");
+  topology.set("model", model);
   override_key(topology, {"traffic", "trace"}, folder.write("trace.jsonl", trace));
-  override_key(topology, {"engines", "main", "engine_version"}, recorded.at("release"));
+  Node pool = topology.at("engines").at("main");
+  pool.set("engine_version", recorded.at("release"));
   for (const Node& value : recorded.at("engine").children()) {
-    override_key(topology, {"engines", "main", value.key()}, value);
+    pool.set(value.key(), value);
+    if (value.key() == "speculative" && value.find("method") != nullptr) {
+      override_key(pool, {"speculative", "model"}, model);
+    }
   }
-  const Simulated run = simulate(to_json(topology));
-  ServedRows rows;
-  for (std::uint64_t id = 0; id < run.records.size(); ++id) {
-    const RequestRecord& record = run.record_of(id);
-    rows.push_back({(record.ending.first_token_at.ns() + 500) / 1000,
-                    (record.ended_at.ns() + 500) / 1000, record.ending.preemptions,
-                    record.ending.cached_tokens});
+  topology.set("engines", is_split ? Node::map({{"prefill", Node(pool).set("role", "prefill")},
+                                                {"decode", Node(pool).set("role", "decode")}})
+                                   : Node::map({{"main", pool}}));
+  return simulate(to_json(topology));
+}
+
+/// A request is its arrival in microseconds, its input and output tokens, and its hashes.
+ServedRows serve_in_fixed_steps(const Node& recorded) {
+  Node trace = Node::list();
+  for (const Node& request : recorded.at("requests").children()) {
+    const std::span<const Node> fields = request.children();
+    trace.append(Node::map({{"timestamp", as_number(fields[0]).value() / 1000},
+                            {"input_length", fields[1]},
+                            {"output_length", fields[2]},
+                            {"hash_ids", fields[3]}}));
   }
-  return rows;
+  return rows_of(simulate_case(recorded, trace));
 }
 
 TEST_CASE("requests have the times, preemptions and hits that were recorded from the real vLLM") {
@@ -51,16 +85,39 @@ TEST_CASE("requests have the times, preemptions and hits that were recorded from
     ++line_number;
     CAPTURE(line_number);
     const Node recorded = parse_document(line, "recorded.json");
-    ServedRows expected;
-    for (const Node& row : recorded.at("served").children()) {
-      expected.emplace_back();
-      for (const Node& figure : row.children()) {
-        expected.back().push_back(as_integer(figure).value());
-      }
-    }
-    CHECK(serve_in_fixed_steps(recorded) == expected);
+    CHECK(serve_in_fixed_steps(recorded) == expected_rows(recorded));
   }
   CHECK(line_number >= 40);
+}
+
+TEST_CASE("the steps, the order of tokens, the preemptions and the hits are those of vLLM 0.36") {
+  std::ifstream file(source_path("tests/conformance/vllm-0.36.jsonl"));
+  std::set<std::string> features;
+  for (std::string line; std::getline(file, line);) {
+    CAPTURE(line);
+    const Node recorded = parse_document(line, "recorded.json").set("release", "0.36");
+    for (const Node& feature : recorded.at("features").children()) {
+      features.insert(feature.text());
+    }
+    const Simulated run = simulate_case(recorded, recorded.at("trace"),
+                                        line.find("split pools") != std::string::npos);
+    ServedRows rows = rows_of(run);
+    std::set<std::int64_t> times;
+    for (const auto& row : rows) {
+      times.insert({row[0], row[1]});
+    }
+    for (auto& row : rows) {
+      row[0] = std::distance(times.begin(), times.find(row[0]));
+      row[1] = std::distance(times.begin(), times.find(row[1]));
+    }
+    CHECK(rows == expected_rows(recorded));
+    CHECK(run.number("engine_steps") == as_number(recorded.at("steps")).value());
+  }
+  for (const char* const feature :
+       {"long prefill threshold", "model window", "model linear", "drafts", "separate draft model",
+        "split pools", "priority", "aborts", "LoRA"}) {
+    CHECK_MESSAGE(features.contains(feature), std::string(feature));
+  }
 }
 
 /// Blocks are of 16 tokens and steps of 64. A request is its arrival in milliseconds, its input and

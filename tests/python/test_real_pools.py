@@ -56,7 +56,7 @@ def test_the_command_says_where_the_schedulers_part(small, tmp_path):
         "from vllm.v1.core.sched.async_scheduler import AsyncScheduler\n"
         "class OneSeat(AsyncScheduler):\n"
         "    def schedule(self, *args, **kwargs):\n"
-        "        self.max_num_running_reqs = 1\n"
+        "        self.max_num_active_reqs = 1\n"
         "        return super().schedule(*args, **kwargs)\n")
     small["engines"] = {"main": {**POOL, "scheduler": "real", "scheduler_cls": "OneSeat"}}
     topology = tmp_path / "topology.json"

@@ -15,16 +15,27 @@ from cases import DRAW_POOL, Case, draw_case
 TARGET_SHARE = 0.99
 
 
-def recorded(case: Case, topology: Path) -> dict[str, Any]:
-    """What the real scheduler made of a trace, as tests/cluster/vllm_test.cpp replays it."""
+def recorded(case: Case, folder: Path) -> dict[str, Any]:
+    """What the real scheduler makes of a trace, as tests/cluster/vllm_test.cpp replays it.
+
+    It must not depend on fitted prices. So only the order of the tokens' times is kept, and
+    requests with drafts all arrive at once.
+    """
+    if "drafts" in case.features:
+        case.rows = [{**row, "timestamp": 0} for row in case.rows]
+    topology = case.write(folder)
     pools = json.loads(topology.read_text())["engines"]
     result = orrery.run(topology, set={f"engines.{name}.scheduler": "real" for name in pools})
-    rows = result.requests.to_pandas().sort_values("id").fillna(0)
+    rows = result.requests.to_pandas().query("outcome == 'completed'").sort_values("id")
+    times = [(1e6 * rows.arrival_s + 1e3 * ms).round() for ms in (rows.ttft_ms, rows.e2el_ms)]
+    order = sorted({*times[0], *times[1]})
+    case.pool.get("speculative", {}).pop("model", None)
     return {
-        "model": case.model, "split": len(pools) > 1, "engine": case.pool, "trace": case.rows,
-        "served": [[round(1e6 * row.arrival_s + 1e3 * row.ttft_ms),
-                    round(1e6 * row.arrival_s + 1e3 * row.e2el_ms),
-                    int(row.preemptions), int(row.cached_tokens)] for row in rows.itertuples()]}
+        "features": sorted(case.features), "model": case.model, "engine": case.pool,
+        "trace": case.rows, "steps": result.summary["engine_steps"],
+        "served": [[order.index(first), order.index(last), preemptions, cached]
+                   for first, last, preemptions, cached
+                   in zip(*times, rows.preemptions, rows.cached_tokens)]}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -49,12 +60,16 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         for seed in arguments.record or seeds:
             case = draw_case(arguments.engine, seed)
-            topology = case.write(Path(folder))
             if arguments.record:
-                print(json.dumps(recorded(case, topology), separators=(",", ":")))
+                print(json.dumps(recorded(case, Path(folder)), separators=(",", ":")))
                 continue
             drawn.update(["all", *case.features])
-            if orrery.conform(topology).identical:
+            try:
+                is_identical = orrery.conform(case.write(Path(folder))).identical
+            except (orrery.InputError, RuntimeError) as error:
+                print(f"Seed {seed} failed: {error}", file=sys.stderr)
+                is_identical = False
+            if is_identical:
                 identical.update(["all", *case.features])
                 continue
             differing.append(seed)

@@ -41,7 +41,7 @@ class Arrival:
     adapter: int
 
 
-@dataclass
+@dataclass(slots=True)
 class Turn:
     """What one turn of the engine's loop did. Requests are named by their `Arrival.id`."""
 
@@ -69,7 +69,7 @@ class Turn:
     has_work: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Load:
     running: int
     waiting: int

@@ -29,12 +29,13 @@ _ENVIRONMENT = {
 _REMEDY = (f"Install vLLM {TESTED_RELEASES[-1]}: `scripts/python --engines` does so without CUDA. "
            "Or use `scheduler: modelled`.")
 # Held while an engine starts, since vLLM then changes state that the whole process shares.
-_setting_up = threading.Lock()
+_lock = threading.RLock()
+_depth = 0
 
 
 def platform_plugin() -> str | None:
     """The `vllm.platform_plugins` entry point, which every program that uses vLLM calls."""
-    return f"{__name__}.platform.SimulatedPlatform" if _setting_up.locked() else None
+    return f"{__name__}.platform.SimulatedPlatform" if _depth > 0 else None
 
 
 def installed_version() -> str:
@@ -51,16 +52,19 @@ def installed_version() -> str:
 @contextmanager
 def setting_up() -> Iterator[None]:
     """Meanwhile, vLLM is quiet, keeps off the network and takes the simulated platform."""
-    with _setting_up, warnings.catch_warnings():
+    global _depth
+    with _lock, warnings.catch_warnings():
         warnings.simplefilter("ignore")
         # The variable comes too late if the program has imported vLLM. PyTorch would miss Triton.
         for logger in ("vllm", "torch._library.triton"):
             logging.getLogger(logger).setLevel(_ENVIRONMENT["VLLM_LOGGING_LEVEL"].upper())
         before = {name: os.environ[name] for name in _ENVIRONMENT if name in os.environ}
         os.environ.update(_ENVIRONMENT)
+        _depth += 1
         try:
             yield
         finally:
+            _depth -= 1
             for name in _ENVIRONMENT:
                 del os.environ[name]
             os.environ.update(before)

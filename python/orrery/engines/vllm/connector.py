@@ -21,15 +21,19 @@ class SimulatedConnector(KVConnectorBase_V1, SupportsHMA):  # type: ignore[misc]
         self._sends = vllm_config.kv_transfer_config.is_kv_producer
         self._pulls = Pulls()
 
+    def on_new_request(self, request: Any) -> None:
+        request.kv_transfer_params = {"do_remote_prefill": not self._sends}
+
     def get_num_new_matched_tokens(self, request: Any,
                                    num_computed_tokens: int) -> tuple[int, bool]:
-        # KV is sent once. A preempted request computes its own.
-        if self._sends or request.num_preemptions > 0:
+        if not request.kv_transfer_params["do_remote_prefill"]:
             return 0, False
         return request.num_prompt_tokens - num_computed_tokens, True
 
     def update_state_after_alloc(self, request: Any, blocks: Any, num_external_tokens: int) -> None:
         if num_external_tokens > 0:
+            # KV is sent once. After a preemption, the request computes its own.
+            request.kv_transfer_params["do_remote_prefill"] = False
             self._pulls.tokens[request.request_id] = (
                 request.num_prompt_tokens - num_external_tokens, num_external_tokens)
 

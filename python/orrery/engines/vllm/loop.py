@@ -29,13 +29,22 @@ def _start_core(rank: Rank) -> Any:
     if rank.kv["cpu_blocks"] > 0:
         raise InputError("`scheduler: real` does not run vLLM's CPU tier",
                          "Remove kv_offloading_size, or use `scheduler: modelled`.")
+    layers = layer_configs(rank).values()
     try:
-        core = EngineCore(vllm_config(rank), partial(SimulatedExecutor, rank=rank), False)
+        config = vllm_config(rank)
+        # vLLM would say so too, but in the bytes of layers that are made up.
+        needed = 1 + sum(layer.max_memory_usage_bytes(config) // layer.spec.page_size_bytes
+                         for layer in layers)
+        if rank.kv["blocks"] < needed:
+            raise InputError(
+                f"the KV cache has {rank.kv['blocks']} blocks, but vLLM needs {needed} to start, "
+                "for one request of max_model_len", "Lower max_model_len, or enlarge the cache.")
+        core = EngineCore(config, partial(SimulatedExecutor, rank=rank), False)
     except InputError:
         raise
     except ValueError as error:
         raise InputError(f"vLLM refuses to start: {error}") from error
-    if len(core.scheduler.kv_cache_config.kv_cache_groups) != len(layer_configs(rank)):
+    if len(core.scheduler.kv_cache_config.kv_cache_groups) != len(layers):
         raise InputError("vLLM groups this model's layers otherwise than Orrery does",
                          "Use `scheduler: modelled`.")
     return core
@@ -48,8 +57,10 @@ class VllmLoop:
         self._core = _start_core(rank)
         self._scheduler = self._core.scheduler
         self._executor: SimulatedExecutor = self._core.model_executor
+        self._block_pool = self._scheduler.kv_cache_manager.block_pool
         self._blocks: int = rank.kv["blocks"]
         self._only_prefills = rank.settings["role"] == "prefill"
+        self._has_drafts = bool(rank.settings["speculative"])
         self._last_arrival_s = -math.inf
         #: The requests whose KV is on its way in or out.
         self._in_transfer: set[int] = set()
@@ -91,7 +102,8 @@ class VllmLoop:
         executor = self._executor
         turn = executor.turn = Turn()
         outputs, has_executed = self._core.step_fn()
-        self._core.post_step(has_executed)
+        if self._has_drafts:
+            self._core.post_step(has_executed)
         requests, tokens = executor.requests, turn.tokens
         for client in outputs.values() if outputs else ():
             for output in client.outputs:
@@ -110,9 +122,8 @@ class VllmLoop:
 
     def load(self) -> Load:
         running, waiting = self._scheduler.get_request_counts()
-        free_blocks = self._scheduler.kv_cache_manager.block_pool.get_num_free_blocks()
         # One block is never handed out.
-        return Load(running, waiting, self._blocks - 1 - free_blocks)
+        return Load(running, waiting, self._blocks - 1 - self._block_pool.get_num_free_blocks())
 
     def close(self) -> None:
         self._scheduler.shutdown()
