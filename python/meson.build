@@ -40,7 +40,8 @@ alias_target('python-module', python_module)
 
 if get_option('wheel')
   install_subdir('orrery', install_dir: python.get_install_dir(), install_tag: 'python-runtime',
-    exclude_directories: ['__pycache__', 'engines/__pycache__', 'engines/vllm/__pycache__'])
+    exclude_directories: ['__pycache__', 'engines/__pycache__', 'engines/atom/__pycache__',
+      'engines/sglang/__pycache__', 'engines/vllm/__pycache__'])
   # The module has its own copy of the configs. These are for people to read.
   foreach folder : ['configs', 'topologies']
     install_subdir('..' / folder, install_dir: python.get_install_dir() / 'orrery',

@@ -52,22 +52,23 @@ add_package() {
   chmod +x "$1/bin/orrery"
 } >&2
 
-# make_torch_venv VENV: gives it Python 3.11 and PyTorch for the CPU. PyPI's build needs gigabytes of
-# CUDA, so PyTorch comes from conda-forge or, without micromamba, from its makers' index.
+# make_torch_venv VENV [PACKAGE==VERSION...]: gives it Python 3.11, PyTorch for the CPU, and packages
+# that are built for that. PyPI's build needs gigabytes of CUDA, so they come from conda-forge or,
+# without micromamba, from PyTorch's own index.
 make_torch_venv() {
-  local version=2.13.0 conda=$root/build/torch
+  local version=2.13.0 conda=$1-torch
   [[ -f $1/has-torch-$version ]] && return
   echo "Installing PyTorch $version"
   if command -v micromamba >/dev/null; then
     # OpenBLAS is a tenth the size of MKL.
     micromamba create --yes --quiet --prefix "$conda" --override-channels --channel conda-forge \
-      python=3.11 "pytorch=$version=cpu_generic*"
+      python=3.11 "pytorch=$version=cpu_generic*" "${@:2}"
     "$conda/bin/python" -m venv --clear --system-site-packages "$1"
   else
     install_missing python3-venv
     /usr/bin/python3 -m venv --clear "$1"
     "$1/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile --no-deps \
-      --index-url https://download.pytorch.org/whl/cpu "torch==$version"
+      --index-url https://download.pytorch.org/whl/cpu "torch==$version" "${@:2}"
   fi
   touch "$1/has-torch-$version"
 } >&2

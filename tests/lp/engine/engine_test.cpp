@@ -52,6 +52,12 @@ class EngineHarness {
     return *this;
   }
 
+  /// An engine that streams composes every step.
+  EngineHarness& step_by_step() {
+    engine_.stream_tokens();
+    return *this;
+  }
+
   /// At `lost_at` the replica is lost. Those of its requests that it gives back have no ending.
   EngineRun run(const std::vector<Request>& requests, Time lost_at = Time::infinity()) {
     run_.endings.resize(requests.size());
@@ -431,6 +437,55 @@ TEST_CASE("the two engines also agree with priorities, adapters, aborts and slow
   CHECK(totals.preemptions > 1000);
   CHECK(totals.adapter_disk_loads > 1000);
   CHECK(totals.adapter_gpu_loads > totals.adapter_disk_loads + 300);
+}
+
+/// Turns a case of SGLang into one of its release 1.0, and gives one of ATOM all its rules.
+void use_real_rules(std::uint64_t seed, EngineSettings& settings) {
+  KvRules& kv = settings.kv_rules;
+  SchedulerRules& rules = settings.scheduler_rules;
+  kv.shares_blocks_within_step = false;
+  if (settings.engine == "atom") {
+    kv.keeps_duplicate_blocks = kv.hides_older_duplicates = kv.reuses_partial_blocks_first = true;
+    rules.defers_output = rules.resumes_after_prompt = rules.launches_in_scheduler_thread = true;
+    return;
+  }
+  kv.keeps_radix_tree = rules.projects_decodes = seed % 4 > 0;
+  settings.scheduling_policy = seed % 3 == 0 ? "priority" : "fcfs";
+  settings.priority_preemption_threshold = seed % 2;
+  settings.long_prefill_token_threshold = 0;
+  settings.max_num_batched_tokens = std::max(settings.max_num_batched_tokens, settings.block_size);
+  if (settings.role == PoolRole::both && seed % 5 == 0) {
+    settings.speculative = {3, 2.5};
+  }
+}
+
+// The plain engine does not have these rules. tests/conformance holds them to the real engines.
+TEST_CASE("SGLang and ATOM end every request once, the same with and without fast-forwarding") {
+  const auto plan = plan_for("llama-3.1-8b", "h100-sxm", "enforce_eager: true");
+  EngineTotals totals;
+  for (std::uint64_t seed = 0; seed < 900; ++seed) {
+    CAPTURE(seed);
+    EngineCase drawn = draw_engine_case(seed);
+    EngineSettings& settings = drawn.settings;
+    if (settings.engine != "sglang" && settings.engine != "atom") {
+      continue;
+    }
+    const Mishaps mishaps = draw_shared_platform(seed, drawn);
+    use_real_rules(seed, settings);
+    INFO(to_yaml(to_document(settings)));
+    const EngineRun fast =
+        EngineHarness(settings, drawn.kv, *plan).with(mishaps).run(drawn.requests);
+    const EngineRun slow =
+        EngineHarness(settings, drawn.kv, *plan).step_by_step().with(mishaps).run(drawn.requests);
+    for (std::size_t id = 0; id < fast.endings.size(); ++id) {
+      REQUIRE_MESSAGE(fast.endings[id].at >= drawn.requests[id].sent_at, "request ", id);
+      REQUIRE_MESSAGE(fast.endings[id] == slow.endings[id], "request ", id);
+    }
+    REQUIRE(fast.report.cost == slow.report.cost);
+    totals.add(fast.report.totals);
+  }
+  CHECK(totals.preemptions > 300);
+  CHECK(totals.hit_tokens > 10'000);
 }
 
 TEST_CASE("a more urgent request passes those that wait, and the least urgent is preempted") {

@@ -459,15 +459,21 @@ class PlainScheduler {
   Count chunk_of(const PlainRequest& request, Count computed, Count budget) const {
     const Count left = request.known() - computed;
     Count end = computed + left;
-    const bool is_lifted = settings_.scheduler_rules.lifts_threshold_when_alone &&
-                           (requests() == 1 || !settings_.enable_chunked_prefill);
+    const bool is_atom = settings_.policy == "prefill-first";
+    const bool is_lifted = (settings_.scheduler_rules.lifts_threshold_when_alone &&
+                            (requests() == 1 || !settings_.enable_chunked_prefill)) ||
+                           (is_atom && !settings_.enable_chunked_prefill);
     if (settings_.long_prefill_token_threshold > 0 && !is_lifted) {
       end = std::min(end, computed + settings_.long_prefill_token_threshold);
     }
     if (settings_.enable_chunked_prefill || std::ranges::count(running_, &request) > 0) {
       const bool cuts_at_blocks = settings_.scheduler_rules.cuts_chunks_at_blocks &&
                                   settings_.block_size <= settings_.max_num_batched_tokens;
-      if (end > computed + budget) {
+      const Count unit = std::max<Count>(64, settings_.block_size);
+      if (end > computed + budget && is_atom) {
+        const bool is_first = budget == settings_.max_num_batched_tokens;
+        end = computed + (is_first && budget < unit ? budget : budget / unit * unit);
+      } else if (end > computed + budget) {
         end = computed + budget - (cuts_at_blocks ? budget % settings_.block_size : 0);
       }
     }
@@ -863,7 +869,11 @@ class PlainScheduler {
     }
     for (PlainRequest* request : running_) {
       if (!mixes && !request->is_decoding && budget > 0) {
-        grant(*request, chunk_of(*request, request->computed, budget), step, budget);
+        const Count tokens = chunk_of(*request, request->computed, budget);
+        if (tokens == 0) {
+          break;
+        }
+        grant(*request, tokens, step, budget);
       }
     }
     schedule_received(step, budget);

@@ -176,9 +176,9 @@ TEST_CASE("a rank of SGLang decodes beside one that prefills, unless it drafts")
         "p20 | -");
 }
 
-TEST_CASE("max_prefill_tokens closes a step of SGLang to further prompts") {
+TEST_CASE("max_prefill_tokens closes a step of SGLang 0.5 to further prompts") {
   const auto first_step = [](const std::string& keys, int input_tokens) {
-    return SteppedRanks("engine: sglang, max_prefill_tokens: 100" + keys)
+    return SteppedRanks("engine: sglang, engine_version: '0.5', max_prefill_tokens: 100" + keys)
         .add({{input_tokens, 9}, {40, 9}, {40, 9}, {40, 9}})
         .step();
   };
@@ -187,9 +187,9 @@ TEST_CASE("max_prefill_tokens closes a step of SGLang to further prompts") {
   CHECK(first_step(", enable_prefix_caching: false", 40) == "p40 p40 p40");
 }
 
-TEST_CASE("without the radix cache, SGLang admits whoever leaves before the cache is full") {
+TEST_CASE("without the radix cache, SGLang 0.5 admits whoever leaves before the cache is full") {
   const auto first_step = [](int second_output) {
-    return SteppedRanks("engine: sglang, enable_prefix_caching: false", 1000)
+    return SteppedRanks("engine: sglang, engine_version: '0.5', enable_prefix_caching: false", 1000)
         .add({{100, 700}, {200, second_output}})
         .step();
   };

@@ -32,8 +32,8 @@ class SglangProjectingPolicy : public SglangPolicy {
       scheduler.continue_decoding();
       is_full_ = false;
     }
-    // The mark is on the batch of decoding requests, and goes when another takes its place.
-    is_full_ = is_full_ && !(prefills && (!had_decodes || scheduler.has_partial_prompt()));
+    // The mark is kept on the batch of decoding requests, and not beside a prompt that is part-way.
+    is_full_ = is_full_ && had_decodes && !scheduler.has_partial_prompt();
   }
 
   /// Other ranks may ask this between two steps.

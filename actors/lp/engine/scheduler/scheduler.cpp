@@ -369,8 +369,8 @@ void Scheduler::preempt(SequenceRef victim, std::int64_t cached_tokens, End end,
   if (victim->phase != Phase::prefilling && returns) {
     batch_.interrupted.push_back(victim);
   }
-  if (defers_output_ && has_token_in_flight(*victim) &&
-      computed_tokens_of(*victim) == victim->request().input_tokens) {
+  if (defers_output_ && victim->prompt_step + 1 == steps_ &&
+      victim->progress.first_token_at == victim->last_token_at) {
     victim->progress.first_token_at = {};  // ATOM never sends the token in flight.
   }
   stop(victim);

@@ -24,7 +24,7 @@ def installed_version() -> str:
     source = b"".join(path.read_bytes() for name in _FILES if (path := folder / name).exists())
     if not hashlib.sha256(source).hexdigest().startswith(_TESTED_DIGEST):
         raise InputError(
-            f"the scheduler of ATOM in {folder} is not the one that Orrery's adapter was tested with",
+            f"the scheduler of ATOM in {folder} is not the one that Orrery was tested with",
             _REMEDY,
         )
     return "0.1"

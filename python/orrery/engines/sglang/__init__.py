@@ -1,7 +1,10 @@
 """SGLang's own scheduler and radix cache, with no model behind them."""
 
 import logging
+import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import metadata
 
 from orrery.engines.coverage import missing_module, require_plain_rank
@@ -10,6 +13,7 @@ from orrery.errors import InputError
 
 TESTED_RELEASES = ("1.0.1",)
 _REMEDY = f"Install SGLang {TESTED_RELEASES[-1]}, or set scheduler to modelled."
+_IMPORT_LOCK = threading.Lock()
 
 
 def installed_version() -> str:
@@ -26,18 +30,29 @@ def installed_version() -> str:
     return version
 
 
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """SGLang warns of each kernel that is absent and of each retraction, and adds a log handler to
+    a process that has none."""
+    logging.getLogger("sglang").setLevel(logging.CRITICAL)
+    placeholder = logging.NullHandler()
+    with _IMPORT_LOCK, warnings.catch_warnings(action="ignore"):
+        logging.root.addHandler(placeholder)
+        try:
+            yield
+        finally:
+            logging.root.removeHandler(placeholder)
+
+
 def start(rank: Rank) -> Loop:
     require_plain_rank("SGLang", rank, {"prefill_delay_steps": 0})
-    # It warns of each kernel that is absent, and of each retraction.
-    logging.getLogger("sglang").setLevel(logging.CRITICAL)
-    # As it is imported, it also gives a process that has no log handler one.
-    guard = logging.NullHandler()
-    logging.root.addHandler(guard)
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with _quietly():
+            from sglang.srt import platforms
+
+            # The platform of a GPU, or of the CPU, would bring in its compiled kernels.
+            platforms._current_platform = platforms._current_platform or platforms.SRTPlatform()
             from orrery.engines.sglang.loop import SglangLoop
     except ModuleNotFoundError as error:
         raise missing_module("SGLang", error) from error
-    finally:
-        logging.root.removeHandler(guard)
     return SglangLoop(rank)

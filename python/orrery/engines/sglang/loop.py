@@ -43,7 +43,8 @@ class _WatchedScheduler(LoneScheduler):
         prompts = 0
         if batch.forward_mode.is_extend():
             prompts = len(lengths) - len(batch.decoding_reqs or ())
-            for req, new, earlier in zip(batch.reqs[:prompts], batch.extend_lens, batch.prefix_lens):
+            chunks = zip(batch.reqs[:prompts], batch.extend_lens, batch.prefix_lens)
+            for req, new, earlier in chunks:
                 self.turn.prefills.append((new, earlier))
                 request = self.requests.get(req.rid)
                 if request and not request.has_started:

@@ -87,9 +87,8 @@ class LoneScheduler(upstream.Scheduler):  # type: ignore[misc]
             model = {**_MODEL, "max_position_embeddings": rank.settings["max_model_len"]}
             Path(folder, "config.json").write_text(json.dumps(model))
             arguments = _server_args(rank, folder)
-            self.context = runtime_context.create_context(
-                arguments, role="scheduler", ranks=runtime_context.SpawnRanks(world_rank=0, gpu_id=0)
-            )
+            ranks = runtime_context.SpawnRanks(world_rank=0, gpu_id=0)
+            self.context = runtime_context.create_context(arguments, role="scheduler", ranks=ranks)
             self.context.parallel.override_permanently(
                 **{f"{name}_group": _ALONE for name in ("world", "tp", "pp", "attn_tp", "attn_cp")}
             )
