@@ -211,12 +211,14 @@ void check_conservation(const Simulated& run, const DrawnTopology& drawn) {
   std::int64_t counted = 0;
   std::int64_t retries = 0;
   bool has_stuck = false;
+  const bool fails_running_requests = drawn.yaml.find("engine: sglang") != std::string::npos ||
+                                      drawn.yaml.find("engine: atom") != std::string::npos;
   for (const RequestRecord& record : run.records) {
     ++endings.at(record.ending.request.id);
     counted += record.ending.request.is_warmup ? 0 : 1;
     retries += record.ending.request.is_warmup ? 0 : record.attempts - 1;
-    has_stuck =
-        has_stuck || (record.ending.outcome == Outcome::exceeds_kv_cache && drawn.has_windows());
+    has_stuck = has_stuck || (record.ending.outcome == Outcome::exceeds_kv_cache &&
+                              (drawn.has_windows() || fails_running_requests));
     if (record.ending.outcome == Outcome::completed) {
       if (drawn.has_second_model && record.ending.request.traffic_class == 2) {
         of_second_model.insert(record.replica);

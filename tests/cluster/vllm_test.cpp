@@ -90,12 +90,14 @@ TEST_CASE("requests have the times, preemptions and hits that were recorded from
   CHECK(line_number >= 40);
 }
 
-TEST_CASE("the steps, the order of tokens, the preemptions and the hits are those of vLLM 0.36") {
-  std::ifstream file(source_path("tests/conformance/vllm-0.36.jsonl"));
+/// Holds the model to the steps, the order of tokens, the preemptions and the hits that a real
+/// engine gave. Returns the features of its cases.
+std::set<std::string> replay_recorded(const std::string& engine, const std::string& release) {
+  std::ifstream file(source_path("tests/conformance/" + engine + "-" + release + ".jsonl"));
   std::set<std::string> features;
   for (std::string line; std::getline(file, line);) {
     CAPTURE(line);
-    const Node recorded = parse_document(line, "recorded.json").set("release", "0.36");
+    const Node recorded = parse_document(line, "recorded.json").set("release", release);
     for (const Node& feature : recorded.at("features").children()) {
       features.insert(feature.text());
     }
@@ -113,6 +115,17 @@ TEST_CASE("the steps, the order of tokens, the preemptions and the hits are thos
     CHECK(rows == expected_rows(recorded));
     CHECK(run.number("engine_steps") == as_number(recorded.at("steps")).value());
   }
+  return features;
+}
+
+TEST_CASE("the models of SGLang 1.0 and ATOM do what was recorded from the real ones") {
+  const std::set<std::string> sglang = replay_recorded("sglang", "1.0");
+  CHECK((sglang.contains("overlap") && sglang.contains("priority") && sglang.contains("aborts")));
+  CHECK(replay_recorded("atom", "0.1").contains("long prefill threshold"));
+}
+
+TEST_CASE("the model of vLLM 0.36 does what was recorded from the real one") {
+  const std::set<std::string> features = replay_recorded("vllm", "0.36");
   for (const char* const feature :
        {"long prefill threshold", "model window", "model linear", "drafts", "separate draft model",
         "split pools", "priority", "aborts", "LoRA"}) {

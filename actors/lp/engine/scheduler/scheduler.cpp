@@ -375,8 +375,11 @@ void Scheduler::preempt(SequenceRef victim, std::int64_t cached_tokens, End end,
   }
   stop(victim);
   release(*victim, cached_tokens, returns);
-  // ATOM never sees that last token, and ends the request with the next.
-  victim->final_tokens += victim->phase == Phase::finishing && defers_output_ ? 1 : 0;
+  if (returns && victim->phase == Phase::finishing && defers_output_) {
+    // ATOM never sees that last token, and ends the request with the next.
+    ++victim->final_tokens;
+    --totals_.generated_tokens;
+  }
   victim->phase = returns ? Phase::waiting : Phase::evicted;
   ++victim->progress.preemptions;
   if (returns) {
