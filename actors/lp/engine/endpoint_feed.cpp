@@ -8,16 +8,14 @@ constexpr Time oldest_metrics = Time::from_seconds(0.05);
 }  // namespace
 
 EndpointFeed::EndpointFeed(Link endpoint, Engine& engine, const EngineSettings& settings)
-    : endpoint_(endpoint), engine_(engine) {
-  // A prefill pool's token is not the client's: the decode pool gives the first.
-  if (settings.role != PoolRole::prefill) {
-    engine.stream_tokens();
-  }
+    : endpoint_(endpoint), engine_(engine), only_prefills_(settings.role == PoolRole::prefill) {
+  engine.stream_tokens();
 }
 
 void EndpointFeed::send(const EngineNews& news, Context& context) {
   send_metrics(context, !news.ended.empty());
-  if (!news.tokens.empty()) {
+  // A prefill pool's token is not the client's: the decode pool gives the first.
+  if (!news.tokens.empty() && !only_prefills_) {
     post(news.tokens, context);
   }
 }

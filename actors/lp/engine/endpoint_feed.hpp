@@ -23,6 +23,7 @@ class EndpointFeed {
 
   Link endpoint_;
   Engine& engine_;
+  bool only_prefills_;
   /// The last that was sent.
   SampleRef sample_;
 };

@@ -1,5 +1,7 @@
 #include "lp/engine/real/rank_runner.hpp"
 
+#include <algorithm>
+
 #include "base/json.hpp"
 #include "lp/roles.hpp"
 
@@ -30,12 +32,16 @@ Node describe_cache(const KvLayout& kv) {
 
 }  // namespace
 
+void RankRunner::start() {
+  loop_ = nullptr;  // The old one gives its memory back first.
+  loop_ = pool_.real_engine.start(to_json(Node::map({{"index", index_},
+                                                     {"settings", to_node(pool_.settings)},
+                                                     {"kv", describe_cache(pool_.kv)}})));
+}
+
 TurnRef RankRunner::turn(const sdk::RankOrder& order) {
   if (order.restarts || !loop_) {
-    loop_ = nullptr;  // The old one gives its memory back first.
-    loop_ = pool_.real_engine.start(to_json(Node::map({{"index", index_},
-                                                       {"settings", to_node(pool_.settings)},
-                                                       {"kv", describe_cache(pool_.kv)}})));
+    start();
   }
   return std::make_shared<const sdk::RankTurn>(loop_(order));
 }
@@ -44,6 +50,10 @@ void RankLp::start(Context& context) {
   const std::vector<LpId> lps = context.network().whole_and_parts(context.self());
   replica_ = context.link_to(lps.front(), channel_kind::rank).value();
   runner_.emplace(*pool_, context.self() - lps.at(1));
+  const std::vector<Channel>& channels = context.network().channels();
+  if (std::ranges::count(channels, channel_kind::output, &Channel::kind) > 0) {
+    runner_->start();
+  }
 }
 
 void RankLp::on_message(const Message& message, Context& context) {

@@ -12,6 +12,9 @@ class RankRunner {
   /// `pool` must outlive it.
   RankRunner(const EnginePool& pool, std::size_t index) : pool_(pool), index_(index) {}
 
+  /// Starts it anew, and does not wait for a turn. An endpoint's first client must not wait for
+  /// that.
+  void start();
   TurnRef turn(const sdk::RankOrder& order);
 
  private:

@@ -13,6 +13,13 @@ RealEngine::RealEngine(const EnginePool& pool, Recorder* recorder)
   }
 }
 
+void RealEngine::stream_tokens() {
+  streams_ = true;
+  if (lone_rank_) {
+    lone_rank_->start();
+  }
+}
+
 std::optional<Outcome> RealEngine::submit(RequestProgress so_far, Time now) {
   const std::optional<Outcome> rejection = rejection_of(so_far.request, pool_.settings, pool_.kv);
   if (!rejection) {
