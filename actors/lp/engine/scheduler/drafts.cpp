@@ -34,8 +34,7 @@ bool Scheduler::make_room_for_drafts(std::int64_t& budget) {
     return false;
   }
   unsteady_ = overrunning_;
-  // All but one token of the step in flight may be rejected.
-  decoding_->list_unsteady(settings_.async_scheduling ? 2 * tokens - 1 : tokens, unsteady_);
+  decoding_->list_unsteady(reach_of_drafts(), unsteady_);
   std::int64_t blocks = 0;
   for (const auto sequence : unsteady_) {
     const PrefillChunk chunk = next_decode(*sequence, tokens);

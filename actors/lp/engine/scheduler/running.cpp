@@ -101,10 +101,16 @@ void Scheduler::continue_running(std::int64_t& budget) {
   } else {
     round.next = running_.begin();
   }
+  const std::int64_t whole_decode = tokens_per_decode();
+  const std::int64_t reach = counts_drafts_ ? reach_of_drafts() : gain;
   while (round.next != running_.end()) {
     const auto sequence = round.next++;
-    if (decodes_now(*sequence) || sequence->is_paused ||
-        std::ranges::count(overrunning_, sequence) > 0) {
+    // Most decodes have their blocks and their budget, and need nothing else.
+    if (decodes_now(*sequence) && round.budget >= whole_decode && !round.has_stopped &&
+        decoding_->computed_tokens(*sequence) + reach <= sequence->blocks.steady_until_tokens) {
+      round.budget -= whole_decode + drafter_tokens_;
+    } else if (decodes_now(*sequence) || sequence->is_paused ||
+               std::ranges::count(overrunning_, sequence) > 0) {
       continue_decode(sequence, round);
     } else if (sequence->phase == Sequence::Phase::prefilling) {
       continue_prompt(sequence, round);

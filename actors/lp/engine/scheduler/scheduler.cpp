@@ -639,8 +639,10 @@ void Scheduler::skip(std::int64_t steps) {
     for (auto sequence = running_.begin(); sequence != running_.end(); ++sequence) {
       const std::int64_t computed = decoding_->computed_tokens(*sequence) + step;
       // There are blocks for all, so nobody is preempted.
-      Round round;
-      make_room(sequence, computed, computed + 1, round);
+      if (computed >= sequence->blocks.steady_until_tokens) {
+        Round round;
+        make_room(sequence, computed, computed + 1, round);
+      }
     }
   }
   totals_.generated_tokens += steps * decoding_->size();

@@ -231,6 +231,11 @@ class Scheduler {
   PrefillChunk chunk_in_flight(const Sequence& sequence, std::int64_t computed) const;
   /// What a decode needs room for: its tokens, and those that the scheduler takes to be before it.
   PrefillChunk next_decode(const Sequence& sequence, std::int64_t budget) const;
+  /// The most tokens past its computed ones that a decode needs room for. All but one token of a
+  /// step in flight may be rejected.
+  std::int64_t reach_of_drafts() const {
+    return settings_.async_scheduling ? 2 * tokens_per_decode() - 1 : tokens_per_decode();
+  }
   /// If all decodes can have all their drafts, gives them room without a look at each.
   bool make_room_for_drafts(std::int64_t& budget);
   /// Schedules one that decodes, is paused or overruns; or else pauses it.
