@@ -8,7 +8,7 @@ from orrery.errors import InputError, Problem
 
 def require_plain_rank(engine: str, rank: Rank, required: Mapping[str, object]) -> None:
     """Passes a lone rank with one kind of KV block, if its keys also have the `required` values."""
-    plain = {
+    plain: dict[str, object] = {
         "data_parallel_size": 1,
         "pipeline_parallel_size": 1,
         "role": None,
