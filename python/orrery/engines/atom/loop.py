@@ -105,8 +105,8 @@ class AtomLoop:
     def turn(self) -> Turn:
         scheduler = self._scheduler
         turn = scheduler.turn = Turn(waited=self._is_in_flight)
-        sequences: dict[int, Any]
-        batch, sequences = scheduler.schedule() or (None, {})
+        scheduled: tuple[Any, dict[int, Any]] = scheduler.schedule() or (None, {})
+        batch, sequences = scheduled
         for sequence in scheduler.take_rejected():
             if request := self._requests.pop(sequence.id, None):
                 turn.finished.append(request.id)
