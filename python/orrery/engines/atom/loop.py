@@ -105,7 +105,7 @@ class AtomLoop:
     def turn(self) -> Turn:
         scheduler = self._scheduler
         turn = scheduler.turn = Turn(waited=self._is_in_flight)
-        scheduled: tuple[Any, dict[int, Any]] = scheduler.schedule() or (None, {})
+        scheduled: Any = scheduler.schedule() or (None, {})
         batch, sequences = scheduled
         for sequence in scheduler.take_rejected():
             if request := self._requests.pop(sequence.id, None):
