@@ -33,6 +33,10 @@ void check_goal(const sdk::PlanRequest& request, JobContext& job) {
   }
   for (const auto& [tokens, length] : goal.acceptance_lengths) {
     amount_in(fmt::format("{}", length), "--acceptance-length");
+    if (length < 1 || tokens < 0 || (tokens > 0 && length - 1 > static_cast<double>(tokens))) {
+      throw InputError({"--acceptance-length"}, fmt::format("cannot be {}", length),
+                       "A step gains at least one token, and at most one more than it drafts.");
+    }
   }
   if (goal.frontier && goal.has_target()) {
     throw InputError({"--frontier"}, "cannot go with a target, since it tries every load",

@@ -77,11 +77,11 @@ std::string candidates_table(const RankedCandidates& candidates,
 
 std::string seeds_text(const RankedCandidates& candidates) {
   const std::vector<double>& rates = candidates[0].max_rate_by_seed;
-  if (rates.empty()) {
-    return "";
-  }
   const auto ties =
       std::ranges::count(candidates, std::optional(true), &sdk::RankedCandidate::ties_with_winner);
+  if (rates.empty()) {
+    return ties > 0 ? "Those marked = are within the model's error of the winner.\n" : "";
+  }
   const auto [least, most] = std::ranges::minmax(rates);
   return (least == most
               ? "Other seeds give the winner the same rate. "
@@ -124,7 +124,7 @@ std::string ranking_text(const sdk::PlanResult& plan) {
                              "shows which steps were refused.\n"
                            : "") +
          (candidates[0].whole_traffic
-              ? "Those marked = are within the model's error of the winner.\n"
+              ? ""
               : "\n" + banner("Pareto front: tok/s/GPU against tok/s/user", '-') +
                     candidates_table(candidates, front));
 }

@@ -208,9 +208,47 @@ TEST_CASE("a plan's page gives the answer, the front, a table that sorts and wha
   CHECK_CONTAINS(page, "drew 1 of 1 charts");
   CHECK_CONTAINS(page, "rising: 4,8;falling: 8,4;");
   CHECK_CONTAINS(page, "1 candidate ruled out");
-  CHECK_CONTAINS(page, "<td>does not fit</td><td>&lt;/script&gt;&lt;img src=b&gt;.tensor_parallel");
+  CHECK_CONTAINS(page, "<td>does not fit</td><td>1 × TP1</td>");
+  CHECK_CONTAINS(page, "<summary>1 × TP8</summary><pre>engines.&lt;/script&gt;&lt;img src=b&gt;.");
   CHECK_CONTAINS(page, "<title>&lt;img src=a&gt;.yaml");
   CHECK(page.find("<img") == std::string::npos);
+}
+
+/// The page of a plan of Llama-3.1-8B with these flags.
+std::string page_of_plan_with(std::vector<std::string> flags) {
+  const ScratchFolder folder;
+  flags.insert(flags.begin(), {"plan", "--model", "llama-3.1-8b", "--out", "out"});
+  const Finished plan = run_orrery(flags, folder.path());
+  REQUIRE_MESSAGE(plan.status == 0, plan.err);
+  return folder.read("out/report.html");
+}
+
+TEST_CASE("a frontier's page has a labelled curve for each machine, in the band of its range") {
+  const std::string page =
+      rendered(page_of_plan_with({"--frontier", "--machine", "h100-sxm,b200", "--max-gpus", "2",
+                                  "--max-num-seqs", "4", "--output-tokens", "20",
+                                  "--price-per-gpu-hour", "3"}),
+               R"(
+    const chart = Chart.getChart(document.querySelector('canvas'));
+    const [{x, yRange: [, high], y}] = chart.data.datasets[1].data;
+    const opacityAt = value => chart.ctx.getImageData(
+      chart.scales.x.getPixelForValue(x), chart.scales.y.getPixelForValue(value), 1, 1).data[3];
+    document.body.append(`labels: ${chart.labelsWritten};`, `band: ${opacityAt((y + high) / 2) > 0};`);)");
+  CHECK_CONTAINS(page, "drew 2 of 2 charts");
+  CHECK_CONTAINS(page, "labels: h100-sxm,b200,1 × TP");
+  CHECK_CONTAINS(page, "band: true;");
+  CHECK_CONTAINS(page, "<summary>1 × TP2</summary><pre>machine: b200");
+}
+
+TEST_CASE("the page of a plan for a rate that changes compares fixed and scaling fleets") {
+  const std::string page = rendered(page_of_plan_with(
+      {"--machine", "h100-sxm", "--max-num-seqs", "1", "--startup-delay", "5s", "--set",
+       "search={}", "--set",
+       "traffic={duration: 20min, classes: {chat: {rate: {0s: 0.1, 1min: 3, 2min: 0.1}, "
+       "slo: {ttft: 2s}}}}"}));
+  CHECK_CONTAINS(page, "is cheapest with autoscaling, as 1 to ");
+  CHECK_CONTAINS(page, "drew 1 of 1 charts");
+  CHECK_CONTAINS(page, "<td>chat</td>");
 }
 
 TEST_CASE("a plan's page says so when no candidate serves") {

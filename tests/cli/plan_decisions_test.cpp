@@ -133,15 +133,15 @@ TEST_CASE("a frontier of a trace takes its requests in order, whatever their tim
 
 TEST_CASE("a plan finds that splitting pays where prompts would hold up the tokens") {
   const Decision job(R"(
-traffic: {requests: 300, input_tokens: 8000, output_tokens: 20}
-engines: {main: {tensor_parallel_size: 1, max_num_batched_tokens: 8192, max_num_seqs: 64}}
-slo: {ttft: 2s, tpot: 9ms})");
-  const Node best = job.json("plan", {"--target-rate", "10"}).at("candidates").children().at(0);
+traffic: {requests: 200, input_tokens: 8000, output_tokens: 20}
+engines: {main: {tensor_parallel_size: 1, max_num_batched_tokens: 8192, max_num_seqs: 64, block_size: 256}}
+slo: {ttft: 600ms, tpot: 9ms})");
+  const Node best = job.json("plan", {"--target-rate", "5"}).at("candidates").children().at(0);
   CHECK_CONTAINS(best.at("layout").text(), "× prefill TP1 + 1 × decode TP1");
-  CHECK(says_slo_is_met(job.rerun(best, {"--rate", "10"})));
+  CHECK(says_slo_is_met(job.rerun(best, {"--rate", "5"})));
   const double prefills = number_at(best.at("set").at("engines").at("prefill"), "replicas");
   CHECK_FALSE(says_slo_is_met(job.rerun(
-      best, {"--rate", "10", "--set", fmt::format("engines.prefill.replicas={}", prefills - 1)})));
+      best, {"--rate", "5", "--set", fmt::format("engines.prefill.replicas={}", prefills - 1)})));
 }
 
 TEST_CASE("a plan meets the SLO of each class, also of a small one, and sizes each model's pool") {
@@ -206,7 +206,7 @@ TEST_CASE("what a plan cannot decide is refused by cause") {
       {{"--frontier", "--output-tokens", "1"}, "no speed to draw"},
       {{"--frontier", "--search", "traffic.input_tokens=5,6"}, "changes the work"},
       {{"--frontier", "--set", "traffic={classes: {a: {rate: 1}}}"}, "a load of their own"},
-      {{"--acceptance-length", "1=2.5"}, "a step yields at most"},
+      {{"--acceptance-length", "1=2.5"}, "at most one more than it drafts"},
       {{"--startup-delay", "1min"}, "the traffic's rate does not change"},
       {{"--set", "engines.main.autoscale={period: 1s}"}, "the traffic's rate does not change"},
       {{"--set", "traffic={requests: 9, classes: {a: {}}}"}, "a class has no rate"},

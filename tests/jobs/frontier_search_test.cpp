@@ -35,7 +35,7 @@ TEST_CASE("an estimate of split pools follows Little's law, up to what the prefi
     CHECK(load.tokens_per_s_per_user == doctest::Approx(50));
     CHECK(load.output_throughput_per_gpu == doctest::Approx(rate * 100 / 8).epsilon(1e-3));
   }
-  CHECK(loads.back().concurrency == 28);
+  CHECK(loads.back().concurrency == 24);
 }
 
 TEST_CASE("the promising split has its pools in the ratio of their work") {

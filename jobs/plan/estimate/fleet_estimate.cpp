@@ -73,7 +73,7 @@ std::vector<LoadEstimate> estimate_closed_loop(std::span<const PacedPool> pools,
                                                const RequestMix& mix, double waves) {
   const SteadyFleet fleet(pools, mix);
   // It takes a queue to keep every step of a prefill pool full.
-  const double most_pressure = fleet.is_split ? 1.35 : 1;
+  const double most_pressure = fleet.is_split ? 1.25 : 1;
   const double busy_clients = fleet.clients(fleet.most_batch);
   std::vector<LoadEstimate> loads;
   for (std::int64_t each = 1; loads.empty() || loads.back().pressure < most_pressure;

@@ -35,9 +35,10 @@ Node without_own_pace(Node section) {
   return section;
 }
 
-double waves_for(const RequestMix& mix) {
-  // The last clients wait for the longest answers.
-  return 20 * std::clamp(std::round(mix.long_output_tokens / mix.output_tokens), 1.0, 4.0);
+double waves_for(const RequestMix& mix, bool is_split) {
+  // A prefill pool idles through the last wave, and the last clients wait for the longest answers.
+  return (is_split ? 40 : 20) *
+         std::clamp(std::round(mix.long_output_tokens / mix.output_tokens), 1.0, 4.0);
 }
 
 std::int64_t most_clients_for(const PlanTraffic& traffic) {
@@ -48,9 +49,10 @@ std::int64_t most_clients_for(const PlanTraffic& traffic) {
       1, std::llround(requests / least_waves / traffic.mix.requests_per_conversation));
 }
 
-Choice closed_loop(const Node& topology, const PlanTraffic& traffic, std::int64_t clients) {
-  const double wanted =
-      waves_for(traffic.mix) * static_cast<double>(clients) * traffic.mix.requests_per_conversation;
+Choice closed_loop(const Node& topology, const PlanTraffic& traffic, std::int64_t clients,
+                   bool is_split) {
+  const double wanted = waves_for(traffic.mix, is_split) * static_cast<double>(clients) *
+                        traffic.mix.requests_per_conversation;
   const std::int64_t requests =
       std::llround(std::clamp(wanted, least_loop_requests, most_loop_requests));
   Choice choice{

@@ -10,13 +10,14 @@ namespace orrery {
 Node without_own_pace(Node section);
 
 /// How many requests or conversations each client sends in a run for the frontier. The run's start
-/// and its end then take at most about a twentieth from the throughput.
-double waves_for(const RequestMix& mix);
+/// and its end then take at most a few percent from the throughput.
+double waves_for(const RequestMix& mix, bool is_split);
 
 /// The most clients that the traffic has enough requests for.
 std::int64_t most_clients_for(const PlanTraffic& traffic);
 
 /// What makes this topology's traffic a closed loop of so many clients.
-Choice closed_loop(const Node& topology, const PlanTraffic& traffic, std::int64_t clients);
+Choice closed_loop(const Node& topology, const PlanTraffic& traffic, std::int64_t clients,
+                   bool is_split);
 
 }  // namespace orrery

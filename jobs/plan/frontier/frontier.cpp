@@ -71,8 +71,8 @@ class FrontierDrawer {
                   : fmt::format("{} {} {};", static_cast<int>(pace->role), pace->gpus, pace->ranks);
     }
     const PlanTraffic& traffic = *space_.candidates.at(0).traffic;
-    std::vector<LoadEstimate> loads =
-        estimate_closed_loop(pools, traffic.mix, waves_for(traffic.mix));
+    std::vector<LoadEstimate> loads = estimate_closed_loop(
+        pools, traffic.mix, waves_for(traffic.mix, pools[0].pace->role != PoolRole::both));
     std::erase_if(loads, [most = most_clients_for(traffic)](const LoadEstimate& load) {
       return load.concurrency > most;
     });
@@ -130,7 +130,8 @@ class FrontierDrawer {
   }
 
   static Candidate at_load(Candidate candidate, std::int64_t clients) {
-    const Choice load = closed_loop(candidate.written, *candidate.traffic, clients);
+    const Choice load = closed_loop(candidate.written, *candidate.traffic, clients,
+                                    candidate.pools[0].pace.value().role != PoolRole::both);
     candidate.choice.insert(candidate.choice.end(), load.begin(), load.end());
     Node& topology = candidate.search.topology;
     topology = with_choice(topology.set("traffic", without_own_pace(topology.at("traffic"))), load);

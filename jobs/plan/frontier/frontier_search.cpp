@@ -49,7 +49,9 @@ double FrontierSearch::distance_between(const Point& a, const Point& b) {
                          : a.family == b.family         ? 0.1
                          : a.clan == b.clan             ? 0.15
                                                         : 0.6;
-  return std::min(1.0, kinship + 0.3 * gap_between(a.load.batch, b.load.batch) +
+  // Past its limit a layout queues and preempts, which says little of how it does below.
+  const double across_limit = (a.load.pressure < 1) != (b.load.pressure < 1) ? 0.15 : 0;
+  return std::min(1.0, kinship + across_limit + 0.3 * gap_between(a.load.batch, b.load.batch) +
                            0.6 * std::abs(a.load.pressure - b.load.pressure));
 }
 

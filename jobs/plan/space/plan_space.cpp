@@ -296,7 +296,7 @@ std::vector<Candidate> PlanSpace::candidates_for(const std::vector<SplitLayout>&
   std::vector<Choice> choices;
   std::ranges::transform(layouts, std::back_inserter(choices), &SplitLayout::choice);
   std::vector<Candidate> made = read_all(choices);
-  resolve_candidates(made, {}, goal_, options_, watch_);
+  resolve_candidates(made, {.wants_paces = goal_.frontier}, goal_, options_, watch_);
   return made;
 }
 
