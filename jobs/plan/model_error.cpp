@@ -72,7 +72,14 @@ void add_model_error(const Plan& plan, const ClusterOptions& options,
     result.evidence = evidence;
     result.expected_range = ranges_around(result.figures, throughput, factors);
     result.max_rate_range = range_around(result.max_rate, contenders.back().factors).value();
-    if (place > 0) {
+    // A fleet that is fixed and one that scales share their error, if their replicas are alike.
+    const bool shares_error =
+        result.whole_traffic && result.machine == ranked[0].machine &&
+        std::ranges::equal(candidate.pools, plan.winner()->pools, {},
+                           &CandidatePool::gpus_per_replica, &CandidatePool::gpus_per_replica);
+    if (place > 0 && shares_error) {
+      result.ties_with_winner = false;
+    } else if (place > 0) {
       result.ties_with_winner = result.ties_with_winner.value_or(false) ||
                                 !lead_outlasts_error(contenders.front(), contenders.back());
     }

@@ -34,7 +34,7 @@ TEST_CASE("the tutorial's commands run as they stand, on a shorter day") {
     }
   }
   CHECK_CONTAINS(printed, "output tokens/s for each GPU, on h200-sxm as ");
-  CHECK_CONTAINS(printed, "scheduling_policy=priority) beats A");
+  CHECK_CONTAINS(printed, "scheduling_policy=priority) is a trade-off against A");
   CHECK_CONTAINS(printed, "qwen3-32b is cheapest ");
   CHECK_CONTAINS(printed, "% of class chat");
 }

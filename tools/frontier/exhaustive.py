@@ -73,7 +73,7 @@ def every_point(orrery: str, space: Space) -> list[Point]:
         layout, clients = order
         summary = output_of([orrery, "run", *space.flags, "--set", "engines=" + json.dumps(layout),
                              "--concurrency", str(clients),
-                             "--requests", str(max(100, (20 if "main" in layout else 40) * clients))])
+                             "--requests", str(max(100, (20 if "main" in layout else 30) * clients))])
         gpus = sum(pool.get("replicas", 1) * pool.get("tensor_parallel_size", 1) *
                    pool.get("data_parallel_size", 1) for pool in layout.values())
         return 1000 / summary["mean_tpot_ms"], summary["output_throughput"] / gpus

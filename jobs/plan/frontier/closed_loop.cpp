@@ -37,7 +37,7 @@ Node without_own_pace(Node section) {
 
 double waves_for(const RequestMix& mix, bool is_split) {
   // A prefill pool idles through the last wave, and the last clients wait for the longest answers.
-  return (is_split ? 40 : 20) *
+  return (is_split ? 30 : 20) *
          std::clamp(std::round(mix.long_output_tokens / mix.output_tokens), 1.0, 4.0);
 }
 

@@ -78,7 +78,8 @@ class FrontierDrawer {
     });
     machines_.insert(machines_.end(), curves_.contains(machine) ? 0 : 1, machine);
     MachineCurve& curve = curves_[machine];
-    curve.estimates.push_back({number_of(family), number_of(clan), std::move(loads)});
+    curve.estimates.push_back({number_of(family), number_of(clan), std::move(loads),
+                               candidate != nullptr ? candidate->gpus() : split.gpus()});
     curve.candidates.push_back(candidate);
     curve.splits.push_back(split);
   }

@@ -11,6 +11,9 @@ constexpr double most_surprise = 0.08;
 /// A point is worth a run if it may be this much faster than any with as much throughput, or the
 /// other way round.
 constexpr double least_gain = 0.012;
+/// Layouts of more GPUs than this are many, and slow to simulate, so they must promise more.
+constexpr std::int64_t large_layout_gpus = 32;
+constexpr double least_gain_if_large = 0.035;
 /// The picks of one round are this far apart, since each may make its neighbours needless.
 constexpr double round_spacing = 0.25;
 
@@ -39,7 +42,11 @@ FrontierSearch::FrontierSearch(std::span<const LayoutEstimate> layouts) {
   for (std::size_t index = 0; index < layouts.size(); ++index) {
     const LayoutEstimate& layout = layouts[index];
     for (const LoadEstimate& load : layout.loads) {
-      points_.push_back({{index, load.concurrency}, layout.family, layout.clan, load});
+      points_.push_back({{index, load.concurrency},
+                         layout.family,
+                         layout.clan,
+                         load,
+                         layout.gpus > large_layout_gpus ? least_gain_if_large : least_gain});
     }
   }
 }
@@ -57,9 +64,9 @@ double FrontierSearch::distance_between(const Point& a, const Point& b) {
 
 bool FrontierSearch::could_improve(const Point& point) const {
   const FrontPoint best = point.at_best();
-  const auto rival =
-      std::ranges::lower_bound(front_, best.speed / (1 + least_gain), {}, &FrontPoint::speed);
-  return rival == front_.end() || rival->throughput * (1 + least_gain) < best.throughput;
+  const auto rival = std::ranges::lower_bound(front_, best.speed / (1 + point.gain_needed), {},
+                                              &FrontPoint::speed);
+  return rival == front_.end() || rival->throughput * (1 + point.gain_needed) < best.throughput;
 }
 
 std::vector<FrontierSearch::Pick> FrontierSearch::next_round() {

@@ -15,6 +15,7 @@ struct LayoutEstimate {
   std::size_t family = 0;
   std::size_t clan = 0;
   std::vector<LoadEstimate> loads;
+  std::int64_t gpus = 1;
 };
 
 /// Chooses which loads of which layouts to simulate, round by round, until none that is left could
@@ -42,6 +43,7 @@ class FrontierSearch {
     std::size_t family = 0;
     std::size_t clan = 0;
     LoadEstimate load;
+    double gain_needed = 0;
     bool is_open = true;
     /// Of the most like point that was simulated: how unlike it is, from 0 to 1, and its figures
     /// over its estimates.

@@ -20,7 +20,7 @@ function costCard() {
   const rangeOf = point => point.output_throughput_per_gpu_range.map(end => costOf(point) * point.output_throughput_per_gpu / end).reverse();
   const callback = value => (/^[0.]*[125]0*$/.test(`${+value.toPrecision(6)}`) ? number(value) : null);
   return chartCard('Cost of a million output tokens', 'With every GPU busy all the time.', costOf, rangeOf,
-    {type: 'logarithmic', grace: 0, ticks: {callback, maxTicksLimit: 30}});
+    {type: 'logarithmic', min: 0.8 * Math.min(...points.map(point => rangeOf(point)[0])), ticks: {callback, maxTicksLimit: 30}});
 }
 
 /** The best of each machine at some round speeds. */

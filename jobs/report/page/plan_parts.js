@@ -93,7 +93,7 @@ const curveLabels = {
 function machineChart(title, points, {yAxis = {beginAtZero: true}, more = [], describe}) {
   const datasets = groupedBy(points, ({item}) => item.machine).map((curve, place) =>
     line(curve[0].item.machine, machineColours[place % machineColours.length], curve.sort((a, b) => a.x - b.x),
-      {isCurve: true, pointRadius: curve.length > 15 ? 2 : 4}));
+      {isCurve: true, pointRadius: points.length > 20 ? 2 : 4}));
   const label = ({raw: {x, y, yRange, item}}) => [
     `${item.machine}: ${item.layout}`,
     `${title}: ${number(y)}, likely ${yRange.map(number).join(' to ')}`,
@@ -106,7 +106,10 @@ function machineChart(title, points, {yAxis = {beginAtZero: true}, more = [], de
     plugins: [rangeBands, curveLabels],
     options: {
       interaction: {mode: 'nearest', intersect: false},
-      scales: {x: axis('Tokens/s for a user', {beginAtZero: true, grace: '8%'}), y: axis(title, {grace: '15%', ...yAxis})},
+      scales: {
+        x: axis('Tokens/s for a user', {beginAtZero: true, suggestedMax: Math.max(...points.map(({xRange}) => xRange[1]))}),
+        y: axis(title, {suggestedMax: Math.max(...points.map(({yRange}) => yRange[1])), ...yAxis}),
+      },
       plugins: {tooltip: {displayColors: false, filter: (item, place) => place === 0, callbacks: {label}}},
     },
   }, 440);
