@@ -231,7 +231,10 @@ TEST_CASE("a frontier's page has a labelled curve for each machine, in the band 
                R"(
     const chart = Chart.getChart(document.querySelector('canvas'));
     const [{x, yRange: [, high], y}] = chart.data.datasets[1].data;
-    const opacityAt = value => chart.ctx.getImageData(
+    // The browser warns if one canvas is read twice.
+    const copy = new OffscreenCanvas(chart.width, chart.height).getContext('2d');
+    copy.drawImage(chart.canvas, 0, 0);
+    const opacityAt = value => copy.getImageData(
       chart.scales.x.getPixelForValue(x), chart.scales.y.getPixelForValue(value), 1, 1).data[3];
     document.body.append(`labels: ${chart.labelsWritten};`, `band: ${opacityAt((y + high) / 2) > 0};`);)");
   CHECK_CONTAINS(page, "drew 2 of 2 charts");
