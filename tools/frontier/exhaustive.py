@@ -49,8 +49,8 @@ def dense_space() -> Space:
 
 def experts_space() -> Space:
     """Some layouts of a model with experts, listed under `search`."""
-    sliced = {"tensor_parallel_size": 8}
-    ranks = {"data_parallel_size": 8, "enable_expert_parallel": True}
+    sliced: Keys = {"tensor_parallel_size": 8}
+    ranks: Keys = {"data_parallel_size": 8, "enable_expert_parallel": True}
     wide = ranks | {"data_parallel_size": 16, "all2all_backend": "deepep_low_latency"}
     layouts = [{"main": pool} for pool in (sliced, ranks, wide)]
     layouts += [split(prefills, ranks, decodes, decode) for prefills, decodes, decode in
@@ -71,9 +71,10 @@ def output_of(command: list[str]) -> Any:
 def every_point(orrery: str, space: Space) -> list[Point]:
     def run(order: tuple[Keys, int]) -> Point:
         layout, clients = order
+        waves = 20 if "main" in layout else 30
         summary = output_of([orrery, "run", *space.flags, "--set", "engines=" + json.dumps(layout),
                              "--concurrency", str(clients),
-                             "--requests", str(max(100, (20 if "main" in layout else 30) * clients))])
+                             "--requests", str(max(100, waves * clients))])
         gpus = sum(pool.get("replicas", 1) * pool.get("tensor_parallel_size", 1) *
                    pool.get("data_parallel_size", 1) for pool in layout.values())
         return 1000 / summary["mean_tpot_ms"], summary["output_throughput"] / gpus
