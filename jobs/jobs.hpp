@@ -14,7 +14,7 @@ namespace orrery::jobs {
 
 sdk::CheckResult check(const sdk::CheckRequest& request, JobContext& job);
 sdk::RunResult run(const sdk::RunRequest& request, JobContext& job);
-sdk::RunResult serve(const sdk::ServeRequest& request, JobContext& job);
+sdk::RunResult serve(const sdk::ServeRequest& given, JobContext& job);
 sdk::PlanResult plan(const sdk::PlanRequest& request, JobContext& job);
 sdk::CompareResult compare(const sdk::CompareRequest& request, JobContext& job);
 sdk::CalibrateResult calibrate(const sdk::CalibrateRequest& request, JobContext& job);

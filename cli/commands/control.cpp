@@ -27,7 +27,7 @@ ExitStatus attach_pools(const Arguments& arguments) {
   });
 }
 
-ExitStatus detach_pool(const Arguments& arguments) {
+ExitStatus detach_one_pool(const Arguments& arguments) {
   return as_guest(arguments, [&](const std::string& file, JobContext& job) {
     return print_answer(arguments, jobs::detach(file, arguments.value("POOL").value(), job));
   });
@@ -83,7 +83,7 @@ Command detach_command() {
           "Make a pool of a running simulation drain and leave",
           "orrery detach run.control spare",
           {control_file_option(), {.name = "POOL", .help = "the pool's name", .required = true}},
-          detach_pool};
+          detach_one_pool};
 }
 
 }  // namespace orrery

@@ -8,7 +8,7 @@
 namespace orrery {
 namespace {
 
-double in_ms(sdk::Time time) {
+double step_ms(sdk::Time time) {
   return std::chrono::duration<double, std::milli>(time).count();
 }
 
@@ -19,15 +19,15 @@ TableRow step_row(std::int64_t number, const std::string& whose,
   }
   return {std::to_string(number),
           whose,
-          fmt::format("{:.6f}", in_ms(step->start)),
-          fmt::format("{:.6f}", in_ms(step->end - step->start)),
+          fmt::format("{:.6f}", step_ms(step->start)),
+          fmt::format("{:.6f}", step_ms(step->end - step->start)),
           std::to_string(step->prefill_tokens),
           std::to_string(step->decode_requests)};
 }
 
 Node step_node(const std::optional<sdk::Step>& step) {
-  return step ? Node::map({{"start_ms", in_ms(step->start)},
-                           {"end_ms", in_ms(step->end)},
+  return step ? Node::map({{"start_ms", step_ms(step->start)},
+                           {"end_ms", step_ms(step->end)},
                            {"prefill_tokens", step->prefill_tokens},
                            {"decode_requests", step->decode_requests}})
               : Node();

@@ -46,7 +46,7 @@ void Exchanges::begin(Completion completion, const std::optional<Addressee>& add
                       Pacer::WallTime received_at,
                       const std::shared_ptr<HttpResponder>& responder) {
   FillerAnswer answer(completion, fmt::format("{:016x}{:016x}", id_prefix_, next_id_),
-                std::time(nullptr));
+                      std::time(nullptr));
   const auto exchange =
       std::make_shared<Exchange>(Exchange{std::move(answer), std::move(completion),
                                           addressee ? addressee->name : "", responder, next_id_});

@@ -34,8 +34,8 @@ TEST_CASE("a request times out, and is freed, at every moment before its last to
   for (const std::string pools : {"{main: {}}", "{main: {pipeline_parallel_size: 2}}",
                                   "{p: {role: prefill}, d: {role: decode}}"}) {
     const auto run_with = [&](const std::string& timeout) {
-      return simulate(impatient_topology(folder, "0,3000,3," + timeout + "\n") +
-                      "metrics: {interval: 1s}\nengines: " + pools);
+      return simulate(fmt::format("{}metrics: {{interval: 1s}}\nengines: {}",
+                                  impatient_topology(folder, "0,3000,3," + timeout + "\n"), pools));
     };
     const RequestRecord patient = run_with("").records.at(0);
     const std::int64_t whole_ns = patient.e2el.value().ns();

@@ -12,6 +12,7 @@
 #include "cluster/control/control_file.hpp"
 #include "cluster/control/guest.hpp"
 #include "jobs/plan/search/distributed_search.hpp"
+#include "jobs/plan/search/search_wire.hpp"
 #include "tests/cluster/simulated.hpp"
 #include "tests/support/program.hpp"
 
@@ -138,7 +139,7 @@ TEST_CASE("two plans at once find what each finds alone, with nodes and without"
   const auto findings = [](int seed, std::size_t nodes) {
     const Cluster cluster(embedded_topology(seed), options_with_nodes(0));
     const LoadSearch search{resolved_topology(cluster.topology(), cluster.deployment()),
-                            {.can_lengthen = false, .replicas = 2}};
+                            {.can_lengthen = false, .pools = {{.replicas = 2}}}};
     const PlanWatch watch{[](auto... /*progress*/) { return true; }, [](const auto& /*news*/) {},
                           [](const auto& /*warning*/) {}};
     std::string text;

@@ -80,6 +80,7 @@ std::int64_t SglangAdmission::peak_growth(const RadixTree::Node* prefix) const {
   std::ranges::sort(lives, {}, &Life::to_come);
   // A shared prefix is freed by the last of its holders to end.
   std::unordered_set<const RadixTree::Node*> seen;
+  // NOLINTNEXTLINE(modernize-loop-convert): clang 14 cannot parse the reversed view.
   for (auto life = lives.rbegin(); life != lives.rend(); ++life) {
     if (life->prefix != nullptr) {
       life->frees -= (life->prefix->end - RadixTree::unseen_blocks(life->prefix, seen)) * page_;

@@ -187,6 +187,7 @@ class Scheduler {
     std::int64_t tokens = 0;
   };
   /// A request that has left a decode pool, while a step in flight still writes to its blocks.
+  // NOLINTNEXTLINE(bugprone-exception-escape): as for Sequence.
   struct Unfreed {
     Sequence sequence;
     std::int64_t cached_tokens = 0;

@@ -12,7 +12,7 @@ namespace orrery {
 class LabelReader {
  public:
   /// `traits` must outlive it.
-  LabelReader(const TraceHints& hints, TraceTraits& traits) : hints_(hints), traits_(&traits) {}
+  LabelReader(TraceHints hints, TraceTraits& traits) : hints_(std::move(hints)), traits_(&traits) {}
 
   /// The names that its column may have: the user's, or the usual ones. None if it is not read.
   std::vector<std::string_view> columns_of(label::Index index) const;
