@@ -117,7 +117,11 @@ sdk::Estimate estimate_of(const std::vector<double>& samples, double risk) {
   for (const double sample : samples) {
     squares += (sample - mean) * (sample - mean);
   }
-  const double t = boost::math::quantile(boost::math::students_t(count - 1), 1 - risk / 2);
+  // By default Boost computes in long double, which differs between processors and fails in
+  // Valgrind.
+  using InDouble = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  const double t = boost::math::quantile(
+      boost::math::students_t_distribution<double, InDouble>(count - 1), 1 - risk / 2);
   const double margin = t * std::sqrt(squares / (count - 1) / count);
   return {mean, sdk::Range{mean - margin, mean + margin}};
 }

@@ -234,7 +234,7 @@ sdk::Extensions extensions_from(nb::handle given) {
   const auto listed = [&](const char* kind) {
     return nb::cast<std::map<std::string, nb::object>>(given.attr(kind));
   };
-  sdk::Extensions extensions{.take_turns = nb::len(given.attr("given")) > 0};
+  sdk::Extensions extensions{.take_turns = !nb::cast<nb::dict>(given.attr("given")).empty()};
   for (const auto& [name, make] : listed("router_policies")) {
     extensions.router_policies[name] = maker_of<PythonRouterPolicy>(code_of(make));
   }
