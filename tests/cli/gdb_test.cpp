@@ -100,7 +100,7 @@ void check_stop_at_request_10(const GdbSession& gdb) {
       " = " + message);
   CHECK_CONTAINS(gdb["p $.payload"], " = " + request + "\n");
   CHECK_CONTAINS(gdb["p $$.stamp"], ", seq 10)\n");
-  CHECK_CONTAINS(gdb["orrery lp router"], "\nretries_: 0\n");
+  CHECK_CONTAINS(gdb["orrery lp router"], "\narrivals_: 0\n");
   CHECK_CONTAINS(gdb["orrery lp router"], "\nrouted_: 11\n");
   CHECK_CONTAINS(gdb["orrery lp ruoter"], "There is no LP 'ruoter'. Did you mean 'router'?");
 

@@ -346,7 +346,7 @@ def scheduler_lines(scheduler: gdb.Value) -> list[str]:
              f"preemptions: {int(scheduler['totals_']['preemptions'])}"]
     header: list[object] = ["request", "phase", "input", "output", "KV blocks", "preemptions"]
     for title in ("running", "waiting"):
-        queue = scheduler[title + "_"]
+        queue = scheduler["running_"] if title == "running" else scheduler["waiting_"]["sequences_"]
         rows = [sequence_row(each, scheduler)
                 for each in itertools.islice(list_items(queue), MOST_ROWS)]
         lines.append(f"{title}: {list_size(queue)}")
@@ -382,7 +382,8 @@ def show_lp(name: str) -> list[str]:
         lp = owned(lp["watched_"])
     gdb.set_convenience_variable("lp", lp.address)
     gdb.set_convenience_variable("runtime", runtime.address)
-    own = engine_lines(lp["engine_"]) if kind_of(lp) == "EngineLp" else member_lines(lp)
+    state = owned(lp["engine_"]) if kind_of(lp) == "EngineLp" else lp
+    own = engine_lines(state) if kind_of(state) == "ModelledEngine" else member_lines(state)
     return [f"{name}: {kind_of(lp)}, at $lp and $runtime"] + runtime_lines(runtime) + own
 
 
