@@ -13,7 +13,7 @@ namespace {
 
 /// How `vllm bench serve` spells a traffic key.
 std::string alias_of(std::string_view key) {
-  const std::map<std::string_view, std::string> aliases{
+  static const std::map<std::string_view, std::string> aliases{
       {"requests", "--num-prompts"},          {"rate", "--request-rate"},
       {"concurrency", "--max-concurrency"},   {"prefix_tokens", "--random-prefix-len"},
       {"input_tokens", "--random-input-len"}, {"output_tokens", "--random-output-len"}};

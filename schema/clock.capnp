@@ -104,6 +104,7 @@ struct Membership {
     to @1 :UInt32;
     kind @2 :Text;
     lookahead @3 :Int64;
+    isPassive @4 :Bool;
   }
 
   classes @0 :List(LpClass);

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "base/invariant.hpp"
 
@@ -44,6 +45,13 @@ void Authority::index_classes() {
       if (has_other_member && distance(from, id).is_finite()) {
         classes_[id].upstream.push_back(from);
       }
+    }
+  }
+  passive_receivers_.clear();
+  for (const Channel& channel : network().channels()) {
+    for (LpId member = 0; channel.is_passive && member < declared[channel.to].members.size();
+         ++member) {
+      passive_receivers_.insert(network().first_of(channel.to) + member);
     }
   }
   const Time start = lps_.empty() ? Time() : pause_at_;
@@ -96,7 +104,7 @@ std::span<const Grant> Authority::pace(Time present, LpId lp, std::span<const Ti
     if (arrival < present_) {
       throw InvariantError("a message came from outside for a time that has passed");
     }
-    register_arrival(lp, arrival, Urgency::essential);
+    register_arrival(lp, arrival, Urgency::essential, false);
   }
   present_ = present;
   // Daemons keep up with the present, whether or not there is work.
@@ -133,19 +141,28 @@ void Authority::register_send(LpId sender, const Send& send) {
                      network().name(send.receiver)));
   }
   ++next_seq;
-  register_arrival(send.receiver, stamp.arrival, send.urgency);
+  register_arrival(send.receiver, stamp.arrival, send.urgency,
+                   network().channels()[stamp.channel].is_passive);
 }
 
-void Authority::register_arrival(LpId receiver, Time arrival, Urgency urgency) {
+void Authority::register_arrival(LpId receiver, Time arrival, Urgency urgency, bool is_passive) {
   LpRecord& record = lps_[receiver];
   ++backlog_;
   record.unreleased.add(arrival);
   if (urgency == Urgency::essential) {
     horizon_ = std::max(horizon_, arrival);
   }
-  if (record.state == State::ner && arrival < record.next) {
+  if (record.state == State::ner && arrival < record.next &&
+      (!is_passive || ++record.slept_through > leases_.passive_batch)) {
     record.next = arrival;
     requeue(receiver);
+  }
+}
+
+void Authority::wake(LpId lp) {
+  if (LpRecord& record = lps_[lp]; std::exchange(record.slept_through, 0) > 0) {
+    record.next = std::min(record.next, record.unreleased.earliest());
+    requeue(lp);
   }
 }
 
@@ -205,6 +222,7 @@ void Authority::requeue(LpId lp) {
   if (home != nullptr) {
     home->put(member, {record.next, network().rank(lp)});
   }
+  heaps.least = least_of(network().class_of(lp), nobody);
 }
 
 std::span<const Grant> Authority::serve() {
@@ -220,6 +238,13 @@ std::span<const Grant> Authority::serve() {
   }
   grant_by_rule(interrupted_ ? 0 : leases_.sink_batch);
   if (running_count_ == 0 && leases_.sink_batch > 0) {
+    grant_by_rule(0);
+  }
+  if (running_count_ == 0) {
+    // A pause, a recovery and the end each need every earlier message handled.
+    for (const LpId sleeper : passive_receivers_) {
+      wake(sleeper);
+    }
     grant_by_rule(0);
   }
   if (is_waiting()) {
@@ -243,6 +268,9 @@ void Authority::grant_by_rule(std::size_t sink_batch) {
   for (std::optional<Time> seen; seen != horizon_;) {
     seen = horizon_;
     for (ClassId id = 0; id < classes_.size(); ++id) {
+      if (classes_[id].essential_waiters.empty() && classes_[id].other_waiters.empty()) {
+        continue;
+      }
       const bool is_sink = network().outlets(id).empty();
       if (!interrupted_ || (is_sink && !classes_[id].upstream.empty())) {
         grant_in_class(id, is_sink ? sink_batch : 0);
@@ -264,7 +292,7 @@ void Authority::grant_in_class(ClassId lp_class, std::size_t sink_batch) {
        (sink_batch == 0 || lps_[waiter.lp].unreleased.size() >= sink_batch);
        waiter = first_eligible(lp_class)) {
     const Time next = waiter.turn.next;
-    earliest = earliest == nobody ? least_of(lp_class, nobody).lp : earliest;
+    earliest = earliest == nobody ? record.least.lp : earliest;
     if (waiter.lp != earliest && !usual_bound) {
       usual_bound = bound_of(waiter.lp).time;
     }
@@ -284,6 +312,7 @@ void Authority::grant_in_class(ClassId lp_class, std::size_t sink_batch) {
 void Authority::grant(LpId lp, Time until, bool is_recovery) {
   LpRecord& record = lps_[lp];
   record.state = State::running;
+  record.slept_through = 0;
   record.clock = record.next;
   horizon_ = std::max(horizon_, record.clock);
   ++running_count_;
@@ -311,9 +340,8 @@ Authority::Candidate Authority::least_of(ClassId lp_class, LpId except) const {
 
 Authority::Candidate Authority::least_overall() const {
   Candidate least;
-  for (ClassId id = 0; id < classes_.size(); ++id) {
-    const Candidate candidate = least_of(id, nobody);
-    least = candidate.turn < least.turn ? candidate : least;
+  for (const ClassRecord& each : classes_) {
+    least = each.least.turn < least.turn ? each.least : least;
   }
   return least;
 }
@@ -335,7 +363,8 @@ Authority::Bound Authority::bound_of(LpId lp) const {
   const ClassId own_class = network().class_of(lp);
   Bound bound;
   for (const ClassId from : classes_[own_class].upstream) {
-    const Candidate least = least_of(from, lp);
+    const Candidate least =
+        classes_[from].least.lp == lp ? least_of(from, lp) : classes_[from].least;
     const Time reach = least.turn.next + distance(from, own_class);
     if (reach < bound.time) {
       bound = {reach, least.lp};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -21,6 +22,8 @@ struct LeasePolicy {
   /// An LP that never sends holds nobody up, so it waits for this many messages while others can
   /// go.
   std::size_t sink_batch = 0;
+  /// An LP sleeps through this many passive messages at most, which keeps its queue short.
+  std::uint32_t passive_batch = 256;
   /// How many members of a class that is in a cycle may hold a grant at once.
   std::size_t most_running = ~std::size_t{0};
   /// How far a source may get ahead of the earliest LP.
@@ -96,6 +99,8 @@ class Authority {
     Arrivals unreleased;
     std::vector<std::uint64_t> next_seq;
     State state = State::running;
+    /// The passive messages that it has slept through since it asked.
+    std::uint32_t slept_through = 0;
     /// The one of its class's that it is in, if any.
     IndexedHeap<Turn>* heap = nullptr;
     Time clock;
@@ -111,6 +116,8 @@ class Authority {
     IndexedHeap<Turn> essential_waiters;
     /// These have no essential work of their own, and may go only as far as the horizon.
     IndexedHeap<Turn> other_waiters;
+    /// Of all three.
+    Candidate least;
     /// The classes that have a path to this one.
     std::vector<ClassId> upstream;
   };
@@ -120,7 +127,9 @@ class Authority {
   };
 
   void register_send(LpId sender, const Send& send);
-  void register_arrival(LpId receiver, Time arrival, Urgency urgency);
+  void register_arrival(LpId receiver, Time arrival, Urgency urgency, bool is_passive);
+  /// Brings a waiting LP's N forward to the first of its messages.
+  void wake(LpId lp);
   void start_waiting(const ClockRequest& request);
   void requeue(LpId lp);
   void index_classes();
@@ -144,6 +153,7 @@ class Authority {
   LeasePolicy leases_;
   std::vector<LpRecord> lps_;
   std::vector<ClassRecord> classes_;
+  std::set<LpId> passive_receivers_;
   std::vector<Grant> grants_;
   std::size_t running_count_ = 0;
   std::uint64_t backlog_ = 0;

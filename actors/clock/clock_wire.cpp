@@ -140,6 +140,7 @@ void to_wire(const Membership& membership, wire::Membership::Builder out) {
     channels[id].setTo(channel.to);
     channels[id].setKind(channel.kind);
     channels[id].setLookahead(channel.lookahead.ns());
+    channels[id].setIsPassive(channel.is_passive);
   }
 }
 
@@ -166,7 +167,7 @@ Membership from_wire(wire::Membership::Reader in) {
   std::vector<Channel> channels;
   for (const auto channel : in.getChannels()) {
     channels.push_back({channel.getFrom(), channel.getTo(), to_string(channel.getKind()),
-                        Time::from_ns(channel.getLookahead())});
+                        Time::from_ns(channel.getLookahead()), channel.getIsPassive()});
   }
   return Membership({std::move(classes), std::move(channels)});
 }

@@ -114,13 +114,22 @@ Distances path_distances(const Network& network) {
   const std::size_t count = network.classes().size();
   Distances distance(count);
   for (const Channel& channel : network.channels()) {
-    distance.shorten(channel.from, channel.to, channel.lookahead);
+    if (!channel.is_passive) {
+      distance.shorten(channel.from, channel.to, channel.lookahead);
+    }
   }
   for (ClassId via = 0; via < count; ++via) {
     for (ClassId to = 0; to < count; ++to) {
       for (ClassId from = 0; from < count; ++from) {
         distance.shorten(from, to, distance(from, via) + distance(via, to));
       }
+    }
+  }
+  const Distances active = distance;
+  for (const Channel& last : network.channels()) {
+    for (ClassId from = 0; last.is_passive && from < count; ++from) {
+      distance.shorten(from, last.to,
+                       (from == last.from ? Time() : active(from, last.from)) + last.lookahead);
     }
   }
   return distance;

@@ -39,6 +39,9 @@ struct Channel {
   ClassId to = 0;
   std::string kind;
   Time lookahead;
+  /// The receiver only takes note of these messages: it sends nothing and sets no timer for one.
+  /// So they need not wake it, and the delay from one LP to another never passes through them.
+  bool is_passive = false;
 };
 
 /// Names one message, and fixes its place among those of its receiver.
@@ -113,7 +116,8 @@ class Distances {
   std::vector<Time> delays_;
 };
 
-/// The least sum of lookaheads over any path of one channel or more.
+/// The least sum of lookaheads over any path of one channel or more, of which only the last may be
+/// passive.
 Distances path_distances(const Network& network);
 
 }  // namespace orrery

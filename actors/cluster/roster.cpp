@@ -186,7 +186,11 @@ void Roster::connect_role(ClassId pool, const Pool& declared) {
 }
 
 void Roster::connect(ClassId from, ClassId to, std::string_view kind, Time lookahead) {
-  channels_.push_back({from, to, std::string(kind), lookahead});
+  // The router uses what it hears of load and of endings only when it next has something to route.
+  const bool is_passive =
+      to == router_lp &&
+      (kind == channel_kind::load || kind == channel_kind::report || kind == channel_kind::reply);
+  channels_.push_back({from, to, std::string(kind), lookahead, is_passive});
 }
 
 std::optional<ClassId> Roster::find_pool(const std::string& name) const {

@@ -18,6 +18,7 @@ struct Edge {
   std::string from;
   std::string to;
   double lookahead_s = 0;
+  bool is_passive = false;
 };
 
 std::vector<Edge> both_ways(const std::string& a, const std::string& b, double lookahead_s) {
@@ -75,7 +76,8 @@ class Script {
     });
     std::vector<Channel> channels(edges.size());
     std::ranges::transform(edges, channels.begin(), [&](const Edge& edge) {
-      return Channel{id(edge.from), id(edge.to), "data", Time::from_seconds(edge.lookahead_s)};
+      return Channel{id(edge.from), id(edge.to), "data", Time::from_seconds(edge.lookahead_s),
+                     edge.is_passive};
     });
     return {classes, channels};
   }
@@ -113,6 +115,23 @@ TEST_CASE("one LP is granted each time at once") {
   CHECK(clock.tar("lp", 2) == "lp@2");
   CHECK(clock.ner("lp", 3) == "lp@3");
   CHECK_FALSE(clock.last("lp").is_recovery);
+}
+
+TEST_CASE("a passive message neither wakes its receiver nor holds its sender back") {
+  Script clock({"router", "engine"}, {{"router", "engine", 1}, {"engine", "router", 1, true}});
+  CHECK(clock.ner("router", 10).empty());
+  CHECK(clock.ner("engine", 2) == "engine@2");
+  clock.send("engine", "router", 3);
+  // An active message would wake the router at 3 s, which could then reach the engine at 4 s.
+  CHECK(clock.ner("engine", 8) == "engine@8");
+  CHECK(clock.last("engine").until == Time::from_seconds(11));
+  CHECK(clock.ner("engine", 20) == "router@10");
+  CHECK(clock.last("router").released == 1);
+
+  CHECK(clock.ner("router", never) == "engine@20");
+  clock.send("engine", "router", 21);
+  // The run does not end with a message unhandled.
+  CHECK(clock.ner("engine", never) == "router@21");
 }
 
 TEST_CASE("a running peer bounds by its clock, not by its next event") {

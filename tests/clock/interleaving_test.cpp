@@ -32,7 +32,9 @@ class RestlessLp : public Lp {
   void on_message(const Message& message, Context& context) override {
     history_.push_back(
         {context.now().ns(), message.stamp.sender, std::get<Departures>(message.payload).count});
-    act(context);
+    if (!context.network().channels()[message.stamp.channel].is_passive) {
+      act(context);
+    }
   }
 
   void on_timer(TimerId timer, Context& context) override {
@@ -98,7 +100,8 @@ Network draw_network(std::uint64_t seed, std::int64_t least_lookahead_ns) {
       for (const char* const kind : {"later", "earlier"}) {
         if (dice.one_in(4)) {
           const std::int64_t extra_ns = dice.one_of({0, 0, 1, 3, 20});
-          channels.push_back({from, to, kind, Time::from_ns(least_lookahead_ns + extra_ns)});
+          channels.push_back(
+              {from, to, kind, Time::from_ns(least_lookahead_ns + extra_ns), dice.one_in(3)});
         }
       }
     }
@@ -156,10 +159,11 @@ std::uint64_t first_difference(const std::function<Beliefs(const Network&)>& bel
     const Network network = draw_network(seed, 1);
     Trace expected;
     expected.end = run_sequentially(network, restless_lps(network, expected));
-    for (const LeasePolicy leases : {LeasePolicy{},
-                                     {.enabled = false},
-                                     {.send_budget = 1, .backlog_limit = 2, .sink_batch = 3},
-                                     {.most_running = 1, .longest_lead = Time::from_ns(2)}}) {
+    for (const LeasePolicy leases :
+         {LeasePolicy{},
+          {.enabled = false},
+          {.send_budget = 1, .backlog_limit = 2, .sink_batch = 3, .passive_batch = 1},
+          {.most_running = 1, .longest_lead = Time::from_ns(2)}}) {
       if (trace_shuffled(network, beliefs_about(network), leases, seed) != expected) {
         return seed;
       }
@@ -208,6 +212,14 @@ TEST_CASE("that comparison fails if distances ignore indirect paths") {
 TEST_CASE("that comparison fails if a lease ignores echoes") {
   CHECK(first_difference([](const Network& network) {
           return Beliefs{path_distances(network), Distances(network.classes().size())};
+        }) < network_seeds);
+}
+
+TEST_CASE("that comparison fails if distances ignore passive channels") {
+  CHECK(first_difference([](const Network& network) {
+          std::vector<Channel> active = network.channels();
+          std::erase_if(active, [](const Channel& channel) { return channel.is_passive; });
+          return right_beliefs({network.classes(), active});
         }) < network_seeds);
 }
 

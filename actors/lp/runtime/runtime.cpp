@@ -40,6 +40,10 @@ void LpRuntime::follow(const Membership& membership) {
 }
 
 void LpRuntime::note(Footprint& footprint) const {
+  // A small run stays in the processor's cache.
+  if (network().lp_count() < 100) {
+    return;
+  }
   footprint.add_bytes(slots_.data(), sizeof(Message));
   footprint.add_bytes(free_slots_.data(), 1);
   footprint.add_bytes(next_seq_.data(), 1);
@@ -99,6 +103,12 @@ bool LpRuntime::advance(Outbox& outbox) {
 }
 
 void LpRuntime::run_lease() {
+  // Only passive messages can be from before the granted time, unless the LP was busy.
+  for (Time missed; busy_until_ <= now_ &&
+                    (missed = std::min(essential_.earliest(), daemon_.earliest())) < grant_.time;) {
+    now_ = missed;
+    run_instant();
+  }
   Time instant = grant_.time;
   for (int instants = 0; instants < most_instants_per_lease; ++instants) {
     if (instant > max_simulated_time) {
@@ -192,9 +202,10 @@ void LpRuntime::send_at(Time arrival, Link link, const Payload& payload, Urgency
   outbox_->request.sends.push_back({stamp, link.receiver, urgency});
   outbox_->payloads.push_back(payload);
 
-  const Time earliest_echo =
-      arrival + membership_->distances(network().class_of(link.receiver), network().class_of(id_));
-  grant_.until = std::min(grant_.until, earliest_echo);
+  if (const Channel& channel = network().channels()[link.channel]; !channel.is_passive) {
+    const Time earliest_echo = arrival + membership_->distances(channel.to, channel.from);
+    grant_.until = std::min(grant_.until, earliest_echo);
+  }
   if (urgency == Urgency::essential) {
     grant_.horizon = std::max(grant_.horizon, arrival);
   }
