@@ -4,6 +4,7 @@
 
 #include "base/problem.hpp"
 #include "cluster/topology/extensions.hpp"
+#include "cost/price_plan.hpp"
 #include "lp/replica_lp.hpp"
 #include "orrery/lp.hpp"
 #include "sdk/timer_queue.hpp"

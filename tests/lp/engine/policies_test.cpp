@@ -1,6 +1,8 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "lp/engine/ranks.hpp"
 #include "tests/support/shipped_pool.hpp"
 
