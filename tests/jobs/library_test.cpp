@@ -267,11 +267,12 @@ TEST_CASE("a run's fields and requests are those of its files, and it takes exte
   for (const sdk::RequestResult& request : result.requests) {
     CHECK(request.replica == "main-2");
     ttft_sum_ms += milliseconds(request.ttft);
-    rows += fmt::format("{},{:.9f},{},{},{},{},{:.6f},{:.6f},{:.6f},{:.6f},{},{}\n", request.id,
-                        milliseconds(request.arrival) / 1000, request.replica, request.input_tokens,
-                        request.output_tokens, request.cached_tokens, milliseconds(request.queue),
-                        milliseconds(request.ttft), milliseconds(request.tpot),
-                        milliseconds(request.e2el), request.preemptions, request.outcome);
+    rows += fmt::format("{},{:.9f},{},{},{},{},{:.6f},{:.6f},{:.6f},{:.6f},{},{},{},,{},{}\n",
+                        request.id, milliseconds(request.arrival) / 1000, request.replica,
+                        request.input_tokens, request.output_tokens, request.cached_tokens,
+                        milliseconds(request.queue), milliseconds(request.ttft),
+                        milliseconds(request.tpot), milliseconds(request.e2el), request.preemptions,
+                        request.outcome, request.traffic_class, request.turn, request.attempts);
   }
   const std::string csv = folder.read("out/requests.csv");
   CHECK(rows == csv.substr(csv.find('\n') + 1));

@@ -175,7 +175,7 @@ Ranks::Work Ranks::work() const {
     const Batch& batch = scheduler->batch();
     all.prefill_tokens += batch.prefill_tokens();
     all.decode_requests += batch.decode_requests();
-    all.accepted_draft_tokens += batch.decoded_tokens - batch.decodes.decode_requests;
+    all.accepted_draft_tokens += batch.decoded_tokens - batch.decode_requests();
   }
   return all;
 }

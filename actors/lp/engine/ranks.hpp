@@ -48,6 +48,7 @@ class Ranks {
   struct Work {
     std::int64_t prefill_tokens = 0;
     std::int64_t decode_requests = 0;
+    /// Beyond one token for each decode. One that runs past its request's end yields none.
     std::int64_t accepted_draft_tokens = 0;
   };
   Work work() const;
