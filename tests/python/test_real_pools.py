@@ -38,13 +38,14 @@ def test_a_real_rank_can_be_inspected_and_a_real_pool_attached(mixed, tmp_path, 
     control = tmp_path / "run.control"
     with ThreadPoolExecutor() as pool:
         run = pool.submit(orrery.run, mixed, set=REAL, control=control, pause_at="600ms")
-        wait_for(control.exists)
-        wait_for(lambda: orrery.inspect(control)["state"] == "paused")
-        assert orrery.inspect(control, "a-0.rank-1")["state"]["turns"] > 0
-        attached = pool.submit(orrery.attach, control,
-                               {"engines": {"late": {**POOL, "scheduler": "real"}}})
-        wait_for(lambda: "late-0" in json.dumps(orrery.inspect(control)))
-        orrery.resume(control)
+        wait_for(lambda: control.exists() and orrery.inspect(control)["paused"])
+        try:
+            assert orrery.inspect(control, "a-0.rank-1")["turns"] > 0
+            attached = pool.submit(orrery.attach, control,
+                                   {"engines": {"late": {**POOL, "scheduler": "real"}}})
+            wait_for(lambda: "late-0" in json.dumps(orrery.inspect(control)))
+        finally:
+            orrery.resume(control)
         attached.result()
     assert any(row["replica"] == "late-0" for row in run.result().requests)
     assert run.result().summary["completed"] == 30
