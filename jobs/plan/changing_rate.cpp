@@ -144,6 +144,7 @@ void size_for_whole_traffic(Plan& plan, const Node& autoscales, DistributedSearc
     }
   }
   std::vector<LoadSearch> searches;
+  searches.reserve(fleets.size());
   for (const std::size_t index : fleets) {
     searches.push_back(plan.candidates[index].search);
   }

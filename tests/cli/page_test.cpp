@@ -244,11 +244,12 @@ TEST_CASE("a frontier's page has a labelled curve for each machine, in the band 
 }
 
 TEST_CASE("the page of a plan for a rate that changes compares fixed and scaling fleets") {
-  const std::string page = rendered(page_of_plan_with(
-      {"--machine", "h100-sxm", "--max-num-seqs", "1", "--startup-delay", "5s", "--set",
-       "search={}", "--set",
-       "traffic={duration: 20min, classes: {chat: {rate: {0s: 0.1, 1min: 3, 2min: 0.1}, "
-       "slo: {ttft: 2s}}}}"}));
+  const std::string traffic =
+      "traffic={duration: 20min, classes: {chat: {rate: {0s: 0.1, 1min: 3, 2min: 0.1}, "
+      "slo: {ttft: 2s}}}}";
+  const std::string page =
+      rendered(page_of_plan_with({"--machine", "h100-sxm", "--max-num-seqs", "1", "--startup-delay",
+                                  "5s", "--set", "search={}", "--set", traffic}));
   CHECK_CONTAINS(page, "is cheapest with autoscaling, as 1 to ");
   CHECK_CONTAINS(page, "drew 1 of 1 charts");
   CHECK_CONTAINS(page, "<td>chat</td>");
