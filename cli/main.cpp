@@ -10,6 +10,7 @@
 
 #include "build_info.hpp"
 #include "cli/console.hpp"
+#include "host/thread_room.hpp"
 #include "orrery/main.hpp"
 #include "sdk/extensions.hpp"
 
@@ -163,6 +164,7 @@ int run_as_program(const std::function<ExitStatus()>& work) {
 int run_program(const std::vector<std::string>& words, const sdk::Extensions& extensions,
                 const std::vector<std::string>& own_command, const GpuProbe& probe_gpu,
                 const TokenizerLoader& load_tokenizer) {
+  fit_arenas_to_address_limit();
   return run_as_program([&] {
     adapted(extensions);  // A bad name is refused whatever the command.
     return run_command_line(words, {.extensions = &extensions,

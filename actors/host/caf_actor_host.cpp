@@ -16,6 +16,7 @@
 
 #include "host/actor_host.hpp"
 #include "host/caf_gateway.hpp"
+#include "host/caf_greeter.hpp"
 #include "host/caf_scheduler.hpp"
 #include "host/inbox.hpp"
 #include "host/tls_sockets.hpp"
@@ -91,10 +92,6 @@ class HostConfig : public caf::actor_system_config {
       module_factories.emplace_back(
           [](caf::actor_system& system) { return new RandomNodeId(system); });
       set("middleman.workers", 0);
-      // Only by sending does a node learn that its first host died while the link was down.
-      // Silence never ends a connection, since a peer may be stopped in a debugger.
-      set("middleman.heartbeat-interval", caf::timespan(std::chrono::seconds(1)));
-      set("middleman.connection-timeout", caf::timespan(0));
       openssl_cafile = in_memory(role->identity.ca);
       openssl_certificate = in_memory(role->identity.certificate);
       openssl_key = in_memory(role->identity.key);
@@ -147,8 +144,6 @@ class ActorHost::System {
   }
 
   ~System() {
-    // CAF leaks its network broker if a heartbeat falls due as it shuts down. This makes that rare.
-    caf.clock().cancel_all();
     for (const auto& actors :
          {std::span(directory->all()), std::span(std::as_const(directory->couriers))}) {
       for (const caf::actor& actor : actors) {
@@ -248,6 +243,7 @@ Ask ActorHost::ask(Address address) {
 }
 
 std::uint16_t ActorHost::listen(const std::string& address, std::uint16_t port) {
+  greet_callers_after_handshake(system_->caf);
   const auto bound =
       caf::openssl::publish(system_->directory->gateway, port, address.c_str(), true);
   if (!bound) {

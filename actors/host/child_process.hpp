@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,9 +13,16 @@ namespace orrery {
 /// It does not hear Ctrl-C, and what it prints goes to standard error.
 class ChildProcess {
  public:
+  enum class Kind {
+    plain,
+    /// It hears no signal to this process's group, and has no terminal.
+    in_own_session,
+    /// Whatever it starts ends with it, and they all end if this process is killed.
+    with_descendants,
+  };
+
   /// No shell is involved. Throws std::system_error if it cannot be started.
-  /// In a session of its own, it hears no signal to this process's group, and has no terminal.
-  explicit ChildProcess(const std::vector<std::string>& command, bool has_own_session = false);
+  ChildProcess(const std::vector<std::string>& command, Kind kind);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();
@@ -27,8 +35,14 @@ class ChildProcess {
   std::optional<int> status();
 
  private:
+  /// Returns an error number, or 0.
+  int start_keeper(const std::function<int(pid_t&)>& spawn);
+  void end();
+
+  /// With descendants, that of its keeper.
   pid_t id_ = 0;
   int input_ = -1;
+  int keeper_link_ = -1;
   std::optional<int> status_;
 };
 

@@ -1,9 +1,11 @@
 parts += static_library('host',
   'caf_actor_host.cpp',
   'caf_gateway.cpp',
+  'caf_greeter.cpp',
   'child_process.cpp',
   'cores.cpp',
   'credentials.cpp',
+  'keeper.cpp',
   'thread_room.cpp',
   'tls_sockets.cpp',
   kwargs: part_settings)

@@ -13,4 +13,8 @@ InputError no_room_for_threads();
 /// CAF aborts or hangs when it cannot start a thread.
 std::size_t with_room_for(std::size_t workers);
 
+/// glibc reserves 64 MiB of addresses for each thread's allocations. Under `ulimit -v`, this has
+/// threads share such arenas. It changes the whole process, so only a program's main may call it.
+void fit_arenas_to_address_limit();
+
 }  // namespace orrery

@@ -15,8 +15,6 @@
 namespace orrery {
 namespace {
 
-constexpr std::uint32_t handshake_patience_ms = 5000;
-
 /// Null on a thread that is not CAF's.
 thread_local std::atomic<int>* socket_of_thread = nullptr;
 
@@ -28,20 +26,17 @@ bool has_port(int socket, std::uint16_t port, decltype(&getsockname) end_of) {
          ntohs(end.sin6_port) == port;
 }
 
-/// CAF retries a handshake in a busy loop while the other end is silent. A guest has no other
-/// connection, so it sleeps between tries. The first host must serve the others, so it drops the
-/// caller after a few seconds.
-bool keeps_awaiting_handshake(const SSL* session) {
-  const int socket = SSL_get_fd(session);
-  if (SSL_is_server(session) == 0) {
-    pollfd reply{.fd = socket, .events = POLLIN};
-    poll(&reply, 1, 100);
-    return true;
-  }
-  tcp_info state{};
-  socklen_t size = sizeof state;
-  getsockopt(socket, IPPROTO_TCP, TCP_INFO, &state, &size);
-  return state.tcpi_last_data_sent < handshake_patience_ms;
+/// Only by sending does a process learn that its peer died while the link was down. The kernel
+/// sends these probes and answers them, also for a peer that is stopped in a debugger, and gives up
+/// after 15 minutes. CAF's own heartbeat would leak its broker, if one fell due as it shut down.
+void probe_when_idle(int socket) {
+  const auto set = [&](int level, int option, int value) {
+    setsockopt(socket, level, option, &value, sizeof value);
+  };
+  set(IPPROTO_TCP, TCP_KEEPIDLE, 1);
+  set(IPPROTO_TCP, TCP_KEEPINTVL, 7);
+  set(IPPROTO_TCP, TCP_KEEPCNT, 127);
+  set(SOL_SOCKET, SO_KEEPALIVE, 1);
 }
 
 /// OpenSSL calls this around each use of a session's socket. It acts on one that would block.
@@ -54,9 +49,12 @@ long on_socket_use(BIO* socket, int operation, const char* /*data*/, std::size_t
   // ended badly would make this one look failed too.
   ERR_clear_error();
   const auto* session = reinterpret_cast<const SSL*>(BIO_get_callback_arg(socket));
+  // CAF retries a guest's handshake in a busy loop. A guest has no other connection, so it may
+  // sleep between tries. For the first host, see caf_greeter.hpp.
   if (operation == (BIO_CB_READ | BIO_CB_RETURN) && SSL_in_init(session) != 0 &&
-      !keeps_awaiting_handshake(session)) {
-    BIO_clear_retry_flags(socket);
+      SSL_is_server(session) == 0) {
+    pollfd reply{.fd = SSL_get_fd(session), .events = POLLIN};
+    poll(&reply, 1, 100);
   }
   return result;
 }
@@ -64,6 +62,7 @@ long on_socket_use(BIO* socket, int operation, const char* /*data*/, std::size_t
 void on_session_event(const SSL* session, int event, int /*result*/) {
   if (event == SSL_CB_HANDSHAKE_START) {
     *socket_of_thread = SSL_get_fd(session);
+    probe_when_idle(SSL_get_fd(session));
     BIO* socket = SSL_get_rbio(session);
     BIO_set_callback_arg(socket, reinterpret_cast<char*>(const_cast<SSL*>(session)));
     BIO_set_callback_ex(socket, on_socket_use);

@@ -15,9 +15,9 @@ std::set<int> sockets_on(std::uint16_t port);
 /// its number may be that of another run's socket, which is left alone.
 void hang_up(int socket, std::uint16_t port);
 
-/// CAF's threads call this. The TLS sessions that they make then give up on a silent caller, and do
-/// not fail for another's error. Other users of OpenSSL in the process notice nothing.
-/// `latest` gets the socket of each as it starts.
+/// CAF's threads call this. The TLS sessions that they make then notice a peer that has died, and
+/// do not fail for another's error. Other users of OpenSSL in the process notice nothing. `latest`
+/// gets the socket of each as it starts.
 void mend_sessions_of_this_thread(std::atomic<int>& latest);
 
 /// Has the kernel hold back each connection to the port until it has sent something.

@@ -2,7 +2,10 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
+#include <iterator>
+#include <sstream>
 
 #include "base/document.hpp"
 #include "tests/support/live_run.hpp"
@@ -178,6 +181,39 @@ TEST_CASE("hosts that cannot work are refused by cause") {
   const Finished failed = run_with("[{name: a}, {name: b, lps: slow, start: 'false'}]");
   CHECK(failed.status == 3);
   CHECK_CONTAINS(failed.err, "host b (slow-0) did not join: its command ended with status 1");
+}
+
+TEST_CASE("what a start command has started ends with the run, however that ends") {
+  // An orphan, one that ignores SIGTERM, and one in a process group of its own.
+  const std::string wrapper = R"sh(cd "$(dirname "$0")"
+      (sleep 300 & echo $! >>ids)
+      (trap '' TERM; exec sleep 300) & echo $! >>ids
+      timeout 300 sleep 300 & echo $! >>ids
+      trap 'echo tidied >end' EXIT; trap exit TERM
+      "$@"; wait)sh";
+  for (const int signal : {0, SIGKILL}) {
+    CAPTURE(signal);
+    const ScratchFolder scripts;
+    LiveRun run(fleet_with(open_loop) +
+                    fmt::format("hosts: [{{name: a}}, {{name: b, start: [sh, '{}', '{}']}}]",
+                                scripts.write("start.sh", wrapper), orrery_command({})[0]),
+                {"--pause-at", "1s", "--allow-start-commands"});
+    REQUIRE(run.reaches_pause());
+    std::istringstream lines(scripts.read("ids"));
+    const std::vector<pid_t> ids(std::istream_iterator<pid_t>(lines), {});
+    REQUIRE(ids.size() == 3);
+    CHECK(std::ranges::none_of(ids, is_gone));
+    const auto are_gone = [&] { return std::ranges::all_of(ids, is_gone); };
+    if (signal == 0) {
+      run.tell("resume");
+      CHECK(run.process().wait().status == 0);
+      CHECK(are_gone());
+    } else {
+      kill(run.process().id(), signal);
+      CHECK(eventually(are_gone));
+    }
+    CHECK(scripts.read("end") == "tidied\n");
+  }
 }
 
 TEST_CASE("a lost node ends the run with status 3 and a partial result, and nothing is left") {

@@ -1,9 +1,12 @@
 #include <doctest/doctest.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
 #include "clock/addresses.hpp"
 #include "host/actor_host.hpp"
+#include "host/tls_sockets.hpp"
 
 namespace orrery::test {
 namespace {
@@ -30,6 +33,33 @@ TEST_CASE("a first host that ends leaves the guests of another that has its port
   guest.send(driver_address, Frame(8, 'x'));
   CHECK(staying.receive(std::chrono::seconds(20)).value_or(ActorHost::Delivery{}).frame ==
         Frame(8, 'x'));
+}
+
+// One of CAF's heartbeats that fell due during the shutdown would leak its broker.
+TEST_CASE("the kernel watches an idle connection, and CAF sends no heartbeat") {
+  const RunCredentials credentials = make_credentials();
+  const MembershipBook book;
+  ActorHost first(1, ActorHost::NetworkRole{credentials.first_host, &book});
+  const std::uint16_t port = first.listen("127.0.0.1", 0);
+  const std::set<int> listening = sockets_on(port);
+  ActorHost guest(1, ActorHost::NetworkRole{credentials.guest});
+  REQUIRE(guest.connect("127.0.0.1", port));
+  std::set<int> accepted = sockets_on(port);
+  std::erase_if(accepted, [&](int socket) { return listening.contains(socket); });
+  REQUIRE(accepted.size() == 1);
+
+  const auto option = [&]<class Value>(Value value, int level, int name) {
+    socklen_t size = sizeof value;
+    getsockopt(*accepted.begin(), level, name, &value, &size);
+    return value;
+  };
+  CHECK(option(0, SOL_SOCKET, SO_KEEPALIVE) == 1);
+  bool has_rested = false;
+  for (int tries = 0; tries < 100 && !has_rested; ++tries) {
+    first.receive(std::chrono::milliseconds(100));
+    has_rested = option(tcp_info{}, IPPROTO_TCP, TCP_INFO).tcpi_last_data_sent > 1300;
+  }
+  CHECK(has_rested);
 }
 
 TEST_CASE("a process's 257th host is not taken for its first") {

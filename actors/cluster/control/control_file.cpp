@@ -49,7 +49,7 @@ const std::string& replaceable(const std::string& path) {
 ControlFile::ControlFile(const std::string& path, const Ticket& ticket)
     : path_(replaceable(path)),
       text_(ticket_text(ticket)),
-      sweeper_({"/bin/sh", "-c", sweeper_script, path}, true) {
+      sweeper_({"/bin/sh", "-c", sweeper_script, path}, ChildProcess::Kind::in_own_session) {
   sweeper_.write_input(text_);
   std::string draft = path + ".XXXXXX";
   file_ = mkostemp(draft.data(), O_CLOEXEC);

@@ -101,14 +101,16 @@ void FirstHost::open_port(const std::function<void(const std::string&)>& on_news
 void FirstHost::launch_node(HostIndex index, Ticket ticket) {
   const HostTopology& host = hosts_.all[index];
   std::vector<std::string> command = host.command;
+  auto kind = ChildProcess::Kind::with_descendants;
   if (host.start == HostTopology::Start::local) {
+    kind = ChildProcess::Kind::plain;
     command = options_.node_arguments;
     command.insert(command.begin(), options_.node_program);
   }
   command.insert(command.end(), {"node", "-"});
   ticket.host = host.name;
   try {
-    nodes_.try_emplace(index, command).first->second.give_input(ticket_text(ticket));
+    nodes_.try_emplace(index, command, kind).first->second.give_input(ticket_text(ticket));
   } catch (const std::system_error& error) {
     throw InputError(host.where,
                      fmt::format("cannot start host {} with {}: {}", host.name,

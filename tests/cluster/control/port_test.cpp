@@ -28,9 +28,16 @@ class PlainConnection {
   PlainConnection& operator=(const PlainConnection&) = delete;
   ~PlainConnection() { close(socket_); }
 
+  void send_only(const Frame& bytes) const {
+    send(socket_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+  }
+  bool is_waiting() const {
+    char byte = 0;
+    return recv(socket_, &byte, 1, MSG_DONTWAIT) < 0 && errno == EAGAIN;
+  }
   /// Returns once the other end has hung up.
   void send_and_wait(const Frame& bytes) const {
-    send(socket_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    send_only(bytes);
     for (char byte = 0; recv(socket_, &byte, 1, 0) > 0;) {
     }
   }
@@ -66,8 +73,17 @@ void send_noise_without_tls(const Ticket& ticket, Dice& dice) {
   PlainConnection(ticket.address, ticket.port).send_and_wait(header);
   PlainConnection(ticket.address, ticket.port)
       .send_and_wait({0x16, 3, 1, 0, 4, 1, '\xff', '\xff', '\xff'});
-  // A handshake that begins well, and goes no further.
-  PlainConnection(ticket.address, ticket.port).send_and_wait({0x16, 3, 1});
+}
+
+/// A handshake that begins well, and goes no further.
+void stall_a_handshake(const Ticket& ticket, pid_t first_host) {
+  const PlainConnection stalled(ticket.address, ticket.port);
+  stalled.send_only({0x16, 3, 1});
+  const Guest later(ticket, 1);  // Callers are taken in order.
+  // A thread in a busy loop would not sleep until it had hung up.
+  CHECK(eventually([&] { return is_asleep(first_host); }));
+  CHECK(stalled.is_waiting());
+  stalled.send_and_wait({});
 }
 
 void try_other_certificates(const Ticket& ticket) {
@@ -116,6 +132,8 @@ TEST_CASE("nothing that comes to the port harms the run") {
   CHECK(eventually([&] { return is_asleep(run.process().id()); }));
   Dice dice(0);
   send_noise_without_tls(ticket, dice);
+  CHECK(is_unharmed());
+  stall_a_handshake(ticket, run.process().id());
   CHECK(is_unharmed());
   try_other_certificates(ticket);
   CHECK(is_unharmed());
