@@ -19,6 +19,8 @@ namespace orrery {
 namespace {
 
 constexpr std::ptrdiff_t max_opening_brackets = 250'000;
+/// With keys. Each takes about two microseconds and a few hundred bytes, however short it is.
+constexpr std::ptrdiff_t max_document_values = 1'000'000;
 constexpr std::string_view no_break_space = "\u00a0";
 /// Each value that an alias copies counts as its text and this much indentation and punctuation.
 constexpr std::size_t bytes_around_a_copy = 32;
@@ -40,6 +42,34 @@ InputError no_break_space_error(const Location& where) {
   return {where,
           "there is a non-breaking space (U+00A0) here, which YAML does not take for a space",
           "Replace each with a plain space. They come with text copied from a web page."};
+}
+
+InputError too_many_values(const Location& where) {
+  return {where, fmt::format("has more than {} keys and values", max_document_values),
+          "Check that this is the file that you meant."};
+}
+
+/// yaml-cpp reads a value in brackets to its end before it reports any of it, and takes 250 bytes
+/// for each bracket or comma. The checks of the tree would come too late for a file full of them.
+void check_brackets(std::string_view text, const std::string& file) {
+  const auto count = [&](char one, char other) {
+    return std::ranges::count(text, one) + std::ranges::count(text, other);
+  };
+  const std::ptrdiff_t opening = count('[', '{');
+  if (opening > max_opening_brackets) {
+    throw InputError({file},
+                     fmt::format("nested more than {} deep, or has more than {} opening brackets",
+                                 max_document_depth, max_opening_brackets),
+                     "Check that this is the file that you meant.");
+  }
+  // Commas outside brackets are only text, such as the rows of a price list.
+  if (opening <= count(']', '}')) {
+    text = text.substr(0, text.find_last_of("]}"));
+  }
+  text.remove_prefix(std::min(text.find_first_of("[{"), text.size()));
+  if (count(',', ':') > max_document_values) {
+    throw too_many_values({file});
+  }
 }
 
 /// yaml-cpp does not end a line at a bare CR. Text with a zero byte is UTF-16, and is left alone.
@@ -153,6 +183,9 @@ class TreeBuilder : public YAML::EventHandler {
 
   void add(const Value& value, YAML::anchor_t anchor) {
     check_depth(value.node, value.depth);
+    if (++values_ > max_document_values) {
+      throw too_many_values({file_});
+    }
     expanded_bytes_ += value.bytes;
     if (expanded_bytes_ > max_document_bytes) {
       throw InputError(value.node.where(), "larger than 16 MiB once its aliases are expanded",
@@ -213,6 +246,7 @@ class TreeBuilder : public YAML::EventHandler {
   std::vector<Container> open_;
   std::map<YAML::anchor_t, Value> anchors_;
   std::size_t expanded_bytes_ = 0;
+  std::ptrdiff_t values_ = 0;
 };
 
 /// Whether a map's value reads back the same when it is written as a literal block.
@@ -270,14 +304,7 @@ Node build_tree(const std::string& lines, const std::string& file) {
 
 Node parse_document(const std::string& text, const std::string& file) {
   const std::string lines = with_line_feeds(text);
-  // yaml-cpp reads a value in brackets to its end before it reports any of it, and takes 250 bytes
-  // for each bracket. The check of depth would come too late for a file that is full of them.
-  if (std::ranges::count(lines, '[') + std::ranges::count(lines, '{') > max_opening_brackets) {
-    throw InputError({file},
-                     fmt::format("nested more than {} deep, or has more than {} opening brackets",
-                                 max_document_depth, max_opening_brackets),
-                     "Check that this is the file that you meant.");
-  }
+  check_brackets(lines, file);
   try {
     Node root = build_tree(lines, file);
     return root.is_null() ? root.locate({file}) : root;

@@ -70,6 +70,25 @@ TEST_CASE("deep nesting and aliases are refused before they take the memory") {
   CHECK_CONTAINS(folder.refusal("orrery check bomb.yaml"), "once its aliases are expanded");
 }
 
+TEST_CASE("a file of 16 MiB is refused for millions of values, but not for commas in its text") {
+  const CappedFolder folder;
+  const auto repeated = [](std::string_view part) {
+    std::string text(part);
+    while (text.size() < max_document_bytes / 2) {
+      text += text;
+    }
+    return text + text.substr(0, text.size() - 1024);
+  };
+  const std::string items = repeated("1,");
+  for (const std::string& text : {"[" + items + "1]", "- [[]," + items, repeated("- 1\n")}) {
+    folder.write("t.yaml", text);
+    CHECK_CONTAINS(folder.refusal("orrery check t.yaml"), "more than 1000000 keys and values");
+  }
+  const std::string rows = items.substr(0, 2'200'000);
+  CHECK(parse_document("a: [1]\nrows: |\n " + rows + "\n", "f").at("rows").text().size() ==
+        rows.size() + 1);
+}
+
 TEST_CASE("a file of endless faults gives only the first of them") {
   const CappedFolder folder;
   const std::string head = "model: llama-3.1-8b\nmachine: h100-sxm\nslo: {ttft: 1s}\n";
@@ -98,6 +117,27 @@ TEST_CASE("a billion of anything, and an endless line, are refused in little mem
   CHECK_CONTAINS(refusal("compare", "<(tr '\\0' a </dev/zero)"), "not valid JSON at byte 1");
   if (can_cap_memory()) {
     CHECK_CONTAINS(refusal("run", "--requests 1 --threads 1024"), "refuses to start more threads");
+  }
+}
+
+TEST_CASE("under any cap on addresses, a run on nodes gives its result or names the limit") {
+  if (!can_cap_memory()) {
+    return;
+  }
+  const CappedFolder folder;
+  const std::string run =
+      fmt::format("timeout 60 \"$0\" run --json --requests 5 --replicas 2 --threads 2 {}", on_h100);
+  const std::string expected = folder.shell(run).out;
+  for (int megabytes = 100; megabytes <= 400; megabytes += 25) {
+    const Finished capped =
+        folder.shell(fmt::format("ulimit -s 8192 -v {}000; {} --nodes 2", megabytes, run));
+    INFO(megabytes, " MB: ", capped.err);
+    if (capped.status == 0) {
+      CHECK(capped.out == expected);
+    } else {
+      CHECK(capped.status <= 3);
+      CHECK_CONTAINS(capped.err, "'ulimit -v'");
+    }
   }
 }
 
