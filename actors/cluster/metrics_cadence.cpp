@@ -39,10 +39,10 @@ ScrapeCadences scrape_cadences(const Topology& topology, std::int64_t replicas, 
           {first_default_period, periods_for(histograms, replicas, 2, 64)}};
 }
 
-Telemetry metrics_telemetry(const Topology& topology) {
+Telemetry metrics_telemetry(const Topology& topology, std::span<const Pool> pools) {
   Telemetry telemetry;
   const std::int64_t replicas = replicas_without_spares(topology);
-  for (const PoolTopology& pool : topology.pools) {
+  for (const Pool& pool : pools) {
     if (const std::optional<Autoscale>& autoscale = pool.lifecycle.autoscale) {
       telemetry.first_spares[pool.name] = autoscale->first_replicas;
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cluster/topology/topology.hpp"
+#include "cluster/deployment.hpp"
 #include "lp/telemetry.hpp"
 
 namespace orrery {
@@ -18,6 +18,7 @@ struct ScrapeCadences {
 ScrapeCadences scrape_cadences(const Topology& topology, std::int64_t replicas, Time length);
 
 /// Has replicas push whatever metrics.prom and a chart may need, however the run turns out.
-Telemetry metrics_telemetry(const Topology& topology);
+/// `pools` are the topology's, and any that have been attached.
+Telemetry metrics_telemetry(const Topology& topology, std::span<const Pool> pools);
 
 }  // namespace orrery

@@ -112,6 +112,25 @@ TEST_CASE("a pool attached in a pause gets requests, a detached one drains, and 
   }
 }
 
+TEST_CASE("metrics.prom is the same on replay, whatever pool was attached") {
+  for (const std::string pool :
+       {"{replicas: 30}",
+        "{autoscale: {max_replicas: 9, target_outstanding: 50, startup_delay: 1s}}"}) {
+    CAPTURE(pool);
+    LiveRun run(steady_topology(), {"--pause-at", "10s"});
+    REQUIRE(run.reaches_pause());
+    const auto attached = attach_pool(run, "engines: {added: " + pool + "}");
+    run.tell("resume");
+    REQUIRE(run.process().wait().status == 0);
+    const ScratchFolder& folder = run.folder();
+    REQUIRE(run_orrery({"run", "out/resolved.yaml", "--out", "again"}, folder.path()).status == 0);
+    const std::string metrics = folder.read("out/metrics.prom");
+    CHECK(metrics.find("added-0") != std::string::npos);
+    const bool is_same = metrics == folder.read("again/metrics.prom");
+    CHECK(is_same);
+  }
+}
+
 TEST_CASE("a pool attached and detached in full flight replays too") {
   LiveRun run("model: llama-3.1-8b\nmachine: h100-sxm\ntraffic: {requests: 1e9, concurrency: 4}",
               {});

@@ -14,9 +14,10 @@
 namespace orrery {
 namespace {
 
-Telemetry telemetry_for(const Topology& topology, const LpOptions& options) {
+Telemetry telemetry_for(const Topology& topology, const Deployment& deployment,
+                        const LpOptions& options) {
   Telemetry telemetry = topology.metrics_interval || options.on_scrape || topology.is_endpoint
-                            ? metrics_telemetry(topology)
+                            ? metrics_telemetry(topology, deployment.pools)
                             : Telemetry();
   telemetry.sends_slices = options.on_slices != nullptr;
   return telemetry;
@@ -44,7 +45,7 @@ Control assign_message(const ClusterState& cluster, const LpOptions& options, Ho
   Assignment assignment{.host = membership.hosts[host].name,
                         .seed = topology.seed,
                         .aborts_on_refusal = options.aborts_on_refusal,
-                        .telemetry = telemetry_for(topology, options),
+                        .telemetry = telemetry_for(topology, deployment, options),
                         .names = topology.request_names()};
   std::set<ClassId> classes;
   for (LpId lp = 0; lp < membership.network.lp_count(); ++lp) {
@@ -123,7 +124,7 @@ std::vector<PlacedActor> first_host_actors(const ClusterState& cluster, const Ru
   }
   add(router_lp, make_router(topology, deployment, cluster.roster));
   const LpOptions& lps = options.lps;
-  const Telemetry telemetry = telemetry_for(topology, lps);
+  const Telemetry telemetry = telemetry_for(topology, deployment, lps);
   add(results_lp, std::make_unique<ResultsLp>(
                       topology.slos(), ResultSinks{lps.on_request, lps.on_scrape, lps.on_slices},
                       telemetry.pushes));
