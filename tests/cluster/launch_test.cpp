@@ -75,6 +75,11 @@ TEST_CASE("a launch line means the same however it is pasted") {
            "vllm serve qwen3-8b -tp 2 --config $F",
            "python -m dynamo.vllm --model qwen3-8b -tp 2 --max-model-len 32k "
            "--dyn-tool-call-parser x",
+           "vllm serve qwen3-8b --port 8000 `\r\n  -tp 2 `\r\n  --max-model-len 32k",
+           "vllm serve qwen3-8b --port 8000 ^\n  -tp 2 ^\n  --max-model-len 32k",
+           "$ vllm serve qwen3-8b \\\n> -tp=2 \\\n>   --max-model-len=32k",
+           "```bash\rvllm serve qwen3-8b --port 8000\r-tp 2 --max-model-len 32k\r```",
+           "vllm serve qwen3-8b --port 8000 \u200b-tp 2 --host a \u2013max\u2011model-len 32k",
        }) {
     CAPTURE(line);
     const Launched launched(line);

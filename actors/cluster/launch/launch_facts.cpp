@@ -158,7 +158,9 @@ LaunchFacts launch_facts(const FlagTable& table, const std::vector<ServerOption>
                          const Node& beside, const Location& where, Problems& problems) {
   FactReader reader(table, beside, where, problems);
   for (const ServerOption& option : options) {
-    reader.read(option);
+    if (problems.size() <= most_problems) {
+      reader.read(option);
+    }
   }
   return reader.found;
 }

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/node_of.hpp"
 #include "cluster/launch/launch_facts.hpp"
@@ -47,12 +48,15 @@ Node keys_beside_line(const Node& pool) {
   return beside;
 }
 
-Node under_keys(Node keys, const Node& winners) {
+Node under_keys(const Node& losers, const Node& winners) {
+  Node keys = losers;
   for (const Node& winner : winners.children()) {
-    const Node* loser = keys.find(winner.key());
-    keys.set(winner.key(), loser != nullptr && loser->is_map() && winner.is_map()
-                               ? under_keys(*loser, winner)
-                               : winner);
+    if (const Node* loser = losers.find(winner.key())) {
+      keys.set(winner.key(),
+               loser->is_map() && winner.is_map() ? under_keys(*loser, winner) : winner);
+    } else {
+      keys.append(winner, winner.key());
+    }
   }
   return keys;
 }
@@ -127,12 +131,14 @@ class LaunchReader {
   /// Those that only let a flag through are there already, as that flag.
   static void add_own_items(const Node& beside, std::vector<std::string>& unmodelled) {
     const Node* own = beside.find("unmodelled");
+    std::set<std::string> listed;
+    std::ranges::transform(unmodelled, std::inserter(listed, listed.end()), flag_name);
     for (const Node& item : own != nullptr ? own->children() : std::vector<Node>()) {
       const std::string name = flag_name(item.text().substr(0, item.text().find('=')));
+      const auto next = listed.lower_bound(name);
       if (name.find('*') == std::string::npos &&
-          std::ranges::none_of(unmodelled, [&](const std::string& listed) {
-            return flag_name(listed).starts_with(name);
-          })) {
+          (next == listed.end() || !next->starts_with(name))) {
+        listed.insert(flag_name(item.text()));
         unmodelled.push_back(item.text());
       }
     }
@@ -188,6 +194,10 @@ class LaunchReader {
 
 Node without_launch_lines(Node topology, Problems& problems) {
   const Node pools = topology.find("engines") != nullptr ? topology.at("engines") : Node();
+  if (Problems too_many; pools.children().size() > max_pools) {
+    read_pools(pools, too_many);
+    throw_if_any(too_many);
+  }
   std::optional<LaunchReader> reader;
   for (const Node& pool : pools.is_map() ? pools.children() : std::vector<Node>()) {
     if (pool.find("launch") == nullptr || pool.at("launch").is_null()) {

@@ -99,7 +99,8 @@ class OptionReader {
       }
       // It may be one more value, or the model, or a variable that holds more flags.
       if (!values.empty() && rule != nullptr && !is_secret && rule->kind != FlagRule::Kind::used) {
-        (words[0].starts_with('$') ? loose_ : maybe_model_).push_back({"", typed, words[0]});
+        (words[0].find_first_of("$`") == 0 ? loose_ : maybe_model_)
+            .push_back({"", typed, words[0]});
       }
       values.push_back(words[0]);
     }

@@ -4,12 +4,33 @@
 #include <boost/algorithm/string/trim.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <optional>
 #include <utility>
 
 namespace orrery {
 namespace {
+
+/// What editors, web pages and chats make of a command's characters.
+constexpr auto pasted_and_meant =
+    std::to_array<std::pair<std::string_view, std::string_view>>({{"\r\n", "\n"},
+                                                                  {"\r", "\n"},
+                                                                  {"\ufeff", ""},
+                                                                  {"\u200b", ""},
+                                                                  {"\u00ad", ""},
+                                                                  {"\u00a0", " "},
+                                                                  {"\u202f", " "},
+                                                                  {"\u2018", "'"},
+                                                                  {"\u2019", "'"},
+                                                                  {"\u201c", "\""},
+                                                                  {"\u201d", "\""},
+                                                                  {"\u2010", "-"},
+                                                                  {"\u2011", "-"},
+                                                                  {"\u2013", "-"},
+                                                                  {"\u2014", "-"},
+                                                                  {"\u2212", "-"},
+                                                                  {"```", "#"}});
 
 class ShellSplitter {
  public:
@@ -69,8 +90,11 @@ class ShellSplitter {
 
   /// The length of a `<your-value>` that starts here, or zero.
   std::size_t placeholder_length() const {
+    if (!rest_.starts_with('<')) {
+      return 0;
+    }
     const std::size_t end = rest_.find_first_of("<>\n", 1);
-    return rest_.starts_with('<') && end != std::string_view::npos && rest_[end] == '>' &&
+    return end != std::string_view::npos && rest_[end] == '>' &&
                    std::isalpha(static_cast<unsigned char>(rest_[1])) != 0
                ? end + 1
                : 0;
@@ -85,6 +109,10 @@ class ShellSplitter {
     take(rest_.find_first_of("<>"));
     const std::string_view sign = take(rest_.find_first_not_of("<>&-"));
     take(rest_.find_first_not_of(" \t"));
+    // Before a flag, it is the prompt that a terminal shows on a command's further lines.
+    if (sign == ">" && rest_.starts_with('-')) {
+      return;
+    }
     const std::string target = word();
     if (sign == "<<" || sign == "<<-") {
       here_document_.emplace(commands_.size() - 1, target);
@@ -165,13 +193,7 @@ class ShellSplitter {
 }  // namespace
 
 std::vector<ShellCommand> shell_commands(std::string text, const Location& where) {
-  for (const auto& [pasted, meant] : {std::pair("\r", ""),
-                                      {"\ufeff", ""},
-                                      {"\u00a0", " "},
-                                      {"\u2018", "'"},
-                                      {"\u2019", "'"},
-                                      {"\u201c", "\""},
-                                      {"\u201d", "\""}}) {
+  for (const auto& [pasted, meant] : pasted_and_meant) {
     boost::replace_all(text, pasted, meant);
   }
   // Spaces after a backslash would end the command there.
@@ -179,6 +201,10 @@ std::vector<ShellCommand> shell_commands(std::string text, const Location& where
   for (const char letter : text) {
     if (letter == '\n') {
       tidy.erase(tidy.find_last_not_of(" \t") + 1);
+      // PowerShell and cmd have their own marks for a command that goes on.
+      if (tidy.ends_with(" `") || tidy.ends_with(" ^")) {
+        tidy.back() = '\\';
+      }
     }
     tidy += letter;
   }

@@ -18,8 +18,8 @@ struct ShellCommand {
 };
 
 /// Splits text as a POSIX shell would, but runs and expands nothing. It also mends what pasting
-/// does to a command: spaces or a comment after a line's backslash, a lost backslash, curly quotes.
-/// Throws InputError, which never quotes the text.
+/// does to a command: spaces or a comment after a line's backslash, a lost backslash, curly quotes,
+/// long dashes, a terminal's prompts. Throws InputError, which never quotes the text.
 std::vector<ShellCommand> shell_commands(std::string text, const Location& where);
 
 }  // namespace orrery
