@@ -16,8 +16,7 @@ class ResultFileReader {
  public:
   explicit ResultFileReader(std::string path) : path_(std::move(path)) {}
 
-  /// `feed` passes a file or a text through the reader.
-  ResultFile read(const std::function<void(const JsonReader&)>& feed) {
+  ResultFile read() {
     const auto is_used = [](const std::string& key) {
       return key != "itls" && key != "ttfts" && key != "generated_texts" && key != "data";
     };
@@ -27,15 +26,15 @@ class ResultFileReader {
         add(result, value.where());
       }
     };
-    collect(file_.problems, [&] {
-      feed({is_used,
-            add_all,
-            saved_result_remedy,
-            "Remove the texts and the gaps between tokens from it. They are not used.",
-            // Most of what GuideLLM keeps of a request or a distribution.
-            {"request_args", "timings", "scheduler_info", "input_metrics", "output_metrics",
-             "response_metrics", "pdf", "cumulative_distribution_function"}});
-    });
+    const JsonReader reader{
+        is_used,
+        add_all,
+        saved_result_remedy,
+        "Remove the texts and the gaps between tokens from it. They are not used.",
+        // Most of what GuideLLM keeps of a request or a distribution.
+        {"request_args", "timings", "scheduler_info", "input_metrics", "output_metrics",
+         "response_metrics", "pdf", "cumulative_distribution_function"}};
+    collect(file_.problems, [&] { reader.read(path_); });
     if (file_.runs.empty() && file_.problems.empty()) {
       file_.problems.push_back({{path_}, "the file is empty", saved_result_remedy});
     }
@@ -106,17 +105,11 @@ std::optional<double> MeasuredRun::figure(std::string_view figure_name) const {
 }
 
 ResultFile read_result_file(const std::string& path) {
-  ResultFile file =
-      ResultFileReader(path).read([&](const JsonReader& reader) { reader.read(path); });
+  ResultFile file = ResultFileReader(path).read();
   if (file.runs.size() == 1 && file.runs[0].client == BenchmarkClient::aiperf) {
     add_aiperf_records(path, file.runs[0]);
   }
   return file;
-}
-
-ResultFile parse_result_file(std::string json, const std::string& path) {
-  return ResultFileReader(path).read(
-      [&](const JsonReader& reader) { reader.parse(std::move(json), path); });
 }
 
 }  // namespace orrery

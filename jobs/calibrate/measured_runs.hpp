@@ -73,7 +73,5 @@ struct ResultFile {
 
 /// Reads a result of vLLM's or SGLang's benchmark, of GuideLLM or of AIPerf.
 ResultFile read_result_file(const std::string& path);
-/// The same from the file's text alone.
-ResultFile parse_result_file(std::string json, const std::string& path);
 
 }  // namespace orrery

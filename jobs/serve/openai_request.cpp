@@ -95,8 +95,13 @@ JsonValue parse_api_body(const HttpRequest& request, simdjson::dom::parser& pars
   if (!boost::iequals(type.substr(0, type.find_first_of("; ")), "application/json")) {
     throw ApiError(400, "Bad Request", "The Content-Type must be application/json.");
   }
+  // A body may come from a file, and vLLM takes one with a byte-order mark.
+  constexpr std::string_view mark = "\ufeff";
+  const std::size_t start = request.body.starts_with(mark) ? mark.size() : 0;
   JsonValue body;
-  if (parser.parse(request.body).get(body) != simdjson::SUCCESS || !body.is_object()) {
+  if (parser.parse(request.body.data() + start, request.body.size() - start).get(body) !=
+          simdjson::SUCCESS ||
+      !body.is_object()) {
     throw ApiError(400, "Bad Request", "The body is not a valid JSON object.", "body");
   }
   return body;
@@ -388,18 +393,20 @@ Completion RequestReader::completion(const HttpRequest& request, bool is_chat,
   read.n = static_cast<std::size_t>(n);
   const LengthRules rules(body, is_chat, read.model.max_model_len);
   PromptBuilder builder(tokenizer, read.model, rules.most_tokens_to_count());
+  // Once, or a long body with many prompts would take the product of the two.
+  const bool adds_special_tokens = !is_chat && body.flag("add_special_tokens", true);
+  const std::string salt = std::to_string(hasher.hash(TokenIds{0}, 1, body.text("cache_salt"))[0]);
   std::int64_t all_tokens = 0;
   for (const JsonValue given : prompts) {
-    const TokenIds whole = is_chat
-                               ? builder.of_chat(body)
-                               : builder.of_prompt(given, body.flag("add_special_tokens", true));
+    const TokenIds whole =
+        is_chat ? builder.of_chat(body) : builder.of_prompt(given, adds_special_tokens);
     const std::span<const std::uint32_t> tokens = rules.truncated(whole);
     Completion::Prompt& prompt = read.prompts.emplace_back(rules.lengths_for(std::ssize(tokens)));
     all_tokens += n * (std::ssize(whole) + prompt.output_tokens);
     if (all_tokens > most_request_tokens) {
       throw too_many_tokens();
     }
-    prompt.hash_ids = hasher.hash(tokens, recorded_block_tokens, body.text("cache_salt"));
+    prompt.hash_ids = hasher.hash(tokens, recorded_block_tokens, salt);
   }
   return read;
 }

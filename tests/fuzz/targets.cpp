@@ -104,33 +104,94 @@ void draw_demands(TrafficSettings traffic) {
   }
 }
 
+/// An input can name no other file.
+Node shipped_trace(const Node& source) {
+  return source_path(source.at("trace").text().ends_with(".csv") ? "topologies/tenants.csv"
+                                                                 : "topologies/agents.jsonl");
+}
+
+void try_topology(Node document) {
+  if (const Node* traffic = document.find("traffic"); traffic != nullptr) {
+    document.set("traffic", with_traces_changed(*traffic, shipped_trace));
+  }
+  Problems problems;
+  Problems warnings;
+  document = without_launch_lines(document, problems);
+  const Topology topology = read_topology(document, problems, warnings);
+  throw_if_any(problems);
+  if (document.find("search") != nullptr) {
+    with_choice(document, combinations(read_search(document)).back());
+  }
+  const Traffic traffic = topology.traffic.value_or(Traffic());
+  for (const TrafficSource& source : traffic.sources) {
+    draw_demands(source.settings);
+  }
+  for (const PoolTopology& pool : topology.pools) {
+    const Node& machine = pool.machine.is_null() ? topology.machine : pool.machine;
+    const Node& model = pool.model.is_null() ? topology.model : pool.model;
+    try_pool(read_machine_spec(shipped_spec(SpecKind::machine, machine)),
+             read_model_shape(shipped_spec(SpecKind::model, model)), pool.keys, problems);
+    const Node written = parse_document(to_yaml(Node::map({{pool.name, 1}})), "");
+    if (written.find(pool.name) == nullptr) {
+      throw std::logic_error("resolved.yaml would not give a pool's name back");
+    }
+  }
+}
+
 bool accepts_topology(const std::string& bytes) {
+  return is_taken([&] { try_topology(parse_document(bytes, fuzzed_file)); });
+}
+
+/// A pasted command or script, which may write its own file of options.
+bool accepts_launch(const std::string& bytes) {
+  const Node pools = Node::map({{"main", Node::map({{"launch", bytes}})}});
+  return is_taken([&] { try_topology(Node::map({{"machine", "h100-sxm"}, {"engines", pools}})); });
+}
+
+/// The `search` section of a sweep, whose first and last rows are tried.
+bool accepts_sweep(const std::string& bytes) {
+  static const Node base = parse_document(
+      "{model: qwen3-8b, machine: h100-sxm, traffic: {requests: 9, rate: 2}, engines: {main: {}}}",
+      "base");
   return is_taken([&] {
-    Node document = parse_document(bytes, fuzzed_file);
-    if (const Node* traffic = document.find("traffic"); traffic != nullptr) {
-      document.set("traffic", with_traces_changed(*traffic, [](const Node&) { return Node(); }));
-    }
-    Problems problems;
-    Problems warnings;
-    document = without_launch_lines(document, problems);
-    const Topology topology = read_topology(document, problems, warnings);
-    throw_if_any(problems);
-    if (document.find("search") != nullptr) {
-      with_choice(document, combinations(read_search(document)).back());
-    }
-    const Traffic traffic = topology.traffic.value_or(Traffic());
+    const Node topology = Node(base).set("search", parse_document(bytes, fuzzed_file));
+    const std::vector<Choice> rows = combinations(read_search(topology, SearchFor::sweep));
+    try_topology(with_choice(base, rows.front()));
+    try_topology(with_choice(base, rows.back()));
+  });
+}
+
+/// Writes what follows the first form feed to a scratch file, and returns what is before it.
+std::string with_file_beside(const std::string& bytes, const ScratchFolder& folder,
+                             const std::string& name) {
+  const std::size_t end = std::min(bytes.find('\f'), bytes.size());
+  folder.write(name, bytes.substr(std::min(end + 1, bytes.size())));
+  return bytes.substr(0, end);
+}
+
+/// A `traffic` section, with its classes, rate curves and columns; then the trace that it names.
+bool accepts_traffic(const std::string& bytes) {
+  static const ScratchFolder folder;
+  const TrafficOptions options{.folder_of = [](const Node&) { return folder.path(); },
+                               .has_several_models = true,
+                               .has_lora = true};
+  Problems problems;
+  Problems warnings;
+  Traffic traffic;
+  collect(problems, [&] {
+    const Node section = parse_document(with_file_beside(bytes, folder, "trace"), fuzzed_file);
+    traffic = read_traffic(with_traces_changed(section, [](const Node&) { return Node("trace"); }),
+                           options, problems, warnings);
+  });
+  if (!problems.empty()) {
+    return false;
+  }
+  // The resolved.yaml of traffic that was taken must be taken too.
+  read_traffic(parse_document(to_yaml(to_node(traffic)), "resolved"), options, problems, warnings);
+  throw_if_any(problems);
+  return is_taken([&] {
     for (const TrafficSource& source : traffic.sources) {
       draw_demands(source.settings);
-    }
-    for (const PoolTopology& pool : topology.pools) {
-      const Node& machine = pool.machine.is_null() ? topology.machine : pool.machine;
-      try_pool(read_machine_spec(shipped_spec(SpecKind::machine, machine)),
-               read_model_shape(shipped_spec(SpecKind::model, topology.model)), pool.keys,
-               problems);
-      const Node written = parse_document(to_yaml(Node::map({{pool.name, 1}})), "");
-      if (written.find(pool.name) == nullptr) {
-        throw std::logic_error("resolved.yaml would not give a pool's name back");
-      }
     }
   });
 }
@@ -219,10 +280,12 @@ bool accepts_prices(const std::string& bytes) {
   });
 }
 
-/// What vLLM writes: a benchmark's results, or else the log of a start-up.
+/// A benchmark's result, and then AIPerf's records; or else the log of vLLM's start-up.
 bool accepts_results(const std::string& bytes) {
+  static const ScratchFolder folder;
+  const std::string result = folder.write("r.json", with_file_beside(bytes, folder, "r.jsonl"));
   std::istringstream log(bytes);
-  return parse_result_file(bytes, fuzzed_file).problems.empty() || is_taken([&] {
+  return read_result_file(result).problems.empty() || is_taken([&] {
            probe_document({"new", "2025-01-01", {}, {read_startup_log(log, fuzzed_file)}});
          });
 }
@@ -249,6 +312,9 @@ std::vector<FuzzSeed> FuzzTarget::seeds() const {
 std::span<const FuzzTarget> fuzz_targets() {
   static const std::vector<FuzzTarget> targets{
       {"topology", accepts_topology, [] { return seeds_in("topologies", ".yaml"); }},
+      {"launch", accepts_launch},
+      {"sweep", accepts_sweep},
+      {"traffic", accepts_traffic},
       {"spec", accepts_spec, spec_seeds},
       {"trace", accepts_trace, [] { return seeds_in("topologies", ".jsonl"); }},
       {"prices", accepts_prices},
