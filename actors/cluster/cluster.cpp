@@ -31,7 +31,7 @@ Topology read_with_nodes(const Node& document, const ClusterOptions& options, Pr
 }
 
 /// All are spawned before any starts, so that each can reach the others.
-void start_actors(std::vector<PlacedActor> actors, ActorHost& host) {
+void start_actors(std::vector<PlacedActor> actors, HostIo& host) {
   for (PlacedActor& each : actors) {
     host.spawn(each.address, each.worker, std::move(each.actor));
   }
@@ -116,7 +116,7 @@ RunResult Cluster::run(const RunOptions& given) {
   }
   FirstHost first_host(state_.topology.hosts, state_.options, state_.book, state_.worker_count,
                        run_coordinator_options(options));
-  ActorHost& host = first_host.actors();
+  HostIo& host = first_host.actors();
   host.pin(state_.cores);
   state_.services.move_to(host);
   Run run(state_, options, first_host.coordinator(),

@@ -34,6 +34,9 @@ struct ClusterOptions {
   std::shared_ptr<const Deployment> deployment;
   /// Whether requests come through a door, in place of the topology's traffic.
   bool is_endpoint = false;
+  /// Stands for the first host's actor system and its port. Whoever gives it brings the guests:
+  /// no node is started, and no control file is written.
+  std::function<std::unique_ptr<HostIo>(const MembershipBook&)> make_host_io;
 };
 
 struct LpOptions {

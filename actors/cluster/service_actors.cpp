@@ -39,7 +39,7 @@ Ask ServiceActors::ask(Address address) {
   };
 }
 
-void ServiceActors::move_to(ActorHost& host) {
+void ServiceActors::move_to(HostIo& host) {
   host_ = &host;
   for (auto& [address, service] : std::exchange(unhosted_, {})) {
     add(address, std::move(service));

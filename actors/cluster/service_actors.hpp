@@ -21,11 +21,11 @@ class ServiceActors {
   Ask registry() { return ask(registry_address); }
 
   /// From then on they can be asked only while `host` lives.
-  void move_to(ActorHost& host);
+  void move_to(HostIo& host);
 
  private:
   std::map<Address, std::unique_ptr<Actor>> unhosted_;
-  ActorHost* host_ = nullptr;
+  HostIo* host_ = nullptr;
 };
 
 }  // namespace orrery

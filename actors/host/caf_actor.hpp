@@ -10,6 +10,10 @@
 #include "host/caf_live_actors.hpp"
 #include "host/caf_sorter.hpp"
 
+#ifdef __SANITIZE_THREAD__
+#include <sanitizer/tsan_interface.h>
+#endif
+
 namespace orrery {
 
 /// The CAF actor around one `Actor`. Its messages are packets and signals.
@@ -40,7 +44,19 @@ class CafActor final : public caf::event_based_actor, private Post {
     }
   }
 
+#ifdef __SANITIZE_THREAD__
+  // CAF's binary fills a mailbox with an atomic write, which ThreadSanitizer cannot see.
+  void enqueue(caf::mailbox_element_ptr element, caf::execution_unit* sender) override {
+    __tsan_release(this);
+    caf::event_based_actor::enqueue(std::move(element), sender);
+  }
+  void note_mail_taken() { __tsan_acquire(this); }
+#else
+  void note_mail_taken() {}
+#endif
+
   void on_exit() override {
+    note_mail_taken();
     sorter_->shut();
     entry_.reset();
     logic_.reset();
@@ -51,6 +67,7 @@ class CafActor final : public caf::event_based_actor, private Post {
   resume_result resume(caf::execution_unit* worker, std::size_t most_messages) override {
     context(worker);
     mailbox().fetch_more();
+    note_mail_taken();
     normal_queue& queue = get_normal_queue();
     while (!queue.empty() && is_packet(*queue.peek())) {
       auto element = queue.take_front();
@@ -105,6 +122,7 @@ class CafActor final : public caf::event_based_actor, private Post {
   /// An actor that has let an exception out does nothing more.
   template <class Work>
   void guarded(Work work) {
+    note_mail_taken();
     try {
       if (logic_ && !has_failed_) {
         work();

@@ -225,26 +225,13 @@ void ActorHost::send_as(Address from, Address to, FrameView frame) {
   system_->directory->deliver({from, to, frame}, nullptr);
 }
 
-std::optional<ActorHost::Delivery> ActorHost::receive(std::chrono::milliseconds timeout) {
-  return system_->inbox.take(timeout, [](const Delivery& /*any*/) { return true; });
+std::optional<ActorHost::Delivery> ActorHost::take(std::chrono::milliseconds timeout,
+                                                   const Wanted& wanted) {
+  return system_->inbox.take(timeout, std::cref(wanted));
 }
 
-Ask ActorHost::ask(Address address) {
-  return [this, address](const Frame& question) {
-    send(address, question);
-    const auto is_answer = [&](const Delivery& delivery) {
-      return delivery.from == address ||
-             (delivery.from == driver_address && delivery.frame.empty());
-    };
-    std::optional<Delivery> answer;
-    while (!answer) {
-      answer = system_->inbox.take(std::chrono::hours(1), is_answer);
-    }
-    if (answer->frame.empty()) {
-      throw HostLostError("the first host has gone");
-    }
-    return std::move(answer->frame);
-  };
+std::chrono::nanoseconds ActorHost::now() const {
+  return std::chrono::steady_clock::now().time_since_epoch();
 }
 
 std::uint16_t ActorHost::listen(const std::string& address, std::uint16_t port) {

@@ -5,14 +5,14 @@
 #include <deque>
 #include <mutex>
 
-#include "host/actor_host.hpp"
+#include "host/host_io.hpp"
 
 namespace orrery {
 
 /// Holds frames for a process's main thread, which is not an actor.
 class Inbox {
  public:
-  using Delivery = ActorHost::Delivery;
+  using Delivery = HostIo::Delivery;
 
   void add(Delivery delivery) {
     const std::scoped_lock lock(mutex_);

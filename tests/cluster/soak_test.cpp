@@ -2,12 +2,12 @@
 
 #include <doctest/doctest.h>
 
-#include <cstdlib>
 #include <set>
 
 #include "tests/cluster/simulated.hpp"
 #include "tests/support/dice.hpp"
 #include "tests/support/program.hpp"
+#include "tests/support/seed_range.hpp"
 
 namespace orrery::test {
 namespace {
@@ -263,10 +263,8 @@ void check_on_hosts(const Simulated& run, DrawnTopology& drawn) {
 }
 
 TEST_CASE("drawn topologies conserve requests, tokens and blocks, however they are run") {
-  const char* const chosen = std::getenv("ORRERY_SOAK");
-  const std::string range = chosen != nullptr ? chosen : "0-199";
-  const std::uint64_t last = std::stoull(range.substr(range.find('-') + 1));
-  for (std::uint64_t seed = std::stoull(range); seed <= last; ++seed) {
+  const SeedRange seeds("ORRERY_SOAK", 0, 199);
+  for (std::uint64_t seed = seeds.first; seed <= seeds.last; ++seed) {
     DrawnTopology drawn(seed);
     INFO("ORRERY_SOAK=", seed, " replays this topology:\n", drawn.yaml);
     const Simulated run = simulate(drawn.yaml + "metrics: {interval: 70ms}");

@@ -10,8 +10,6 @@
 namespace orrery {
 namespace {
 
-using WallClock = std::chrono::steady_clock;
-
 constexpr std::chrono::milliseconds tick_period(100);
 /// How long the guests get to leave. A plan's nodes first remove their copies of its files.
 constexpr std::chrono::seconds parting_time(1);
@@ -22,24 +20,32 @@ FirstHost::FirstHost(const Hosts& hosts, const ClusterOptions& options, const Me
                      std::size_t worker_count, CoordinatorOptions coordinator)
     : hosts_(hosts),
       options_(options),
-      credentials_(needs_port(hosts, options) ? std::optional(make_credentials()) : std::nullopt),
-      actors_(with_room_for(worker_count),
-              credentials_ ? std::optional(ActorHost::NetworkRole{credentials_->first_host, &book})
-                           : std::nullopt),
+      credentials_(needs_port(hosts, options) && !options.make_host_io
+                       ? std::optional(make_credentials())
+                       : std::nullopt),
+      actors_(options.make_host_io ? options.make_host_io(book) : make_actors(book, worker_count)),
       coordinator_(hosts.all, std::move(coordinator),
-                   [this](Address to, FrameView frame) { actors_.send(to, frame); }) {}
+                   [this](Address to, FrameView frame) { actors_->send(to, frame); }) {}
+
+std::unique_ptr<HostIo> FirstHost::make_actors(const MembershipBook& book,
+                                               std::size_t worker_count) const {
+  return std::make_unique<ActorHost>(
+      with_room_for(worker_count),
+      credentials_ ? std::optional(ActorHost::NetworkRole{credentials_->first_host, &book})
+                   : std::nullopt);
+}
 
 FirstHost::~FirstHost() {
   control_file_.reset();
-  const auto deadline = WallClock::now() + parting_time;
+  const auto deadline = actors_->now() + parting_time;
   const auto is_a_node_up = [&] {
     return std::ranges::any_of(nodes_, [&](auto& node) { return !node.second.status(); });
   };
   try {
     coordinator_.say_goodbye();
     std::set<Address> guests = coordinator_.guests();
-    while ((!guests.empty() || is_a_node_up()) && WallClock::now() < deadline) {
-      const auto delivery = actors_.receive(std::chrono::milliseconds(1));
+    while ((!guests.empty() || is_a_node_up()) && actors_->now() < deadline) {
+      const auto delivery = actors_->receive(std::chrono::milliseconds(1));
       if (delivery && delivery->frame.empty()) {
         guests.erase(delivery->from);
       }
@@ -64,8 +70,8 @@ void FirstHost::start(Activity& activity, const std::function<bool()>& keep_goin
 }
 
 void FirstHost::serve_until(Activity& activity, const std::function<bool()>& is_done) {
-  for (auto last_tick = WallClock::now(); !is_done();) {
-    if (const auto now = WallClock::now(); now - last_tick >= tick_period) {
+  for (auto last_tick = actors_->now(); !is_done();) {
+    if (const auto now = actors_->now(); now - last_tick >= tick_period) {
       for (auto& [host, node] : nodes_) {
         // A command may return and leave its node running, but not with an error.
         if (const int status = node.status().value_or(0); status != 0) {
@@ -75,14 +81,16 @@ void FirstHost::serve_until(Activity& activity, const std::function<bool()>& is_
       // Time for which this process was stopped, as in a debugger, is not held against the others.
       coordinator_.tick(std::min<WallTime>(now - std::exchange(last_tick, now), 2 * tick_period),
                         activity);
-    } else if (const auto delivery = actors_.receive(tick_period / 2)) {
+    } else if (const auto delivery = actors_->receive(tick_period / 2)) {
       coordinator_.receive(delivery->from, delivery->frame, activity);
     }
   }
 }
 
 void FirstHost::open_port(const std::function<void(const std::string&)>& on_news) {
-  const Ticket ticket{hosts_.address, actors_.listen(hosts_.address, hosts_.port),
+  // Only an `ActorHost` is given credentials.
+  auto& host_with_port = dynamic_cast<ActorHost&>(*actors_);
+  const Ticket ticket{hosts_.address, host_with_port.listen(hosts_.address, hosts_.port),
                       credentials_->guest};
   if (options_.control_file) {
     control_file_.emplace(*options_.control_file, ticket);

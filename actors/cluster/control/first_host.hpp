@@ -18,7 +18,7 @@ class FirstHost {
   /// Says goodbye, gives the guests a moment to leave, and ends the nodes and the actors.
   ~FirstHost();
 
-  ActorHost& actors() { return actors_; }
+  HostIo& actors() { return *actors_; }
   Coordinator& coordinator() { return coordinator_; }
 
   /// Brings the other hosts up, and returns once the activity has started. Throws what the
@@ -29,9 +29,10 @@ class FirstHost {
   /// `is_done` is asked after everything that happens, and at least twenty times a second.
   void serve_until(Activity& activity, const std::function<bool()>& is_done);
   /// Has `is_done` asked now. The activity gets an empty frame from `driver_address`.
-  void wake() { actors_.send(driver_address, {}); }
+  void wake() { actors_->send(driver_address, {}); }
 
  private:
+  std::unique_ptr<HostIo> make_actors(const MembershipBook& book, std::size_t worker_count) const;
   void open_port(const std::function<void(const std::string&)>& on_news);
   void launch_node(HostIndex index, Ticket ticket);
 
@@ -39,7 +40,7 @@ class FirstHost {
   const ClusterOptions& options_;
   /// Absent if there is no port.
   std::optional<RunCredentials> credentials_;
-  ActorHost actors_;
+  std::unique_ptr<HostIo> actors_;
   Coordinator coordinator_;
   std::map<HostIndex, ChildProcess> nodes_;
   std::optional<ControlFile> control_file_;

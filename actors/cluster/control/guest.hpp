@@ -14,6 +14,8 @@ struct ServeOptions {
   /// Wins over what the first host asks for.
   std::optional<std::size_t> threads;
   Extensions extensions;
+  /// Whether the workers claim cores, and stay on them.
+  bool binds_workers = true;
   /// Is told, on a worker, of the problems with which one of this process's LPs ends the run.
   std::function<void(const Problems&)> on_refusal;
   /// Called once the LPs are part of the run.
@@ -25,17 +27,14 @@ struct ServeOptions {
 /// How many workers to start, before it is known how many the first host will ask for.
 std::size_t most_guest_workers(const ServeOptions& options);
 
-/// The LPs of an assignment, spread over `workers`. `ask` reaches the registry and the resolvers.
-std::vector<PlacedActor> assigned_actors(const Assignment& assignment, const MembershipBook& book,
-                                         const ServeOptions& options, std::size_t workers,
-                                         const std::function<Ask(Address)>& ask);
-
 /// A process that has connected to a run: to give a command, or to host LPs.
 class Guest {
  public:
   /// Throws InputError if no run lets it in. While it waits for the run, it calls `on_wait` about
   /// ten times a second, which may throw to end the wait.
   Guest(const Ticket& ticket, std::size_t most_workers, std::function<void()> on_wait = {});
+  /// On a `host` that is connected already.
+  Guest(std::unique_ptr<HostIo> host, std::size_t most_workers, std::function<void()> on_wait = {});
 
   /// Sends a command and returns the answer. Throws InputError if it is refused.
   Control request(const Control& command);
@@ -48,7 +47,7 @@ class Guest {
   std::optional<Control> next_message();
   /// Tells the first host why this process cannot do its part, and throws that as an InputError.
   [[noreturn]] void refuse(const Problems& problems);
-  ActorHost& host() { return host_; }
+  HostIo& host() { return *host_; }
 
  private:
   void take_on(const Assignment& assignment, const ServeOptions& options);
@@ -57,7 +56,7 @@ class Guest {
   std::function<void()> on_wait_;
   std::optional<Cores> cores_;
   MembershipBook book_;
-  ActorHost host_;
+  std::unique_ptr<HostIo> host_;
 };
 
 }  // namespace orrery

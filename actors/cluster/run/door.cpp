@@ -1,7 +1,7 @@
 #include "cluster/run/door.hpp"
 
 #include "clock/addresses.hpp"
-#include "host/actor_host.hpp"
+#include "host/host_io.hpp"
 #include "lp/roles.hpp"
 #include "lp/runtime/message_wire.hpp"
 #include "schema/wire.hpp"
@@ -30,7 +30,7 @@ bool Door::is_last_pace_sent() const {
   return !present_.is_finite();
 }
 
-void Door::lead_to(ActorHost* host) {
+void Door::lead_to(HostIo* host) {
   const std::scoped_lock lock(mutex_);
   host_ = host;
 }

@@ -8,7 +8,7 @@
 
 namespace orrery {
 
-class ActorHost;
+class HostIo;
 
 /// The way into and out of a run whose clients are real. Whoever is outside reads the wall clock,
 /// and tells the authority what time it is.
@@ -17,7 +17,7 @@ class Door {
   /// Keeps a door open to a run's actors for as long as it lasts.
   class Opening {
    public:
-    Opening(Door& door, ActorHost& host) : door_(door) { door.lead_to(&host); }
+    Opening(Door& door, HostIo& host) : door_(door) { door.lead_to(&host); }
     Opening(const Opening&) = delete;
     Opening& operator=(const Opening&) = delete;
     ~Opening() { door_.lead_to(nullptr); }
@@ -43,10 +43,10 @@ class Door {
   const std::function<void(const PaceReport&)> on_report;
 
  private:
-  void lead_to(ActorHost* host);
+  void lead_to(HostIo* host);
 
   mutable std::mutex mutex_;
-  ActorHost* host_ = nullptr;
+  HostIo* host_ = nullptr;
   Time present_;
 };
 
