@@ -93,9 +93,14 @@ void Run::on_news(const ClockNews& news) {
     return;
   }
   commands_.on_table(news.table);
-  if (phase_ == Phase::giving_up) {
-    abandon(coordinator_.patience().giving_up_on(running_lps(news.table)) + "\n" +
-            format_lp_table(news.table));
+  if (phase_ != Phase::giving_up) {
+    return;
+  }
+  // The host may have come back since the table was asked for. It would then name the wrong LPs.
+  phase_ = Phase::running;
+  if (const std::string holders = running_lps(news.table);
+      coordinator_.patience().has_run_out() && !holders.empty()) {
+    abandon(coordinator_.patience().giving_up_on(holders) + "\n" + format_lp_table(news.table));
   }
 }
 

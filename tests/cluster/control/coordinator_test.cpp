@@ -9,7 +9,7 @@ namespace orrery::test {
 namespace {
 
 constexpr const char* spread_fleet =
-    "model: llama-3.1-8b\nmachine: h100-sxm\nengines: {main: {replicas: 2}, side: {}}\n"
+    "engines: {main: {replicas: 2}, side: {}}\n"
     "traffic: {requests: 40, rate: 4, input_tokens: 50, output_tokens: {min: 1, max: 40}}\n"
     "router: {policy: least-outstanding}\n"
     "hosts: [{name: a}, {name: b, lps: main, start: manual}, {name: c, lps: side, start: manual}]";

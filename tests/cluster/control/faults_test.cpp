@@ -39,7 +39,7 @@ const std::vector<TinyFleet>& tiny_fleets() {
        "router: {policy: power-of-two}",
        {"main-0", "side-0", "side-0.stage-1"}},
       {"rate: 60",
-       "autoscale: {max_replicas: 2, target_outstanding: 1, period: 40ms, startup_delay: 20ms}",
+       "autoscale: {max_replicas: 2, target_outstanding: 1, period: 100ms, startup_delay: 20ms}",
        "",
        "failures: [{replica: side-0, at: 60ms, returns_at: 120ms}]",
        {"main-0", "side-0"}}};
@@ -71,6 +71,12 @@ class FaultStory {
         draw_fault();
       } else if (is_steered_) {
         draw_command();
+      }
+    }
+    // A run cannot know of a node that was killed before it had spoken, and waits for another.
+    for (ProcessId id = 1; id <= static_cast<ProcessId>(nodes_); ++id) {
+      if (roles_[id].is_gone && !cluster_.finish()) {
+        cast(cluster_.node(roles_[id].host), {}, "node " + roles_[id].host + ", as all is silent");
       }
     }
     // Only the user's own pauses may need the user to end them.
@@ -123,7 +129,7 @@ class FaultStory {
       own += pool.leaves_at ? fmt::format("leaves_at: {}ns, ", pool.leaves_at->ns()) : "";
     }
     std::string yaml = fmt::format(
-        "model: llama-3.1-8b\nmachine: h100-sxm\n{}\n"
+        "{}\n"
         "traffic: {{requests: 10, input_tokens: 50, output_tokens: {{min: 1, max: 6}}, {}}}\n"
         "engines:\n",
         fleet_.other_sections, fleet_.traffic);
@@ -165,7 +171,8 @@ class FaultStory {
     const std::int64_t choice = dice_.between(0, 9);
     if (choice < 3) {
       // Pools are numbered in the order of their names, unless they are attached.
-      const std::string pool = fmt::format("{}{}", dice_.one_of({"early", "well"}), roles_.size());
+      const std::string pool =
+          fmt::format("{}{}", pools_.size() % 2 == 0 ? "early" : "well", pools_.size());
       const std::string name = dice_.one_in(12) ? "main" : pool;
       const bool has_cores = !dice_.one_in(8);
       pools_.push_back(pool);
@@ -258,7 +265,7 @@ class FaultStory {
   /// Each guest was told the truth, and each pause held.
   void check_guests_of_whole_run() const {
     const bool may_go_on = has_resume_ || last_resumes_ > 0;
-    REQUIRE((may_go_on || !options_.pause_at.is_finite()));
+    REQUIRE((may_go_on || options_.pause_at > cluster_.outcome().result->clock.time));
     const std::vector<Pool>& pools = cluster_.deployment().pools;
     // A first host that stops as it says goodbye may not get it out.
     for (ProcessId id = 1; id < roles_.size() && !roles_[0].is_faulty; ++id) {

@@ -12,6 +12,28 @@ namespace {
 /// A run of the tests' small topologies takes thousands.
 constexpr std::int64_t most_seeded_steps = 5'000'000;
 
+/// Each host and each resolver reads the machine, and a shipped one would take most of a seed's
+/// time.
+Node on_bare_machine(const std::string& yaml) {
+  static const Node machine = parse_document(R"(
+schema_version: 1
+name: bare
+provenance: {authored_by: Orrery, date: 2026-01-01, method: assumed}
+host: {cores: 8, front_end_s_per_request: 1e-3, front_end_s_per_token: 2e-6, step_s: 1e-3}
+device:
+  count_per_node: 8
+  memory: {capacity_bytes: 80000000000, bandwidth_bytes_per_s: 3e12, derate: 0.8}
+  compute: {bf16_flops: 1e15, derate: 0.8}
+  runtime_constants: {driver_and_collective_reserve_bytes: {1: 1000000000}}
+interconnect:
+  intra_node: {link_bandwidth_bytes_per_s: 4e11, link_latency_s: 5e-6, derate: 0.8}
+  inter_node: {link_bandwidth_bytes_per_s: 5e10, link_latency_s: 3e-5, derate: 0.8}
+  router_relay_s: 1e-4
+)",
+                                             "bare.yaml");
+  return parse_document(yaml, "t.yaml").set("model", "llama-3.1-8b").set("machine", machine);
+}
+
 void run_for_outcome(Cluster& cluster, RunOptions options, RunOutcome& outcome) {
   options.lps.on_request = [&](const RequestRecord& record) {
     // By name, since a pool has other numbers if it is attached than if it is declared.
@@ -29,7 +51,7 @@ void run_for_outcome(Cluster& cluster, RunOptions options, RunOutcome& outcome) 
 }  // namespace
 
 RunOutcome run_on_one_host(const std::string& yaml) {
-  Cluster cluster(parse_document(yaml, "t.yaml"), {.threads = 1, .binds_workers = false});
+  Cluster cluster(on_bare_machine(yaml), {.threads = 1, .binds_workers = false});
   RunOutcome outcome;
   run_for_outcome(cluster, {}, outcome);
   return outcome;
@@ -38,7 +60,7 @@ RunOutcome run_on_one_host(const std::string& yaml) {
 SeededCluster::SeededCluster(std::uint64_t seed, const std::string& yaml, RunOptions options,
                              bool is_steered)
     : cluster_(
-          parse_document(yaml, "t.yaml"),
+          on_bare_machine(yaml),
           {.threads = 1 + seed % 2,
            .control_file = is_steered ? std::optional("unused") : std::nullopt,
            .binds_workers = false,

@@ -39,6 +39,8 @@ struct RunOutcome {
   std::string summary;
 };
 
+// The topologies below name no model and no machine: they are given small ones.
+
 /// On this host alone, with CAF.
 RunOutcome run_on_one_host(const std::string& yaml);
 
