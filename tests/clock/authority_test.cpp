@@ -408,5 +408,45 @@ TEST_CASE("a paced run is granted nothing from the present on, and ends only whe
   }
 }
 
+TEST_CASE("a message may come from outside for the very present that was last told") {
+  Script run({"door"}, {});
+  run.pace(2, "door");
+  CHECK(run.ner("door", never).empty());
+  CHECK(run.pace(3, "door", {Time::from_seconds(2)}) == "door@2");
+}
+
+TEST_CASE("an idle LP that is told to leave in a pause has essential work at that time") {
+  const Time pause = Time::from_seconds(5);
+  std::vector<LpClass> classes{{"leaver", {"leaver"}}, {"worker", {"worker"}}};
+  const std::vector<Channel> channels{{0, 1, "data", Time::from_seconds(1)}};
+  const Membership before(Network(classes, channels), {{"local"}});
+  classes[0].leaves_at = pause;
+  const Membership later(Network(classes, channels), {{"local"}});
+  Authority authority(before, {});
+  authority.resume(pause);
+  authority.submit({.lp = 0});
+  authority.submit({.lp = 1, .target = Time::from_seconds(9)});
+  authority.serve();
+  authority.follow(later);
+  const std::span<const Grant> grants = authority.resume(Time::infinity());
+  REQUIRE(grants.size() == 1);
+  CHECK(grants[0].lp == 0);
+  CHECK(grants[0].time == pause);
+  // Work beyond the horizon that is not essential would have to wait for a recovery.
+  CHECK_FALSE(grants[0].is_recovery);
+}
+
+TEST_CASE("a paced run is live up to its present, even with no work") {
+  Script run({"door"}, {});
+  run.pace(0, "door");
+  CHECK(run.ner("door", never, 1).empty());
+  CHECK(run.pace(6, "door") == "door@1");
+  CHECK(run.last("door").until == Time::from_seconds(6));
+  CHECK(run.ner("door", never, 7).empty());
+  run.pace(never, "door");
+  CHECK(run.authority().is_over());
+  CHECK(run.authority().horizon() == Time::from_seconds(6));
+}
+
 }  // namespace
 }  // namespace orrery::test

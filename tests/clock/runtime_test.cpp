@@ -198,5 +198,44 @@ TEST_CASE_FIXTURE(SourceAndSink, "a stall is reported once after 30 s, and relea
   CHECK(post.sent.at(0).first == address_of(1));
 }
 
+TEST_CASE("an LP is told to leave once, however often the membership changes as it drains") {
+  struct Leaver : HandlerLp {
+    Leaver() : HandlerLp(do_nothing, do_nothing) {}
+    void on_leave(Context& context) override { told_at.push_back(context.now()); }
+    std::vector<Time> told_at;
+  };
+  const Membership first(Network({{.name = "pool", .members = {"lp"}, .leaves_at = second}}, {}));
+  const Membership later(first.network);
+  LpRuntime runtime(first, 0, 0, std::make_unique<Leaver>());
+  Outbox outbox;
+  runtime.advance(outbox);
+  for (const Time time : {second, second + second}) {
+    runtime.accept({.time = time});
+    runtime.advance(outbox);
+    runtime.follow(later);
+  }
+  CHECK(dynamic_cast<Leaver&>(runtime.lp()).told_at == std::vector{second});
+}
+
+TEST_CASE_FIXTURE(SourceAndSink, "a run goes on from its breakpoint, also after an earlier pause") {
+  int stops = 0;
+  const Breakpoint breakpoint{.time = Time::from_seconds(5),
+                              .stop = [&](const std::string& /*place*/) { ++stops; }};
+  std::vector<Time> granted;
+  const auto authority = make_authority_actor(
+      book, {.on_grant = [&](const Grant& grant) { granted.push_back(grant.time); },
+             .breakpoint = breakpoint});
+  RecordingPost post;
+  authority->receive(driver_address, to_authority::pause(), post);
+  authority->receive(address_of(0), encode_request({.target = Time::from_seconds(9)}), post);
+  authority->receive(address_of(1), encode_request({}), post);
+  authority->settle(post);
+  CHECK(decode_news(post.sent.at(0).second).kind == ClockNews::Kind::paused);
+  CHECK(stops == 0);
+  authority->receive(driver_address, to_authority::resume(Time::infinity()), post);
+  CHECK(stops == 1);
+  CHECK(granted == std::vector{Time::from_seconds(9)});
+}
+
 }  // namespace
 }  // namespace orrery::test

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "cost/law/exchanges.hpp"
+#include "cost/law/expert_laws.hpp"
 #include "cost/law/links.hpp"
 #include "cost/memory/memory.hpp"
 #include "tests/cost/toy.hpp"
@@ -153,6 +154,49 @@ TEST_CASE("KV takes the faster link that its two ends share") {
   CHECK(kv_transfer_law(machine, 10, true).seconds(1e9) == near(100e-6 + 0.01));
   machine.intra_node.link_bandwidth_bytes_per_s = 1e9;
   CHECK(kv_transfer_law(machine, 10, true).seconds(1e9) == near(100e-6 + 0.1));
+}
+
+TEST_CASE("layers of dispatched experts take as long in two groups as in one") {
+  const Toy toy = toy_behind("deepep_low_latency", 4);
+  const LawCoefficients unfitted;
+  const auto law_of = [&](std::int64_t layers) {
+    ExpertLayers experts = shard_of(toy.model, toy.settings).experts.at(0);
+    experts.layers = layers;
+    return experts_law(KernelLaws(toy.machine, unfitted), experts,
+                       {.ranks = 4, .is_dispatched = true});
+  };
+  ExpertsLaw sum = law_of(3);
+  sum.add(law_of(7));
+  CHECK(sum.seconds(500) == near(law_of(10).seconds(500)));
+}
+
+TEST_CASE("a copy for each of the busiest eighth of the experts halves what a balancer leaves") {
+  Toy toy = toy_behind("deepep_low_latency", 8);
+  toy.reshape("experts: {layers: 10, count: 64, active: 4, intermediate_size: 1000}");
+  toy.machine.fitted_law = {.experts_routing_skew = 0.5, .experts_balanced_variance_ratio = 0.2};
+  toy.settings.enable_eplb = true;
+  const auto variance = [&] { return toy.resolver().plan()->law().experts.popularity_variance; };
+  // An expert's popularity is a product of three factors of 1 +- 0.5. A GPU's is the mean of its
+  // 8 experts', or with the copies of 9.
+  const double of_an_expert = std::pow(1 + 0.5 * 0.5, 3) - 1;
+  CHECK(variance() == near(0.2 * of_an_expert / 8));
+  toy.settings.num_redundant_experts = 8;
+  CHECK(variance() == near(0.1 * of_an_expert / 9));
+}
+
+TEST_CASE("a step is split from vLLM's thresholds on: 32 tokens, or 512 with a prompt") {
+  const Toy whole = toy_behind("deepep_low_latency", 4);
+  Toy split = whole;
+  split.settings.enable_dbo = true;
+  // Each micro-batch launches its own kernels.
+  const auto is_split = [&](std::int64_t decodes, const std::vector<PrefillChunk>& prefills) {
+    const BatchView batch{decodes, 100 * decodes, prefills};
+    return split.us("elementwise", batch) > whole.us("elementwise", batch);
+  };
+  CHECK_FALSE(is_split(31, {}));
+  CHECK(is_split(32, {}));
+  CHECK_FALSE(is_split(0, {{511, 0}}));
+  CHECK(is_split(0, {{512, 0}}));
 }
 
 }  // namespace

@@ -161,5 +161,20 @@ TEST_CASE(
   }
 }
 
+TEST_CASE("a drafter's later passes read no more of a prompt than its window") {
+  StepLaw law;
+  law.draft_tokens = 3;
+  law.drafter.window_prefill.window_tokens = 100;
+  law.drafter.attention_decode.s_per_window_token = 1;
+  const std::vector<PrefillChunk> prompts{{300, 0}, {30, 20}};
+  CHECK(law.seconds({.prefills = prompts})[term::draft] == 2 * (100 + 50));
+}
+
+TEST_CASE("the host prepares each of the drafter's passes like a step") {
+  Toy toy;
+  toy.settings.speculative = {3, 2, "eagle"};
+  CHECK(toy.us("host", {2, 3000}) == near((1 + 3) * 400 + 2 * 10));
+}
+
 }  // namespace
 }  // namespace orrery::test

@@ -4,6 +4,7 @@
 
 #include "cost/memory/memory.hpp"
 #include "spec/model/adapter_shard.hpp"
+#include "tests/cost/toy.hpp"
 #include "tests/support/deployment.hpp"
 #include "tests/support/shipped_pool.hpp"
 
@@ -60,6 +61,20 @@ TEST_CASE("a token reads only the part of an adapter that is beside its experts"
   // It goes to 8 of 128.
   CHECK(law.experts_s_per_token == doctest::Approx(law.experts_s_per_adapter / 16).scale(0));
   CHECK(law.seconds({1, 1}) < law.floor_s + law.s_per_adapter + law.experts_s_per_adapter / 8);
+}
+
+TEST_CASE("an adapter is read whole from disk, and copied to a GPU tensor by tensor") {
+  Toy toy;
+  toy.machine.host_link = {2e10, 0, 0.5};
+  toy.machine.fitted_law = {.eager_s_per_kernel = 3e-6};
+  toy.settings.enable_lora = true;
+  toy.settings.max_lora_rank = 16;
+  const auto law = [&] { return toy.resolver().plan()->law().lora; };
+  // Each of 10 layers has an A and a B for seven matrices: Q and O, K and V, and three in the MLP.
+  constexpr double bytes = 2 * 16 * 10 * (2 * 2000 + 2 * 1200 + 3 * 5000);
+  CHECK(law().gpu_load_s == near(10 * 7 * 2 * 3e-6 + bytes / 1e10));
+  toy.settings.tensor_parallel_size = 2;
+  CHECK(law().disk_load_s == near(bytes / 2e9));
 }
 
 }  // namespace

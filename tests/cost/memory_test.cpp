@@ -262,5 +262,19 @@ TEST_CASE("the largest model and settings that can be written do not overflow") 
   CHECK_CONTAINS(misfit_of(pool), "does not fit");
 }
 
+TEST_CASE("the experts' workspace is for the tokens of all ranks, up to 32,768") {
+  const auto activations = [](const std::string& ranks) {
+    return plan_of({"qwen3-30b-a3b",
+                    "{max_num_batched_tokens: 8192, enable_expert_parallel: true, "
+                    "data_parallel_size: " +
+                        ranks + "}"})
+        .activations_bytes;
+  };
+  // Each of a token's 8 experts has two rows of the hidden size, which is its wider side.
+  constexpr std::int64_t token_bytes = std::int64_t{8} * 2 * 2048 * 2;
+  CHECK(activations("2") - activations("1") == 8192 * token_bytes);
+  CHECK(activations("8") - activations("1") == (32'768 - 8192) * token_bytes);
+}
+
 }  // namespace
 }  // namespace orrery::test

@@ -4,8 +4,10 @@
 #include <map>
 
 #include "base/document.hpp"
+#include "lp/engine/connectors/kv_connector.hpp"
 #include "lp/engine/executors/stage.hpp"
 #include "lp/engine/modelled_engine.hpp"
+#include "lp/roles.hpp"
 #include "tests/lp/engine/plain_engine.hpp"
 #include "tests/support/deployment.hpp"
 #include "tests/support/dice.hpp"
@@ -18,6 +20,7 @@ struct EngineRun {
   EngineReport report;
   int wakes = 0;
   std::vector<Request> given_back;
+  std::vector<std::int64_t> pulled_tokens;
 };
 
 /// Drives an engine as its LP does, and stands in for its later stages and for the other side of
@@ -98,6 +101,7 @@ class EngineHarness {
       }
     }
     for (const Pull& pull : news.pulls) {
+      run_.pulled_tokens.push_back(pull.tokens);
       transfer(pull.attempt, plain_transfer_fails(pull.attempt), now);
     }
     for (const StageLaunch& launch : news.launches) {
@@ -745,6 +749,120 @@ TEST_CASE("an engine wakes far less often than it steps") {
       run_engine(small_engine(), cache_of(1000), quick_prices(), at_once({{10, 3000}}));
   CHECK(run.report.steps == 3000);
   CHECK(run.wakes < 30);
+}
+
+TEST_CASE("an abort at the instant at which a prompt's step ends comes before its token") {
+  const EngineSettings settings = small_engine();
+  const KvLayout kv = cache_of(100);
+  const auto first_token_if_aborted_at = [&](Time at) {
+    ModelledEngine engine(settings, kv, quick_prices());
+    EngineNews news;
+    engine.submit({{0, {}, 40, 9}}, Time());
+    engine.advance_to(at - Time::from_ns(1), news);
+    return engine.abort(0, at).value().first_token_at;
+  };
+  const Time step_end = front_end_time(40) + step_time(0, 0, {{40, 0}});
+  CHECK(first_token_if_aborted_at(step_end) == Time());
+  CHECK(first_token_if_aborted_at(step_end + Time::from_ns(1)) == step_end);
+}
+
+TEST_CASE("slow GPUs are still slow when their lost engine has started again") {
+  const EngineSettings settings = small_engine();
+  const KvLayout kv = cache_of(100);
+  ModelledEngine engine(settings, kv, quick_prices());
+  engine.slow_down(std::nullopt, 2);
+  engine.abandon();
+  EngineNews news;
+  engine.submit({{0, {}, 40, 1}}, Time());
+  engine.advance_to(Time::from_seconds(1), news);
+  const Time usual = step_time(0, 0, {{40, 0}});
+  CHECK(news.ended.at(0).first_token_at == front_end_time(40) + usual + usual);
+}
+
+/// What a prefill replica sees of a run with one decode replica. It keeps the last timer.
+struct PrefillContext : Context {
+  Time now() const override { return clock; }
+  LpId self() const override { return 0; }
+  const Network& network() const override { return lps; }
+  Random& random() override { return stream; }
+  void send_at(Time /*arrival*/, Link /*link*/, const Payload& /*payload*/,
+               Urgency /*urgency*/) override {}
+  void set_timer(TimerId /*timer*/, Time at, Urgency /*urgency*/) override { timer_at = at; }
+  void be_busy_until(Time /*time*/) override {}
+  void end() override {}
+
+  Network lps{{{"prefill", {"prefill"}}, {"decode", {"decode"}}},
+              {{0, 1, std::string(channel_kind::transfer), Time()}}};
+  Random stream{0, "prefill"};
+  Time clock;
+  Time timer_at;
+};
+
+TEST_CASE("the transfers that a loss cuts off no longer keep the sender's link busy") {
+  // A block of 16 tokens takes a second.
+  EnginePool pool{.settings = small_engine(), .kv = cache_of(100), .kv_transfer = {0, 1}};
+  pool.kv.block_bytes = 1;
+  ModelledEngine engine(pool.settings, pool.kv, quick_prices());
+  const auto sender = make_kv_sender(pool, engine, 0);
+  PrefillContext context;
+  sender->on_transfer({Transfer::Phase::asked, 0, 160}, 1, context);
+  CHECK(context.timer_at == Time::from_seconds(10));
+  context.clock = Time::from_seconds(2);
+  sender->on_loss(AfterLoss::retry, context);
+  context.clock = Time::from_seconds(3);
+  sender->on_transfer({Transfer::Phase::asked, 1, 16}, 1, context);
+  CHECK(context.timer_at == Time::from_seconds(4));
+}
+
+TEST_CASE("in a pipeline, the last stage does all of the drafting") {
+  const auto plan = plan_for("llama-3.1-8b", "h100-sxm",
+                             "speculative: {num_speculative_tokens: 3, acceptance_length: 2}");
+  EngineSettings settings = small_engine();
+  settings.speculative = {3, 2};
+  settings.pipeline_parallel_size = 2;
+  const KvLayout kv = cache_of(100);
+  ModelledEngine engine(settings, kv, *plan);
+  EngineNews news;
+  engine.submit({{0, {}, 40, 9}}, Time());
+  engine.advance_to(Time::from_seconds(1), news);
+  const PrefillChunk prompt{40, 0};
+  CostTally step;
+  plan->price_ns({.prefills = {&prompt, 1}}, step);
+  const ByTerm<std::int64_t>& ns = step.ns_by_term;
+  REQUIRE(ns[term::draft] > 0);
+  CHECK(news.launches.at(0).work.in_head.ns() ==
+        ns[term::lm_head] + ns[term::sampling] + ns[term::draft]);
+}
+
+TEST_CASE("a decode pool asks for all the KV that is not on its GPUs, also what its CPU tier has") {
+  EngineSettings settings = small_engine();
+  settings.role = PoolRole::decode;
+  // Of the first prompt's four blocks, the second leaves two on the GPU and one on the CPU.
+  const std::vector<Request> requests{{0, Time::from_seconds(1), 64, 1, 0, {{1, 64}}},
+                                      {1, Time::from_seconds(2), 64, 1, 0, {{2, 64}}},
+                                      {2, Time::from_seconds(3), 70, 1, 0, {{1, 70}}}};
+  CHECK(run_engine(settings, cache_of(7, 1), quick_prices(), requests).pulled_tokens ==
+        std::vector<std::int64_t>{64, 64, 70 - 2 * 16});
+}
+
+TEST_CASE("a block table is steady only until a state that was saved in the output can go") {
+  EngineSettings settings = small_engine();
+  settings.kv_rules.caches_only_checkpoints = true;
+  KvLayout layout = cache_of(100);
+  layout.groups.insert(layout.groups.begin(), {KvGroup::Kind::state, 16});
+  KvManager kv(settings, layout);
+  const Request request{0, {}, 10, 90};
+  BlockTable table;
+  kv.admit(request, table, {}, 0, 10, true);
+  kv.grow(request, table, 10, 17);
+  // Room for a token and three drafts reaches into the third block.
+  kv.slide(request, table, 31);
+  kv.grow(request, table, 31, 35);
+  // The state after 32 tokens replaces that after 16, so the step of the 33rd frees a block.
+  CHECK(table.steady_until_tokens == 32);
+  const std::int64_t free_before = kv.free_blocks();
+  kv.slide(request, table, 32);
+  CHECK(kv.free_blocks() == free_before + 1);
 }
 
 }  // namespace

@@ -18,9 +18,11 @@ class SteppedRanks {
         ranks_(settings_, kv_) {}
 
   /// Adds requests, from their input and output lengths.
-  SteppedRanks& add(std::initializer_list<std::pair<int, int>> lengths) {
+  SteppedRanks& add(std::initializer_list<std::pair<int, int>> lengths, std::int32_t priority = 0) {
     for (const auto& [input, output] : lengths) {
-      ranks_.enqueue({{{sent_++, {}, input, output}}, {}}, {});
+      Request request{sent_++, {}, input, output};
+      request.priority = priority;
+      ranks_.enqueue({{request}, {}}, {});
     }
     return *this;
   }
@@ -237,6 +239,24 @@ TEST_CASE("until SGLang 0.5.9, a rank that takes a request from prefill sits out
   };
   CHECK(step_of("0.5.9") == "- | d1");
   CHECK(step_of("0.5.10.post1") == "d2 | d1");
+}
+
+TEST_CASE("each wait of ATOM's ranks counts its own ten steps in which no prompt comes") {
+  SteppedRanks ranks("engine: atom, data_parallel_size: 2");
+  ranks.add({{10, 900}, {10, 900}}).step();
+  CHECK(ranks.add({{50, 1}, {50, 1}}).steps_until_prompt() == 10);
+  CHECK(ranks.add({{20, 1}, {20, 1}}).steps_until_prompt() == 10);
+}
+
+TEST_CASE("vLLM gives later requests the budget of a chunk that it takes out of the step again") {
+  SteppedRanks ranks(
+      "engine_version: '0.18', scheduling_policy: priority, async_scheduling: false, "
+      "max_num_seqs: 8, max_num_batched_tokens: 80, long_prefill_token_threshold: 32",
+      9);
+  CHECK(ranks.add({{128, 1}}, 1).step() == "p32");
+  CHECK(ranks.add({{64, 1}, {64, 1}}).step() == "p32 p32 p16");
+  // The first request takes the last two blocks of 16, and is then preempted for the second.
+  CHECK(ranks.step() == "p32 p32");
 }
 
 }  // namespace
