@@ -38,6 +38,11 @@ class Footprint {
   void add(const Object& object) {
     add_bytes(&object, sizeof object);
   }
+  /// The start of an object, up to one of its members.
+  template <class Member>
+  void add_until(const void* object, const Member& member) {
+    add_bytes(object, reinterpret_cast<const char*>(&member) - static_cast<const char*>(object));
+  }
   /// The first of its items, or the room for one.
   template <class Items>
   void add_items(const Items& items) {

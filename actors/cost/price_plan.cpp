@@ -1,10 +1,14 @@
 #include "cost/price_plan.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <limits>
+#include <numeric>
 #include <stdexcept>
+#include <utility>
 
 #include "base/problem.hpp"
+#include "cost/double_pair.hpp"
 #include "cost/prices/list_prices.hpp"
 #include "cost/step_cost.hpp"
 
@@ -30,15 +34,64 @@ void add_saturating(std::int64_t& sum_ns, std::int64_t more_ns) {
   }
 }
 
-std::int64_t times_saturating(std::int64_t each_ns, std::size_t count) {
-  std::int64_t product_ns = 0;
-  return __builtin_mul_overflow(each_ns, count, &product_ns) ? longest_ns : product_ns;
+/// Adds `count` times each of `more_ns` to the first terms. No product may overflow.
+template <std::size_t terms>
+void add_terms(ByTerm<std::int64_t>& sums_ns, const std::array<std::int64_t, terms>& more_ns,
+               std::int64_t count) {
+#pragma GCC unroll 16
+  for (std::size_t index = 0; index < terms; ++index) {
+    add_saturating(sums_ns[index], more_ns[index] * count);
+  }
 }
 
-void grow_contexts(BatchView& batch) {
-  add_saturating(batch.decode_context_tokens, batch.decode_requests);
-  add_saturating(batch.decode_window_tokens, batch.decode_requests_in_window);
+using IntegerPair = std::int64_t __attribute__((vector_size(2 * sizeof(std::int64_t))));
+
+/// As `rounded_ns`, for times whose nanoseconds fit 32 bits. Processors convert those in pairs.
+IntegerPair rounded_pair_ns(DoublePair seconds) {
+  using Signed = std::int32_t __attribute__((vector_size(2 * sizeof(std::int32_t))));
+  return __builtin_convertvector(__builtin_convertvector(seconds * 1e9 + 0.5, Signed), IntegerPair);
 }
+
+/// The GPU's time in a run whose contexts grow by a token a step, for two steps at once.
+class StepPairs {
+ public:
+  /// `before_s` is the time of the terms before attention.
+  StepPairs(const BatchView& first_step, double before_s, const DecodeLaw& law)
+      : before_s_(before_s),
+        law_(law),
+        context_(first_step.decode_context_tokens, first_step.decode_requests),
+        window_(first_step.decode_window_tokens, first_step.decode_requests_in_window) {}
+
+  /// Whether the sums of that many steps are exact as doubles, and their times fit.
+  bool can_price(std::size_t steps) const {
+    const DoublePair ends{0, static_cast<double>(steps)};
+    const DoublePair context = context_.after(ends);
+    const DoublePair window = window_.after(ends);
+    const DoublePair device_s = before_s_ + law_.attention_over(context, window);
+    const DoublePair total_s = device_s + law_.host_s(device_s);
+    return context[1] + window[1] < 0x1p52 && device_s[0] > 1e-6 && total_s[1] < 2;
+  }
+  DoublePair next_device_s() {
+    return before_s_ + law_.attention_over(context_.next(), window_.next());
+  }
+
+ private:
+  struct Tokens {
+    Tokens(std::int64_t first, std::int64_t more) : growth(static_cast<double>(more)) {
+      pair = static_cast<double>(first) + DoublePair{0, growth};
+    }
+    DoublePair after(DoublePair steps) const { return pair[0] + growth * steps; }
+    DoublePair next() { return std::exchange(pair, pair + 2 * growth); }
+
+    DoublePair pair{};
+    double growth;
+  };
+
+  double before_s_;
+  DecodeLaw law_;
+  Tokens context_;
+  Tokens window_;
+};
 
 /// Sums terms in order, and gives each the whole nanoseconds by which it moves the rounded sum.
 /// The shares therefore add up to the rounded total.
@@ -82,32 +135,32 @@ PricePlan::PricePlan(const StepLaw& law, std::vector<Provenance> paths, std::int
       paths_.size() > max_ladder_paths) {
     throw std::invalid_argument("a plan has too few ways through the ladder, or too many");
   }
-  const std::int64_t rows = std::clamp<std::int64_t>(usual_requests, 0, max_tabulated_requests);
+  const std::int64_t rows =
+      law.other_ranks > 0 ? 0 : std::clamp<std::int64_t>(usual_requests, 0, max_tabulated_requests);
   decode_batches_.reserve(rows);
   for (std::int64_t requests = 1; requests <= rows; ++requests) {
-    decode_batches_.push_back(work_out_decode_batch(requests));
+    decode_batches_.push_back(work_out_decode_batch({.decode_requests = requests}));
   }
 }
 
-PricePlan::DecodeBatch PricePlan::work_out_decode_batch(std::int64_t requests) const {
-  const ByTerm<double> seconds = law_.seconds({.decode_requests = requests});
-  DecodeBatch batch{};
+PricePlan::DecodeBatch PricePlan::work_out_decode_batch(const BatchView& batch) const {
+  const ByTerm<double> seconds = law_.seconds(batch);
+  DecodeBatch known{.rest = law_.decode_law(batch), .drafting = law_.drafting_law(batch)};
   Fold fold;
-  for (std::size_t index = 0; index < batch.ns_by_term.size(); ++index) {
-    batch.ns_by_term[index] = fold.share_ns(seconds[index]);
+  for (std::size_t index = 0; index < known.ns_by_term.size(); ++index) {
+    known.ns_by_term[index] = fold.share_ns(seconds[index]);
   }
-  batch.sum_s = fold.sum_s;
-  batch.sum_ns = fold.sum_ns;
-  batch.rest = law_.decode_law({.decode_requests = requests});
-  return batch;
+  known.sum_s = fold.sum_s;
+  known.sum_ns = fold.sum_ns;
+  return known;
 }
 
-const PricePlan::DecodeBatch& PricePlan::decode_batch(std::int64_t requests,
+const PricePlan::DecodeBatch& PricePlan::decode_batch(const BatchView& batch,
                                                       DecodeBatch& spare) const {
-  if (requests <= usual_requests()) {
-    return decode_batches_[requests - 1];
+  if (batch.decode_requests <= usual_requests()) {
+    return decode_batches_[batch.decode_requests - 1];
   }
-  spare = work_out_decode_batch(requests);
+  spare = work_out_decode_batch(batch);
   return spare;
 }
 
@@ -196,70 +249,99 @@ std::int64_t PricePlan::price_built_in_ns(const BatchView& batch, CostTally& tal
   if (list_) {
     return price_listed_ns(batch, tally);
   }
-  Fold device;
-  double host_s = 0;
-  if (batch.prefills.empty() && !prices_steps_whole(batch) && batch.decode_requests > 0 &&
+  if (batch.prefills.empty() && batch.loaded_tokens == 0 && batch.decode_requests > 0 &&
       batch.decode_requests <= usual_requests()) {
-    const DecodeBatch& known = decode_batches_[batch.decode_requests - 1];
-    for (std::size_t index = 0; index < known.ns_by_term.size(); ++index) {
-      add_saturating(tally.ns_by_term[index], known.ns_by_term[index]);
-    }
-    device = {known.sum_s, known.sum_ns};
-    add_saturating(tally.ns_by_term[term::attention_decode],
-                   device.share_ns(known.rest.attention_s(batch.decode_context_tokens,
-                                                          batch.decode_window_tokens)));
-    host_s = known.rest.host_s(device.sum_s);
-  } else {
-    const ByTerm<double> seconds = law_.seconds(batch);
-    for (std::size_t index = 0; index < term::host; ++index) {
-      if (seconds[index] != 0) {
-        add_saturating(tally.ns_by_term[index], device.share_ns(seconds[index]));
-      }
-    }
-    host_s = seconds[term::host];
+    return price_decode_ns(decode_batches_[batch.decode_requests - 1], batch, tally);
   }
-  const std::int64_t duration_ns = step_duration_ns(device.sum_s + host_s);
-  add_saturating(tally.ns_by_term[term::host], duration_ns - device.sum_ns);
+  const ByTerm<double> seconds = law_.seconds(batch);
+  Fold device;
+  for (std::size_t index = 0; index < term::host; ++index) {
+    if (seconds[index] != 0) {
+      add_saturating(tally.ns_by_term[index], device.share_ns(seconds[index]));
+    }
+  }
+  return close_step_ns(batch, device.sum_s + seconds[term::host], device.sum_ns, tally);
+}
+
+inline std::int64_t PricePlan::price_decode_ns(const DecodeBatch& known, const BatchView& batch,
+                                               CostTally& tally) const {
+  const std::int64_t context_tokens = batch.decode_context_tokens;
+  const std::int64_t window_tokens = batch.decode_window_tokens;
+  add_terms(tally.ns_by_term, known.ns_by_term, 1);
+  Fold device{known.sum_s, known.sum_ns};
+  if (law_.draft_tokens > 0) {
+    add_saturating(tally.ns_by_term[term::draft],
+                   device.share_ns(known.drafting.seconds(context_tokens, window_tokens)));
+  }
+  add_saturating(tally.ns_by_term[term::attention_decode],
+                 device.share_ns(known.rest.attention_s(context_tokens, window_tokens)));
+  return close_step_ns(batch, device.sum_s + known.rest.host_s(device.sum_s), device.sum_ns, tally);
+}
+
+inline std::int64_t PricePlan::close_step_ns(const BatchView& batch, double total_s,
+                                             std::int64_t device_ns, CostTally& tally) const {
+  const std::int64_t duration_ns = step_duration_ns(total_s);
+  add_saturating(tally.ns_by_term[term::host], duration_ns - device_ns);
   const std::size_t path = law_.range.covers(batch) ? law_path : paths_.size() - 1;
   add_saturating(tally.ns_by_path[path], duration_ns);
   ++tally.steps_by_path[path];
   return duration_ns;
 }
 
+template <class Visit>
+void PricePlan::price_one_by_one(const DecodeRun& run, std::size_t steps, CostTally& tally,
+                                 const Visit& visit) const {
+  BatchView batch = run.first_step;
+  DecodeBatch spare;
+  const DecodeBatch* const known =
+      prices_steps_whole(batch) ? nullptr : &decode_batch(batch, spare);
+  for (std::size_t step = 0; step < steps; ++step) {
+    if (!run.contexts.empty()) {
+      batch.decode_context_tokens = run.contexts[step].context_tokens;
+      batch.decode_window_tokens = run.contexts[step].window_tokens;
+    }
+    visit(step, known != nullptr ? price_decode_ns(*known, batch, tally) : price_ns(batch, tally));
+    add_saturating(batch.decode_context_tokens, batch.decode_requests);
+    add_saturating(batch.decode_window_tokens, batch.decode_requests_in_window);
+  }
+}
+
 void PricePlan::price_decode_run(const BatchView& first_step, std::size_t steps,
                                  DecodeRun& run) const {
-  const std::int64_t requests = first_step.decode_requests;
-  if (requests <= 0 || !first_step.prefills.empty()) {
+  if (first_step.decode_requests <= 0 || !first_step.prefills.empty()) {
     throw std::logic_error("a decode run needs decode requests and no prefills");
   }
-  if (run.duration_buffer_ns.size() < steps) {
-    run.duration_buffer_ns.resize(steps);
-    run.device_buffer_ns.resize(steps);
+  // A last step that has no partner is priced with the one after it.
+  if (run.duration_buffer_ns.size() <= steps) {
+    run.duration_buffer_ns.resize(steps + 1);
   }
+  std::int64_t* const durations_ns = run.duration_buffer_ns.data();
   run.first_step = first_step;
   run.steps = steps;
-  if (prices_steps_whole(first_step)) {
-    BatchView batch = first_step;
-    CostTally not_yet_taken;
-    for (std::size_t step = 0; step < steps; ++step, grow_contexts(batch)) {
-      run.duration_buffer_ns[step] = price_ns(batch, not_yet_taken);
+  if (run.contexts.empty() && law_.draft_tokens == 0 && !prices_steps_whole(first_step)) {
+    DecodeBatch spare;
+    const DecodeBatch& known = decode_batch(first_step, spare);
+    const DecodeLaw rest = known.rest;
+    if (StepPairs pairs(first_step, known.sum_s, rest); pairs.can_price(steps)) {
+      IntegerPair total_ns{};
+      for (std::size_t step = 0; step < steps; step += 2) {
+        const DoublePair device_s = pairs.next_device_s();
+        const IntegerPair pair_ns = rounded_pair_ns(device_s + rest.host_s(device_s));
+        std::memcpy(durations_ns + step, &pair_ns, sizeof pair_ns);
+        total_ns += pair_ns;
+      }
+      run.total_ns = total_ns[0] + total_ns[1] - (steps % 2 == 0 ? 0 : durations_ns[steps]);
+      run.is_paired = true;
+      return;
     }
-    return;
   }
-
-  DecodeBatch spare;
-  const DecodeBatch& batch = decode_batch(requests, spare);
-  const double before_attention_s = batch.sum_s;
-  const DecodeLaw rest = batch.rest;
-  std::int64_t context_tokens = first_step.decode_context_tokens;
-  std::int64_t window_tokens = first_step.decode_window_tokens;
-  for (std::size_t step = 0; step < steps; ++step) {
-    const double device_s = before_attention_s + rest.attention_s(context_tokens, window_tokens);
-    run.device_buffer_ns[step] = rounded_ns(device_s);
-    run.duration_buffer_ns[step] = step_duration_ns(device_s + rest.host_s(device_s));
-    add_saturating(context_tokens, requests);
-    add_saturating(window_tokens, first_step.decode_requests_in_window);
-  }
+  run.total_ns = 0;
+  run.is_paired = false;
+  CostTally not_yet_taken;
+  price_one_by_one(run, steps, not_yet_taken, [&](std::size_t step, std::int64_t duration_ns) {
+    durations_ns[step] = duration_ns;
+    add_saturating(run.total_ns, duration_ns);
+  });
 }
 
 void PricePlan::tally_decode_run(const DecodeRun& run, std::size_t first_steps,
@@ -267,45 +349,47 @@ void PricePlan::tally_decode_run(const DecodeRun& run, std::size_t first_steps,
   if (first_steps > run.steps) {
     throw std::logic_error("more steps were tallied than the decode run has");
   }
-  if (first_steps == 0 || prices_steps_whole(run.first_step)) {
-    BatchView batch = run.first_step;
-    for (std::size_t step = 0; step < first_steps; ++step, grow_contexts(batch)) {
-      if (price_ns(batch, tally) != run.duration_buffer_ns[step]) {
+  if (first_steps == 0) {
+    return;
+  }
+  const std::int64_t* const durations_ns = run.duration_buffer_ns.data();
+  if (!run.is_paired) {
+    return price_one_by_one(run, first_steps, tally, [&](std::size_t step, std::int64_t again_ns) {
+      if (again_ns != durations_ns[step]) {
         throw InputError(
             {}, "the cost source " + in_quotes(own_.name) + " gave two prices for one batch",
             "Make its answer follow from its arguments alone.");
       }
-    }
-    return;
+    });
   }
-  const std::int64_t requests = run.first_step.decode_requests;
   DecodeBatch spare;
-  const DecodeBatch& batch = decode_batch(requests, spare);
-  for (std::size_t index = 0; index < batch.ns_by_term.size(); ++index) {
-    add_saturating(tally.ns_by_term[index], times_saturating(batch.ns_by_term[index], first_steps));
+  const DecodeBatch& known = decode_batch(run.first_step, spare);
+  const auto steps = static_cast<std::int64_t>(first_steps);
+  StepPairs pairs(run.first_step, known.sum_s, known.rest);
+  IntegerPair device_pair_ns{};
+  IntegerPair total_pair_ns{};
+  for (std::int64_t step = 0; step + 1 < steps; step += 2) {
+    device_pair_ns += rounded_pair_ns(pairs.next_device_s());
+    total_pair_ns += IntegerPair{durations_ns[step], durations_ns[step + 1]};
   }
-  // 128-bit sums cannot overflow, which keeps checks out of the loop.
-  __int128 device_ns = 0;
-  __int128 total_ns = 0;
-  for (std::size_t step = 0; step < first_steps; ++step) {
-    device_ns += run.device_buffer_ns[step];
-    total_ns += run.duration_buffer_ns[step];
-  }
-  const auto add = [](std::int64_t& sum_ns, __int128 more_ns) {
-    add_saturating(sum_ns, static_cast<std::int64_t>(std::min<__int128>(more_ns, longest_ns)));
-  };
-  add(tally.ns_by_term[term::attention_decode], device_ns - __int128{batch.sum_ns} * first_steps);
-  add(tally.ns_by_term[term::host], total_ns - device_ns);
-  const std::size_t covered = std::min<std::size_t>(
-      first_steps, law_.range.covered_steps(requests, run.first_step.decode_context_tokens));
-  __int128 outside_ns = 0;
-  for (std::size_t step = covered; step < first_steps; ++step) {
-    outside_ns += run.duration_buffer_ns[step];
-  }
-  add(tally.ns_by_path[law_path], total_ns - outside_ns);
-  tally.steps_by_path[law_path] += static_cast<std::int64_t>(covered);
-  add(tally.ns_by_path[paths_.size() - 1], outside_ns);
-  tally.steps_by_path[paths_.size() - 1] += static_cast<std::int64_t>(first_steps - covered);
+  const bool is_odd = steps % 2 != 0;
+  const std::int64_t device_ns =
+      device_pair_ns[0] + device_pair_ns[1] + (is_odd ? rounded_ns(pairs.next_device_s()[0]) : 0);
+  const std::int64_t total_ns =
+      total_pair_ns[0] + total_pair_ns[1] + (is_odd ? durations_ns[steps - 1] : 0);
+  add_terms(tally.ns_by_term, known.ns_by_term, steps);
+  add_saturating(tally.ns_by_term[term::attention_decode], device_ns - known.sum_ns * steps);
+  add_saturating(tally.ns_by_term[term::host], total_ns - device_ns);
+  const std::int64_t covered =
+      std::min(steps, law_.range.covered_steps(run.first_step.decode_requests,
+                                               run.first_step.decode_context_tokens));
+  const std::int64_t outside_ns =
+      covered == 0 ? total_ns
+                   : std::accumulate(durations_ns + covered, durations_ns + steps, std::int64_t{0});
+  add_saturating(tally.ns_by_path[law_path], total_ns - outside_ns);
+  tally.steps_by_path[law_path] += covered;
+  add_saturating(tally.ns_by_path[paths_.size() - 1], outside_ns);
+  tally.steps_by_path[paths_.size() - 1] += steps - covered;
 }
 
 std::int64_t PricePlan::front_end_ns(std::int64_t input_tokens) const {

@@ -17,17 +17,26 @@ namespace orrery {
 
 class ListPrices;
 
-/// The prices of consecutive decode-only steps of one batch. An engine keeps one and reuses it.
+/// The sums in which consecutive decode-only steps of one batch differ. See `BatchView`.
+struct DecodeContexts {
+  std::int64_t context_tokens = 0;
+  std::int64_t window_tokens = 0;
+};
+
+/// The prices of such steps. An engine keeps one and reuses it.
 struct DecodeRun {
   BatchView first_step;
   std::size_t steps = 0;
-  /// These only grow, so that pricing allocates nothing. The first `steps` entries are valid.
+  /// Of all the steps, or else the largest integer.
+  std::int64_t total_ns = 0;
+  /// Whether the plan priced its steps two at a time.
+  bool is_paired = false;
+  /// It only grows, so that pricing allocates nothing. The first `steps` entries are valid.
   std::vector<std::int64_t> duration_buffer_ns;
-  std::vector<std::int64_t> device_buffer_ns;
+  /// Those of each step, for the engine to fill in. Empty if every context grows by a token a step.
+  std::vector<DecodeContexts> contexts;
 
   std::span<const std::int64_t> durations_ns() const { return {duration_buffer_ns.data(), steps}; }
-  /// The GPU's part of each step, without the host's.
-  std::span<const std::int64_t> device_ns() const { return {device_buffer_ns.data(), steps}; }
 };
 
 /// The ladder, compiled for one deployment. It never changes, so threads may share it, and it
@@ -50,8 +59,8 @@ class PricePlan {
   /// source's. Adds the step to the tally.
   std::int64_t price_ns(const BatchView& batch, CostTally& tally) const;
 
-  /// Prices `steps` steps, each with one more token of every context than the one before,
-  /// exactly as `price_ns` would. `first_step` must have decode requests and no prefills.
+  /// Prices `steps` steps that differ only in their contexts, exactly as `price_ns` would.
+  /// `first_step` must have decode requests and no prefills.
   void price_decode_run(const BatchView& first_step, std::size_t steps, DecodeRun& run) const;
   /// Adds the first steps of a run that this plan priced to the tally, exactly as `price_ns` would.
   void tally_decode_run(const DecodeRun& run, std::size_t first_steps, CostTally& tally) const;
@@ -71,12 +80,13 @@ class PricePlan {
   std::int64_t usual_requests() const { return static_cast<std::int64_t>(decode_batches_.size()); }
 
  private:
-  /// What a decode-only step costs whatever its context: the terms before decode attention.
+  /// What a decode-only step costs whatever its context: the terms before the drafter's.
   struct DecodeBatch {
-    std::array<std::int64_t, term::attention_decode> ns_by_term;
+    std::array<std::int64_t, term::draft> ns_by_term;
     double sum_s;
     std::int64_t sum_ns;
     DecodeLaw rest;
+    DraftingLaw drafting;
   };
 
   std::int64_t price_own_ns(const BatchView& batch, CostTally& tally) const;
@@ -89,22 +99,30 @@ class PricePlan {
                                  CostTally& tally) const;
   /// How many of the paths are the law's own.
   std::size_t law_paths() const;
-  /// Whether each step of this decode run must be priced in full, without `decode_batches_`.
-  bool prices_steps_whole(const BatchView& first_step) const {
-    return list_ || own_.backend || law_.draft_tokens > 0 || first_step.group_tokens > 0 ||
-           first_step.loaded_tokens > 0 || has_surcharge(first_step);
+  /// Whether a `DecodeBatch` is not enough to price this step, which only decodes.
+  bool prices_steps_whole(const BatchView& batch) const {
+    return list_ || own_.backend || batch.loaded_tokens > 0 || has_surcharge(batch);
   }
+  std::int64_t price_decode_ns(const DecodeBatch& known, const BatchView& batch,
+                               CostTally& tally) const;
+  /// Adds the host's term and the step itself to the tally. Returns the step's duration.
+  std::int64_t close_step_ns(const BatchView& batch, double total_s, std::int64_t device_ns,
+                             CostTally& tally) const;
+  /// Prices the first steps of a run one at a time, and calls `visit(step, duration_ns)`.
+  template <class Visit>
+  void price_one_by_one(const DecodeRun& run, std::size_t steps, CostTally& tally,
+                        const Visit& visit) const;
   /// Prices one step from the price list, or from the law where the list has a gap.
   std::int64_t price_listed_ns(const BatchView& batch, CostTally& tally) const;
-  DecodeBatch work_out_decode_batch(std::int64_t requests) const;
+  DecodeBatch work_out_decode_batch(const BatchView& batch) const;
   /// The batch from the table, or else worked out into `spare`.
-  const DecodeBatch& decode_batch(std::int64_t requests, DecodeBatch& spare) const;
+  const DecodeBatch& decode_batch(const BatchView& batch, DecodeBatch& spare) const;
 
   StepLaw law_;
   std::vector<Provenance> paths_;
   std::shared_ptr<const ListPrices> list_;
   OwnSource own_;
-  /// For one request, two requests, and so on.
+  /// For one request, two requests, and so on. Empty if other ranks have a say in the price.
   std::vector<DecodeBatch> decode_batches_;
 };
 

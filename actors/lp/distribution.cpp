@@ -27,12 +27,23 @@ void Distribution::add_page(std::uint32_t page) {
 }
 
 void Distribution::add_each(std::span<const std::int64_t> samples_ns, std::uint64_t times) {
+  if (samples_ns.empty()) {
+    return;
+  }
   // In a copy, which no count can alias, the sums stay in registers.
   Moments moments = moments_;
-  Distribution& counts = keeper();
-  for (const std::int64_t ns : samples_ns) {
-    moments.add(Time::from_ns(ns), times);
-    counts.count_of(bucket_of(Time::from_ns(ns))) += times;
+  moments.origin = moments.count == 0 ? Time::from_ns(samples_ns[0]) : moments.origin;
+  moments.count += times * samples_ns.size();
+  // Samples that follow each other are mostly in one page, which is then looked up once.
+  for (auto next = samples_ns.begin(); next != samples_ns.end();) {
+    const std::uint32_t bucket = bucket_of(Time::from_ns(*next));
+    std::uint64_t* const page = &keeper().count_of(bucket) - bucket % page_size;
+    const int shift = shift_of(Time::from_ns(*next));
+    const std::uint64_t first = (*next >> shift) - bucket % page_size;
+    for (; next != samples_ns.end() && (*next >> shift) - first < page_size; ++next) {
+      page[(*next >> shift) - first] += times;
+      moments.spread_by(Time::from_ns(*next), times);
+    }
   }
   moments_ = moments;
 }

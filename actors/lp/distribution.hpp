@@ -26,9 +26,13 @@ class Distribution {
 
     void add(Time sample, std::uint64_t times) {
       origin = count == 0 ? sample : origin;
+      count += times;
+      spread_by(sample, times);
+    }
+    /// The same for samples that are counted already.
+    void spread_by(Time sample, std::uint64_t times) {
       const auto distance = static_cast<double>(sample.ns() - origin.ns());
       const double weighted = distance * static_cast<double>(static_cast<std::int64_t>(times));
-      count += times;
       sum_ns += weighted;
       sum_ns_squared += weighted * distance;
       min = std::min(min, sample);
@@ -79,9 +83,14 @@ class Distribution {
   static constexpr int page_bits = 10;
   static constexpr std::uint32_t page_size = 1U << page_bits;
 
+  /// The sample's bucket is 2^shift nanoseconds wide.
+  static int shift_of(Time sample) {
+    const auto ns = static_cast<std::uint64_t>(sample.ns());
+    return static_cast<int>(std::bit_width(ns | page_size)) - page_bits - 1;
+  }
   static std::uint32_t bucket_of(Time sample) {
     const auto ns = static_cast<std::uint64_t>(sample.ns());
-    const int shift = static_cast<int>(std::bit_width(ns | page_size)) - page_bits - 1;
+    const int shift = shift_of(sample);
     return static_cast<std::uint32_t>((std::uint64_t{page_size} * shift) + (ns >> shift));
   }
 

@@ -30,6 +30,9 @@ class CohortCounts {
     }
   }
 
+  /// Whether no request of another cohort was ever counted.
+  bool is_plain() const { return counts_.empty(); }
+
   /// Calls `visit(cohort, count)` for each that has some, of `all` requests.
   template <class Visit>
   void for_each(std::int64_t all, const Visit& visit) const {

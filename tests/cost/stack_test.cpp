@@ -107,8 +107,8 @@ TEST_CASE("a request's delay does not hold the front end") {
   for (int request = 0; request < 2; ++request) {
     front_end.submit({}, Time(), Time::from_ns(10), Time::from_ns(100));
   }
-  CHECK(front_end.take().ready_at == Time::from_ns(110));
-  CHECK(front_end.take().ready_at == Time::from_ns(120));
+  CHECK(front_end.queue().front().queued_at == Time::from_ns(110));
+  CHECK(front_end.queue().back().queued_at == Time::from_ns(120));
 }
 
 }  // namespace

@@ -299,9 +299,9 @@ def runtime_lines(runtime: gdb.Value) -> list[str]:
             + message_lines("unreleased messages", messages[released:]))
 
 
-def held_blocks(table: gdb.Value, computed: int, layout: gdb.Value) -> int:
+def held_blocks(table: gdb.Value, least_room: int, layout: gdb.Value) -> int:
     """As KvManager::held_blocks."""
-    tokens = max(int(table["room_tokens"]), computed)
+    tokens = max(int(table["room_tokens"]), least_room)
     held = table["groups"]["m_holder"]
     blocks = int(layout["state_blocks"] + layout["draft_state_blocks"]) if held["m_size"] else 0
     for index, group in enumerate(vector_items(layout["groups"])[:int(held["m_size"])]):
@@ -315,11 +315,14 @@ def held_blocks(table: gdb.Value, computed: int, layout: gdb.Value) -> int:
 def sequence_row(sequence: gdb.Value, scheduler: gdb.Value) -> list[object]:
     request, phase = sequence["progress"]["request"], enum_name(sequence["phase"])
     known, computed = int(sequence["known_tokens"]), int(sequence["computed_tokens"])
+    room = 0
     if phase == "decoding":  # Its counts are stale, so do as DecodeSet::refresh.
         lane = scheduler["lanes_"]["_M_impl"]["_M_start"][int(sequence["lane"])]
         computed = int(lane["step_"]) + int(sequence["decode_offset"])
         known = computed + 1
-    blocks = held_blocks(sequence["blocks"], computed, scheduler["kv_"]["layout_"])
+        if sequence["has_common_room"]:
+            room = int(lane["room_step_"]) + int(sequence["decode_offset"])
+    blocks = held_blocks(sequence["blocks"], max(computed, room), scheduler["kv_"]["layout_"])
     prompt = int(request["input_tokens"])
     return [int(request["id"]), phase, prompt, f"{known - prompt}/{int(request['output_tokens'])}",
             blocks, int(sequence["progress"]["preemptions"])]
@@ -331,7 +334,7 @@ def engine_lines(engine: gdb.Value) -> list[str]:
                 if kind_of(executor) == "PipelinedExecutor"
                 else f"composed up to {time_text(executor['last_end_'])}")
     lines = [f"steps: {int(engine['report_']['steps'])}, {progress}",
-             f"in the front end: {deque_size(engine['front_end_']['queue_'])}"]
+             f"in the front end: {list_size(engine['front_end_']['queue_'])}"]
     schedulers = vector_items(engine["ranks_"]["schedulers_"])
     for rank, scheduler in enumerate(schedulers):
         lines += [f"rank {rank}:"] if len(schedulers) > 1 else []

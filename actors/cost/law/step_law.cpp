@@ -7,24 +7,10 @@
 #include <utility>
 
 #include "base/quotient.hpp"
+#include "cost/double_pair.hpp"
 
 namespace orrery {
 namespace {
-
-/// By squaring: `std::pow` has not the same bits on every host.
-double whole_power(double base, std::int64_t exponent) {
-  constexpr double negligible = 0x1p-60;
-  double power = 1;
-  for (; exponent > 0; exponent >>= 1, base *= base) {
-    if (base < negligible) {
-      return 0;
-    }
-    if ((exponent & 1) != 0) {
-      power *= base;
-    }
-  }
-  return power;
-}
 
 std::int64_t step_requests(const BatchView& batch) {
   return batch.decode_requests + std::ssize(batch.prefills);
@@ -54,33 +40,46 @@ std::int64_t other_ranks_tokens(const StepLaw& law, const BatchView& batch, std:
                                  : std::max<std::int64_t>(0, batch.group_tokens - own);
 }
 
-double drafter_pass_s(const PassLaw& drafter, const PassRows& rows, const BatchView& batch) {
-  const ByTerm<double> by_rows = drafter.seconds_by_rows(rows);
-  return std::accumulate(by_rows.begin(), by_rows.end(), 0.0) + drafter.prefill_s(batch.prefills) +
-         drafter.decode_attention(batch.decode_requests)
-             .attention_s(batch.decode_context_tokens, batch.decode_window_tokens);
+PassRows rows_of(const StepLaw& law, const BatchView& batch, std::int64_t tokens,
+                 std::int64_t graph) {
+  return {std::max(graph, tokens), other_ranks_tokens(law, batch, tokens),
+          saturated_sum(step_requests(batch), batch.decode_requests, law.draft_tokens),
+          !batch.prefills.empty()};
 }
 
 /// The first pass sees all of the step's tokens, and each later pass one for each request.
-double drafting_s(const StepLaw& law, const PassRows& verified, const BatchView& batch) {
+DraftingLaw drafting_by_rows(const StepLaw& law, const PassRows& verified, const BatchView& batch) {
+  const auto pass_s = [&](const PassRows& rows) {
+    const ByTerm<double> by_rows = law.drafter.seconds_by_rows(rows);
+    return std::accumulate(by_rows.begin(), by_rows.end(), 0.0);
+  };
   const std::int64_t requests = step_requests(batch);
-  const auto window = static_cast<std::int64_t>(law.drafter.window_prefill.window_tokens);
-  BatchView later{requests, batch.decode_context_tokens, {}, batch.decode_window_tokens};
-  for (const PrefillChunk& chunk : batch.prefills) {
-    const std::int64_t context = saturated_sum(chunk.cached_tokens, chunk.new_tokens);
-    later.decode_context_tokens = saturated_sum(later.decode_context_tokens, context);
-    later.decode_window_tokens =
-        saturated_sum(later.decode_window_tokens, std::min(context, window));
-  }
   // A batch does not count the other ranks' requests, so they are taken to be like this one's.
   const std::int64_t others =
       std::min(verified.other_tokens,
                saturated_sum(0, std::max<std::int64_t>(1, requests), law.other_ranks));
-  return drafter_pass_s(law.drafter,
-                        {verified.tokens, verified.other_tokens, requests, verified.has_prefill},
-                        batch) +
-         static_cast<double>(law.draft_tokens - 1) *
-             drafter_pass_s(law.drafter, {requests, others, requests}, later);
+  return {pass_s({verified.tokens, verified.other_tokens, requests, verified.has_prefill}),
+          pass_s({requests, others, requests}), static_cast<double>(law.draft_tokens - 1),
+          law.drafter.decode_attention(requests)};
+}
+
+/// In the later passes, the step's prompts decode too.
+double drafting_s(const StepLaw& law, const PassRows& verified, const BatchView& batch) {
+  const DraftingLaw drafting = drafting_by_rows(law, verified, batch);
+  const auto window = static_cast<std::int64_t>(law.drafter.window_prefill.window_tokens);
+  std::int64_t context_tokens = batch.decode_context_tokens;
+  std::int64_t window_tokens = batch.decode_window_tokens;
+  const double first_s = drafting.first_pass_s + law.drafter.prefill_s(batch.prefills) +
+                         law.drafter.decode_attention(batch.decode_requests)
+                             .attention_s(context_tokens, window_tokens);
+  for (const PrefillChunk& chunk : batch.prefills) {
+    const std::int64_t context = saturated_sum(chunk.cached_tokens, chunk.new_tokens);
+    context_tokens = saturated_sum(context_tokens, context);
+    window_tokens = saturated_sum(window_tokens, std::min(context, window));
+  }
+  return first_s +
+         drafting.later_passes * (drafting.later_pass_s +
+                                  drafting.attention.attention_s(context_tokens, window_tokens));
 }
 
 /// Each half reads the weights for itself, and computes while the other half's tokens travel.
@@ -166,9 +165,27 @@ void ExpertsLaw::add(const ExpertsLaw& other) {
 }
 
 double ExpertsLaw::touched_share(std::int64_t tokens) const {
+  // Each expert is missed by all tokens with a chance of (1 - chance) ^ tokens. These powers are
+  // found side by side and by squaring, because `std::pow` has not the same bits on every host.
+  constexpr double negligible = 0x1p-60;
+  constexpr std::size_t pairs = std::tuple_size_v<decltype(chances)> / 2;
+  DoublePair bases[pairs];
+  DoublePair powers[pairs];
+  for (std::size_t pair = 0; pair < pairs; ++pair) {
+    bases[pair] = 1 - DoublePair{chances[2 * pair], chances[2 * pair + 1]};
+    powers[pair] = DoublePair{1, 1};
+  }
+  for (; tokens > 0; tokens >>= 1) {
+#pragma GCC unroll 4
+    for (std::size_t pair = 0; pair < pairs; ++pair) {
+      const DoublePair base = bases[pair] < negligible ? DoublePair{} : bases[pair];
+      powers[pair] = (tokens & 1) != 0 ? powers[pair] * base : powers[pair];
+      bases[pair] = base * base;
+    }
+  }
   double untouched = 0;
-  for (const double chance : chances) {
-    untouched += whole_power(1 - chance, tokens);
+  for (const DoublePair& power : powers) {
+    untouched = untouched + power[0] + power[1];
   }
   return 1 - untouched / static_cast<double>(chances.size());
 }
@@ -271,13 +288,20 @@ DecodeLaw StepLaw::decode_law(const BatchView& batch) const {
   return decode_and_host(*this, batch, graph_size(*this, batch, step_tokens(batch, draft_tokens)));
 }
 
+DraftingLaw StepLaw::drafting_law(const BatchView& batch) const {
+  if (draft_tokens == 0) {
+    return {};
+  }
+  const std::int64_t tokens = step_tokens(batch, draft_tokens);
+  return drafting_by_rows(*this, rows_of(*this, batch, tokens, graph_size(*this, batch, tokens)),
+                          batch);
+}
+
 // Every step of a run comes here, so its parts are inlined.
 [[gnu::flatten]] ByTerm<double> StepLaw::seconds(const BatchView& batch) const {
   const std::int64_t tokens = step_tokens(batch, draft_tokens);
   const std::int64_t graph = graph_size(*this, batch, tokens);
-  const PassRows rows{std::max(graph, tokens), other_ranks_tokens(*this, batch, tokens),
-                      saturated_sum(step_requests(batch), batch.decode_requests, draft_tokens),
-                      !batch.prefills.empty()};
+  const PassRows rows = rows_of(*this, batch, tokens, graph);
   const std::int64_t split_from =
       rows.has_prefill ? min_split_prefill_tokens : min_split_decode_tokens;
   ByTerm<double> by_term = split_from > 0 && tokens >= split_from ? as_micro_batches(*this, rows)

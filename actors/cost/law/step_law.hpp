@@ -125,13 +125,35 @@ struct DecodeLaw {
   double exposed_host_s = 0;
   double overlapped_host_s = 0;
 
+  // `Real` is a double, or a vector of them with a lane for each of several steps.
+
+  template <class Real>
+  Real attention_over(Real context_tokens, Real window_tokens) const {
+    return attention_fixed_s + s_per_context_token * context_tokens +
+           s_per_window_token * window_tokens;
+  }
   double attention_s(std::int64_t context_tokens, std::int64_t window_tokens) const {
-    return attention_fixed_s + s_per_context_token * static_cast<double>(context_tokens) +
-           s_per_window_token * static_cast<double>(window_tokens);
+    return attention_over(static_cast<double>(context_tokens), static_cast<double>(window_tokens));
   }
   /// How much the host lengthens a step whose other terms add up to `device_s`.
-  double host_s(double device_s) const {
-    return exposed_host_s + std::max(overlapped_host_s - device_s, 0.0);
+  template <class Real>
+  Real host_s(Real device_s) const {
+    const Real unhidden_s = overlapped_host_s - device_s;
+    return exposed_host_s + (unhidden_s < Real{} ? Real{} : unhidden_s);
+  }
+};
+
+/// The same for the drafter's passes in those steps.
+struct DraftingLaw {
+  /// Without attention.
+  double first_pass_s = 0;
+  double later_pass_s = 0;
+  double later_passes = 0;
+  DecodeLaw attention;
+
+  double seconds(std::int64_t context_tokens, std::int64_t window_tokens) const {
+    const double attention_s = attention.attention_s(context_tokens, window_tokens);
+    return first_pass_s + attention_s + later_passes * (later_pass_s + attention_s);
   }
 };
 
@@ -247,8 +269,9 @@ struct StepLaw : PassLaw {
 
   /// The time of each term; zero for work that the step does not do.
   ByTerm<double> seconds(const BatchView& batch) const;
-  /// Gives the same bits as `seconds` does for this batch at any context.
+  /// These give the same bits as `seconds` does for this batch at any context. It must only decode.
   DecodeLaw decode_law(const BatchView& batch) const;
+  DraftingLaw drafting_law(const BatchView& batch) const;
   /// The tokens that the step computes, with a graph's padding.
   std::int64_t padded_tokens(const BatchView& batch) const;
 };

@@ -3,29 +3,38 @@
 #include <boost/container/small_vector.hpp>
 
 #include <algorithm>
-#include <deque>
+#include <list>
 #include <optional>
 
 #include "cost/price_plan.hpp"
-#include "lp/message.hpp"
+#include "lp/engine/scheduler/sequence.hpp"
 #include "spec/engine/engine_settings.hpp"
 
 namespace orrery {
+
+/// Requests that no rank has yet, in order of `queued_at`. A request is made a sequence as it comes
+/// in, so that it goes from queue to queue without being copied.
+using Newcomers = std::list<Sequence>;
+
+/// Takes a request out, if it is there.
+inline std::optional<Sequence> remove_arrival(Newcomers& arrivals, AttemptId attempt) {
+  const auto found = std::ranges::find(
+      arrivals, attempt, [](const Sequence& one) { return one.request().attempt_id(); });
+  if (found == arrivals.end()) {
+    return std::nullopt;
+  }
+  std::optional<Sequence> arrival = std::move(*found);
+  arrivals.erase(found);
+  return arrival;
+}
 
 /// The queue in front of a replica's scheduler, where each server tokenizes one request at a time.
 // NOLINTNEXTLINE(bugprone-exception-escape): a small_vector allocates nothing when it is moved.
 class FrontEnd {
  public:
-  struct Arrival {
-    /// What has become of the request so far.
-    RequestProgress progress;
-    /// When it passes to the scheduler.
-    Time ready_at;
-  };
-
   explicit FrontEnd(std::int64_t servers) : free_at_(servers) {}
 
-  void submit(RequestProgress so_far, Time now, const EngineSettings& settings,
+  void submit(RequestProgress&& so_far, Time now, const EngineSettings& settings,
               const PricePlan& plan) {
     // Such a decode pool has tokenized the prompt while the prefill pool was at work.
     const bool is_through =
@@ -35,46 +44,34 @@ class FrontEnd {
     submit(std::move(so_far), now, all - delay, delay);
   }
   /// The servers share one socket, so the request goes to the one that is free first.
-  void submit(RequestProgress so_far, Time now, Time service, Time delay) {
+  void submit(RequestProgress&& so_far, Time now, Time service, Time delay) {
     Time& free_at = *std::min_element(free_at_.begin(), free_at_.end());
     free_at = after(std::max(free_at, now), service);
     const Time ready_at = after(free_at, delay);
     Time& spent = so_far.ttft_parts[ttft_part::front_end];
     spent = spent + (ready_at - now);
-    if (queue_.empty() || queue_.back().ready_at <= ready_at) {
-      queue_.push_back({std::move(so_far), ready_at});
-    } else {
-      queue_.insert(std::ranges::upper_bound(queue_, ready_at, {}, &Arrival::ready_at),
-                    {std::move(so_far), ready_at});
+    auto behind = queue_.end();
+    while (behind != queue_.begin() && std::prev(behind)->queued_at > ready_at) {
+      --behind;
     }
+    queue_.emplace(behind, std::move(so_far), ready_at);
   }
 
-  Time next_ready_at() const { return queue_.empty() ? Time::infinity() : queue_.front().ready_at; }
-  Arrival take() {
-    Arrival arrival = std::move(queue_.front());
-    queue_.pop_front();
-    return arrival;
+  Time next_ready_at() const {
+    return queue_.empty() ? Time::infinity() : queue_.front().queued_at;
   }
-  /// Its server has spent the time on it all the same.
-  std::optional<Arrival> remove(AttemptId attempt) { return remove_arrival(queue_, attempt); }
-  static std::optional<Arrival> remove_arrival(std::deque<Arrival>& queue, AttemptId attempt) {
-    const auto found = std::ranges::find_if(
-        queue, [&](const Arrival& one) { return one.progress.request.attempt_id() == attempt; });
-    if (found == queue.end()) {
-      return std::nullopt;
-    }
-    Arrival arrival = std::move(*found);
-    queue.erase(found);
-    return arrival;
-  }
+  /// The engine takes requests from here. A server has spent the time on one that leaves early.
+  Newcomers& queue() { return queue_; }
+  const Newcomers& queue() const { return queue_; }
   std::int64_t size() const { return std::ssize(queue_); }
   /// Those that are through, but that the scheduler has had no need to look at.
   std::int64_t ready_by(Time time) const {
-    return std::ranges::upper_bound(queue_, time, {}, &Arrival::ready_at) - queue_.begin();
+    const auto is_later = [&](const Sequence& one) { return one.queued_at > time; };
+    return std::distance(queue_.begin(), std::ranges::find_if(queue_, is_later));
   }
 
  private:
-  std::deque<Arrival> queue_;
+  Newcomers queue_;
   boost::container::small_vector<Time, 1> free_at_;
 };
 

@@ -52,8 +52,8 @@ std::optional<Outcome> ModelledEngine::submit(RequestProgress so_far, Time now) 
 
 std::optional<RequestProgress> ModelledEngine::abort(AttemptId attempt, Time now) {
   std::optional<RequestProgress> progress;
-  if (std::optional<FrontEnd::Arrival> arrival = front_end_.remove(attempt)) {
-    ranks_.count_unseen_wait(arrival->ready_at, now);
+  if (std::optional<Sequence> arrival = remove_arrival(front_end_.queue(), attempt)) {
+    ranks_.count_unseen_wait(arrival->queued_at, now);
     progress = std::move(arrival->progress);
   } else {
     progress = ranks_.abort(attempt, now, [&](std::size_t rank, SequenceRef sequence) {
@@ -77,7 +77,10 @@ void ModelledEngine::slow_down(std::optional<std::size_t> rank, double factor) {
 }
 
 void ModelledEngine::end_transfer(AttemptId attempt, Time at) {
-  transfer_ends_.insert(std::ranges::upper_bound(transfer_ends_, at, {}, &TransferEnd::at),
+  const bool is_last = transfer_ends_.empty() || transfer_ends_.back().at <= at;
+  transfer_ends_.insert(is_last
+                            ? transfer_ends_.end()
+                            : std::ranges::upper_bound(transfer_ends_, at, {}, &TransferEnd::at),
                         {attempt, at});
 }
 
@@ -99,8 +102,8 @@ void ModelledEngine::count_transfer(const Slice& transfer) {
 
 std::vector<Request> ModelledEngine::abandon() {
   std::vector<Request> requests;
-  while (front_end_.size() > 0) {
-    requests.push_back(front_end_.take().progress.request);
+  for (const Sequence& arrival : front_end_.queue()) {
+    requests.push_back(arrival.request());
   }
   ranks_.list_requests(requests);
   std::ranges::sort(requests, {}, &Request::id);
@@ -127,9 +130,7 @@ void ModelledEngine::pass_boundary(Time now, EngineNews& news) {
     executor_->complete_step(now, news);
   }
   for (; next_transfer_end() <= now; transfer_ends_.pop_front()) {
-    for (const auto& scheduler : ranks_) {
-      scheduler->end_transfer(transfer_ends_.front().attempt, transfer_ends_.front().at);
-    }
+    ranks_.end_transfer(transfer_ends_.front().attempt, transfer_ends_.front().at);
   }
   const auto has_arrivals = [&] { return front_end_.next_ready_at() <= now; };
   const auto unblock = [&](const auto& scheduler) { return scheduler->unblock(news.ended); };
@@ -138,7 +139,7 @@ void ModelledEngine::pass_boundary(Time now, EngineNews& news) {
                executor_->steps_since_prompt() % settings_.scheduler_recv_interval == 0;
   do {
     while (looks && has_arrivals()) {
-      ranks_.enqueue(front_end_.take(), now);
+      ranks_.enqueue(front_end_.queue(), now);
     }
     executor_->launch_steps(now, news);
     looks = true;
@@ -147,7 +148,7 @@ void ModelledEngine::pass_boundary(Time now, EngineNews& news) {
 
 Time ModelledEngine::next_intake() const {
   // An arrival that can change nothing yet is taken in at a later boundary, if each is as good.
-  const bool defers = ranks_[0].defers_arrivals() && settings_.scheduler_recv_interval == 1;
+  const bool defers = ranks_.defers_arrivals() && settings_.scheduler_recv_interval == 1;
   return std::min(defers ? Time::infinity() : front_end_.next_ready_at(), next_transfer_end());
 }
 
@@ -195,9 +196,11 @@ void ModelledEngine::note(Footprint& footprint) const {
   footprint.add(report_.cost.ns_by_term);
   footprint.add(report_.cost.steps_by_path[0]);
   footprint.add(report_.cost.ns_by_path[0]);
-  footprint.add(*ranks_.begin());
   executor_->note(footprint);
-  ranks_[0].note(footprint);
+  ranks_.note(footprint);
+  if (front_end_.size() > 0) {
+    footprint.add(front_end_.queue().front());
+  }
 }
 
 EngineReport ModelledEngine::finish() {

@@ -53,7 +53,7 @@ class ModelledEngine final : public Engine {
     return executor_->is_idle() ? std::min(front_end_.next_ready_at(), next_transfer_end())
                                 : executor_->next_end();
   }
-  /// When an arrival or a transfer could next change what a lone rank does.
+  /// When an arrival or a transfer could next change what the ranks do.
   Time next_intake() const;
   void pass_boundary(Time now, EngineNews& news);
 

@@ -87,16 +87,18 @@ std::int64_t RankDealer::fair_share(const EngineSettings& settings,
 std::optional<std::size_t> RankDealer::next_rank(const EngineSettings& settings,
                                                  std::span<const RankLoad> loads,
                                                  std::int64_t most_requests) {
-  const bool rotates = settings.load_balance_method == "round_robin";
-  const bool counts_tokens = settings.load_balance_method == "least_tokens";
+  const std::string_view method = settings.load_balance_method;
+  const bool rotates = method == "round_robin";
+  const bool counts_tokens = method == "least_tokens";
   const std::int64_t waiting_weight = settings.scheduler_rules.weighs_waiting_fourfold ? 4 : 1;
   const std::size_t ranks = loads.size();
+  const std::size_t next_in_turn = rotates ? dealt_ % ranks : 0;
   std::optional<std::size_t> chosen;
   std::int64_t least = std::numeric_limits<std::int64_t>::max();
   for (std::size_t rank = 0; rank < ranks; ++rank) {
     const RankLoad& held = loads[rank];
     const std::int64_t load =
-        rotates         ? static_cast<std::int64_t>((rank + ranks - dealt_ % ranks) % ranks)
+        rotates         ? static_cast<std::int64_t>(rank < next_in_turn ? rank + ranks : rank)
         : counts_tokens ? held.input_tokens
                         : waiting_weight * held.waiting + held.running;
     if (load < least && held.waiting + held.running < most_requests) {
@@ -106,19 +108,6 @@ std::optional<std::size_t> RankDealer::next_rank(const EngineSettings& settings,
   }
   dealt_ += chosen ? 1 : 0;
   return chosen;
-}
-
-void widen(BatchView& widest, const BatchView& decodes) {
-  for (const auto field : {&AdapterWork::adapters, &AdapterWork::tokens, &AdapterWork::gpu_loads,
-                           &AdapterWork::disk_loads}) {
-    widest.lora.*field = std::max(widest.lora.*field, decodes.lora.*field);
-  }
-  for (const auto field :
-       {&BatchView::decode_requests, &BatchView::decode_context_tokens,
-        &BatchView::decode_window_tokens, &BatchView::decode_requests_in_window}) {
-    widest.*field = std::max(widest.*field, decodes.*field);
-  }
-  widest.slowdown = std::max(widest.slowdown, decodes.slowdown);
 }
 
 }  // namespace orrery

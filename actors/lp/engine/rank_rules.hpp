@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <deque>
 #include <limits>
 
 #include "cost/memory/kv_layout.hpp"
@@ -44,9 +43,11 @@ struct RankLoad {
 /// Keeps the requests that have no rank yet, and deals them as the engine does.
 class RankDealer {
  public:
-  std::deque<FrontEnd::Arrival> queue;
+  Newcomers queue;
 
-  /// Calls `give(rank, arrival)` for each that a rank takes. `load_of(rank)` must then show it.
+  void take_first(Newcomers& from) { queue.splice(queue.end(), from, from.begin()); }
+  /// Calls `give(rank)`, which must move the first of the queue there, for as long as ranks take
+  /// any. `load_of(rank)` must then show it.
   template <class LoadOf, class Give>
   void deal(const EngineSettings& settings, const LoadOf& load_of, const Give& give) {
     std::vector<RankLoad> loads;
@@ -55,12 +56,12 @@ class RankDealer {
       loads.push_back(load_of(loads.size()));
     }
     const std::int64_t most_requests = fair_share(settings, loads);
-    for (; !queue.empty(); queue.pop_front()) {
+    while (!queue.empty()) {
       const std::optional<std::size_t> rank = next_rank(settings, loads, most_requests);
       if (!rank) {
         break;
       }
-      give(*rank, std::move(queue.front()));
+      give(*rank);
       loads[*rank] = load_of(*rank);
     }
   }
@@ -75,7 +76,20 @@ class RankDealer {
 };
 
 /// Ranks that only decode pad their batches to the largest, and wait for the longest contexts.
-void widen(BatchView& widest, const BatchView& decodes);
+inline void widen(BatchView& widest, const BatchView& decodes) {
+  const auto raise = [](auto& most, auto other) { most = std::max(most, other); };
+  raise(widest.decode_requests, decodes.decode_requests);
+  raise(widest.decode_context_tokens, decodes.decode_context_tokens);
+  raise(widest.decode_window_tokens, decodes.decode_window_tokens);
+  raise(widest.decode_requests_in_window, decodes.decode_requests_in_window);
+  raise(widest.slowdown, decodes.slowdown);
+  if (decodes.lora.adapters > 0) {
+    raise(widest.lora.adapters, decodes.lora.adapters);
+    raise(widest.lora.tokens, decodes.lora.tokens);
+    raise(widest.lora.gpu_loads, decodes.lora.gpu_loads);
+    raise(widest.lora.disk_loads, decodes.lora.disk_loads);
+  }
+}
 
 /// The part of a step that all ranks wait for. `part_of(rank)` is a rank's own, and `group_tokens`
 /// are the tokens of all.

@@ -13,7 +13,9 @@ std::size_t index_of(Obstacle obstacle) {
 }  // namespace
 
 Ranks::Ranks(const EngineSettings& settings, const KvLayout& kv, MakeOwnScheduling make_own)
-    : settings_(&settings), make_own_(std::move(make_own)) {
+    : settings_(&settings),
+      is_plain_(settings.data_parallel_size == 1 && settings.tokens_per_decode() == 1),
+      make_own_(std::move(make_own)) {
   while (std::ssize(schedulers_) < settings.data_parallel_size) {
     schedulers_.push_back(
         std::make_unique<Scheduler>(settings, kv, make_own_ ? make_own_() : nullptr));
@@ -27,18 +29,25 @@ Ranks Ranks::restarted() const {
   return fresh;
 }
 
-void Ranks::enqueue(FrontEnd::Arrival arrival, Time now) {
-  const std::optional<std::size_t> rank = size() == 1 ? 0 : arrival.progress.request.rank;
+void Ranks::enqueue(Newcomers& arrivals, Time now) {
+  const std::optional<std::size_t> rank = size() == 1 ? 0 : arrivals.front().request().rank;
   if (!rank) {
-    dealer_.queue.push_back(std::move(arrival));
-    return;
+    return dealer_.take_first(arrivals);
   }
-  count_unseen_wait(arrival.ready_at, now);
-  schedulers_.at(*rank)->enqueue(std::move(arrival.progress), arrival.ready_at);
+  count_unseen_wait(arrivals.front().queued_at, now);
+  schedulers_.at(*rank)->enqueue(arrivals);
+}
+
+void Ranks::end_transfer(AttemptId attempt, Time at) {
+  for (const auto& scheduler : schedulers_) {
+    if (scheduler->end_transfer(attempt, at)) {
+      return;
+    }
+  }
 }
 
 void Ranks::count_unseen_wait(Time ready_at, Time now) {
-  if (size() == 1 && ready_at < now) {
+  if (size() == 1 && ready_at < now && schedulers_[0]->obstacle() != Obstacle::none) {
     count_wait(schedulers_[0]->obstacle(), std::max(ready_at, composed_at_), now);
   }
 }
@@ -63,7 +72,7 @@ std::optional<RequestProgress> Ranks::abort(
     progress.first_token_at = progress.first_token_at < now ? progress.first_token_at : Time();
     return std::move(progress);
   }
-  std::optional<FrontEnd::Arrival> arrival = FrontEnd::remove_arrival(dealer_.queue, attempt);
+  std::optional<Sequence> arrival = remove_arrival(dealer_.queue, attempt);
   return arrival ? std::optional(std::move(arrival->progress)) : std::nullopt;
 }
 
@@ -83,9 +92,7 @@ void Ranks::deal() {
         const Scheduler& rank = *schedulers_[index];
         return RankLoad{rank.waiting_requests(), rank.running_requests(), rank.input_tokens()};
       },
-      [&](std::size_t rank, FrontEnd::Arrival arrival) {
-        schedulers_[rank]->enqueue(std::move(arrival.progress), arrival.ready_at);
-      });
+      [&](std::size_t rank) { schedulers_[rank]->enqueue(dealer_.queue); });
 }
 
 bool Ranks::has_waiting() const {
@@ -93,8 +100,8 @@ bool Ranks::has_waiting() const {
 }
 
 void Ranks::list_requests(std::vector<Request>& requests) const {
-  for (const FrontEnd::Arrival& arrival : dealer_.queue) {
-    requests.push_back(arrival.progress.request);
+  for (const Sequence& arrival : dealer_.queue) {
+    requests.push_back(arrival.request());
   }
   for (const auto& scheduler : schedulers_) {
     scheduler->list_requests(requests);
@@ -115,43 +122,63 @@ void Ranks::count_wait(Obstacle obstacle, Time from, Time until) {
   count_waits(one, from, until, settings_->role, totals_);
 }
 
+Turn Ranks::next_turn(std::size_t lane) {
+  RanksOutlook outlook;
+  for (const auto& scheduler : schedulers_) {
+    scheduler->add_outlook(lane, outlook);
+  }
+  return schedulers_[0]->policy().next_turn(outlook, *settings_);
+}
+
 bool Ranks::compose(std::size_t lane, Time now, Time start, std::vector<Pull>& pulls) {
-  count_waits(std::exchange(waiting_, {}), std::exchange(composed_at_, now), now, settings_->role,
-              totals_);
+  if (std::exchange(has_left_waiting_, false)) {
+    count_waits(std::exchange(waiting_, {}), composed_at_, now, settings_->role, totals_);
+  }
+  composed_at_ = now;
   if (!dealer_.queue.empty()) {
     deal();
   }
   for (std::size_t rank = 0; make_own_ && rank < size(); ++rank) {
     schedulers_[rank]->prepare_own_step(now);
   }
-  Turn turn = Turn::free;
-  if (takes_turns_) {
-    RanksOutlook outlook;
-    for (const auto& scheduler : schedulers_) {
-      scheduler->add_outlook(lane, outlook);
-    }
-    turn = schedulers_[0]->policy().next_turn(outlook, *settings_);
-  }
-  bool has_work = false;
+  const Turn turn = takes_turns_ ? next_turn(lane) : Turn::free;
+  step_ = {};
   // The shared queue waits for whatever keeps the ranks from taking more.
   Obstacle shared_obstacle = Obstacle::seats;
   for (const auto& scheduler : schedulers_) {
     const Batch& batch = scheduler->compose(lane, turn);
-    for (const auto sequence : batch.started) {
-      note_start(*sequence, settings_->role, now, start);
+    step_.work.decode_requests += batch.decode_requests();
+    step_.work.accepted_draft_tokens += batch.decoded_tokens - batch.decodes.requests;
+    step_.has_given_up = step_.has_given_up || scheduler->has_given_up();
+    if (batch.lists_requests) {
+      note_requests(batch, now, start, pulls);
     }
-    for (const auto sequence : batch.adopted) {
-      sequence->progress.first_token_at = sequence->last_token_at = now;
-    }
-    pulls.insert(pulls.end(), batch.pulls.begin(), batch.pulls.end());
-    has_work = has_work || !batch.empty();
     if (scheduler->obstacle() != Obstacle::none) {
       shared_obstacle = scheduler->obstacle();
       waiting_[index_of(shared_obstacle)] += scheduler->waiting_requests();
+      has_left_waiting_ = true;
     }
   }
-  waiting_[index_of(shared_obstacle)] += std::ssize(dealer_.queue);
-  return has_work;
+  if (!dealer_.queue.empty()) {
+    waiting_[index_of(shared_obstacle)] += std::ssize(dealer_.queue);
+    has_left_waiting_ = true;
+  }
+  return step_.has_prompts || step_.work.decode_requests > 0;
+}
+
+void Ranks::note_requests(const Batch& batch, Time now, Time start, std::vector<Pull>& pulls) {
+  step_.lists_requests = true;
+  step_.has_prompts = step_.has_prompts || !batch.prefills.empty();
+  step_.work.prefill_tokens += batch.prefill_tokens();
+  for (const auto sequence : batch.started) {
+    note_start(*sequence, settings_->role, now, start);
+  }
+  for (const auto sequence : batch.adopted) {
+    sequence->progress.first_token_at = sequence->last_token_at = now;
+  }
+  for (const Pull& pull : batch.pulls) {
+    pulls.push_back(pull);
+  }
 }
 
 BatchView Ranks::slowest_batch(const PricePlan& plan) const {
@@ -163,21 +190,60 @@ BatchView Ranks::slowest_batch(const PricePlan& plan) const {
   if (size() == 1) {
     return view_of(0);
   }
-  const Work all = work();
+  const Work& all = step_.work;
   const std::int64_t group_tokens =
       all.prefill_tokens + all.decode_requests * settings_->tokens_per_decode();
   return slowest_part(size(), view_of, group_tokens, plan);
 }
 
-Ranks::Work Ranks::work() const {
-  Work all;
-  for (const auto& scheduler : schedulers_) {
-    const Batch& batch = scheduler->batch();
-    all.prefill_tokens += batch.prefill_tokens();
-    all.decode_requests += batch.decode_requests();
-    all.accepted_draft_tokens += batch.decoded_tokens - batch.decodes.decode_requests;
+std::int64_t Ranks::steady_steps(std::int64_t limit) const {
+  if (is_plain_) {
+    return schedulers_[0]->decoding_requests() > 0 ? schedulers_[0]->steady_steps(limit) : 0;
   }
-  return all;
+  // A policy's word that it keeps its batch does not reckon with drafts, or with other ranks.
+  if (has_left_waiting_ || !dealer_.queue.empty() || step_.work.decode_requests == 0) {
+    return 0;
+  }
+  for (auto scheduler = begin(); scheduler != end() && limit > 0; ++scheduler) {
+    limit = (*scheduler)->has_queued() ? 0 : (*scheduler)->steady_steps(limit);
+  }
+  return limit;
+}
+
+void Ranks::price_steady_steps(std::int64_t steps, const PricePlan& plan, DecodeRun& run) const {
+  const auto view_of = [&](std::size_t rank) {
+    BatchView view = schedulers_[rank]->next_steady_batch();
+    view.slowdown = slowdown(rank);
+    return view;
+  };
+  if (is_plain_) {
+    return plan.price_decode_run(view_of(0), steps, run);
+  }
+  run.contexts.assign(steps, {});
+  std::int64_t group_tokens = 0;
+  for (const auto& scheduler : schedulers_) {
+    if (scheduler->decoding_requests() > 0) {
+      group_tokens += scheduler->decoding_requests() * settings_->tokens_per_decode();
+      scheduler->decoding().raise_contexts(run.contexts);
+    }
+  }
+  plan.price_decode_run(
+      size() == 1 ? view_of(0) : slowest_part(size(), view_of, group_tokens, plan), steps, run);
+}
+
+void Ranks::skip(std::int64_t steps) {
+  // A policy may count the steps in which ranks wait for each other's prompts.
+  for (std::int64_t step = 0; takes_turns_ && size() > 1 && step < steps; ++step) {
+    next_turn(0);
+  }
+  for (const auto& scheduler : schedulers_) {
+    scheduler->skip(steps);
+  }
+}
+
+void Ranks::note(Footprint& footprint) const {
+  footprint.add(schedulers_[0]);
+  schedulers_[0]->note(footprint);
 }
 
 }  // namespace orrery

@@ -19,12 +19,18 @@ class Ranks {
   Ranks restarted() const;
 
   std::size_t size() const { return schedulers_.size(); }
+  /// Whether there is one rank, and it has no drafts.
+  bool is_plain() const { return is_plain_; }
   Scheduler& operator[](std::size_t rank) const { return *schedulers_[rank]; }
   auto begin() const { return schedulers_.begin(); }
   auto end() const { return schedulers_.end(); }
 
-  /// Takes a request that is through the front end. It is seen at `now`.
-  void enqueue(FrontEnd::Arrival arrival, Time now);
+  /// Takes the first of them, which is through the front end. It is seen at `now`.
+  void enqueue(Newcomers& arrivals, Time now);
+  /// Whether a request that came now would have to wait for one that is waiting already.
+  bool defers_arrivals() const { return is_plain_ && schedulers_[0]->defers_arrivals(); }
+  /// Does nothing if no rank has the request.
+  void end_transfer(AttemptId attempt, Time at);
   /// A lone rank may be shown late what arrived behind a request that was waiting already. Counts
   /// the wait of such a request until `now`.
   void count_unseen_wait(Time ready_at, Time now);
@@ -50,23 +56,48 @@ class Ranks {
     std::int64_t decode_requests = 0;
     std::int64_t accepted_draft_tokens = 0;
   };
-  Work work() const;
+  /// What that step holds, over all ranks.
+  struct Step {
+    Work work;
+    bool has_prompts = false;
+    /// Whether any batch lists a request, and so needs a look. Most only decode.
+    bool lists_requests = false;
+    /// Whether a request will fail when the next step is composed.
+    bool has_given_up = false;
+  };
+  const Step& step() const { return step_; }
+
+  /// How many of the next steps, up to `limit`, are steady on every rank. See `Scheduler`.
+  std::int64_t steady_steps(std::int64_t limit) const;
+  /// Prices that many steady steps.
+  void price_steady_steps(std::int64_t steps, const PricePlan& plan, DecodeRun& run) const;
+  /// Does as `compose` would, for fewer steps than are steady.
+  void skip(std::int64_t steps);
+
+  void note(Footprint& footprint) const;
 
  private:
   /// Gives the requests that have no rank yet to those that take them.
   void deal();
+  /// What the ranks agree on for the next step.
+  Turn next_turn(std::size_t lane);
+  /// Acts on the requests that a rank's batch lists.
+  void note_requests(const Batch& batch, Time now, Time start, std::vector<Pull>& pulls);
   void count_wait(Obstacle obstacle, Time from, Time until);
 
   const EngineSettings* settings_;
   std::vector<std::unique_ptr<Scheduler>> schedulers_;
+  bool is_plain_;
   bool takes_turns_ = false;
+  /// Whether the last step left any request waiting. Those are counted in `waiting_`.
+  bool has_left_waiting_ = false;
+  Step step_;
+  Time composed_at_;
   MakeOwnScheduling make_own_;
   /// By rank. Empty until one has been slow.
   std::vector<double> slowdowns_;
   RankDealer dealer_;
-  /// Those that the last step left waiting.
   WaitingRequests waiting_{};
-  Time composed_at_;
   /// Only the waits.
   EngineTotals totals_;
 };

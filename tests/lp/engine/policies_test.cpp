@@ -20,7 +20,9 @@ class SteppedRanks {
   /// Adds requests, from their input and output lengths.
   SteppedRanks& add(std::initializer_list<std::pair<int, int>> lengths) {
     for (const auto& [input, output] : lengths) {
-      ranks_.enqueue({{{sent_++, {}, input, output}}, {}}, {});
+      Newcomers arrivals;
+      arrivals.emplace_back(RequestProgress{{sent_++, {}, input, output}}, Time());
+      ranks_.enqueue(arrivals, {});
     }
     return *this;
   }
@@ -29,17 +31,17 @@ class SteppedRanks {
   std::string step() {
     ranks_.compose(0, {}, {}, pulls_);
     std::vector<std::string> parts;
+    std::vector<RequestProgress> ended;
     for (const auto& rank : ranks_) {
       const Batch& batch = rank->batch();
-      std::string part = batch.decodes.decode_requests > 0
-                             ? fmt::format(" d{}", batch.decodes.decode_requests)
-                             : "";
+      std::string part =
+          batch.decodes.requests > 0 ? fmt::format(" d{}", batch.decodes.requests) : "";
       for (const PrefillChunk& chunk : batch.prefills) {
         part += fmt::format(" p{}", chunk.new_tokens);
       }
       parts.push_back(part.empty() ? "-" : part.substr(1));
       for (const auto sequence : batch.finishing) {
-        rank->retire(sequence);
+        rank->retire(sequence, ended);
       }
     }
     return fmt::format("{}", fmt::join(parts, " | "));
@@ -57,9 +59,7 @@ class SteppedRanks {
   /// Delivers the KV that was asked for. Returns for how many requests.
   std::size_t deliver() {
     for (const Pull& pull : pulls_) {
-      for (const auto& rank : ranks_) {
-        rank->end_transfer(pull.attempt, {});
-      }
+      ranks_.end_transfer(pull.attempt, {});
     }
     return std::exchange(pulls_, {}).size();
   }

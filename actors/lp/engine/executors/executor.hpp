@@ -65,18 +65,9 @@ class Executor {
   /// Has the ranks compose a step that would start at `start`. Returns whether any has work.
   bool compose_step(std::size_t lane, Time now, Time start, EngineNews& news) const {
     const bool has_work = parts_.ranks.compose(lane, now, start, news.pulls);
-    for (const auto& scheduler : parts_.ranks) {
-      const auto& failed = scheduler->batch().failed;
-      news.ended.insert(news.ended.end(), failed.begin(), failed.end());
-    }
-    for (std::size_t rank = 0; parts_.recorder != nullptr && rank < parts_.ranks.size(); ++rank) {
-      for (const auto sequence : parts_.ranks[rank].batch().adopted) {
-        parts_.recorder->first_token(sequence->request(), now);
-      }
-    }
-    for (std::size_t rank = 0; parts_.streams && rank < parts_.ranks.size(); ++rank) {
-      for (const auto sequence : parts_.ranks[rank].batch().adopted) {
-        news.tokens.push_back(token_count(*sequence, 1));
+    if (parts_.ranks.step().lists_requests) {
+      for (const auto& scheduler : parts_.ranks) {
+        announce(scheduler->batch(), now, news);
       }
     }
     return has_work;
@@ -85,11 +76,13 @@ class Executor {
   Time take_step(Finishing& finishing) {
     ++parts_.report.steps;
     is_idle_ = false;
-    for (const auto& scheduler : parts_.ranks) {
-      last_prompt_step_ =
-          scheduler->batch().prefills.empty() ? last_prompt_step_ : parts_.report.steps;
-      for (const auto sequence : scheduler->batch().finishing) {
-        finishing.emplace_back(scheduler.get(), sequence);
+    const Ranks::Step& step = parts_.ranks.step();
+    last_prompt_step_ = step.has_prompts ? parts_.report.steps : last_prompt_step_;
+    if (step.lists_requests) {
+      for (const auto& scheduler : parts_.ranks) {
+        for (const auto sequence : scheduler->batch().finishing) {
+          finishing.emplace_back(scheduler.get(), sequence);
+        }
       }
     }
     if (parts_.streams) {
@@ -112,7 +105,7 @@ class Executor {
       if (parts_.recorder != nullptr) {
         parts_.recorder->finish(*sequence, now);
       }
-      news.ended.push_back(scheduler->retire(sequence));
+      scheduler->retire(sequence, news.ended);
     }
     finishing.clear();
   }
@@ -123,6 +116,21 @@ class Executor {
   Time next_end_ = Time::infinity();
 
  private:
+  /// Tells of the requests that fail before a step, and of those that bring their first token.
+  void announce(const Batch& batch, Time now, EngineNews& news) const {
+    for (const RequestProgress& ending : batch.failed) {
+      news.ended.push_back(ending);
+    }
+    for (const auto sequence : batch.adopted) {
+      if (parts_.recorder != nullptr) {
+        parts_.recorder->first_token(sequence->request(), now);
+      }
+      if (parts_.streams) {
+        news.tokens.push_back(token_count(*sequence, 1));
+      }
+    }
+  }
+
   /// By step, oldest first.
   std::vector<Tokens> tokens_in_flight_;
 };

@@ -93,7 +93,7 @@ std::optional<StageLaunch> PipelinedExecutor::compose(std::size_t lane, Time now
   const Time in_head = spent_on(term::lm_head) + spent_on(term::sampling) + spent_on(term::draft);
   return {{{whole - sending - on_host - in_head, in_head, Time::from_ns(sending.ns() / hops_)},
            on_host,
-           parts_.ranks.work()}};
+           parts_.ranks.step().work}};
 }
 
 }  // namespace orrery

@@ -18,8 +18,8 @@ SingleStageExecutor::SingleStageExecutor(const Parts& parts, const EngineSetting
       depth_(settings.steps_in_flight()),
       waits_for_launches_(settings.async_scheduling &&
                           settings.scheduler_rules.launches_in_scheduler_thread),
-      can_fast_forward_(parts.ranks.size() == 1 && !parts.streams &&
-                        settings.speculative.num_speculative_tokens == 0) {}
+      // A recorder takes runs only of one rank that gains one token a step.
+      can_fast_forward_(!parts.streams && (parts.recorder == nullptr || parts.ranks.is_plain())) {}
 
 void SingleStageExecutor::complete_step(Time now, EngineNews& news) {
   if (in_flight_ == 1 && now < last_end_) {
@@ -51,8 +51,10 @@ void SingleStageExecutor::forget(std::size_t rank, SequenceRef sequence) {
 bool SingleStageExecutor::launch_step(Time now, EngineNews& news) {
   const Ranks& ranks = parts_.ranks;
   const bool has_work = compose_step(0, now, std::max(now, last_end_), news);
-  for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
-    token_clocks_[rank].regroup(ranks[rank].batch());
+  for (std::size_t rank = 0; ranks.step().lists_requests && rank < ranks.size(); ++rank) {
+    if (const Batch& batch = ranks[rank].batch(); batch.lists_requests) {
+      token_clocks_[rank].regroup(batch);
+    }
   }
   if (!has_work) {
     return false;
@@ -107,33 +109,29 @@ void SingleStageExecutor::record_step() const {
       }
     }
   }
-  parts_.recorder->step(last_end_ - last_duration_, last_end_, parts_.ranks.work());
+  parts_.recorder->step(last_end_ - last_duration_, last_end_, parts_.ranks.step().work);
 }
 
 bool SingleStageExecutor::plan_run(Time intake) {
   if (has_run_) {
     return true;
   }
-  if (!can_fast_forward_ || in_flight_ < depth_ || !token_clocks_[0].are_all_at(last_end_) ||
-      intake <= next_end_ || !finishing_[0].empty() || !finishing_[1].empty()) {
-    return false;
-  }
+  return can_fast_forward_ && in_flight_ == depth_ && intake > next_end_ && finishing_[0].empty() &&
+         finishing_[1].empty() && price_run(intake);
+}
+
+bool SingleStageExecutor::price_run(Time intake) {
   std::int64_t limit = max_run_steps;
   if (intake.is_finite()) {
     limit = std::min(limit, 2 + quotient((intake - next_end_).ns(), last_duration_.ns()));
   }
-  const Scheduler& scheduler = parts_.ranks[0];
-  const std::int64_t steps = scheduler.steady_steps(limit);
-  if (steps == 0) {
+  const auto is_punctual = [&](const TokenClock& clock) { return clock.are_all_at(last_end_); };
+  const std::int64_t steps = parts_.ranks.steady_steps(limit);
+  if (steps == 0 || !std::ranges::all_of(token_clocks_, is_punctual)) {
     return false;
   }
-  BatchView batch = scheduler.next_steady_batch();
-  batch.slowdown = parts_.ranks.slowdown(0);
-  parts_.plan.price_decode_run(batch, steps, run_);
-  run_end_ = last_end_;
-  for (const std::int64_t duration_ns : run_.durations_ns()) {
-    run_end_ = run_end_ + Time::from_ns(duration_ns);
-  }
+  parts_.ranks.price_steady_steps(steps, parts_.plan, run_);
+  run_end_ = last_end_ + Time::from_ns(run_.total_ns);
   run_steps_passed_ = 0;
   has_run_ = run_end_ <= max_simulated_time;
   return has_run_;
@@ -148,28 +146,34 @@ void SingleStageExecutor::fast_forward(Time time, Time intake) {
   const std::size_t first = run_steps_passed_;
   const Time start = last_end_;
   // No sum overflows: the run ends within the limit of simulated time.
-  std::int64_t next_end_ns = next_end_.ns();
-  std::int64_t last_end_ns = start.ns();
-  std::size_t next = first;
-  for (; next + 1 < durations_ns.size() && next_end_ns < stop_before.ns(); ++next) {
-    next_end_ns = last_end_ns + (depth_ == 1 ? durations_ns[next] : 0);
-    last_end_ns += durations_ns[next];
+  std::size_t next = durations_ns.size() - 1;
+  std::int64_t last_end_ns = run_end_.ns() - durations_ns.back();
+  // Unless there is time for all of the run, each step is composed when the oldest in flight ends.
+  if (last_end_ns >= stop_before.ns()) {
+    last_end_ns = start.ns();
+    std::int64_t next_end_ns = next_end_.ns();
+    for (next = first; next + 1 < durations_ns.size() && next_end_ns < stop_before.ns(); ++next) {
+      next_end_ns = last_end_ns + (depth_ == 1 ? durations_ns[next] : 0);
+      last_end_ns += durations_ns[next];
+    }
   }
   if (next == first) {
     return;
   }
   run_steps_passed_ = next;
   first_tokens_.clear();
-  next_end_ = Time::from_ns(next_end_ns);
+  next_end_ = Time::from_ns(last_end_ns - (depth_ == 1 ? 0 : durations_ns[next - 1]));
   last_end_ = Time::from_ns(last_end_ns);
-  Scheduler& scheduler = parts_.ranks[0];
+  Ranks& ranks = parts_.ranks;
   const std::span<const std::int64_t> passed_ns = durations_ns.subspan(first, next - first);
-  token_clocks_[0].steady_steps(passed_ns, scheduler.decoding_requests(),
-                                scheduler.decoding_cohorts(), last_end_);
-  if (parts_.recorder != nullptr) {
-    parts_.recorder->steady_steps(start, passed_ns, scheduler.decoding_requests());
+  for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
+    const DecodeSet& decoding = ranks[rank].decoding();
+    token_clocks_[rank].steady_steps(passed_ns, decoding.size(), decoding.cohorts(), last_end_);
   }
-  scheduler.skip(std::ssize(passed_ns));
+  if (parts_.recorder != nullptr) {
+    parts_.recorder->steady_steps(start, passed_ns, ranks[0].decoding_requests());
+  }
+  ranks.skip(std::ssize(passed_ns));
   parts_.report.steps += std::ssize(passed_ns);
 }
 
@@ -186,8 +190,7 @@ void SingleStageExecutor::add_pending_cost(CostTally& cost) const {
 
 Time SingleStageExecutor::quiet_until(Time intake) {
   if (!plan_run(intake)) {
-    const bool fails = std::ranges::any_of(parts_.ranks, &Scheduler::has_given_up);
-    return finishing_[0].empty() && !fails ? last_end_ : next_end_;
+    return finishing_[0].empty() && !parts_.ranks.step().has_given_up ? last_end_ : next_end_;
   }
   if (!intake.is_finite()) {
     return run_end_;
@@ -217,9 +220,8 @@ std::vector<const TokenGaps*> SingleStageExecutor::token_gaps() const {
 
 void SingleStageExecutor::note(Footprint& footprint) const {
   footprint.add(*this);
-  footprint.add(token_clocks_[0]);
+  token_clocks_[0].note(footprint);
   footprint.add_items(run_.durations_ns());
-  footprint.add_items(run_.device_ns());
   for (const Finishing& finishing : finishing_) {
     footprint.add_items(finishing);
   }

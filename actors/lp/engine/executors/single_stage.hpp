@@ -32,6 +32,7 @@ class SingleStageExecutor final : public Executor {
   void wait_for_launch(Time now);
   /// Prices the next steps, if they only decode. Returns whether there is such a run of steps.
   bool plan_run(Time intake);
+  bool price_run(Time intake);
 
   /// By rank.
   std::vector<TokenClock> token_clocks_;
@@ -49,7 +50,6 @@ class SingleStageExecutor final : public Executor {
   /// Those that the latest step yields.
   std::vector<SequenceRef> first_tokens_;
 
-  /// Only one rank that gains one token a step has runs.
   bool can_fast_forward_;
   bool has_run_ = false;
   /// Its last step is never passed over, since that one may finish a request.

@@ -30,8 +30,8 @@ void TokenClock::regroup(const Batch& batch) {
   }
 }
 
-void TokenClock::step(const Batch& batch, Time end) {
-  const std::int64_t requests = batch.decodes.decode_requests;
+void TokenClock::step_with_changes(const Batch& batch, Time end) {
+  const std::int64_t requests = batch.decodes.requests;
   if (requests > 0 && gathers()) {
     for (const auto sequence : batch.finishing) {
       if (cancel_chunk(sequence)) {
@@ -99,14 +99,14 @@ void TokenClock::send_chunks(Time end) {
 }
 
 void TokenClock::send_every_token(const Batch& batch, Time end) {
+  if (latecomers_.empty()) {
+    return add_gaps(batch.decodes.requests, batch.decode_cohorts, end - shared_token_at_);
+  }
   punctual_ = batch.decode_cohorts;
   for (const auto sequence : latecomers_) {
     punctual_.add(sequence->request(), -1);
   }
-  punctual_.for_each(batch.decodes.decode_requests - std::ssize(latecomers_),
-                     [&](Cohort cohort, std::uint64_t count) {
-                       gaps_.of(cohort).add(end - shared_token_at_, count);
-                     });
+  add_gaps(batch.decodes.requests - std::ssize(latecomers_), punctual_, end - shared_token_at_);
   for (const auto sequence : latecomers_) {
     gaps_.add(sequence->request(), end - sequence->last_token_at);
   }

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/prefetch.hpp"
 #include "lp/engine/scheduler/batch.hpp"
 
 namespace orrery {
@@ -31,7 +32,14 @@ class TokenClock {
     std::erase(latecomers_, sequence);
   }
   /// Times the tokens of a step that ends at `end`.
-  void step(const Batch& batch, Time end);
+  void step(const Batch& batch, Time end) {
+    // Mostly, all that decode have waited for as long, and nothing else happens.
+    if (batch.lists_requests || batch.stalled_requests > 0 || gathers() || !latecomers_.empty()) {
+      return step_with_changes(batch, end);
+    }
+    add_gaps(batch.decodes.requests, batch.decode_cohorts, end - shared_token_at_);
+    shared_token_at_ = end;
+  }
 
   /// Whether every decoding request had its last token at `time`.
   bool are_all_at(Time time) const { return latecomers_.empty() && shared_token_at_ == time; }
@@ -40,6 +48,7 @@ class TokenClock {
                     const CohortCounts& cohorts, Time end);
 
   const TokenGaps& gaps() const { return gaps_; }
+  void note(Footprint& footprint) const { footprint.add_until(this, gaps_.others); }
 
  private:
   struct Chunk {
@@ -49,6 +58,11 @@ class TokenClock {
   };
 
   bool gathers() const { return stream_steps_ > 1; }
+  void step_with_changes(const Batch& batch, Time end);
+  void add_gaps(std::int64_t requests, const CohortCounts& cohorts, Time gap) {
+    cohorts.for_each(requests,
+                     [&](Cohort cohort, std::uint64_t count) { gaps_.of(cohort).add(gap, count); });
+  }
   void await_chunk(SequenceRef sequence);
   /// Returns whether the request had a chunk to come.
   bool cancel_chunk(SequenceRef sequence);
@@ -59,10 +73,10 @@ class TokenClock {
   std::int64_t stream_steps_;
   Time shared_token_at_;
   std::vector<SequenceRef> latecomers_;
+  TokenGaps gaps_;
   std::int64_t decode_steps_ = 0;
   std::list<Chunk> chunks_;
   std::unordered_map<const Sequence*, std::list<Chunk>::iterator> chunk_of_;
-  TokenGaps gaps_;
   /// Of the requests of a step that are no latecomers. It is a member only to keep its memory.
   CohortCounts punctual_;
 };

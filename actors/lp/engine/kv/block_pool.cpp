@@ -33,11 +33,15 @@ BlockPool::BlockPool(std::int64_t blocks, std::int64_t cpu_blocks)
   release(blocks);
 }
 
-void BlockPool::allocate(std::int64_t blocks) {
+void BlockPool::take(std::int64_t blocks) {
   if (blocks > free_blocks_) {
     throw InvariantError("an engine took more KV blocks than are free");
   }
   free_blocks_ -= blocks;
+  if (Run& front = free_.front(); !has_cpu_tier_ && blocks < front.end - front.first) {
+    front.end -= blocks;
+    return;
+  }
   evict(free_, blocks);
   if (cpu_room_ < 0) {
     evict(on_cpu_, -cpu_room_);

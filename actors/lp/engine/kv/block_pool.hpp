@@ -33,7 +33,11 @@ class BlockPool {
   std::int64_t free_blocks() const { return free_blocks_; }
 
   /// Takes blocks from the front of the free queue. There must be enough.
-  void allocate(std::int64_t blocks);
+  void allocate(std::int64_t blocks) {
+    if (blocks > 0) {
+      take(blocks);
+    }
+  }
   /// Puts blocks without a name at the back of the free queue, or at its front.
   void release(std::int64_t blocks, bool at_front = false);
 
@@ -84,6 +88,7 @@ class BlockPool {
     List<&Run::in_strand> runs;
   };
 
+  void take(std::int64_t blocks);
   Queue& queue_of(const Run& run) { return run.is_on_cpu ? on_cpu_ : free_; }
   Run& make_run(Strand* strand, std::int64_t first, std::int64_t end);
   void leave_strand(Run& run);

@@ -98,15 +98,6 @@ KvManager::KvManager(const EngineSettings& settings, const KvLayout& layout)
                                : 0;
 }
 
-std::int64_t KvManager::end_block(const KvGroup& group, std::int64_t tokens,
-                                  bool looks_ahead) const {
-  if (group.lookahead_tokens == 0 || !settings_.scheduler_rules.schedules_drafts_as_tokens) {
-    return group.end_block(tokens);
-  }
-  tokens = std::min(tokens + (looks_ahead ? group.lookahead_tokens : 0), settings_.max_model_len);
-  return quotient(tokens + group.block_tokens - 1, group.block_tokens);
-}
-
 bool KvManager::has_checkpoints(const KvGroup& group) const {
   return settings_.kv_rules.caches_only_checkpoints &&
          (group.kind == KvGroup::Kind::window || group.kind == KvGroup::Kind::state);
@@ -297,8 +288,9 @@ std::int64_t KvManager::blocks_to_grow(const BlockTable& table, std::int64_t com
                                        std::int64_t tokens) const {
   std::int64_t blocks = 0;
   for (const KvGroup& group : layout_.groups) {
-    blocks +=
-        new_blocks(group, end_block(group, table, computed), 0, end_block(group, tokens, true));
+    const std::int64_t more = std::max<std::int64_t>(
+        0, end_block(group, tokens, true) - end_block(group, table, computed));
+    blocks += group.kind == KvGroup::Kind::state ? std::min<std::int64_t>(more, 1) : more;
   }
   return blocks;
 }
@@ -369,6 +361,10 @@ void KvManager::name_blocks(const Request& request, BlockTable& table, std::size
   };
   if (!has_checkpoints(group)) {
     return name_up_to(end);
+  }
+  if (last_checkpoint == 0 && blocks.first_unnamed * group.block_tokens >= request.input_tokens &&
+      table.shared_prefix_tokens <= request.input_tokens) {
+    return skip_to(end);  // Every checkpoint is behind it.
   }
   // Where the same prompt would hit, a longer one, and one that shares as much as this one did.
   std::array<std::int64_t, 4> checkpoints{

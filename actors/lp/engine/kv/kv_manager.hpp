@@ -124,7 +124,13 @@ class KvManager {
   void hold_prefix(BlockTable& table, RadixTree::Node* prefix);
   void add_to_tree(const Request& request, BlockTable& table, std::int64_t tokens);
   /// The block after the last one of a request with room for `tokens`.
-  std::int64_t end_block(const KvGroup& group, std::int64_t tokens, bool looks_ahead) const;
+  std::int64_t end_block(const KvGroup& group, std::int64_t tokens, bool looks_ahead) const {
+    if (group.lookahead_tokens == 0 || !settings_.scheduler_rules.schedules_drafts_as_tokens) {
+      return group.end_block(tokens);
+    }
+    tokens = std::min(tokens + (looks_ahead ? group.lookahead_tokens : 0), settings_.max_model_len);
+    return quotient(tokens + group.block_tokens - 1, group.block_tokens);
+  }
   std::int64_t end_block(const KvGroup& group, const BlockTable& table,
                          std::int64_t computed) const {
     return end_block(group, std::max(table.room_tokens, computed), table.looks_ahead);

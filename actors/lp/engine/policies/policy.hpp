@@ -68,6 +68,7 @@ class SchedulingPolicy {
   }
 
   /// Whether the ranks agree on each step. If so, the first rank's policy chooses for all.
+  /// While no request waits, its choice must let the running ones decode.
   virtual bool takes_turns(const EngineSettings& /*settings*/) const { return false; }
   virtual Turn next_turn(const RanksOutlook& /*outlook*/, const EngineSettings& /*settings*/) {
     return Turn::free;

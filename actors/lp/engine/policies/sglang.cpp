@@ -119,7 +119,7 @@ class SglangReservingPolicy : public SglangPolicy {
 
   void prepare_head(Scheduler& scheduler) override {
     if (scheduler.has_head() && !scheduler.has_seat_for_head() && !is_full_ &&
-        scheduler.batch().decodes.decode_requests == 0) {
+        scheduler.batch().decodes.requests == 0) {
       if (const auto outranked = outranked_by_head(scheduler); !outranked.empty()) {
         scheduler.retract(outranked.front());
       }

@@ -14,7 +14,7 @@ class VllmPolicy : public SchedulingPolicy {
     if (!scheduler.start_received(budget)) {
       return;
     }
-    while (!scheduler.batch().has_preempted &&
+    while (scheduler.has_waiting() && !scheduler.batch().has_preempted &&
            scheduler.admit_head(budget, Scheduler::Room::chunk)) {
     }
   }

@@ -29,8 +29,8 @@ std::optional<Outcome> RealEngine::submit(RequestProgress so_far, Time now) {
 }
 
 std::optional<RequestProgress> RealEngine::abort(AttemptId attempt, Time now) {
-  std::optional<FrontEnd::Arrival> arrival = front_end_.remove(attempt);
-  if (arrival || (arrival = FrontEnd::remove_arrival(dealer_.queue, attempt))) {
+  std::optional<Sequence> arrival = remove_arrival(front_end_.queue(), attempt);
+  if (arrival || (arrival = remove_arrival(dealer_.queue, attempt))) {
     return std::move(arrival->progress);
   }
   for (RealRank& rank : ranks_) {
@@ -65,11 +65,11 @@ void RealEngine::on_turn(std::size_t rank, const TurnRef& turn, Time now) {
 
 std::vector<Request> RealEngine::abandon() {
   std::vector<Request> requests;
-  while (front_end_.size() > 0) {
-    requests.push_back(front_end_.take().progress.request);
+  for (const Sequence& arrival : front_end_.queue()) {
+    requests.push_back(arrival.request());
   }
-  for (const FrontEnd::Arrival& arrival : std::exchange(dealer_, {}).queue) {
-    requests.push_back(arrival.progress.request);
+  for (const Sequence& arrival : std::exchange(dealer_, {}).queue) {
+    requests.push_back(arrival.request());
   }
   for (RealRank& rank : ranks_) {
     rank.abandon(requests);
@@ -118,17 +118,17 @@ void RealEngine::take_in(Time now) {
   const bool looks = steps_since_prompt_ % pool_.settings.scheduler_recv_interval == 0 ||
                      std::ranges::none_of(ranks_, &RealRank::wants_turn);
   while (looks && front_end_.next_ready_at() <= now) {
-    FrontEnd::Arrival arrival = front_end_.take();
-    if (const auto rank = arrival.progress.request.rank; rank || lone_rank_) {
-      ranks_.at(lone_rank_ ? 0 : *rank).add(std::move(arrival));
+    Newcomers& arrivals = front_end_.queue();
+    if (const auto rank = arrivals.front().request().rank; rank || lone_rank_) {
+      ranks_.at(lone_rank_ ? 0 : *rank).add(arrivals);
     } else {
-      dealer_.queue.push_back(std::move(arrival));
+      dealer_.take_first(arrivals);
     }
   }
   if (!dealer_.queue.empty()) {
     dealer_.deal(
         pool_.settings, [&](std::size_t rank) { return ranks_[rank].load(); },
-        [&](std::size_t rank, FrontEnd::Arrival dealt) { ranks_[rank].add(std::move(dealt)); });
+        [&](std::size_t rank) { ranks_[rank].add(dealer_.queue); });
   }
 }
 

@@ -17,7 +17,8 @@ RealRank::RealRank(const Parts& parts)
       steps_between_chunks_(steps_between_chunks(parts.pool.settings)),
       slots_(parts.pool.settings.max_loras, parts.pool.settings.cpu_loras()) {}
 
-void RealRank::add(FrontEnd::Arrival arrival) {
+void RealRank::add(Newcomers& arrivals) {
+  Sequence& arrival = arrivals.front();
   const EngineSettings& settings = parts_.pool.settings;
   const Request& request = arrival.progress.request;
   const AttemptId attempt = request.attempt_id();
@@ -27,14 +28,14 @@ void RealRank::add(FrontEnd::Arrival arrival) {
   for (const Stretch& stretch : request.content) {
     content.emplace_back(stretch.key, stretch.end_token);
   }
-  order_.arrivals.push_back({attempt, sdk::Time(arrival.ready_at.ns()), input_tokens,
+  order_.arrivals.push_back({attempt, sdk::Time(arrival.queued_at.ns()), input_tokens,
                              final_tokens - input_tokens, std::move(content), request.priority,
                              settings.enable_lora ? request.adapter : std::uint16_t{0}});
   input_tokens_ += input_tokens;
-  requests_[attempt].sequence = {.progress = std::move(arrival.progress),
-                                 .known_tokens = input_tokens,
-                                 .final_tokens = final_tokens,
-                                 .queued_at = arrival.ready_at};
+  arrival.known_tokens = input_tokens;
+  arrival.final_tokens = final_tokens;
+  requests_[attempt].sequence = std::move(arrival);
+  arrivals.pop_front();
 }
 
 void RealRank::end_transfer(AttemptId attempt, Time at) {

@@ -27,7 +27,8 @@ class RealRank {
 
   // The engine hears of these at its next turn.
 
-  void add(FrontEnd::Arrival arrival);
+  /// Takes the first of them.
+  void add(Newcomers& arrivals);
   /// Does nothing if the request is not here.
   void end_transfer(AttemptId attempt, Time at);
   std::optional<RequestProgress> abort(AttemptId attempt);

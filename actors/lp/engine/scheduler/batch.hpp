@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "cost/batch_view.hpp"
@@ -18,15 +19,27 @@ struct Pull {
 enum class Obstacle : std::uint8_t { none, kv_cache, seats, token_budget, adapter_slots };
 constexpr std::size_t obstacle_count = 5;
 
+/// Requests that decode in a step. See `BatchView` for the sums.
+struct Decodes {
+  std::int64_t requests = 0;
+  std::int64_t context_tokens = 0;
+  std::int64_t window_tokens = 0;
+  std::int64_t requests_in_window = 0;
+
+  BatchView view() const {
+    return {requests, context_tokens, {}, window_tokens, requests_in_window};
+  }
+};
+
 /// One step as the scheduler composed it.
 struct Batch {
-  /// Its decode part, and the adapters of the whole.
-  BatchView decodes;
+  Decodes decodes;
   /// Of its decoding requests, if it has any.
   CohortCounts decode_cohorts;
   /// Requests that decode once more, since the scheduler does not know that their last token is in
   /// flight. They gain nothing.
-  BatchView overruns;
+  Decodes overruns;
+  AdapterWork lora;
   std::vector<PrefillChunk> prefills;
   /// The request of each of those.
   std::vector<SequenceRef> prompts;
@@ -37,6 +50,8 @@ struct Batch {
   /// Requests that are decoding, but that this step leaves out.
   std::int64_t stalled_requests = 0;
   bool has_preempted = false;
+  /// Whether any of its lists has an entry, once it is composed. Most steps only decode.
+  bool lists_requests = false;
   /// Scheduled for the first time.
   std::vector<SequenceRef> started;
   /// They come with their KV and their first token from a prefill pool, and decode from now on.
@@ -53,19 +68,16 @@ struct Batch {
   std::vector<Pull> pulls;
   std::vector<RequestProgress> failed;
 
-  std::int64_t decode_requests() const {
-    return decodes.decode_requests + overruns.decode_requests;
-  }
+  std::int64_t decode_requests() const { return decodes.requests + overruns.requests; }
   bool empty() const { return decode_requests() == 0 && prefills.empty(); }
   BatchView view() const {
-    BatchView whole = decodes;
-    whole.decode_requests += overruns.decode_requests;
-    whole.decode_context_tokens += overruns.decode_context_tokens;
-    whole.decode_window_tokens += overruns.decode_window_tokens;
-    whole.decode_requests_in_window += overruns.decode_requests_in_window;
-    whole.prefills = prefills;
-    whole.loaded_tokens = loaded_tokens;
-    return whole;
+    return {.decode_requests = decode_requests(),
+            .decode_context_tokens = decodes.context_tokens + overruns.context_tokens,
+            .prefills = prefills,
+            .decode_window_tokens = decodes.window_tokens + overruns.window_tokens,
+            .decode_requests_in_window = decodes.requests_in_window + overruns.requests_in_window,
+            .loaded_tokens = loaded_tokens,
+            .lora = lora};
   }
   std::int64_t prefill_tokens() const {
     std::int64_t tokens = 0;
@@ -74,18 +86,29 @@ struct Batch {
     }
     return tokens;
   }
-  /// Keeps its memory.
+  void close() {
+    lists_requests =
+        !(prefills.empty() && finishing.empty() && started.empty() && adopted.empty() &&
+          interrupted.empty() && resumed.empty() && pulls.empty() && failed.empty());
+  }
+  /// Keeps its memory, and `lora`, which every step sets if any does.
   void clear() {
     decodes = overruns = {};
     decoded_tokens = loaded_tokens = 0;
     has_preempted = false;
+    if (!std::exchange(lists_requests, false)) {
+      return;
+    }
     prefills.clear();
     pulls.clear();
     failed.clear();
-    for (auto* list :
-         {&prompts, &started, &adopted, &interrupted, &resumed, &prefilled, &finishing}) {
-      list->clear();
-    }
+    prompts.clear();
+    started.clear();
+    adopted.clear();
+    interrupted.clear();
+    resumed.clear();
+    prefilled.clear();
+    finishing.clear();
   }
 };
 

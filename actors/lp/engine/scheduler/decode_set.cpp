@@ -2,14 +2,19 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 namespace orrery {
 
-DecodeSet::DecodeSet(const KvLayout& kv)
+DecodeSet::DecodeSet(const KvLayout& kv, double acceptance_length, bool has_common_room)
     : groups_(std::ssize(kv.groups)),
       window_tokens_(kv.window_tokens),
       block_size_(std::ranges::min(kv.groups, {}, &KvGroup::block_tokens).block_tokens),
-      lookahead_tokens_(kv.groups.back().lookahead_tokens) {}
+      lookahead_tokens_(kv.groups.back().lookahead_tokens),
+      acceptance_length_(acceptance_length),
+      has_common_room_(has_common_room) {
+  count_engine_steps(0);
+}
 
 std::size_t DecodeSet::slot_of(const Sequence& sequence) const {
   // A block is needed when the tokens that have room, step + offset, fill those held.
@@ -30,6 +35,9 @@ void DecodeSet::count(const Sequence& sequence, std::int64_t sign) {
 
 void DecodeSet::join(SequenceRef sequence) {
   needs_.resize(block_size_);
+  if (has_common_room_) {
+    apart_.push_back(sequence);
+  }
   sequence->phase = Sequence::Phase::decoding;
   sequence->decode_offset = sequence->computed_tokens - step_;
   sequence->is_in_window = sequence->computed_tokens < window_tokens_;
@@ -42,11 +50,18 @@ void DecodeSet::join(SequenceRef sequence) {
   std::push_heap(changes_.begin(), changes_.end(), std::greater());
 }
 
-void DecodeSet::leave(SequenceRef sequence) {
+void DecodeSet::take_out(SequenceRef sequence) {
   refresh(*sequence);
   count(*sequence, -1);
+  if (has_common_room_ && !std::exchange(sequence->has_common_room, false)) {
+    std::erase(apart_, sequence);
+  }
+}
+
+void DecodeSet::leave(SequenceRef sequence) {
+  take_out(sequence);
   // Made the earliest, its entry rises to the top of the heap.
-  const auto own = std::ranges::find(changes_, sequence, &Change::sequence);
+  const auto own = std::ranges::find(changes_, sequence, &Due::sequence);
   own->step = -1;
   std::push_heap(changes_.begin(), std::next(own), std::greater());
   std::pop_heap(changes_.begin(), changes_.end(), std::greater());
@@ -56,46 +71,80 @@ void DecodeSet::leave(SequenceRef sequence) {
 void DecodeSet::refresh(Sequence& sequence) const {
   sequence.computed_tokens = computed_tokens(sequence);
   sequence.known_tokens = sequence.computed_tokens + 1;
+  if (sequence.has_common_room) {
+    sequence.blocks.room_tokens =
+        std::max(sequence.blocks.room_tokens, room_step_ + sequence.decode_offset);
+  }
 }
 
 void DecodeSet::list(std::vector<SequenceRef>& members) const {
-  for (const Change& change : changes_) {
+  for (const Due& change : changes_) {
     members.push_back(change.sequence);
   }
 }
 
-void DecodeSet::list_unsteady(std::int64_t tokens, std::vector<SequenceRef>& members) {
-  const std::int64_t reach = step_ + tokens;
-  for (Change& change : changes_) {
-    if (change.steady_until_step < reach) {
-      change.steady_until_step =
-          change.sequence->blocks.steady_until_tokens - change.sequence->decode_offset;
-      if (change.steady_until_step < reach) {
-        members.push_back(change.sequence);
-      }
-    }
+std::int64_t DecodeSet::engine_steps_within(std::int64_t tokens) const {
+  if (acceptance_length_ == 1) {
+    return tokens;
+  }
+  auto steps = static_cast<std::int64_t>(static_cast<double>(tokens) / acceptance_length_) + 1;
+  while (gain_in(steps) > tokens) {
+    --steps;
+  }
+  return steps;
+}
+
+void DecodeSet::count_engine_steps(std::int64_t engine_steps) {
+  if (acceptance_length_ != 1) {
+    engine_steps_ += engine_steps;
+    next_gain_ = gain_in(1);
+    last_gain_ = -gain_in(-1);
+  }
+}
+
+std::int64_t DecodeSet::blocks_for_room(std::int64_t ahead) const {
+  const std::int64_t room_step = step_ + ahead;
+  std::int64_t blocks = blocks_from(leftover(room_step_, block_size_), room_step - room_step_);
+  for (const auto sequence : apart_) {
+    blocks -= groups_ * (blocks_for(room_step + sequence->decode_offset) -
+                         blocks_for(room_step_ + sequence->decode_offset));
+  }
+  return blocks;
+}
+
+void DecodeSet::note_room(std::int64_t ahead, std::int64_t final_tokens) {
+  next_room_step_ = step_ + ahead;
+  if (!apart_.empty()) {
+    std::erase_if(apart_, [&](SequenceRef sequence) {
+      sequence->has_common_room = sequence->final_tokens < final_tokens &&
+                                  blocks_for(sequence->blocks.room_tokens) ==
+                                      blocks_for(next_room_step_ + sequence->decode_offset);
+      return sequence->has_common_room;
+    });
   }
 }
 
 void DecodeSet::note(Footprint& footprint) const {
-  footprint.add(*this);
-  footprint.add_items(needs_);
+  footprint.add_until(this, apart_);
+  footprint.add_items(std::span(needs_).subspan(needs_.empty() ? 0 : slot_));
   footprint.add_items(changes_);
   if (!changes_.empty()) {
     footprint.add(*changes_.front().sequence);
   }
 }
 
-BatchView DecodeSet::next_batch() const {
-  return {.decode_requests = all_.count,
-          .decode_context_tokens = all_.context_tokens(step_),
-          .decode_window_tokens =
-              in_window_.context_tokens(step_) + (all_.count - in_window_.count) * window_tokens_,
-          .decode_requests_in_window = in_window_.count,
-          .lora = adapters_.size() > 0 ? adapters_.work() : AdapterWork()};
+void DecodeSet::raise_contexts(std::span<DecodeContexts> contexts) const {
+  const Decodes first = next_batch();
+  std::int64_t steps = 0;
+  for (DecodeContexts& longest : contexts) {
+    const std::int64_t gained = gain_in(steps++);
+    longest = {
+        std::max(longest.context_tokens, first.context_tokens + gained * first.requests),
+        std::max(longest.window_tokens, first.window_tokens + gained * first.requests_in_window)};
+  }
 }
 
-std::int64_t DecodeSet::blocks_needed(std::int64_t steps) const {
+std::int64_t DecodeSet::blocks_from(std::size_t slot, std::int64_t steps) const {
   if (needs_.empty()) {
     return 0;
   }
@@ -104,14 +153,14 @@ std::int64_t DecodeSet::blocks_needed(std::int64_t steps) const {
     blocks = quotient(steps, block_size_) * all_.count * groups_;
     steps = leftover(steps, block_size_);
   }
-  for (std::size_t slot = slot_; steps > 0; --steps, slot = slot_after(slot)) {
+  for (; steps > 0; --steps, slot = slot_after(slot)) {
     blocks += needs_[slot];
   }
   return blocks;
 }
 
 std::int64_t DecodeSet::steps_within(std::int64_t blocks, std::int64_t limit) const {
-  if (blocks >= all_.count * groups_ * limit) {
+  if (blocks >= most_blocks_needed(limit)) {
     return limit;
   }
   std::int64_t steps = 0;
@@ -122,15 +171,12 @@ std::int64_t DecodeSet::steps_within(std::int64_t blocks, std::int64_t limit) co
   return steps;
 }
 
-void DecodeSet::advance(std::int64_t steps, std::vector<SequenceRef>& finished) {
-  step_ += steps;
-  slot_ = static_cast<std::size_t>(leftover(step_, block_size_));
+void DecodeSet::pass_changes(std::vector<SequenceRef>& finished) {
   while (!changes_.empty() && changes_.front().step < step_) {
     const auto sequence = changes_.front().sequence;
     std::pop_heap(changes_.begin(), changes_.end(), std::greater());
     changes_.pop_back();
-    refresh(*sequence);
-    count(*sequence, -1);
+    take_out(sequence);
     if (sequence->known_tokens < sequence->final_tokens) {
       join(sequence);
     } else {

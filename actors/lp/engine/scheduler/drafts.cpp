@@ -6,14 +6,6 @@
 
 namespace orrery {
 
-std::int64_t Scheduler::gain_in_step(std::int64_t step) const {
-  const double length = settings_.speculative.acceptance_length;
-  const auto gained_in = [&](std::int64_t count) {
-    return static_cast<std::int64_t>(static_cast<double>(count) * length);
-  };
-  return length == 1 ? 1 : gained_in(step + 1) - gained_in(step);
-}
-
 PrefillChunk Scheduler::next_decode(const Sequence& sequence, std::int64_t budget) const {
   const std::int64_t computed = computed_tokens_of(sequence);
   if (!counts_drafts_) {
@@ -28,38 +20,62 @@ PrefillChunk Scheduler::next_decode(const Sequence& sequence, std::int64_t budge
 }
 
 bool Scheduler::make_room_for_drafts(std::int64_t& budget) {
-  const std::int64_t tokens = tokens_per_decode();
-  const std::int64_t each = tokens + drafter_tokens_;
-  if ((decoding_->size() + std::ssize(overrunning_)) * each - drafter_tokens_ > budget) {
+  if (!covers_drafts(decoding_->size() + std::ssize(overrunning_), budget)) {
     return false;
   }
-  unsteady_ = overrunning_;
-  decoding_->list_unsteady(reach_of_drafts(), unsteady_);
-  std::int64_t blocks = 0;
-  for (const auto sequence : unsteady_) {
-    const PrefillChunk chunk = next_decode(*sequence, tokens);
-    blocks += kv_.blocks_to_grow(sequence->blocks, 0, chunk.cached_tokens + tokens);
-    if (chunk.new_tokens < tokens || blocks > kv_.free_blocks()) {
-      return false;
-    }
+  const std::int64_t common_blocks = decoding_->blocks_for_room(room_ahead());
+  if (common_blocks > kv_.free_blocks() ||
+      ((!overrunning_.empty() || !decoding_->apart().empty()) &&
+       !make_room_apart(kv_.free_blocks() - common_blocks, budget))) {
+    return false;
   }
-  for (const auto sequence : unsteady_) {
+  kv_.allocate_in_bulk(common_blocks);
+  return true;
+}
+
+bool Scheduler::make_room_apart(std::int64_t free_blocks, std::int64_t& budget) {
+  const std::int64_t tokens = tokens_per_decode();
+  const auto for_each_unsteady = [&](const auto& visit) {
+    std::ranges::for_each(overrunning_, visit);
+    for (const auto sequence : decoding_->apart()) {
+      if (decoding_->computed_tokens(*sequence) + reach_of_drafts() >
+          sequence->blocks.steady_until_tokens) {
+        visit(sequence);
+      }
+    }
+  };
+  bool is_cut = false;
+  for_each_unsteady([&](SequenceRef sequence) {
+    const PrefillChunk chunk = next_decode(*sequence, tokens);
+    free_blocks -= kv_.blocks_to_grow(sequence->blocks, 0, chunk.cached_tokens + tokens);
+    is_cut = is_cut || chunk.new_tokens < tokens;
+  });
+  if (is_cut || free_blocks < 0) {
+    return false;
+  }
+  for_each_unsteady([&](SequenceRef sequence) {
     kv_.grow(sequence->request(), sequence->blocks, 0,
              next_decode(*sequence, tokens).cached_tokens + tokens);
-  }
+  });
   for (const auto sequence : overrunning_) {
     odd_decodes_.push_back({sequence, tokens});
-    budget -= each;
+    budget -= tokens + drafter_tokens_;
   }
   return true;
 }
 
+void Scheduler::note_common_room() {
+  // Near `max_model_len`, drafts and the room for them are cut.
+  decoding_->note_room(room_ahead(),
+                       settings_.max_model_len - reach_of_drafts() - tokens_per_decode());
+}
+
 void Scheduler::add_overrun(const Sequence& sequence, std::int64_t tokens) {
   const std::int64_t window = kv_.layout().window_tokens;
-  ++batch_.overruns.decode_requests;
-  batch_.overruns.decode_context_tokens += sequence.known_tokens;
-  batch_.overruns.decode_window_tokens += std::min(sequence.known_tokens, window);
-  batch_.overruns.decode_requests_in_window += sequence.known_tokens <= window ? 1 : 0;
+  ++batch_.overruns.requests;
+  batch_.overruns.context_tokens += sequence.known_tokens;
+  batch_.overruns.window_tokens += std::min(sequence.known_tokens, window);
+  batch_.overruns.requests_in_window += sequence.known_tokens <= window ? 1 : 0;
   step_adapters_.add(sequence.adapter, tokens);
 }
 

@@ -85,24 +85,43 @@ SequenceRef Scheduler::first_prefilling() {
 }
 
 void Scheduler::continue_running(std::int64_t& budget) {
+  continues_prompt_ = false;
+  if (running_.empty()) {
+    return;
+  }
   const std::int64_t gain = next_gain();
   Round round{budget, first_prefilling()};
   // Mostly, those that decode come first and all have room, so they need no visit. But with
   // priorities, a prompt may take one of them out of the step again.
+  const auto decodes_come_first = [&] {
+    return !by_priority_ && std::distance(round.next, running_.end()) == prefilling_ &&
+           std::none_of(round.next, running_.end(),
+                        [](const Sequence& one) { return one.is_paused; });
+  };
   const bool decodes_in_bulk =
-      !kv_.slides() && !(by_priority_ && prefilling_ > 0) &&
-      std::distance(round.next, running_.end()) == prefilling_ &&
-      std::none_of(round.next, running_.end(), [](const Sequence& one) { return one.is_paused; }) &&
+      !kv_.slides() && (prefilling_ == 0 || decodes_come_first()) &&
       (counts_drafts_ ? make_room_for_drafts(round.budget)
                       : decoding_->blocks_needed(gain) <= kv_.free_blocks());
   if (decodes_in_bulk) {
     round.budget -= decoding_->size() * (tokens_per_decode() + drafter_tokens_);
-    decode(gain, !counts_drafts_);
   } else {
     round.next = running_.begin();
+    visit_running(round);
   }
+  if (counts_drafts_) {
+    note_common_room();
+  }
+  decode(gain, decodes_in_bulk && !counts_drafts_);
+  if (round.next != running_.end()) {
+    visit_running(round);
+  }
+  continues_prompt_ = !batch_.prefills.empty();
+  budget = round.budget;
+}
+
+void Scheduler::visit_running(Round& round) {
   const std::int64_t whole_decode = tokens_per_decode();
-  const std::int64_t reach = counts_drafts_ ? reach_of_drafts() : gain;
+  const std::int64_t reach = counts_drafts_ ? reach_of_drafts() : next_gain();
   while (round.next != running_.end()) {
     const auto sequence = round.next++;
     // Most decodes have their blocks and their budget, and need nothing else.
@@ -116,14 +135,12 @@ void Scheduler::continue_running(std::int64_t& budget) {
       continue_prompt(sequence, round);
     }
   }
-  if (!decodes_in_bulk) {
-    decode(gain, false);
-  }
-  continues_prompt_ = !batch_.prefills.empty();
-  budget = round.budget;
 }
 
 void Scheduler::continue_decode(SequenceRef sequence, Round& round) {
+  if (sequence->has_common_room) {
+    decoding_->refresh(*sequence);
+  }
   const std::int64_t computed = computed_tokens_of(*sequence);
   const PrefillChunk chunk = next_decode(*sequence, round.has_stopped ? 0 : round.budget);
   if (chunk.new_tokens > 0 &&
@@ -220,22 +237,30 @@ void Scheduler::decode(std::int64_t gain, bool allocates) {
   if (decoding_->size() == 0) {
     return;
   }
-  batch_.decode_cohorts = decoding_->cohorts();
-  for (const auto& [adapter, requests] : decoding_->adapters()) {
-    step_adapters_.add(adapter, requests * tokens_per_decode());
+  if (!decoding_->cohorts().is_plain() || !batch_.decode_cohorts.is_plain()) {
+    batch_.decode_cohorts = decoding_->cohorts();
+  }
+  if (settings_.enable_lora) {
+    for (const auto& [adapter, requests] : decoding_->adapters()) {
+      step_adapters_.add(adapter, requests * tokens_per_decode());
+    }
   }
   ++decode_steps_;
-  ++decoding_->engine_steps;
-  for (std::int64_t token = 0; token < gain; ++token) {
+  decoding_->count_engine_steps(1);
+  for (std::int64_t gained = 0; gained < gain;) {
+    const std::int64_t requests = decoding_->size();
+    const std::int64_t steps =
+        requests == 0 ? gain - gained : std::min(gain - gained, decoding_->steps_to_change());
     if (allocates) {
-      kv_.allocate_in_bulk(decoding_->blocks_needed(1));
+      kv_.allocate_in_bulk(decoding_->blocks_needed(steps));
     }
-    totals_.generated_tokens += decoding_->size();
-    batch_.decoded_tokens += decoding_->size();
+    gained += steps;
+    totals_.generated_tokens += requests * steps;
+    batch_.decoded_tokens += requests * steps;
     const std::size_t finished = batch_.finishing.size();
-    decoding_->advance(1, batch_.finishing);
+    decoding_->advance(steps, batch_.finishing);
     for (std::size_t next = finished; counts_drafts_ && next < batch_.finishing.size(); ++next) {
-      note_last_decode(batch_.finishing[next], token + 1);
+      note_last_decode(batch_.finishing[next], gained);
     }
   }
 }
@@ -258,7 +283,7 @@ PrefillChunk Scheduler::chunk_in_flight(const Sequence& sequence, std::int64_t c
   if (!counts_drafts_) {
     return {1, computed - 1};
   }
-  return {tokens_per_decode(), computed - gain_in_step(lanes_[sequence.lane].engine_steps - 1)};
+  return {tokens_per_decode(), computed - lanes_[sequence.lane].last_gain()};
 }
 
 std::int64_t Scheduler::cached_tokens_of(const Sequence& sequence) const {

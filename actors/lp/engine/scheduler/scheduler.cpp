@@ -28,25 +28,24 @@ Scheduler::Scheduler(const EngineSettings& settings, const KvLayout& kv,
       drafter_tokens_(counts_drafts_ && settings.speculative.method == "draft_model" ? 1 : 0),
       kv_(settings, kv),
       seats_(policy_->seats(settings)),
-      lanes_(settings.pipeline_parallel_size, DecodeSet(kv)),
+      lanes_(settings.pipeline_parallel_size, DecodeSet(kv, settings.speculative.acceptance_length,
+                                                        counts_drafts_ && !kv_.slides())),
       waiting_(by_priority_, settings.enable_lora),
       received_(by_priority_, settings.enable_lora),
       slots_(settings.max_loras, settings.cpu_loras()) {
   decoding_ = lanes_.data();
 }
 
-void Scheduler::enqueue(RequestProgress so_far, Time now) {
-  std::list<Sequence> fresh;
-  Sequence& sequence =
-      fresh.emplace_back(Sequence{.progress = std::move(so_far), .queued_at = now});
+void Scheduler::enqueue(std::list<Sequence>& arrivals) {
+  Sequence& sequence = arrivals.front();
   sequence.known_tokens = sequence.request().input_tokens;
   sequence.final_tokens = final_tokens_of(sequence.request(), settings_.role);
   sequence.adapter = settings_.enable_lora ? sequence.request().adapter : 0;
-  sequence.place.priority = own_           ? own_->priority(sequence, counts(), now)
+  sequence.place.priority = own_           ? own_->priority(sequence, counts(), sequence.queued_at)
                             : by_priority_ ? sequence.request().priority
                                            : 0;
   input_tokens_ += sequence.known_tokens;
-  waiting_.put(fresh, fresh.begin(), End::back);
+  waiting_.put(arrivals, arrivals.begin(), End::back);
 }
 
 std::int64_t Scheduler::requests() const {
@@ -92,19 +91,33 @@ const Batch& Scheduler::compose(std::size_t lane, Turn turn) {
   obstacle_ = Obstacle::token_budget;
   batch_.clear();
   kv_.start_step();
-  release_unfreed();
-  publish_prompts(defers_output_);
-  end_aborted();
-  end_given_up();
-  adopt_received(lane);
+  if (has_chores()) {
+    release_unfreed();
+    publish_prompts(defers_output_);
+    end_aborted();
+    end_given_up();
+  }
+  if (!received_.empty()) {
+    adopt_received(lane);
+  }
   policy_->fill_batch(*this);
   last_decode_step_ = batch_.decode_requests() > 0 ? steps_ : last_decode_step_;
   holds_back_tokens_ = defers_output_ && !batch_.prefills.empty() && batch_.prefilled.empty();
-  obstacle_ = find_obstacle();
+  obstacle_ = has_queued() || batch_.has_preempted ? find_obstacle() : Obstacle::none;
   if (settings_.enable_lora) {
     load_adapters();
   }
-  batch_.stalled_requests = batch_.decodes.decode_requests == 0 ? decoding_->size() : 0;
+  batch_.stalled_requests = batch_.decodes.requests == 0 ? decoding_->size() : 0;
+  if (!batch_.prefilled.empty() || !batch_.finishing.empty()) {
+    note_samples(lane);
+  }
+  batch_.close();
+  // The tokens of the step before stay in flight, as if this one had not been.
+  steps_ += holds_back_tokens_ ? 0 : 1;
+  return batch_;
+}
+
+[[gnu::noinline]] void Scheduler::note_samples(std::size_t lane) {
   prefilling_ -= std::ssize(batch_.prefilled);
   for (const auto sequence : aborted_) {
     if (std::erase(batch_.prefilled, sequence) > 0) {
@@ -129,9 +142,6 @@ const Batch& Scheduler::compose(std::size_t lane, Turn turn) {
     sequence->last_step = steps_;
     finishing_.push_back(sequence);
   }
-  // The tokens of the step before stay in flight, as if this one had not been.
-  steps_ += holds_back_tokens_ ? 0 : 1;
-  return batch_;
 }
 
 Obstacle Scheduler::find_obstacle() const {
@@ -153,7 +163,7 @@ void Scheduler::load_adapters() {
     step_adapters_.add(sequence->adapter, sequence->last_chunk.new_tokens);
   }
   const AdapterWork work = slots_.load(std::exchange(step_adapters_, {}));
-  batch_.decodes.lora = work;
+  batch_.lora = work;
   totals_.adapter_gpu_loads += work.gpu_loads;
   totals_.adapter_disk_loads += work.disk_loads;
 }
@@ -267,7 +277,7 @@ void Scheduler::adopt_received(std::size_t lane) {
   }
 }
 
-bool Scheduler::start_received(std::int64_t& budget) {
+bool Scheduler::start_all_received(std::int64_t& budget) {
   while (budget > 0 && can_start_received() && !can_adopt_received()) {
     const Sequence& next = *received_.first(slots_);
     const std::int64_t padding = padding_for(next, next.computed_tokens);
@@ -417,7 +427,7 @@ void Scheduler::release_unfreed() {
   }
 }
 
-RequestProgress Scheduler::retire(SequenceRef sequence) {
+void Scheduler::retire(SequenceRef sequence, std::vector<RequestProgress>& ended) {
   std::list<Sequence>& home = sequence->phase == Phase::evicted ? evicted_ : running_;
   std::erase(finishing_, sequence);
   slots_.running.add(sequence->adapter, &home == &running_ ? -1 : 0);
@@ -427,19 +437,17 @@ RequestProgress Scheduler::retire(SequenceRef sequence) {
       &home == &running_) {
     kv_.slide(sequence->request(), sequence->blocks, sequence->computed_tokens);
   }
-  RequestProgress ending;
   if (settings_.role == PoolRole::prefill) {
     in_transfer_.splice(in_transfer_.end(), home, sequence);
     in_transfer_by_id_[sequence->request().attempt_id()] = sequence;
-    ending = sequence->progress;
+    ended.push_back(sequence->progress);
   } else {
     release_leaver(*sequence, defers_output_ ? sequence->known_tokens : sequence->computed_tokens,
                    sequence->overruns);
-    ending = std::move(sequence->progress);
+    ended.push_back(std::move(sequence->progress));
     home.erase(sequence);
   }
   policy_->on_room_freed(*this);
-  return ending;
 }
 
 std::list<Sequence> Scheduler::abort(AttemptId attempt) {
@@ -492,10 +500,10 @@ std::list<Sequence> Scheduler::abort(AttemptId attempt) {
   return gone;
 }
 
-void Scheduler::end_transfer(AttemptId attempt, Time at) {
+bool Scheduler::end_transfer(AttemptId attempt, Time at) {
   const auto found = in_transfer_by_id_.extract(attempt);
   if (!found) {
-    return;
+    return false;
   }
   const auto sequence = found.mapped();
   if (settings_.role == PoolRole::prefill) {
@@ -506,6 +514,7 @@ void Scheduler::end_transfer(AttemptId attempt, Time at) {
     received_.put(in_transfer_, sequence, by_priority_ ? End::front : End::back);
   }
   policy_->on_room_freed(*this);
+  return true;
 }
 
 std::optional<Request> Scheduler::fail_transfer(AttemptId attempt) {
@@ -572,7 +581,7 @@ EngineCounts Scheduler::counts() const {
 }
 
 void Scheduler::note(Footprint& footprint) const {
-  footprint.add(*this);
+  footprint.add_until(this, totals_.transfers);
   footprint.add_items(batch_.finishing);
   decoding_->note(footprint);
 }
@@ -606,48 +615,6 @@ Node Scheduler::describe() const {
                           {"prefix_cache_hit_tokens", totals_.hit_tokens},
                           {"preemptions", totals_.preemptions}});
   return own_ ? state.set("values", own_->inspect()) : state;
-}
-
-std::int64_t Scheduler::steady_steps(std::int64_t limit) const {
-  if (decoding_->size() == 0 || prefilling_ > 0 || can_start_received() || sorts_this_step() ||
-      !unfreed_.empty() || !policy_->keeps_batch(*this)) {
-    return 0;
-  }
-  // Others may hit a prompt from when it is published, and its duplicates are freed then.
-  if (!aborted_.empty() || has_given_up() || std::ranges::any_of(unpublished_, [](SequenceRef one) {
-        return !one->request().content.empty();
-      })) {
-    return 0;
-  }
-  return decoding_->steps_within(kv_.free_blocks() - blocks_to_spare(),
-                                 std::min(limit, decoding_->steps_to_change()));
-}
-
-void Scheduler::skip(std::int64_t steps) {
-  publish_prompts(true);
-  steps_ += steps;
-  last_decode_step_ = steps_ - 1;
-  if (!kv_.slides()) {
-    const std::int64_t blocks = decoding_->blocks_needed(steps);
-    kv_.allocate_in_bulk(blocks);
-    if (settings_.kv_rules.keeps_radix_tree) {
-      kv_.keep_vacant(decoding_->size() - (blocks - decoding_->blocks_needed(steps - 1)));
-    }
-  }
-  // The order in which windows give up their blocks decides which of them stay cached.
-  for (std::int64_t step = 0; kv_.slides() && step < steps; ++step) {
-    for (auto sequence = running_.begin(); sequence != running_.end(); ++sequence) {
-      const std::int64_t computed = decoding_->computed_tokens(*sequence) + step;
-      // There are blocks for all, so nobody is preempted.
-      if (computed >= sequence->blocks.steady_until_tokens) {
-        Round round;
-        make_room(sequence, computed, computed + 1, round);
-      }
-    }
-  }
-  totals_.generated_tokens += steps * decoding_->size();
-  decode_steps_ += steps;
-  decoding_->advance(steps, batch_.finishing);
 }
 
 }  // namespace orrery

@@ -29,8 +29,11 @@ class Scheduler {
 
   // For the engine.
 
-  void enqueue(RequestProgress so_far, Time now);
+  /// Takes the first of them.
+  void enqueue(std::list<Sequence>& arrivals);
   bool has_waiting() const { return !waiting_.empty(); }
+  /// Whether any request waits, even with its KV here.
+  bool has_queued() const { return has_waiting() || !received_.empty(); }
   /// Whether a request that came now would have to wait for one that is waiting already.
   bool defers_arrivals() const { return has_waiting() && serves_in_order_; }
 
@@ -51,13 +54,13 @@ class Scheduler {
   /// Why requests were left waiting then. None if they only wait for their turn or their KV.
   Obstacle obstacle() const { return obstacle_; }
   /// Frees what a finishing request holds, once its step has ended. In a prefill pool it keeps
-  /// its blocks until `end_transfer`.
-  RequestProgress retire(SequenceRef sequence);
+  /// its blocks until `end_transfer`. Adds it to `ended`.
+  void retire(SequenceRef sequence, std::vector<RequestProgress>& ended);
   /// Frees a request that it is yet to finish, and returns it. Empty if there is no such request.
   std::list<Sequence> abort(AttemptId attempt);
-  /// The request's KV has moved out of a prefill pool or into a decode pool. Does nothing if the
-  /// request is not here.
-  void end_transfer(AttemptId attempt, Time at);
+  /// The request's KV has moved out of a prefill pool or into a decode pool. Returns whether the
+  /// request is here.
+  bool end_transfer(AttemptId attempt, Time at);
   /// The KV that a decode pool asked for is lost. Returns the request, if it is here.
   std::optional<Request> fail_transfer(AttemptId attempt);
   /// After an empty step with none in flight: whether to compose another at once, since nothing
@@ -68,7 +71,8 @@ class Scheduler {
   /// How many of the next steps, up to `limit`, only decode the same requests, provided that no
   /// request is enqueued, retired or transferred. Only the last of them can finish a request.
   std::int64_t steady_steps(std::int64_t limit) const;
-  BatchView next_steady_batch() const { return decoding_->next_batch(); }
+  BatchView next_steady_batch() const;
+  const DecodeSet& decoding() const { return *decoding_; }
   /// Does as `compose` would, for fewer steps than are steady.
   void skip(std::int64_t steps);
   /// Adds the requests that get a token in the step that was composed last.
@@ -120,7 +124,6 @@ class Scheduler {
   bool has_partial_prompt() const { return prefilling_ > std::ssize(batch_.prefilled); }
   Turn turn() const { return turn_; }
   std::int64_t decoding_requests() const { return decoding_->size(); }
-  const CohortCounts& decoding_cohorts() const { return decoding_->cohorts(); }
   std::int64_t decode_steps() const { return decode_steps_; }
   bool is_idle() const { return running_.empty() && waiting_.empty(); }
   bool has_seat_for_head() const;
@@ -140,7 +143,9 @@ class Scheduler {
   void continue_prompts(std::int64_t& budget);
   /// Starts requests whose KV has arrived. They have blocks for it already. Returns false if one
   /// of them holds up the waiting requests.
-  bool start_received(std::int64_t& budget);
+  bool start_received(std::int64_t& budget) {
+    return received_.empty() || start_all_received(budget);
+  }
   bool can_admit_head(std::int64_t budget, Room room) const {
     return budget > 0 && has_seat_for_head() &&
            plan_admission(budget, room).obstacle == Obstacle::none;
@@ -213,10 +218,16 @@ class Scheduler {
            received_.first(slots_)->request().output_tokens > 1;
   }
   void adopt_received(std::size_t lane);
+  bool start_all_received(std::int64_t& budget);
+  /// What earlier steps have left to do before the next is composed.
+  bool has_chores() const {
+    return !unpublished_.empty() || !unfreed_.empty() || !aborted_.empty() || has_given_up();
+  }
+  /// Has the requests that get a token from the batch decode from now on, or else finish.
+  void note_samples(std::size_t lane);
   std::int64_t tokens_per_decode() const { return settings_.tokens_per_decode(); }
   /// The tokens that each request gains in the next decode step.
-  std::int64_t next_gain() const { return gain_in_step(decoding_->engine_steps); }
-  std::int64_t gain_in_step(std::int64_t step) const;
+  std::int64_t next_gain() const { return decoding_->next_gain(); }
   std::int64_t computed_tokens_of(const Sequence& sequence) const {
     return sequence.phase == Sequence::Phase::decoding
                ? lanes_[sequence.lane].computed_tokens(sequence)
@@ -237,8 +248,24 @@ class Scheduler {
   std::int64_t reach_of_drafts() const {
     return settings_.async_scheduling ? 2 * tokens_per_decode() - 1 : tokens_per_decode();
   }
+  /// The same for the next step of a request whose last step was like those of the others.
+  std::int64_t room_ahead() const {
+    return settings_.async_scheduling ? 2 * tokens_per_decode() - decoding_->last_gain()
+                                      : tokens_per_decode();
+  }
+  /// Whether the budget covers that many decodes, with all their drafts.
+  bool covers_drafts(std::int64_t requests, std::int64_t budget) const {
+    return requests * (tokens_per_decode() + drafter_tokens_) - drafter_tokens_ <= budget;
+  }
+  void note_common_room();
   /// If all decodes can have all their drafts, gives them room without a look at each.
   bool make_room_for_drafts(std::int64_t& budget);
+  /// The part of that for those that overrun or are apart, if `free_blocks` are enough for them.
+  bool make_room_apart(std::int64_t free_blocks, std::int64_t& budget);
+  /// Schedules the running requests from `round.next` on, one by one.
+  void visit_running(Round& round);
+  /// Gives window layers their blocks for steps that are passed over.
+  void slide_through(std::int64_t steps);
   /// Schedules one that decodes, is paused or overruns; or else pauses it.
   void continue_decode(SequenceRef sequence, Round& round);
   void continue_prompt(SequenceRef sequence, Round& round);
@@ -309,7 +336,6 @@ class Scheduler {
   std::unique_ptr<SchedulingPolicy> policy_;
   /// Null unless the pool names a user's policy, which alone is told the time.
   std::unique_ptr<OwnScheduling> own_;
-  Time now_;
   bool by_priority_;
   bool serves_in_order_;
   /// Whether there are drafts, and the release schedules them as tokens.
@@ -317,28 +343,26 @@ class Scheduler {
   bool guards_pulls_;
   bool defers_output_;
   bool holds_back_tokens_ = false;
+  /// Whether the step being composed goes on with a prompt.
+  bool continues_prompt_ = false;
+  Turn turn_ = Turn::free;
+  Obstacle obstacle_ = Obstacle::none;
   std::int64_t drafter_tokens_;
   KvManager kv_;
   Seats seats_;
-  Turn turn_ = Turn::free;
-  Obstacle obstacle_ = Obstacle::none;
   std::int64_t input_tokens_ = 0;
   std::int64_t final_blocks_ = 0;
-  std::vector<DecodeSet> lanes_;
   /// The lane of the step being composed.
   DecodeSet* decoding_ = nullptr;
+  std::vector<DecodeSet> lanes_;
   std::int64_t decode_steps_ = 0;
   SequenceQueue waiting_;
   std::list<Sequence> running_;
   /// How many of the running requests are in that phase.
   std::int64_t prefilling_ = 0;
-  /// Whether the step being composed goes on with a prompt.
-  bool continues_prompt_ = false;
   std::vector<OddDecode> odd_decodes_;
   /// The finishing requests that the next step will take for unfinished.
   std::vector<SequenceRef> overrunning_;
-  /// Only for `make_room_for_drafts`, to keep its memory.
-  std::vector<SequenceRef> unsteady_;
   /// The number of the step that is composed now or next, and of the last that decoded.
   std::int64_t steps_ = 1;
   std::int64_t last_decode_step_ = 0;
@@ -347,18 +371,24 @@ class Scheduler {
   std::vector<SequenceRef> unpublished_;
   std::vector<SequenceRef> aborted_;
   std::vector<AttemptId> given_up_;
-  std::list<Sequence> evicted_;
   /// They hold blocks but no seat, while their KV is on its way in or out.
   std::list<Sequence> in_transfer_;
-  std::map<AttemptId, SequenceRef> in_transfer_by_id_;
   SequenceQueue received_;
   std::list<Unfreed> unfreed_;
-  AdapterSlots slots_;
-  /// The tokens of each adapter in the step being composed.
-  AdapterCounts step_adapters_;
   Batch batch_;
   std::uint64_t admissions_ = 0;
   EngineTotals totals_;
+
+  // Most steps read none of these, so they are left out of the footprint.
+
+  std::list<Sequence> evicted_;
+  std::map<AttemptId, SequenceRef> in_transfer_by_id_;
+  AdapterSlots slots_;
+  /// The tokens of each adapter in the step being composed.
+  AdapterCounts step_adapters_;
+  Time now_;
+  /// Only for `slide_through`, to keep its memory.
+  std::vector<DecodeSet::Due> visits_;
 };
 
 }  // namespace orrery

@@ -33,6 +33,10 @@ struct Sequence {
     evicted,
   };
 
+  Sequence() = default;
+  Sequence(RequestProgress&& so_far, Time ready_at)
+      : progress(std::move(so_far)), queued_at(ready_at) {}
+
   RequestProgress progress;
   Phase phase = Phase::waiting;
   /// Prompt and output tokens so far, with one that a step in flight is sampling.
@@ -55,6 +59,9 @@ struct Sequence {
   std::int64_t decode_offset = 0;
   /// While decoding: whether its context is within the sliding window.
   bool is_in_window = false;
+  /// While decoding with drafts: whether its decode set knows what it has room for, and not its
+  /// block table.
+  bool has_common_room = false;
   /// While prefilling: whether it has in fact been decoding, and was left out of a step.
   bool is_paused = false;
   /// While finishing: whether it is also in the step after that of its last token.
@@ -72,6 +79,7 @@ struct Sequence {
   std::uint64_t admission = 0;
   Place place;
 
+  /// When it is through the front end.
   Time queued_at;
   /// When it was first scheduled.
   Time started_at;

@@ -13,21 +13,21 @@ void SequenceQueue::put(std::list<Sequence>& from, SequenceRef sequence, End end
   }
   auto next = end == End::back ? sequences_.cend() : sequences_.cbegin();
   if (by_priority_) {
-    const auto behind = std::next(by_place_.emplace(place, sequence).first);
-    next = behind == by_place_.end() ? sequences_.cend() : behind->second;
+    const auto behind = std::next(index_->by_place.emplace(place, sequence).first);
+    next = behind == index_->by_place.end() ? sequences_.cend() : behind->second;
   }
   if (has_adapters_) {
-    by_adapter_.emplace(std::pair(sequence->adapter, place), sequence);
+    index_->by_adapter.emplace(std::pair(sequence->adapter, place), sequence);
   }
   sequences_.splice(next, from, sequence);
 }
 
 SequenceRef SequenceQueue::take(Position sequence, std::list<Sequence>& to) {
   if (by_priority_) {
-    by_place_.erase(sequence->place);
+    index_->by_place.erase(sequence->place);
   }
   if (has_adapters_) {
-    by_adapter_.erase({sequence->adapter, sequence->place});
+    index_->by_adapter.erase({sequence->adapter, sequence->place});
   }
   to.splice(to.end(), sequences_, sequence);
   return std::prev(to.end());
@@ -36,8 +36,9 @@ SequenceRef SequenceQueue::take(Position sequence, std::list<Sequence>& to) {
 SequenceQueue::Position SequenceQueue::first_with_slot(const AdapterSlots& slots) const {
   auto best = sequences_.end();
   const auto consider = [&](std::uint16_t adapter) {
-    const auto own = by_adapter_.lower_bound({adapter, {std::numeric_limits<std::int64_t>::min()}});
-    if (own != by_adapter_.end() && own->first.first == adapter &&
+    const auto own =
+        index_->by_adapter.lower_bound({adapter, {std::numeric_limits<std::int64_t>::min()}});
+    if (own != index_->by_adapter.end() && own->first.first == adapter &&
         (best == sequences_.end() || own->second->place < best->place)) {
       best = own->second;
     }

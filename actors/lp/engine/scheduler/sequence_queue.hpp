@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 
 #include "lp/engine/scheduler/adapter_slots.hpp"
 #include "lp/engine/scheduler/sequence.hpp"
@@ -17,7 +18,9 @@ class SequenceQueue {
   enum class End : std::uint8_t { front, back };
 
   SequenceQueue(bool by_priority, bool has_adapters)
-      : by_priority_(by_priority), has_adapters_(has_adapters) {}
+      : by_priority_(by_priority),
+        has_adapters_(has_adapters),
+        index_(by_priority || has_adapters ? std::make_unique<Index>() : nullptr) {}
 
   const std::list<Sequence>& all() const { return sequences_; }
   bool empty() const { return sequences_.empty(); }
@@ -25,8 +28,9 @@ class SequenceQueue {
 
   /// The first request whose adapter has a slot, or else the end of `all`.
   Position first(const AdapterSlots& slots) const {
-    return empty() || slots.admits(sequences_.front().adapter) ? sequences_.begin()
-                                                               : first_with_slot(slots);
+    return !has_adapters_ || empty() || slots.admits(sequences_.front().adapter)
+               ? sequences_.begin()
+               : first_with_slot(slots);
   }
   bool has_first(const AdapterSlots& slots) const { return first(slots) != sequences_.end(); }
 
@@ -36,14 +40,18 @@ class SequenceQueue {
   SequenceRef take(Position sequence, std::list<Sequence>& to);
 
  private:
+  struct Index {
+    std::map<Place, Position> by_place;
+    std::map<std::pair<std::uint16_t, Place>, Position> by_adapter;
+  };
+
   Position first_with_slot(const AdapterSlots& slots) const;
 
   bool by_priority_;
   bool has_adapters_;
   std::int64_t tickets_ = 0;
   std::list<Sequence> sequences_;
-  std::map<Place, Position> by_place_;
-  std::map<std::pair<std::uint16_t, Place>, Position> by_adapter_;
+  std::unique_ptr<Index> index_;
 };
 
 }  // namespace orrery
