@@ -165,6 +165,10 @@ void ExpertsLaw::add(const ExpertsLaw& other) {
 }
 
 double ExpertsLaw::touched_share(std::int64_t tokens) const {
+  // With so many, fewer than e^-40 of the experts are missed, which is lost in the rounding.
+  if (static_cast<double>(tokens) * std::ranges::min(chances) > 40) {
+    return 1;
+  }
   // Each expert is missed by all tokens with a chance of (1 - chance) ^ tokens. These powers are
   // found side by side and by squaring, because `std::pow` has not the same bits on every host.
   constexpr double negligible = 0x1p-60;

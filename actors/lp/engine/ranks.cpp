@@ -148,7 +148,7 @@ bool Ranks::compose(std::size_t lane, Time now, Time start, std::vector<Pull>& p
   for (const auto& scheduler : schedulers_) {
     const Batch& batch = scheduler->compose(lane, turn);
     step_.work.decode_requests += batch.decode_requests();
-    step_.work.accepted_draft_tokens += batch.decoded_tokens - batch.decodes.requests;
+    step_.work.accepted_draft_tokens += batch.decoded_tokens - batch.decode_requests();
     step_.has_given_up = step_.has_given_up || scheduler->has_given_up();
     if (batch.lists_requests) {
       note_requests(batch, now, start, pulls);
@@ -229,6 +229,17 @@ void Ranks::price_steady_steps(std::int64_t steps, const PricePlan& plan, Decode
   }
   plan.price_decode_run(
       size() == 1 ? view_of(0) : slowest_part(size(), view_of, group_tokens, plan), steps, run);
+}
+
+Ranks::Work Ranks::steady_work(std::int64_t step) const {
+  Work work;
+  for (const auto& scheduler : schedulers_) {
+    const DecodeSet& decoding = scheduler->decoding();
+    work.decode_requests += decoding.size();
+    work.accepted_draft_tokens +=
+        decoding.size() * (decoding.gain_in(step + 1) - decoding.gain_in(step) - 1);
+  }
+  return work;
 }
 
 void Ranks::skip(std::int64_t steps) {

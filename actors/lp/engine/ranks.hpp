@@ -19,8 +19,6 @@ class Ranks {
   Ranks restarted() const;
 
   std::size_t size() const { return schedulers_.size(); }
-  /// Whether there is one rank, and it has no drafts.
-  bool is_plain() const { return is_plain_; }
   Scheduler& operator[](std::size_t rank) const { return *schedulers_[rank]; }
   auto begin() const { return schedulers_.begin(); }
   auto end() const { return schedulers_.end(); }
@@ -54,6 +52,7 @@ class Ranks {
   struct Work {
     std::int64_t prefill_tokens = 0;
     std::int64_t decode_requests = 0;
+    /// Beyond one token for each decode. One that runs past its request's end yields none.
     std::int64_t accepted_draft_tokens = 0;
   };
   /// What that step holds, over all ranks.
@@ -71,6 +70,8 @@ class Ranks {
   std::int64_t steady_steps(std::int64_t limit) const;
   /// Prices that many steady steps.
   void price_steady_steps(std::int64_t steps, const PricePlan& plan, DecodeRun& run) const;
+  /// The work in one of them, counted from 0.
+  Work steady_work(std::int64_t step) const;
   /// Does as `compose` would, for fewer steps than are steady.
   void skip(std::int64_t steps);
 
@@ -87,6 +88,7 @@ class Ranks {
 
   const EngineSettings* settings_;
   std::vector<std::unique_ptr<Scheduler>> schedulers_;
+  /// Whether there is one rank, and it has no drafts.
   bool is_plain_;
   bool takes_turns_ = false;
   /// Whether the last step left any request waiting. Those are counted in `waiting_`.

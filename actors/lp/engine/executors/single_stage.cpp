@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <utility>
 
 namespace orrery {
 namespace {
@@ -17,9 +18,7 @@ SingleStageExecutor::SingleStageExecutor(const Parts& parts, const EngineSetting
       token_clocks_(parts.ranks.size(), TokenClock(gap_buckets, steps_between_chunks(settings))),
       depth_(settings.steps_in_flight()),
       waits_for_launches_(settings.async_scheduling &&
-                          settings.scheduler_rules.launches_in_scheduler_thread),
-      // A recorder takes runs only of one rank that gains one token a step.
-      can_fast_forward_(!parts.streams && (parts.recorder == nullptr || parts.ranks.is_plain())) {}
+                          settings.scheduler_rules.launches_in_scheduler_thread) {}
 
 void SingleStageExecutor::complete_step(Time now, EngineNews& news) {
   if (in_flight_ == 1 && now < last_end_) {
@@ -112,11 +111,23 @@ void SingleStageExecutor::record_step() const {
   parts_.recorder->step(last_end_ - last_duration_, last_end_, parts_.ranks.step().work);
 }
 
+void SingleStageExecutor::record_steady_steps(Time start,
+                                              std::span<const std::int64_t> durations_ns) const {
+  const Ranks& ranks = parts_.ranks;
+  if (ranks[0].settings().tokens_per_decode() == 1) {
+    return parts_.recorder->steady_steps(start, durations_ns, ranks.steady_work(0).decode_requests);
+  }
+  for (std::int64_t step = 0; step < std::ssize(durations_ns); ++step) {
+    const Time end = start + Time::from_ns(durations_ns[step]);
+    parts_.recorder->step(std::exchange(start, end), end, ranks.steady_work(step));
+  }
+}
+
 bool SingleStageExecutor::plan_run(Time intake) {
   if (has_run_) {
     return true;
   }
-  return can_fast_forward_ && in_flight_ == depth_ && intake > next_end_ && finishing_[0].empty() &&
+  return !parts_.streams && in_flight_ == depth_ && intake > next_end_ && finishing_[0].empty() &&
          finishing_[1].empty() && price_run(intake);
 }
 
@@ -171,7 +182,7 @@ void SingleStageExecutor::fast_forward(Time time, Time intake) {
     token_clocks_[rank].steady_steps(passed_ns, decoding.size(), decoding.cohorts(), last_end_);
   }
   if (parts_.recorder != nullptr) {
-    parts_.recorder->steady_steps(start, passed_ns, ranks[0].decoding_requests());
+    record_steady_steps(start, passed_ns);
   }
   ranks.skip(std::ssize(passed_ns));
   parts_.report.steps += std::ssize(passed_ns);

@@ -27,6 +27,8 @@ class SingleStageExecutor final : public Executor {
  private:
   bool launch_step(Time now, EngineNews& news);
   void record_step() const;
+  /// Before the ranks have passed over them.
+  void record_steady_steps(Time start, std::span<const std::int64_t> durations_ns) const;
   /// A step without a graph keeps the scheduler busy while its kernels are launched. Until then it
   /// composes no other, and does not hand on the tokens of the step before.
   void wait_for_launch(Time now);
@@ -50,7 +52,6 @@ class SingleStageExecutor final : public Executor {
   /// Those that the latest step yields.
   std::vector<SequenceRef> first_tokens_;
 
-  bool can_fast_forward_;
   bool has_run_ = false;
   /// Its last step is never passed over, since that one may finish a request.
   DecodeRun run_;

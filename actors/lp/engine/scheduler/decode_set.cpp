@@ -28,7 +28,7 @@ void DecodeSet::count(const Sequence& sequence, std::int64_t sign) {
   if (sequence.is_in_window) {
     in_window_ = {in_window_.count + sign, in_window_.offsets + sign * sequence.decode_offset};
   }
-  needs_[slot_of(sequence)] += sign * groups_;
+  needs_[slot_of(sequence)] += static_cast<std::int32_t>(sign);
   adapters_.add(sequence.adapter, sign);
   cohorts_.add(sequence.request(), sign);
 }
@@ -48,6 +48,13 @@ void DecodeSet::join(SequenceRef sequence) {
   }
   changes_.push_back({step_ + steps - 1, sequence->admission, sequence});
   std::push_heap(changes_.begin(), changes_.end(), std::greater());
+  next_change_ = changes_.front().step;
+}
+
+void DecodeSet::pop_change() {
+  std::pop_heap(changes_.begin(), changes_.end(), std::greater());
+  changes_.pop_back();
+  next_change_ = changes_.empty() ? never : changes_.front().step;
 }
 
 void DecodeSet::take_out(SequenceRef sequence) {
@@ -64,8 +71,7 @@ void DecodeSet::leave(SequenceRef sequence) {
   const auto own = std::ranges::find(changes_, sequence, &Due::sequence);
   own->step = -1;
   std::push_heap(changes_.begin(), std::next(own), std::greater());
-  std::pop_heap(changes_.begin(), changes_.end(), std::greater());
-  changes_.pop_back();
+  pop_change();
 }
 
 void DecodeSet::refresh(Sequence& sequence) const {
@@ -144,38 +150,26 @@ void DecodeSet::raise_contexts(std::span<DecodeContexts> contexts) const {
   }
 }
 
-std::int64_t DecodeSet::blocks_from(std::size_t slot, std::int64_t steps) const {
-  if (needs_.empty()) {
-    return 0;
-  }
-  std::int64_t blocks = 0;
-  if (steps >= block_size_) {
-    blocks = quotient(steps, block_size_) * all_.count * groups_;
-    steps = leftover(steps, block_size_);
-  }
-  for (; steps > 0; --steps, slot = slot_after(slot)) {
-    blocks += needs_[slot];
-  }
-  return blocks;
-}
-
 std::int64_t DecodeSet::steps_within(std::int64_t blocks, std::int64_t limit) const {
   if (blocks >= most_blocks_needed(limit)) {
     return limit;
   }
   std::int64_t steps = 0;
-  for (std::size_t slot = slot_; steps < limit && needs_[slot] <= blocks; slot = slot_after(slot)) {
-    blocks -= needs_[slot];
-    ++steps;
+  for (std::size_t slot = slot_; steps < limit; ++steps, slot = slot_after(slot)) {
+    blocks -= needs_[slot] * groups_;
+    if (blocks < 0) {
+      break;
+    }
   }
   return steps;
 }
 
 void DecodeSet::pass_changes(std::vector<SequenceRef>& finished) {
-  while (!changes_.empty() && changes_.front().step < step_) {
+  while (next_change_ < step_) {
     const auto sequence = changes_.front().sequence;
-    std::pop_heap(changes_.begin(), changes_.end(), std::greater());
-    changes_.pop_back();
+    // Nothing has read it since it joined, and all of it will be read as it ends.
+    prefetch_object(*sequence);
+    pop_change();
     take_out(sequence);
     if (sequence->known_tokens < sequence->final_tokens) {
       join(sequence);

@@ -63,8 +63,8 @@ class DecodeSet {
   }
   /// The most steps, up to `limit`, in which they need no more than `blocks`.
   std::int64_t steps_within(std::int64_t blocks, std::int64_t limit) const;
-  /// After this many steps a member finishes or fills the window. The set must not be empty.
-  std::int64_t steps_to_change() const { return changes_.front().step - step_ + 1; }
+  /// After this many steps a member finishes or fills the window.
+  std::int64_t steps_to_change() const { return next_change_ - step_ + 1; }
 
   /// Moves on by some steps, but not past a change. Members that finished in the last leave, and
   /// are added to `finished` in order of admission.
@@ -72,7 +72,7 @@ class DecodeSet {
     step_ += steps;
     slot_ = static_cast<std::size_t>(leftover(step_, block_size_));
     room_step_ = next_room_step_;
-    if (!changes_.empty() && changes_.front().step < step_) {
+    if (next_change_ < step_) {
       pass_changes(finished);
     }
   }
@@ -107,6 +107,8 @@ class DecodeSet {
   void note(Footprint& footprint) const;
 
  private:
+  static constexpr std::int64_t never = std::int64_t{1} << 62;
+
   struct Sums {
     std::int64_t count = 0;
     std::int64_t offsets = 0;
@@ -118,6 +120,7 @@ class DecodeSet {
   void count(const Sequence& sequence, std::int64_t sign);
   /// Takes a member out of all but the heap.
   void take_out(SequenceRef sequence);
+  void pop_change();
   void pass_changes(std::vector<SequenceRef>& finished);
   std::int64_t gained_by(std::int64_t engine_steps) const {
     return static_cast<std::int64_t>(static_cast<double>(engine_steps) * acceptance_length_);
@@ -126,8 +129,21 @@ class DecodeSet {
   std::int64_t blocks_for(std::int64_t tokens) const {
     return quotient(tokens + lookahead_tokens_ + block_size_ - 1, block_size_);
   }
-  /// The sum of `needs_` over some steps, the first of which has that slot.
-  std::int64_t blocks_from(std::size_t slot, std::int64_t steps) const;
+  /// The new blocks of some steps, the first of which has that slot.
+  std::int64_t blocks_from(std::size_t slot, std::int64_t steps) const {
+    if (all_.count == 0) {
+      return 0;
+    }
+    std::int64_t members = 0;
+    if (steps >= block_size_) {
+      members = quotient(steps, block_size_) * all_.count;
+      steps = leftover(steps, block_size_);
+    }
+    for (; steps > 0; --steps, slot = slot_after(slot)) {
+      members += needs_[slot];
+    }
+    return members * groups_;
+  }
   std::size_t slot_of(const Sequence& sequence) const;
   std::size_t slot_after(std::size_t slot) const {
     return static_cast<std::int64_t>(slot) + 1 == block_size_ ? 0 : slot + 1;
@@ -138,11 +154,13 @@ class DecodeSet {
   /// Of the group with the smallest blocks.
   std::int64_t block_size_;
   std::int64_t lookahead_tokens_;
-  /// The blocks that members need in a step, by the step's number modulo the block size.
-  /// Empty until the first joins, since a block can be as long as a whole request.
-  std::vector<std::int64_t> needs_;
+  /// The members that need a block of each group in a step, by the step's number modulo the block
+  /// size. Empty until the first joins, since a block can be as long as a whole request.
+  std::vector<std::int32_t> needs_;
   /// A heap with the last step of each member before it finishes or fills the window.
   std::vector<Due> changes_;
+  /// The step of the first of those. Most steps need no more of the heap.
+  std::int64_t next_change_ = never;
   /// The number of the next step, and its slot in `needs_`.
   std::int64_t step_ = 0;
   std::size_t slot_ = 0;

@@ -249,8 +249,7 @@ void Scheduler::decode(std::int64_t gain, bool allocates) {
   decoding_->count_engine_steps(1);
   for (std::int64_t gained = 0; gained < gain;) {
     const std::int64_t requests = decoding_->size();
-    const std::int64_t steps =
-        requests == 0 ? gain - gained : std::min(gain - gained, decoding_->steps_to_change());
+    const std::int64_t steps = std::min(gain - gained, decoding_->steps_to_change());
     if (allocates) {
       kv_.allocate_in_bulk(decoding_->blocks_needed(steps));
     }

@@ -85,6 +85,13 @@ void Scheduler::add_outlook(std::size_t lane, RanksOutlook& outlook) {
                                               static_cast<double>(kv_.usable_blocks()));
 }
 
+[[gnu::noinline]] void Scheduler::do_chores() {
+  release_unfreed();
+  publish_prompts(defers_output_);
+  end_aborted();
+  end_given_up();
+}
+
 const Batch& Scheduler::compose(std::size_t lane, Turn turn) {
   decoding_ = &lanes_[lane];
   turn_ = turn;
@@ -92,10 +99,7 @@ const Batch& Scheduler::compose(std::size_t lane, Turn turn) {
   batch_.clear();
   kv_.start_step();
   if (has_chores()) {
-    release_unfreed();
-    publish_prompts(defers_output_);
-    end_aborted();
-    end_given_up();
+    do_chores();
   }
   if (!received_.empty()) {
     adopt_received(lane);
@@ -506,6 +510,7 @@ bool Scheduler::end_transfer(AttemptId attempt, Time at) {
     return false;
   }
   const auto sequence = found.mapped();
+  prefetch_object(*sequence);
   if (settings_.role == PoolRole::prefill) {
     release(*sequence, sequence->computed_tokens);
     in_transfer_.erase(sequence);

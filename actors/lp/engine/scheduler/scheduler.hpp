@@ -223,6 +223,7 @@ class Scheduler {
   bool has_chores() const {
     return !unpublished_.empty() || !unfreed_.empty() || !aborted_.empty() || has_given_up();
   }
+  void do_chores();
   /// Has the requests that get a token from the batch decode from now on, or else finish.
   void note_samples(std::size_t lane);
   std::int64_t tokens_per_decode() const { return settings_.tokens_per_decode(); }
