@@ -28,8 +28,9 @@ struct EngineRun {
 /// through comes out late.
 class EngineHarness {
  public:
-  EngineHarness(const EngineSettings& settings, const KvLayout& kv, const PricePlan& plan)
-      : role_(settings.role), engine_(settings, kv, plan) {
+  EngineHarness(const EngineSettings& settings, const KvLayout& kv, const PricePlan& plan,
+                Recorder* recorder = nullptr)
+      : role_(settings.role), engine_(settings, kv, plan, recorder) {
     const std::vector<std::int64_t> layers(settings.pipeline_parallel_size, 8);
     for (std::size_t stage = 0; stage < layers.size(); ++stage) {
       stages_.emplace_back(layers, stage, plain_link_latency);
@@ -492,6 +493,40 @@ TEST_CASE("SGLang and ATOM end every request once, the same with and without fas
   CHECK(totals.hit_tokens > 10'000);
 }
 
+TEST_CASE("ranks and drafts count and record the same with and without fast-forwarding") {
+  const auto plan = plan_for("llama-3.1-8b", "h100-sxm", "");
+  std::int64_t saved_wakes = 0;
+  for (std::uint64_t seed = 0; seed < 600; ++seed) {
+    CAPTURE(seed);
+    EngineCase drawn = draw_engine_case(seed);
+    EngineSettings& settings = drawn.settings;
+    if (settings.data_parallel_size == 1 && settings.tokens_per_decode() == 1) {
+      continue;
+    }
+    settings.prefill_delay_steps = settings.engine != "vllm" && seed % 2 == 0 ? 7 : 0;
+    INFO(to_yaml(to_document(settings)));
+    Recorder fast_recorder(false);
+    Recorder slow_recorder(false);
+    const EngineRun fast =
+        EngineHarness(settings, drawn.kv, *plan, &fast_recorder).run(drawn.requests);
+    const EngineRun slow =
+        EngineHarness(settings, drawn.kv, *plan, &slow_recorder).step_by_step().run(drawn.requests);
+    REQUIRE(fast.endings == slow.endings);
+    REQUIRE(fast.report.cost == slow.report.cost);
+    for (const auto field : EngineTotals::fields) {
+      REQUIRE(fast.report.totals.*field == slow.report.totals.*field);
+    }
+    for (std::size_t index = 0; index < histogram::count; ++index) {
+      REQUIRE(fast.report.sample->histograms[index].counts ==
+              slow.report.sample->histograms[index].counts);
+      REQUIRE(fast.report.sample->histograms[index].sum ==
+              slow.report.sample->histograms[index].sum);
+    }
+    saved_wakes += slow.wakes - fast.wakes;
+  }
+  CHECK(saved_wakes > 10'000);
+}
+
 TEST_CASE("a more urgent request passes those that wait, and the least urgent is preempted") {
   EngineSettings settings = small_engine();
   settings.scheduling_policy = "priority";
@@ -748,6 +783,26 @@ TEST_CASE("an engine wakes far less often than it steps") {
   const EngineRun run =
       run_engine(small_engine(), cache_of(1000), quick_prices(), at_once({{10, 3000}}));
   CHECK(run.report.steps == 3000);
+  CHECK(run.wakes < 30);
+}
+
+TEST_CASE("so does one with several ranks, of which some are idle, or with drafts") {
+  EngineSettings settings = small_engine();
+  settings.async_scheduling = settings.scheduler_rules.schedules_drafts_as_tokens = true;
+  KvLayout kv = cache_of(1000);
+  // After the prompt's step, 3,000 tokens are left.
+  std::int64_t steps = 1 + 3000;
+  SUBCASE("ranks") {
+    settings.data_parallel_size = 4;
+  }
+  SUBCASE("drafts") {
+    settings.speculative = {3, 2.5};
+    kv.groups[0].lookahead_tokens = 3;
+    // The last token is an accepted draft, so the request is in one step more.
+    steps = 1 + 1200 + 1;
+  }
+  const EngineRun run = run_engine(settings, kv, quick_prices(), at_once({{10, 3001}}));
+  CHECK(run.report.steps == steps);
   CHECK(run.wakes < 30);
 }
 

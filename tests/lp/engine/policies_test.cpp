@@ -24,7 +24,9 @@ class SteppedRanks {
     for (const auto& [input, output] : lengths) {
       Request request{sent_++, {}, input, output};
       request.priority = priority;
-      ranks_.enqueue({{request}, {}}, {});
+      Newcomers arrivals;
+      arrivals.emplace_back(RequestProgress{request}, Time());
+      ranks_.enqueue(arrivals, {});
     }
     return *this;
   }
@@ -33,17 +35,17 @@ class SteppedRanks {
   std::string step() {
     ranks_.compose(0, {}, {}, pulls_);
     std::vector<std::string> parts;
+    std::vector<RequestProgress> ended;
     for (const auto& rank : ranks_) {
       const Batch& batch = rank->batch();
-      std::string part = batch.decodes.decode_requests > 0
-                             ? fmt::format(" d{}", batch.decodes.decode_requests)
-                             : "";
+      std::string part =
+          batch.decodes.requests > 0 ? fmt::format(" d{}", batch.decodes.requests) : "";
       for (const PrefillChunk& chunk : batch.prefills) {
         part += fmt::format(" p{}", chunk.new_tokens);
       }
       parts.push_back(part.empty() ? "-" : part.substr(1));
       for (const auto sequence : batch.finishing) {
-        rank->retire(sequence);
+        rank->retire(sequence, ended);
       }
     }
     return fmt::format("{}", fmt::join(parts, " | "));
@@ -61,9 +63,7 @@ class SteppedRanks {
   /// Delivers the KV that was asked for. Returns for how many requests.
   std::size_t deliver() {
     for (const Pull& pull : pulls_) {
-      for (const auto& rank : ranks_) {
-        rank->end_transfer(pull.attempt, {});
-      }
+      ranks_.end_transfer(pull.attempt, {});
     }
     return std::exchange(pulls_, {}).size();
   }
