@@ -58,7 +58,7 @@ ClusterState::ClusterState(const Node& document, ClusterOptions given)
   }
   book.publish(roster.membership());
   for (LpId lp = 0; lp < book.latest().network.lp_count(); ++lp) {
-    const std::size_t worker = home_worker(lp, worker_count);
+    const std::size_t worker = home_worker(lp, book.latest(), worker_count);
     const bool is_here = book.latest().host_index[lp] == 0;
     placements.push_back(is_here ? std::optional(Placement{worker, cores.cpu_of(worker)})
                                  : std::nullopt);

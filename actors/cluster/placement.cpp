@@ -23,12 +23,17 @@ std::size_t useful_workers(const Topology& topology, std::int64_t replicas) {
       std::ranges::any_of(topology.pools, &PoolTopology::is_real)) {
     return 1;
   }
-  // In a cycle, a round lasts a few microseconds: less than it takes to cross between cores.
-  if (!topology.traffic || topology.is_closed_loop() || topology.router_reads_load() ||
-      topology.router_follows_requests() || std::ranges::any_of(topology.pools, is_in_a_cycle) ||
+  // In a cycle, a round has a few grants, which take less time than to cross between cores.
+  if (!topology.traffic || topology.is_closed_loop() || topology.router_follows_requests() ||
+      std::ranges::any_of(topology.pools, is_in_a_cycle) ||
       topology.traffic->expected_requests().value_or(requests_worth_sharing) <
           requests_worth_sharing) {
     return 1;
+  }
+  // A round through a router that reads load lasts a whole `signal_delay`. In a large fleet that
+  // holds some twenty grants, which are enough for two workers.
+  if (topology.router_reads_load()) {
+    return replicas >= 1000 ? 2 : 1;
   }
   return std::min(most_workers, replicas + 1);
 }
@@ -44,9 +49,16 @@ std::size_t workers_on(const Cores& cores, std::optional<std::size_t> threads,
                              : named_cores.size();
 }
 
-std::size_t home_worker(LpId lp, std::size_t worker_count) {
+std::size_t home_worker(LpId lp, const Membership& membership, std::size_t worker_count) {
   // Traffic and the router share a worker, as every request passes from one to the other.
-  return lp < results_lp ? 0 : (lp - router_lp) % worker_count;
+  if (lp < results_lp) {
+    return 0;
+  }
+  // In a cycle the authority keeps worker 0 busy, so that takes half as many LPs as each other one.
+  const bool is_in_a_cycle =
+      membership.distances(membership.network.class_of(lp), router_lp).is_finite();
+  const std::size_t turn = lp - router_lp;
+  return is_in_a_cycle ? (turn % (2 * worker_count - 1) + 1) / 2 : turn % worker_count;
 }
 
 LeasePolicy lease_policy(const Membership& membership, std::size_t workers, bool is_steered) {
@@ -54,7 +66,7 @@ LeasePolicy lease_policy(const Membership& membership, std::size_t workers, bool
   // Enough for each engine to get a batch of requests with one grant, and to be worth handing to
   // another core. More only takes memory, whose first use is a tenth of a short run.
   const std::uint32_t budget =
-      std::clamp(32 * membership.network.lp_count(), is_alone ? 1024U : 2048U, 1U << 18);
+      std::clamp(12 * membership.network.lp_count(), is_alone ? 1024U : 2048U, 1U << 18);
   // A batch for each of router, engines and results, and between hosts as many on their way.
   const std::uint64_t batches = membership.hosts.size() > 1 ? 6 : 3;
   LeasePolicy policy{.send_budget = budget, .backlog_limit = batches * budget, .sink_batch = 64};

@@ -17,7 +17,7 @@ std::size_t workers_on(const Cores& cores, std::optional<std::size_t> threads,
                        const std::vector<unsigned>& named_cores);
 
 /// The worker that an LP always runs on. The authority and the services are on worker 0.
-std::size_t home_worker(LpId lp, std::size_t worker_count);
+std::size_t home_worker(LpId lp, const Membership& membership, std::size_t worker_count);
 
 /// `is_steered` if it can be paused and joined from outside.
 LeasePolicy lease_policy(const Membership& membership, std::size_t workers, bool is_steered);

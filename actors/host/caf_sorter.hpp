@@ -64,7 +64,8 @@ class alignas(64) Sorter {
  private:
   static constexpr std::size_t full_bytes = 8192;
   static constexpr std::size_t most_spares = 128;
-  static constexpr std::size_t most_held_turns = 32;
+  /// In a cycle, the authority can start the next round while this worker ends the present one.
+  static constexpr std::size_t most_held_turns = 8;
 
   void send_here(const Parcel& parcel, const caf::actor& receiver, caf::execution_unit* context) {
     if (parcel.to >= open_.size()) {

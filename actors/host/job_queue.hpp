@@ -27,10 +27,16 @@ class JobQueue {
     wake_.notify_one();
   }
 
-  /// Waits for a job: by polling `spins` times, which is quicker to wake from, and then asleep.
+  /// Waits for a job: by polling for about `spins` microseconds, which is quicker to wake from, and
+  /// then asleep.
   Job pop(int spins) {
-    for (; own_.empty() && spins > 0 && !has_foreign_.load(std::memory_order_relaxed); --spins) {
-      std::this_thread::yield();
+    // A yield is a system call, during which a job would go unseen. So most polls have none.
+    constexpr int polls_per_yield = 2048;
+    for (int polls = spins * polls_per_yield;
+         polls > 0 && own_.empty() && !has_foreign_.load(std::memory_order_relaxed); --polls) {
+      if (polls % polls_per_yield == 1) {
+        std::this_thread::yield();
+      }
     }
     if (own_.empty() || has_foreign_.load(std::memory_order_relaxed)) {
       std::unique_lock lock(mutex_);
