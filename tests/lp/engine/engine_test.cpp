@@ -775,6 +775,16 @@ TEST_CASE("engines that share buckets report each token gap once, and their own 
   CHECK(together.std_ms() == apart.std_ms());
 }
 
+TEST_CASE("a rank that has gone idle counts no more gaps for the class that it served") {
+  EngineSettings settings = small_engine();
+  settings.data_parallel_size = 2;
+  std::vector<Request> requests = at_once({{10, 5}, {10, 50}});
+  requests[0].traffic_class = 1;
+  const EngineRun run = run_engine(settings, cache_of(100), quick_prices(), requests);
+  CHECK(run.report.itl.others.at(cohort_of_class(1)).moments().count == 4);
+  CHECK(run.report.itl.first.moments().count == 49);
+}
+
 TEST_CASE("an engine wakes far less often than it steps") {
   const EngineRun run =
       run_engine(small_engine(), cache_of(1000), quick_prices(), at_once({{10, 3000}}));

@@ -37,7 +37,9 @@ class TokenClock {
     if (batch.lists_requests || batch.stalled_requests > 0 || gathers() || !latecomers_.empty()) {
       return step_with_changes(batch, end);
     }
-    add_gaps(batch.decodes.requests, batch.decode_cohorts, end - shared_token_at_);
+    if (batch.decodes.requests > 0) {
+      add_gaps(batch.decodes.requests, batch.decode_cohorts, end - shared_token_at_);
+    }
     shared_token_at_ = end;
   }
 
