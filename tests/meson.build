@@ -1,6 +1,6 @@
 # Tests are compiled without optimisation, which halves their build; the code under test has it.
 test_settings = {
-  'dependencies': [headers, dependency('doctest', include_type: 'system')],
+  'dependencies': headers,
   'cpp_args': '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS',
   'override_options': ['optimization=0', 'debug=false'],
 }
