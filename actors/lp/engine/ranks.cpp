@@ -198,7 +198,11 @@ BatchView Ranks::slowest_batch(const PricePlan& plan) const {
 
 std::int64_t Ranks::steady_steps(std::int64_t limit) const {
   if (is_plain_) {
-    return schedulers_[0]->decoding_requests() > 0 ? schedulers_[0]->steady_steps(limit) : 0;
+    // Waits count against what the last composed step lacked, so that step must be like the rest.
+    const bool is_unlike = has_left_waiting_ && step_.lists_requests;
+    return schedulers_[0]->decoding_requests() == 0 || is_unlike
+               ? 0
+               : schedulers_[0]->steady_steps(limit);
   }
   // A policy's word that it keeps its batch does not reckon with drafts, or with other ranks.
   if (has_left_waiting_ || !dealer_.queue.empty() || step_.work.decode_requests == 0) {

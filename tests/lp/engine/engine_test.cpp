@@ -464,6 +464,13 @@ void use_real_rules(std::uint64_t seed, EngineSettings& settings) {
   }
 }
 
+void check_same_totals(const EngineRun& fast, const EngineRun& slow) {
+  for (std::size_t index = 0; index < EngineTotals::fields.size(); ++index) {
+    const auto field = EngineTotals::fields[index];
+    REQUIRE_MESSAGE(fast.report.totals.*field == slow.report.totals.*field, "total ", index);
+  }
+}
+
 // The plain engine does not have these rules. tests/conformance holds them to the real engines.
 TEST_CASE("SGLang and ATOM end every request once, the same with and without fast-forwarding") {
   const auto plan = plan_for("llama-3.1-8b", "h100-sxm", "enforce_eager: true");
@@ -487,22 +494,20 @@ TEST_CASE("SGLang and ATOM end every request once, the same with and without fas
       REQUIRE_MESSAGE(fast.endings[id] == slow.endings[id], "request ", id);
     }
     REQUIRE(fast.report.cost == slow.report.cost);
+    check_same_totals(fast, slow);
     totals.add(fast.report.totals);
   }
   CHECK(totals.preemptions > 300);
   CHECK(totals.hit_tokens > 10'000);
 }
 
-TEST_CASE("ranks and drafts count and record the same with and without fast-forwarding") {
+TEST_CASE("an engine counts and records the same with and without fast-forwarding") {
   const auto plan = plan_for("llama-3.1-8b", "h100-sxm", "");
   std::int64_t saved_wakes = 0;
   for (std::uint64_t seed = 0; seed < 600; ++seed) {
     CAPTURE(seed);
     EngineCase drawn = draw_engine_case(seed);
     EngineSettings& settings = drawn.settings;
-    if (settings.data_parallel_size == 1 && settings.tokens_per_decode() == 1) {
-      continue;
-    }
     settings.prefill_delay_steps = settings.engine != "vllm" && seed % 2 == 0 ? 7 : 0;
     INFO(to_yaml(to_document(settings)));
     Recorder fast_recorder(false);
@@ -513,9 +518,7 @@ TEST_CASE("ranks and drafts count and record the same with and without fast-forw
         EngineHarness(settings, drawn.kv, *plan, &slow_recorder).step_by_step().run(drawn.requests);
     REQUIRE(fast.endings == slow.endings);
     REQUIRE(fast.report.cost == slow.report.cost);
-    for (const auto field : EngineTotals::fields) {
-      REQUIRE(fast.report.totals.*field == slow.report.totals.*field);
-    }
+    check_same_totals(fast, slow);
     for (std::size_t index = 0; index < histogram::count; ++index) {
       REQUIRE(fast.report.sample->histograms[index].counts ==
               slow.report.sample->histograms[index].counts);
