@@ -101,6 +101,7 @@ def print_ranges(ways: dict[str, LeftOut], is_counted: Array) -> None:
             "median TPOT range",
         ],
         *lines,
+        ["target", "", *["70% to 90%"] * 3, "1.5 at most"],
     )
 
 
@@ -114,7 +115,9 @@ def print_errors(runs: list[Run], ways: dict[str, LeftOut]) -> None:
             [by, is_current.sum(), *map(percent, headline(way.log_errors[is_current]), TARGETS[by])]
             for by, way in ways.items()
         ),
+        *([f"target: {by}", "", *map(percent, TARGETS[by])] for by in ways),
     )
+    print(f"A group's targets for TPOT: {GROUP_ERROR:.0%}, and {GROUP_BIAS:.0%} signed.\n")
     print_groups("group", lambda run: run.group, runs, ways)
     print_groups(
         "engine", lambda run: run.row["engine"] if run.group != "points" else "", runs, ways
