@@ -269,7 +269,7 @@ TEST_CASE("a command to a stopped first host says that it waits, sleeps, and is 
 TEST_CASE("a placement that waits on round trips says so, and names the channel") {
   const auto warnings = [](const std::string& policy) {
     return run_orrery({"run", "--model", "llama-3.1-8b", "--machine", "h100-sxm", "--requests",
-                       "1000", "--rate", "5", "--nodes", "1", "--policy", policy})
+                       "4000", "--rate", "5", "--nodes", "1", "--policy", policy})
         .err;
   };
   CHECK_CONTAINS(warnings("least-outstanding"),
