@@ -50,7 +50,9 @@ class CafActor final : public caf::event_based_actor, private Post {
     __tsan_release(this);
     caf::event_based_actor::enqueue(std::move(element), sender);
   }
-  void note_mail_taken() { __tsan_acquire(this); }
+  void note_mail_taken() {
+    __tsan_acquire(this);
+  }
 #else
   void note_mail_taken() {}
 #endif
