@@ -109,13 +109,14 @@ def print_errors(runs: list[Run], ways: dict[str, LeftOut]) -> None:
     """A figure that misses its target is bold. The older runs of serving/points.csv count only as a
     group."""
     is_current = np.array([run.group != "points" for run in runs])
+    targets: list[list[object]] = [[f"target: {by}", "", *map(percent, TARGETS[by])] for by in ways]
     print_table(
         ["left out", "runs", "TPOT", "its p90", "throughput", "mean TTFT"],
         *(
             [by, is_current.sum(), *map(percent, headline(way.log_errors[is_current]), TARGETS[by])]
             for by, way in ways.items()
         ),
-        *([f"target: {by}", "", *map(percent, TARGETS[by])] for by in ways),
+        *targets,
     )
     print(f"A group's targets for TPOT: {GROUP_ERROR:.0%}, and {GROUP_BIAS:.0%} signed.\n")
     print_groups("group", lambda run: run.group, runs, ways)
