@@ -52,6 +52,11 @@ seldom_run = part_settings + {
   'override_options': get_option('optimization') == '2' ? ['optimization=1'] : []}
 always_run = part_settings + {
   'override_options': get_option('optimization') == '2' ? ['optimization=3'] : []}
+if meson.get_compiler('cpp').get_id() == 'gcc' and get_option('optimization') == '2'
+  # In a unit so large, GCC would soon have used up its allowance, and call even the least functions.
+  always_run += {'cpp_args': ['--param=inline-unit-growth=200', '--param=large-function-growth=400',
+    '--param=max-inline-insns-auto=60']}
+endif
 parts = [
   static_library('schema', schema_sources, kwargs: part_settings),
   static_library('build-info', build_info, source_digest),

@@ -97,7 +97,7 @@ std::string syntax_remedy(const std::string& lines, int error_line) {
 /// Builds a Node from parser events, measuring it as if every alias were written out.
 class TreeBuilder : public YAML::EventHandler {
  public:
-  explicit TreeBuilder(std::string file) : file_(std::move(file)) {}
+  explicit TreeBuilder(std::string file) : file_(Node().locate({std::move(file)})) {}
 
   Node finish() {
     throw_if_any(problems_);
@@ -107,14 +107,15 @@ class TreeBuilder : public YAML::EventHandler {
   void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
   void OnDocumentEnd() override {}
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    add({Node().locate(at(mark)), 1, 0}, anchor);
+    add({Node().locate_beside(file_, mark.line + 1), 1, 0}, anchor);
   }
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
     if (tag == "?" && find_no_break_space(text) != std::string::npos) {
       throw no_break_space_error(at(mark));
     }
-    add({(tag == "?" ? Node::plain(text) : Node(text)).locate(at(mark)), text.size() + 1, 0},
+    add({(tag == "?" ? Node::plain(text) : Node(text)).locate_beside(file_, mark.line + 1),
+         text.size() + 1, 0},
         anchor);
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -128,11 +129,11 @@ class TreeBuilder : public YAML::EventHandler {
   }
   void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value /*style*/) override {
-    open(Node::list().locate(at(mark)), anchor);
+    open(Node::list().locate_beside(file_, mark.line + 1), anchor);
   }
   void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value /*style*/) override {
-    open(Node::map().locate(at(mark)), anchor);
+    open(Node::map().locate_beside(file_, mark.line + 1), anchor);
   }
   void OnSequenceEnd() override { close(); }
   void OnMapEnd() override { close(); }
@@ -153,7 +154,7 @@ class TreeBuilder : public YAML::EventHandler {
     std::vector<Node> merged;
   };
 
-  Location at(const YAML::Mark& mark) const { return {file_, mark.line + 1}; }
+  Location at(const YAML::Mark& mark) const { return {file_.where().file, mark.line + 1}; }
 
   void open(const Node& node, YAML::anchor_t anchor) {
     check_depth(node, 1);
@@ -184,7 +185,7 @@ class TreeBuilder : public YAML::EventHandler {
   void add(const Value& value, YAML::anchor_t anchor) {
     check_depth(value.node, value.depth);
     if (++values_ > max_document_values) {
-      throw too_many_values({file_});
+      throw too_many_values(file_.where());
     }
     expanded_bytes_ += value.bytes;
     if (expanded_bytes_ > max_document_bytes) {
@@ -236,11 +237,12 @@ class TreeBuilder : public YAML::EventHandler {
       problems_.push_back(
           {key.where(), in_quotes(key.text()) + " is given twice", "Keep one of them."});
     } else {
-      map.value.node.append(value.locate(key.where()), key.text());
+      map.value.node.append(value.locate_beside(key, key.line()), key.text());
     }
   }
 
-  std::string file_;
+  /// It has only the name, which every node shares.
+  Node file_;
   Node root_;
   Problems problems_;
   std::vector<Container> open_;

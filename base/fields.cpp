@@ -113,10 +113,11 @@ std::string normal_key(std::string_view key) {
 }
 
 Fields::Fields(const Node& map, std::span<const Key> keys, std::string path, Problems& problems)
-    : where_(map.where()), path_(std::move(path)), problems_(&problems) {
+    : path_(std::move(path)), problems_(&problems) {
+  given_.locate_beside(map, map.line()).reserve(std::min(map.children().size(), keys.size()));
   if (!map.is_map() && !map.is_null()) {
     problems.push_back(
-        {where_,
+        {map.where(),
          fmt::format("{} is {}, not a map of keys", path_.empty() ? "the file" : path_, shown(map)),
          fmt::format("Write lines such as '{}: ...', with a space after the colon.",
                      keys.front().name)});
@@ -152,11 +153,10 @@ void Fields::add(const Node& entry, std::span<const Key> keys) {
     problems_->push_back({entry.where(), path_of(name) + " is given twice",
                           "Keep one: dashes and underscores are the same."});
   } else if (!entry.is_null()) {
-    given_.append(entry, name);
-    Node value = key->takes_suffix ? without_suffix(entry) : entry;
-    if (suits(value, *key)) {
-      valid_.append(std::move(value), name);
-    } else {
+    const Node& value =
+        given_.append(key->takes_suffix ? without_suffix(entry) : entry, name).children().back();
+    if (!suits(value, *key)) {
+      malformed_.push_back(name);
       refuse(name, "cannot be " + shown(entry), remedy_for(value, *key));
     }
   }
@@ -167,23 +167,27 @@ bool Fields::has(std::string_view key) const {
 }
 
 const Node* Fields::node(std::string_view key) const {
-  return valid_.find(key);
+  return std::ranges::count(malformed_, key) == 0 ? given_.find(key) : nullptr;
 }
 
 std::optional<std::int64_t> Fields::integer(std::string_view key) const {
-  return node(key) != nullptr ? as_integer(*node(key)) : std::nullopt;
+  const Node* const value = node(key);
+  return value != nullptr ? as_integer(*value) : std::nullopt;
 }
 
 std::optional<double> Fields::number(std::string_view key) const {
-  return node(key) != nullptr ? as_number(*node(key)) : std::nullopt;
+  const Node* const value = node(key);
+  return value != nullptr ? as_number(*value) : std::nullopt;
 }
 
 std::optional<bool> Fields::boolean(std::string_view key) const {
-  return node(key) != nullptr ? as_boolean(*node(key)) : std::nullopt;
+  const Node* const value = node(key);
+  return value != nullptr ? as_boolean(*value) : std::nullopt;
 }
 
 std::optional<std::string> Fields::text(std::string_view key) const {
-  return node(key) != nullptr ? std::optional(node(key)->text()) : std::nullopt;
+  const Node* const value = node(key);
+  return value != nullptr ? std::optional(value->text()) : std::nullopt;
 }
 
 std::optional<std::int64_t> Fields::duration_ns(std::string_view key) const {
@@ -192,7 +196,7 @@ std::optional<std::int64_t> Fields::duration_ns(std::string_view key) const {
 }
 
 Location Fields::where(std::string_view key) const {
-  return has(key) ? given_.at(key).where() : where_;
+  return has(key) ? given_.at(key).where() : given_.where();
 }
 
 std::string Fields::path_of(std::string_view key) const {
@@ -206,7 +210,7 @@ void Fields::refuse(std::string_view key, const std::string& cause, std::string 
 Fields Fields::with(const std::string& key, const Node& value) const {
   Fields changed = *this;
   changed.given_.set(key, value);
-  changed.valid_.set(key, value);
+  std::erase(changed.malformed_, key);
   return changed;
 }
 

@@ -62,11 +62,12 @@ class Fields {
  private:
   void add(const Node& entry, std::span<const Key> keys);
 
-  Location where_;
   std::string path_;
   Problems* problems_;
+  /// It is located where the map is.
   Node given_ = Node::map();
-  Node valid_ = Node::map();
+  /// The keys of those whose values do not suit them.
+  std::vector<std::string> malformed_;
   bool is_valid_ = false;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <istream>
 #include <limits>
 
@@ -48,10 +49,12 @@ std::optional<std::string_view> LineReader::next() {
   }
   std::size_t length = 0;
   do {
-    const char* line = buffer_.data() + start_;
-    length = std::find_if(line + length, line + (buffer_.size() - start_),
-                          [](char c) { return c == '\n' || c == '\r'; }) -
-             line;
+    // It stops at any zero byte too, such as the one that follows the buffer.
+    const char* line = buffer_.c_str() + start_;
+    for (length += std::strcspn(line + length, "\r\n");
+         line[length] == '\0' && start_ + length < buffer_.size();) {
+      length += 1 + std::strcspn(line + length + 1, "\r\n");
+    }
     if (length > max_line_bytes) {
       throw InputError(where(number_ + 1), "the line is longer than 64 MiB",
                        "Check that this is the file that you meant.");

@@ -65,6 +65,7 @@ Node Node::list() {
 Node Node::map(std::initializer_list<std::pair<std::string, Node>> entries) {
   Node node;
   node.kind_ = Kind::map;
+  node.reserve(entries.size());
   for (const auto& [key, value] : entries) {
     node.append(value, key);
   }
@@ -90,8 +91,19 @@ const Node& Node::at(std::string_view key) const {
 }
 
 Node& Node::locate(Location where) {
-  where_ = std::move(where);
+  file_ = where.file.empty() ? nullptr : std::make_shared<const std::string>(std::move(where.file));
+  line_ = where.line;
   return *this;
+}
+
+Node& Node::locate_beside(const Node& other, int line) {
+  file_ = other.file_;
+  line_ = line;
+  return *this;
+}
+
+bool Node::is_beside(const Node& other) const {
+  return file_ == other.file_ || (file_ && other.file_ && *file_ == *other.file_);
 }
 
 Node& Node::set(std::string_view key, Node value) {

@@ -45,7 +45,7 @@ class Node {
   const std::string& text() const { return text_; }
   /// The key of this value in its map.
   const std::string& key() const { return key_; }
-  const Location& where() const { return where_; }
+  Location where() const { return {file_ ? *file_ : std::string(), line_}; }
   /// A list's items or a map's values.
   const std::vector<Node>& children() const;
   /// The value under exactly this key, or null if there is none.
@@ -54,6 +54,11 @@ class Node {
   const Node& at(std::string_view key) const;
 
   Node& locate(Location where);
+  /// In the same file as `other`, with no copy of its name.
+  Node& locate_beside(const Node& other, int line);
+  bool is_beside(const Node& other) const;
+  int line() const { return line_; }
+  void reserve(std::size_t children) { own_children().reserve(children); }
   /// Replaces the value under `key`, or adds it.
   Node& set(std::string_view key, Node value);
   /// Adds a map entry without looking for an earlier one, or (with no key) a list item.
@@ -64,9 +69,10 @@ class Node {
   std::vector<Node>& own_children();
 
   Kind kind_ = Kind::null;
+  int line_ = 0;
   std::string text_;
   std::string key_;
-  Location where_;
+  std::shared_ptr<const std::string> file_;
   std::shared_ptr<std::vector<Node>> children_;
 };
 

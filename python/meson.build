@@ -6,10 +6,11 @@ nanobind = run_command(python, '-c', 'import nanobind; print(nanobind.__path__[0
 run_command('ln', '-sfn', nanobind, meson.current_build_dir() / 'nanobind', check: true)
 nanobind_headers = declare_dependency(
   dependencies: python.dependency(include_type: 'system'),
-  compile_args: ['-isystempython/nanobind/include', '-isystempython/nanobind/ext/robin_map/include'])
+  compile_args: ['-isystempython/nanobind/include'])
 nanobind_library = static_library('nanobind',
   configure_file(input: nanobind / 'src/nb_combined.cpp', output: 'nanobind.cpp', copy: true),
-  cpp_args: ['-isystempython/nanobind/src', '-fno-strict-aliasing', '-DNDEBUG', '-w'],
+  cpp_args: ['-isystempython/nanobind/src', '-isystempython/nanobind/ext/robin_map/include',
+    '-fno-strict-aliasing', '-DNDEBUG', '-w'],
   dependencies: nanobind_headers,
   override_options: ['debug=false', 'unity=off'])
 

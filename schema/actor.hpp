@@ -8,7 +8,7 @@
 
 namespace orrery {
 
-/// One Cap'n Proto message, flattened. Nothing else crosses a mailbox.
+/// A Cap'n Proto message, flattened, or several end to end. Nothing else crosses a mailbox.
 using Frame = std::vector<char>;
 /// A frame that is lent for one call. Its bytes are aligned as words are.
 using FrameView = std::span<const char>;

@@ -4,14 +4,6 @@
 using Cxx = import "/capnp/c++.capnp";
 $Cxx.namespace("orrery::wire");
 
-struct Send {
-  arrival @0 :Int64;
-  seq @1 :UInt64;
-  receiver @2 :UInt32;
-  channel @3 :UInt32;
-  daemon @4 :Bool;
-}
-
 struct ToAuthority {
   enum Kind {
     tar @0;
@@ -20,25 +12,32 @@ struct ToAuthority {
   }
 
   union {
-    request :group {
-      kind @0 :Kind;
-      clock @1 :Int64;
-      target @2 :Int64;
-      daemonTarget @3 :Int64;
-      unhandled @4 :UInt64;
-      sends @5 :List(Send);
+    # A request's frame has one of these for each message that the LP has sent, and then the request.
+    send :group {
+      arrival @0 :Int64;
+      seq @1 :UInt64;
+      receiver @2 :UInt32;
+      channel @3 :UInt32;
+      daemon @4 :Bool;
     }
-    abort @6 :Text;
-    interrupt @7 :Void;
-    abandon @8 :Void;
-    pause @9 :Void;
-    resume @10 :Int64;
+    request :group {
+      kind @5 :Kind;
+      clock @6 :Int64;
+      target @7 :Int64;
+      daemonTarget @8 :Int64;
+      unhandled @9 :UInt64;
+    }
+    abort @10 :Text;
+    interrupt @11 :Void;
+    abandon @12 :Void;
+    pause @13 :Void;
+    resume @14 :Int64;
     # The time of the next pause.
-    askStatus @11 :Bool;
+    askStatus @15 :Bool;
     # Whether with the table.
     pace :group {
-      present @12 :Int64;
-      arrivals @13 :List(Int64);
+      present @16 :Int64;
+      arrivals @17 :List(Int64);
     }
   }
 }

@@ -11,13 +11,15 @@ struct Location {
 
 struct Node {
   key @0 :Text;
-  where @1 :Location;
+  # Left out if it is that of the map or list that has this node.
+  file @1 :Text;
+  line @2 :Int32;
   union {
-    null @2 :Void;
-    plain @3 :Text;
-    text @4 :Text;
-    list @5 :List(Node);
-    map @6 :List(Node);
+    null @3 :Void;
+    plain @4 :Text;
+    text @5 :Text;
+    list @6 :List(Node);
+    map @7 :List(Node);
   }
 }
 

@@ -82,111 +82,98 @@ struct RankTurn {
   usedBlocks @12 :Int64;
 }
 
-struct Handoff {
-  request @0 :Message;
-  soFar @1 :Message;
-  prefillReplica @2 :UInt32;
-}
-
 struct Message {
-  # Common payloads are groups, so that a list of messages is one flat block.
+  # Common payloads are groups of numbers, which need no pointer. A frame leaves out the zeros at the end
+  # of a message, so the fields of small payloads are numbered first, and those that are seldom set last.
   arrival @0 :Int64;
   seq @1 :UInt64;
   channel @2 :UInt32;
   daemon @3 :Bool;
   union {
+    notice @4 :UInt8;
+    abort @5 :UInt64;
     departures :group {
-      count @4 :Int64;
-      holdsKv @41 :Bool;
-      waiting @47 :Int64;
-      running @48 :Int64;
-      kvUsage @49 :Float64;
-      rank @75 :UInt16;
-    }
-    request :group {
-      id @5 :UInt64;
-      sentAt @6 :Int64;
-      inputTokens @7 :Int32;
-      outputTokens @8 :Int32;
-      conversation @23 :UInt64;
-      content @24 :List(Stretch);
-      capWait @38 :Int64;
-      retries @40 :UInt32;
-      priority @50 :Int32;
-      turn @51 :UInt32;
-      trafficClass @52 :UInt16;
-      adapter @53 :UInt16;
-      rank @54 :Int32 = -1;
-      model @55 :UInt8;
-      clientRetries @56 :UInt8;
-      hasRetriesLeft @57 :Bool;
-      isWarmup @58 :Bool;
-      retryWait @59 :Int64;
-      # 0, which is no replica, for none.
-      replica @71 :UInt32;
-    }
-    ending :group {
-      id @9 :UInt64;
-      sentAt @10 :Int64;
-      inputTokens @11 :Int32;
-      outputTokens @12 :Int32;
-      queueTime @13 :Int64;
-      firstTokenAt @14 :Int64;
-      cachedTokens @15 :Int64;
-      preemptions @16 :Int32;
-      outcome @17 :UInt8;
-      conversation @36 :UInt64;
-      capWait @39 :Int64;
-      frontEndTime @42 :Int64;
-      untilPrefillTime @43 :Int64;
-      prefillTime @44 :Int64;
-      transferTime @45 :Int64;
-      decodeQueueTime @46 :Int64;
-      turn @60 :UInt32;
-      trafficClass @61 :UInt16;
-      clientRetries @62 :UInt8;
-      hasRetriesLeft @63 :Bool;
-      isWarmup @64 :Bool;
-      retryWait @65 :Int64;
-      retries @66 :UInt32;
-      prefilledTokens @67 :Int32;
-      generatedTokens @68 :Int32;
-    }
-    notice @18 :UInt8;
-    peerData :group {
-      word0 @19 :UInt64;
-      word1 @20 :UInt64;
-      word2 @21 :UInt64;
-      word3 @22 :UInt64;
+      count @6 :Int64;
+      waiting @7 :Int64;
+      running @8 :Int64;
+      kvUsage @9 :Float64;
+      rank @10 :UInt16;
+      holdsKv @11 :Bool;
     }
     reply :group {
-      attempt @25 :UInt64;
-      outcome @69 :UInt8;
+      attempt @12 :UInt64;
+      outcome @13 :UInt8;
     }
-    abort @70 :UInt64;
-    handoff @26 :Handoff;
     transfer :group {
-      phase @27 :UInt8;
-      attempt @28 :UInt64;
-      tokens @29 :Int64;
-      startedAt @30 :Int64;
+      phase @14 :UInt8;
+      attempt @15 :UInt64;
+      tokens @16 :Int64;
+      startedAt @17 :Int64;
     }
     stageWork :group {
-      inLayers @31 :Int64;
-      inHead @32 :Int64;
-      perHop @33 :Int64;
+      inLayers @18 :Int64;
+      inHead @19 :Int64;
+      perHop @20 :Int64;
     }
-    sample @34 :Sample;
-    slices @35 :List(Slice);
-    tokens @72 :List(TokenCount);
+    peerData :group {
+      word0 @21 :UInt64;
+      word1 @22 :UInt64;
+      word2 @23 :UInt64;
+      word3 @24 :UInt64;
+    }
     readiness :group {
-      replica @73 :UInt32;
-      isReady @74 :Bool;
+      replica @25 :UInt32;
+      isReady @26 :Bool;
     }
-    order @76 :RankOrder;
-    turn @77 :RankTurn;
-    # In place of a payload, and only at the root of a frame.
-    several @37 :List(Message);
+    request :group {
+      journey @27 :Journey;
+      id @28 :UInt64;
+      sentAt @29 :Int64;
+      inputTokens @30 :Int32;
+      outputTokens @31 :Int32;
+      conversation @32 :UInt64;
+      capWait @33 :Int64;
+      retryWait @34 :Int64;
+      retries @35 :UInt32;
+      priority @36 :Int32;
+      turn @37 :UInt32;
+      rank @38 :Int32 = -1;
+      # 0, which is no replica, for none.
+      replica @39 :UInt32;
+      trafficClass @40 :UInt16;
+      adapter @41 :UInt16;
+      model @42 :UInt8;
+      clientRetries @43 :UInt8;
+      hasRetriesLeft @44 :Bool;
+      isWarmup @45 :Bool;
+      # The rest is what has become of it, once a replica has had it.
+      outcome @46 :UInt8;
+      prefillReplica @47 :UInt32;
+      queueTime @48 :Int64;
+      firstTokenAt @49 :Int64;
+      frontEndTime @50 :Int64;
+      untilPrefillTime @51 :Int64;
+      prefillTime @52 :Int64;
+      transferTime @53 :Int64;
+      decodeQueueTime @54 :Int64;
+      cachedTokens @55 :Int64;
+      preemptions @56 :Int32;
+      prefilledTokens @57 :Int32;
+      generatedTokens @58 :Int32;
+    }
+    sample @59 :Sample;
+    slices @60 :List(Slice);
+    tokens @61 :List(TokenCount);
+    order @62 :RankOrder;
+    turn @63 :RankTurn;
+  }
+  # Of a request on its way to a replica. In the group, it would be cleared for every request.
+  content @64 :List(Stretch);
+
+  enum Journey {
+    fresh @0;
+    handoff @1;
+    ending @2;
   }
 }
 

@@ -6,6 +6,7 @@
 #include <capnp/serialize.h>
 #include <kj/io.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <optional>
@@ -48,37 +49,40 @@ FrameView encode_within(std::size_t most_words, Bytes& frame, Fill&& fill) {
   return frame;
 }
 
-/// A frame that has only numbers is the same but for those. So it is filled in like a form, and
+/// What precedes the data of a message that has only numbers: its header and its root's pointer.
+inline std::array<capnp::_::WireValue<std::uint32_t>, 4> flat_prefix(std::size_t data_words) {
+  std::array<capnp::_::WireValue<std::uint32_t>, 4> prefix{};
+  prefix[1].set(static_cast<std::uint32_t>(1 + data_words));
+  prefix[3].set(static_cast<std::uint32_t>(data_words));
+  return prefix;
+}
+
+/// A message that has only numbers is the same but for those. So it is filled in like a form, and
 /// read, with none of the work of a message builder or reader.
 template <class Root>
 class FlatForm {
  public:
-  static constexpr std::size_t words = 2 + capnp::sizeInWords<Root>();
-  static constexpr std::size_t data_words = Root::_capnpPrivate::dataWordSize;
-
-  /// `fill` may set no list, text or struct. The frame lasts until this thread's next of its kind.
+  /// `fill` may set no list, text or struct. The result lasts until the next call.
   template <class Fill>
-  static FrameView encode(Fill&& fill) {
-    static thread_local FlatForm form;
-    std::memset(static_cast<void*>(&form.words_[2]), 0, data_words * sizeof(capnp::word));
-    fill(form.root_);
-    return {reinterpret_cast<const char*>(form.words_.data()), sizeof form.words_};
-  }
-
-  static bool matches(FrameView frame) {
-    static const FlatForm blank;
-    const auto is_blank = [&](std::size_t first, std::size_t end) {
-      return std::memcmp(frame.data() + first * sizeof(capnp::word), blank.words_.data() + first,
-                         (end - first) * sizeof(capnp::word)) == 0;
-    };
-    return frame.size() == sizeof blank.words_ && is_blank(0, 2) && is_blank(2 + data_words, words);
+  FrameView encode(Fill&& fill) {
+    std::memset(static_cast<void*>(&words_[2]), 0, data_words * sizeof(capnp::word));
+    fill(root_);
+    // A reader takes what is missing from the end of a struct to be zero.
+    constexpr capnp::word zero{};
+    std::size_t used = data_words;
+    while (used > 1 && std::memcmp(&words_[1 + used], &zero, sizeof zero) == 0) {
+      --used;
+    }
+    const auto prefix = flat_prefix(used);
+    std::memcpy(static_cast<void*>(words_.data()), &prefix, sizeof prefix);
+    return {reinterpret_cast<const char*>(words_.data()), (2 + used) * sizeof(capnp::word)};
   }
 
  private:
-  FlatForm() { write_header(words_.data(), words - 1); }
+  static constexpr std::size_t data_words = Root::_capnpPrivate::dataWordSize;
 
-  std::array<capnp::word, words> words_{};
-  capnp::FlatMessageBuilder message_{{&words_[1], words - 1}};
+  std::array<capnp::word, 2 + capnp::sizeInWords<Root>()> words_{};
+  capnp::FlatMessageBuilder message_{{&words_[1], words_.size() - 1}};
   typename Root::Builder root_ = message_.template initRoot<Root>();
 };
 
@@ -86,25 +90,56 @@ class FlatForm {
 template <class Root>
 class Decoded {
  public:
-  explicit Decoded(FrameView frame) : frame_(frame) {}
+  explicit Decoded(FrameView frame)
+      : words_(reinterpret_cast<const capnp::word*>(frame.data()),
+               frame.size() / sizeof(capnp::word)) {}
   explicit Decoded(Frame&&) = delete;
 
+  /// Of its first message.
   typename Root::Reader root() {
-    const auto* words = reinterpret_cast<const capnp::word*>(frame_.data());
-    if (FlatForm<Root>::matches(frame_)) {
-      return capnp::readDataStruct<Root>({words + 2, FlatForm<Root>::data_words});
+    if (const std::size_t data_words = flat_data_words(); data_words > 0) {
+      return capnp::readDataStruct<Root>({words_.begin() + 2, data_words});
     }
+    return root_with_pointers();
+  }
+
+  /// Calls `visit(root)` for each of its messages.
+  template <class Visit>
+  void for_each(const Visit& visit) {
+    do {
+      const std::size_t data_words = flat_data_words();
+      visit(root());
+      words_ = {data_words > 0 ? words_.begin() + 2 + data_words : message_.value().getEnd(),
+                words_.end()};
+      message_.reset();
+    } while (words_.size() > 0);
+  }
+
+ private:
+  /// Zero, unless the first message is as a `FlatForm` makes them.
+  std::size_t flat_data_words() const {
+    if (words_.size() < 3) {
+      return 0;
+    }
+    const auto* found = reinterpret_cast<const capnp::_::WireValue<std::uint16_t>*>(&words_[1]);
+    const std::size_t data_words = found[2].get();
+    const auto prefix = flat_prefix(data_words);
+    const bool is_flat = std::memcmp(words_.begin(), &prefix, sizeof prefix) == 0;
+    return is_flat && 2 + data_words <= words_.size() ? data_words : 0;
+  }
+
+  [[gnu::noinline]] typename Root::Reader root_with_pointers() {
     if (!message_) {
-      // Reading is bounded by the frame's own size, and a document may be 64 deep.
-      message_.emplace(
-          kj::arrayPtr(words, frame_.size() / sizeof(capnp::word)),
-          capnp::ReaderOptions{.traversalLimitInWords = frame_.size() + 1024, .nestingLimit = 160});
+      // Reading is bounded by the message's own size, and a document may be 64 deep.
+      const std::size_t words =
+          std::min(words_.size(), capnp::expectedSizeInWordsFromPrefix(words_));
+      message_.emplace(words_, capnp::ReaderOptions{.traversalLimitInWords = 8 * words + 1024,
+                                                    .nestingLimit = 160});
     }
     return message_->template getRoot<Root>();
   }
 
- private:
-  FrameView frame_;
+  kj::ArrayPtr<const capnp::word> words_;
   std::optional<capnp::FlatArrayMessageReader> message_;
 };
 

@@ -11,7 +11,7 @@ linking_packages=(
 
 build_packages=(
   "${linking_packages[@]}" meson ninja-build capnproto doctest-dev libboost-dev libcli11-dev
-  libeigen3-dev libhowardhinnant-date-dev libjs-chart.js nlohmann-json3-dev
+  libeigen3-dev libhowardhinnant-date-dev libjs-chart.js nlohmann-json3-dev robin-map-dev
 )
 
 # shellcheck disable=SC2034 # The scripts that run tests use it.

@@ -41,9 +41,10 @@ void Authority::index_classes() {
   classes_.assign(declared.size(), {});
   for (ClassId id = 0; id < declared.size(); ++id) {
     for (ClassId from = 0; from < declared.size(); ++from) {
-      const bool has_other_member = declared[from].members.size() > (from == id ? 1 : 0);
-      if (has_other_member && distance(from, id).is_finite()) {
-        classes_[id].upstream.push_back(from);
+      if (from == id && declared[id].members.size() > 1) {
+        classes_[id].own_delay = distance(id, id);
+      } else if (from != id && !declared[from].members.empty() && distance(from, id).is_finite()) {
+        classes_[id].paths.push_back({from, distance(from, id)});
       }
     }
   }
@@ -219,10 +220,15 @@ void Authority::requeue(LpId lp) {
     record.heap->erase(member);
   }
   record.heap = home;
+  const Turn turn{record.next, network().rank(lp)};
   if (home != nullptr) {
-    home->put(member, {record.next, network().rank(lp)});
+    home->put(member, turn);
   }
-  heaps.least = least_of(network().class_of(lp), nobody);
+  if (turn < heaps.least.turn) {
+    heaps.least = {turn, lp};
+  } else if (heaps.least.lp == lp && heaps.least.turn < turn) {
+    heaps.least = least_of(network().class_of(lp), nobody);
+  }
 }
 
 std::span<const Grant> Authority::serve() {
@@ -237,9 +243,6 @@ std::span<const Grant> Authority::serve() {
     return {};
   }
   grant_by_rule(interrupted_ ? 0 : leases_.sink_batch);
-  if (running_count_ == 0 && leases_.sink_batch > 0) {
-    grant_by_rule(0);
-  }
   if (running_count_ == 0) {
     // A pause, a recovery and the end each need every earlier message handled.
     for (const LpId sleeper : passive_receivers_) {
@@ -272,7 +275,7 @@ void Authority::grant_by_rule(std::size_t sink_batch) {
         continue;
       }
       const bool is_sink = network().outlets(id).empty();
-      if (!interrupted_ || (is_sink && !classes_[id].upstream.empty())) {
+      if (!interrupted_ || (is_sink && !classes_[id].is_source())) {
         grant_in_class(id, is_sink ? sink_batch : 0);
       }
     }
@@ -282,23 +285,19 @@ void Authority::grant_by_rule(std::size_t sink_batch) {
 void Authority::grant_in_class(ClassId lp_class, std::size_t sink_batch) {
   const ClassRecord& record = classes_[lp_class];
   const std::size_t most_running =
-      distance(lp_class, lp_class).is_finite() ? leases_.most_running : lps_.size();
-  // All members have one bound, but for the earliest, which does not bound itself.
-  std::optional<Time> usual_bound;
-  LpId earliest = nobody;
+      record.own_delay.is_finite() ? leases_.most_running : lps_.size();
+  const Time outer = outer_bound(lp_class).time;
+  if (record.least.turn.next >= outer) {
+    return;
+  }
   // If the first waiter is held, so are the others.
   for (Candidate waiter = first_eligible(lp_class);
-       waiter.turn.next < limit() && record.running.size() < most_running &&
+       waiter.turn.next < std::min(outer, limit()) && record.running.size() < most_running &&
        (sink_batch == 0 || lps_[waiter.lp].unreleased.size() >= sink_batch);
        waiter = first_eligible(lp_class)) {
     const Time next = waiter.turn.next;
-    earliest = earliest == nobody ? record.least.lp : earliest;
-    if (waiter.lp != earliest && !usual_bound) {
-      usual_bound = bound_of(waiter.lp).time;
-    }
-    const Time bound = record.upstream.empty() ? source_bound(next)
-                       : waiter.lp == earliest ? bound_of(earliest).time
-                                               : *usual_bound;
+    const Time bound = record.is_source() ? source_bound(next)
+                                          : std::min(outer, inner_bound(lp_class, waiter.lp).time);
     if (next >= bound) {
       return;
     }
@@ -360,17 +359,27 @@ Authority::Candidate Authority::first_eligible(ClassId lp_class) const {
 }
 
 Authority::Bound Authority::bound_of(LpId lp) const {
-  const ClassId own_class = network().class_of(lp);
+  const ClassId own = network().class_of(lp);
+  return std::ranges::min(outer_bound(own), inner_bound(own, lp), {}, &Bound::time);
+}
+
+inline Authority::Bound Authority::outer_bound(ClassId lp_class) const {
   Bound bound;
-  for (const ClassId from : classes_[own_class].upstream) {
-    const Candidate least =
-        classes_[from].least.lp == lp ? least_of(from, lp) : classes_[from].least;
-    const Time reach = least.turn.next + distance(from, own_class);
-    if (reach < bound.time) {
-      bound = {reach, least.lp};
-    }
+  for (const Path& path : classes_[lp_class].paths) {
+    const Candidate& least = classes_[path.from].least;
+    const Bound reach{least.turn.next + path.delay, least.lp};
+    bound = reach.time < bound.time ? reach : bound;
   }
   return bound;
+}
+
+inline Authority::Bound Authority::inner_bound(ClassId lp_class, LpId lp) const {
+  const ClassRecord& record = classes_[lp_class];
+  if (!record.own_delay.is_finite()) {
+    return {};
+  }
+  const Candidate least = record.least.lp == lp ? least_of(lp_class, lp) : record.least;
+  return {least.turn.next + record.own_delay, least.lp};
 }
 
 Time Authority::source_bound(Time next) const {

@@ -110,6 +110,10 @@ class Authority {
     Time joined_at;
     std::uint64_t unhandled = 0;
   };
+  struct Path {
+    ClassId from = 0;
+    Time delay;
+  };
   /// Each member with a finite N is in one of the heaps.
   struct ClassRecord {
     IndexedHeap<Turn> running;
@@ -118,8 +122,12 @@ class Authority {
     IndexedHeap<Turn> other_waiters;
     /// Of all three.
     Candidate least;
-    /// The classes that have a path to this one.
-    std::vector<ClassId> upstream;
+    /// From each other class that has one to this.
+    std::vector<Path> paths;
+    /// From one of its members to another.
+    Time own_delay = Time::infinity();
+
+    bool is_source() const { return paths.empty() && !own_delay.is_finite(); }
   };
   struct Bound {
     Time time = Time::infinity();
@@ -141,6 +149,9 @@ class Authority {
   Candidate least_overall() const;
   Candidate first_eligible(ClassId lp_class) const;
   Bound bound_of(LpId lp) const;
+  /// The two parts of that: what other classes set, and what the LP's own does.
+  Bound outer_bound(ClassId lp_class) const;
+  Bound inner_bound(ClassId lp_class, LpId lp) const;
   /// No message bounds a source, but it must not get far ahead of those who handle its own.
   Time source_bound(Time next) const;
 

@@ -35,13 +35,11 @@ class AuthorityActor : public Actor {
 
   void receive(Address from, FrameView frame, Post& post) override {
     guarded(post, [&] {
-      Decoded<wire::ToAuthority> decoded(frame);
-      const auto message = decoded.root();
-      if (message.isRequest()) {
-        return take_request(lp_at(from), message.getRequest());
+      if (decode_request(frame, lp_at(from), request_)) {
+        return take_request();
       }
       serve(post);
-      obey(message, post);
+      obey(Decoded<wire::ToAuthority>(frame).root(), post);
     });
   }
 
@@ -77,10 +75,9 @@ class AuthorityActor : public Actor {
     }
   }
 
-  void take_request(LpId lp, wire::ToAuthority::Request::Reader in) {
+  void take_request() {
     if (!has_ended_) {
       authority_.follow(book_.latest());
-      decode_request(in, lp, request_);
       news_.messages += request_.sends.size();
       authority_.submit(request_);
       has_unserved_ = true;

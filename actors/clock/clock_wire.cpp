@@ -1,12 +1,28 @@
 #include "clock/clock_wire.hpp"
 
+#include "base/byte_buffer.hpp"
 #include "base/invariant.hpp"
 #include "schema/wire.hpp"
 
 namespace orrery {
 
 FrameView encode_request(const ClockRequest& request) {
-  const auto write_numbers = [&](wire::ToAuthority::Builder root) {
+  static thread_local std::pair<FlatForm<wire::ToAuthority>, ByteBuffer> desk;
+  auto& form = desk.first;
+  ByteBuffer& frame = desk.second;
+  frame.clear();
+  for (const Send& send : request.sends) {
+    const auto fill = [&](wire::ToAuthority::Builder root) {
+      auto out = root.initSend();
+      out.setArrival(send.stamp.arrival.ns());
+      out.setSeq(send.stamp.seq);
+      out.setReceiver(send.receiver);
+      out.setChannel(send.stamp.channel);
+      out.setDaemon(send.urgency == Urgency::daemon);
+    };
+    append(form.encode(fill), frame);
+  }
+  const auto fill = [&](wire::ToAuthority::Builder root) {
     auto out = root.initRequest();
     out.setKind(static_cast<wire::ToAuthority::Kind>(request.kind));
     out.setClock(request.clock.ns());
@@ -14,30 +30,13 @@ FrameView encode_request(const ClockRequest& request) {
     out.setDaemonTarget(request.daemon_target.ns());
     out.setUnhandled(request.unhandled);
   };
-  if (request.sends.empty()) {
-    return FlatForm<wire::ToAuthority>::encode(write_numbers);
-  }
-  // With the root's pointer, and the list's tag.
-  const std::size_t words = 2 + capnp::sizeInWords<wire::ToAuthority>() +
-                            request.sends.size() * capnp::sizeInWords<wire::Send>();
-  static thread_local Frame frame;
-  return encode_within<wire::ToAuthority>(words, frame, [&](wire::ToAuthority::Builder root) {
-    write_numbers(root);
-    auto sends = root.getRequest().initSends(list_size(request.sends));
-    for (unsigned i = 0; i < sends.size(); ++i) {
-      const Send& send = request.sends[i];
-      auto entry = sends[i];
-      entry.setArrival(send.stamp.arrival.ns());
-      entry.setSeq(send.stamp.seq);
-      entry.setReceiver(send.receiver);
-      entry.setChannel(send.stamp.channel);
-      entry.setDaemon(send.urgency == Urgency::daemon);
-    }
-  });
+  append(form.encode(fill), frame);
+  return {frame.data(), frame.size()};
 }
 
 FrameView encode_grant(const Grant& grant) {
-  return FlatForm<wire::ToLp>::encode([&](wire::ToLp::Builder root) {
+  static thread_local FlatForm<wire::ToLp> form;
+  return form.encode([&](wire::ToLp::Builder root) {
     auto out = root.initGrant();
     out.setTime(grant.time.ns());
     out.setUntil(grant.until.ns());
@@ -47,23 +46,28 @@ FrameView encode_grant(const Grant& grant) {
   });
 }
 
-void decode_request(wire::ToAuthority::Request::Reader in, LpId lp, ClockRequest& request) {
+bool decode_request(FrameView frame, LpId lp, ClockRequest& request) {
   request.lp = lp;
-  request.kind = static_cast<ClockRequest::Kind>(in.getKind());
-  request.clock = Time::from_ns(in.getClock());
-  request.target = Time::from_ns(in.getTarget());
-  request.daemon_target = Time::from_ns(in.getDaemonTarget());
-  request.unhandled = in.getUnhandled();
   request.sends.clear();
-  if (!in.hasSends()) {
-    return;
-  }
-  for (const auto send : in.getSends()) {
-    request.sends.push_back(
-        {{Time::from_ns(send.getArrival()), lp, send.getChannel(), send.getSeq()},
-         send.getReceiver(),
-         send.getDaemon() ? Urgency::daemon : Urgency::essential});
-  }
+  bool is_request = false;
+  Decoded<wire::ToAuthority>(frame).for_each([&](wire::ToAuthority::Reader root) {
+    is_request = root.isRequest();
+    if (is_request) {
+      const auto in = root.getRequest();
+      request.kind = static_cast<ClockRequest::Kind>(in.getKind());
+      request.clock = Time::from_ns(in.getClock());
+      request.target = Time::from_ns(in.getTarget());
+      request.daemon_target = Time::from_ns(in.getDaemonTarget());
+      request.unhandled = in.getUnhandled();
+    } else if (root.isSend()) {
+      const auto in = root.getSend();
+      Send& send = request.sends.emplace_back();
+      send.stamp = {Time::from_ns(in.getArrival()), lp, in.getChannel(), in.getSeq()};
+      send.receiver = in.getReceiver();
+      send.urgency = in.getDaemon() ? Urgency::daemon : Urgency::essential;
+    }
+  });
+  return is_request;
 }
 
 Grant decode_grant(wire::ToLp::Grant::Reader in) {

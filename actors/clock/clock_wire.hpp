@@ -13,8 +13,9 @@ FrameView encode_grant(const Grant& grant);
 
 Frame encode_news(const ClockNews& news);
 
-/// Fills in a value that is used again, to spare its list's allocation.
-void decode_request(wire::ToAuthority::Request::Reader in, LpId lp, ClockRequest& request);
+/// Fills in a value that is used again, to spare its list's allocation. Returns false if the
+/// frame has some other message for the authority.
+bool decode_request(FrameView frame, LpId lp, ClockRequest& request);
 Grant decode_grant(wire::ToLp::Grant::Reader in);
 
 void to_wire(const Membership& membership, wire::Membership::Builder out);

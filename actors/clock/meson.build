@@ -5,4 +5,4 @@ parts += static_library('clock',
   'lp_table.cpp',
   'network.cpp',
   'time.cpp',
-  kwargs: part_settings)
+  kwargs: always_run)

@@ -83,26 +83,22 @@ std::vector<LpId> Network::whole_and_parts(LpId lp) const {
   return lps;
 }
 
-void Network::check_send(const Stamp& stamp, LpId receiver, Time sent_at) const {
-  const auto fail = [&](const std::string& how) {
-    throw InvariantError(fmt::format("{} sent {}", name(stamp.sender), how));
-  };
-  if (stamp.channel >= channels_.size() || receiver >= lp_count() || receiver == stamp.sender ||
-      channels_[stamp.channel].to != class_of(receiver)) {
-    fail("where no channel is declared");
-  }
-  const Channel& channel = channels_[stamp.channel];
+void Network::refuse_send(const Stamp& stamp, std::string_view how) const {
+  throw InvariantError(fmt::format("{} sent {}", name(stamp.sender), how));
+}
+
+void Network::refuse_send_on(const Channel& channel, const Stamp& stamp, Time sent_at) const {
   if (channel.from != class_of(stamp.sender)) {
-    fail(fmt::format("on the '{}' channel of {}", channel.kind, classes_[channel.from].name));
+    refuse_send(
+        stamp, fmt::format("on the '{}' channel of {}", channel.kind, classes_[channel.from].name));
   }
   if (!stamp.arrival.is_finite()) {
-    fail("a message with an infinite arrival");
+    refuse_send(stamp, "a message with an infinite arrival");
   }
-  if (stamp.arrival < sent_at + channel.lookahead) {
-    fail(fmt::format("at {} s for {} s, sooner than the '{}' channel's lookahead of {} s",
-                     seconds_text(sent_at), seconds_text(stamp.arrival), channel.kind,
-                     seconds_text(channel.lookahead)));
-  }
+  refuse_send(stamp,
+              fmt::format("at {} s for {} s, sooner than the '{}' channel's lookahead of {} s",
+                          seconds_text(sent_at), seconds_text(stamp.arrival), channel.kind,
+                          seconds_text(channel.lookahead)));
 }
 
 void Distances::shorten(ClassId from, ClassId to, Time delay) {

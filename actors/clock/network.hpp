@@ -61,6 +61,9 @@ class Network {
 
   const std::vector<LpClass>& classes() const { return classes_; }
   const std::vector<Channel>& channels() const { return channels_; }
+  bool is_passive(ChannelId channel) const {
+    return channel < outlet_.size() && channels_[channel].is_passive;
+  }
   LpId lp_count() const { return static_cast<LpId>(class_of_.size()); }
   ClassId class_of(LpId lp) const { return class_of_[lp]; }
   /// A class's members have consecutive ids from this one.
@@ -87,9 +90,23 @@ class Network {
   }
 
   /// Throws InvariantError unless a message may be sent so, at `sent_at` or later.
-  void check_send(const Stamp& stamp, LpId receiver, Time sent_at) const;
+  void check_send(const Stamp& stamp, LpId receiver, Time sent_at) const {
+    if (stamp.channel >= outlet_.size() || receiver >= lp_count() || receiver == stamp.sender ||
+        channels_[stamp.channel].to != class_of(receiver)) {
+      refuse_send(stamp, "where no channel is declared");
+    }
+    const Channel& channel = channels_[stamp.channel];
+    if (channel.from != class_of(stamp.sender) || !stamp.arrival.is_finite() ||
+        stamp.arrival < sent_at + channel.lookahead) {
+      refuse_send_on(channel, stamp, sent_at);
+    }
+  }
 
  private:
+  [[noreturn, gnu::cold]] void refuse_send(const Stamp& stamp, std::string_view how) const;
+  [[noreturn, gnu::cold]] void refuse_send_on(const Channel& channel, const Stamp& stamp,
+                                              Time sent_at) const;
+
   std::vector<LpClass> classes_;
   std::vector<Channel> channels_;
   std::vector<ClassId> class_of_;

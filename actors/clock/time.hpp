@@ -32,7 +32,8 @@ class Time {
 
   /// Saturates at infinity.
   friend constexpr Time operator+(Time a, Time b) {
-    return a.ns_ > infinity().ns_ - b.ns_ ? infinity() : Time(a.ns_ + b.ns_);
+    std::int64_t sum_ns = 0;
+    return __builtin_add_overflow(a.ns_, b.ns_, &sum_ns) ? infinity() : Time(sum_ns);
   }
   /// The span from an earlier time to a finite later one.
   friend constexpr Time operator-(Time later, Time earlier) {

@@ -11,6 +11,7 @@
 #include "cost/resolver_actor.hpp"
 #include "spec/engine/engine_presets.hpp"
 #include "spec/model/hugging_face_ids.hpp"
+#include "spec/price_list.hpp"
 #include "spec/registry_actor.hpp"
 
 namespace orrery {
@@ -33,12 +34,14 @@ class DeploymentResolver {
     if (!model.document.is_null()) {
       collect(problems_, [&] { deployment_.model = read_model_shape(model.document); });
     }
+    if (!machine.document.is_null()) {
+      deployment_.machine = read_machine_spec(machine.document);
+    }
     const std::string own_name = own_model_name(topology, deployment_.model.name);
     deployment_.requested_models = {own_name};
     add_pools(topology.pools, Node(), [&](const PoolTopology& declared, const Pool& pool) {
       return model_name_of(declared, pool.model.name, topology, own_name);
     });
-    deployment_.machine = read_machine_spec(machine.document);
     match_traffic(topology, deployment_, problems_, warnings_);
     throw_if_any(in_reading_order(problems_));
   }
@@ -198,7 +201,11 @@ class DeploymentResolver {
     }
     const EnginePresets& presets = shipped_engine(declared.keys.text("engine").value_or("vllm"));
     pool.engine_document = presets.document;
-    pool.machine = read_machine_spec(machine);
+    pool.machine = declared.machine.is_null() ? deployment_.machine : read_machine_spec(machine);
+    const auto alike =
+        std::ranges::find(deployment_.pools, pool.machine_digest, &Pool::machine_digest);
+    pool.machine_origin =
+        alike != deployment_.pools.end() ? alike->machine_origin : origin_of(machine);
     const std::size_t problems_before = problems_.size();
     pool.settings = resolve_engine_settings(
         with_installed_engine(declared.keys, deployment_.extensions), presets, pool.machine,
@@ -221,7 +228,7 @@ class DeploymentResolver {
     const OwnSource own =
         deployment_.extensions.cost_source(pool.cost_source, declared.keys.where("cost_source"),
                                            pool.machine, pool.model, pool.settings);
-    attach_resolver(pool, machine, model, own, declared.keys.where("dtype"));
+    attach_resolver(pool, own, declared.keys.where("dtype"));
     if (pool.plan && pool.plan->list() == nullptr && !pool.price_list.document.is_null()) {
       warnings_.push_back({declared.price_list.where(),
                            "pool " + in_quotes(pool.name) + " does not use its price list: " +
@@ -231,8 +238,7 @@ class DeploymentResolver {
     deployment_.pools.push_back(std::move(pool));
   }
 
-  void attach_resolver(Pool& pool, const Node& machine, const Node& model, const OwnSource& own,
-                       const Location& where) {
+  void attach_resolver(Pool& pool, const OwnSource& own, const Location& where) {
     const auto like = std::ranges::find_if(deployment_.pools, [&](const Pool& other) {
       return other.plan && other.settings == pool.settings &&
              other.cost_source == pool.cost_source &&
@@ -245,8 +251,16 @@ class DeploymentResolver {
       return;
     }
     pool.resolver = first_resolver_address + static_cast<Address>(deployment_.pools.size());
-    services_.add(pool.resolver, make_resolver_actor(machine, model, to_document(pool.settings),
-                                                     pool.price_list.document, own));
+    MachineSpec machine = pool.machine;
+    if (machine.fitted_law && pool.machine_origin != MachineOrigin::shipped) {
+      machine.fitted_law->max_step_tokens = 0;  // No step of this machine was fitted.
+    }
+    const auto make = [machine, own, model = pool.model, settings = pool.settings,
+                       prices = pool.price_list.document] {
+      const auto list = prices.is_null() ? std::nullopt : std::optional(read_price_list(prices));
+      return std::make_unique<CostResolver>(machine, model, settings, list ? &*list : nullptr, own);
+    };
+    services_.add(pool.resolver, make_resolver_actor(make));
     Problems refusals;
     collect(refusals, [&] { pool.plan = fetch_plan(services_.ask(pool.resolver), own); });
     for (const Problem& refusal : refusals) {
@@ -309,10 +323,11 @@ Deployment resolve_deployment(const Topology& topology, ServiceActors& services,
 Deployment priced_again(Deployment deployment, ServiceActors& services) {
   Address address = first_resolver_address;
   for (Pool& pool : deployment.pools) {
-    auto resolver = std::make_unique<CostResolver>(pool.machine, pool.model, pool.settings);
-    pool.plan = resolver->plan();
     pool.resolver = address++;
-    services.add(pool.resolver, make_resolver_actor(std::move(resolver)));
+    services.add(pool.resolver, make_resolver_actor([pool] {
+                   return std::make_unique<CostResolver>(pool.machine, pool.model, pool.settings);
+                 }));
+    pool.plan = fetch_plan(services.ask(pool.resolver));
   }
   return deployment;
 }

@@ -6,6 +6,7 @@
 #include "cluster/topology/topology.hpp"
 #include "cost/memory/memory.hpp"
 #include "cost/price_plan.hpp"
+#include "spec/evidence/machine_origin.hpp"
 #include "spec/registry.hpp"
 
 namespace orrery {
@@ -44,6 +45,7 @@ struct Pool {
   std::string served_model_name;
   /// Absent for a pool of engines.
   std::optional<OwnKind> own_kind;
+  MachineOrigin machine_origin = MachineOrigin::written;
 
   bool serves_requests() const { return !own_kind || own_kind->serves_requests; }
   bool has_own_replicas() const { return own_kind && own_kind->serves_requests; }

@@ -111,12 +111,9 @@ Sureness sureness_of(const Deployment& deployment, const ServedLoad& load,
     return pool.machine_document.is_null() ? deployment.machine_document : pool.machine_document;
   };
   MachineOrigin origin = MachineOrigin::shipped;
-  std::set<std::string> machines;
   std::vector<std::string> unmodelled;
   for (const Pool& pool : deployment.pools) {
-    if (machines.insert(pool.machine_digest).second) {
-      origin = std::max(origin, origin_of(machine_of(pool)));
-    }
+    origin = std::max(origin, pool.machine_origin);
     std::ranges::copy_if(
         pool.settings.unmodelled, std::back_inserter(unmodelled),
         [&](const std::string& flag) { return std::ranges::count(unmodelled, flag) == 0; });

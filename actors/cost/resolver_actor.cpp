@@ -6,8 +6,6 @@
 #include "cost/resolver.hpp"
 #include "schema/wire.hpp"
 #include "spec/document_wire.hpp"
-#include "spec/evidence/machine_origin.hpp"
-#include "spec/price_list.hpp"
 
 namespace orrery {
 namespace {
@@ -17,13 +15,7 @@ using ReplyFrame = wire::ResolverReply;
 
 class ResolverActor : public Actor {
  public:
-  ResolverActor(Node machine, Node model, Node settings, Node price_list, OwnSource own)
-      : machine_(std::move(machine)),
-        model_(std::move(model)),
-        settings_(std::move(settings)),
-        price_list_(std::move(price_list)),
-        own_(std::move(own)) {}
-  explicit ResolverActor(std::unique_ptr<CostResolver> resolver) : resolver_(std::move(resolver)) {}
+  explicit ResolverActor(MakeResolver make) : make_(std::move(make)) {}
 
   void receive(Address from, FrameView frame, Post& post) override {
     post.send(from, reply_to(frame));
@@ -68,27 +60,14 @@ class ResolverActor : public Actor {
     }
   }
 
-  /// Built on first use, so that a refusal reaches whoever asked.
   const CostResolver& resolver() {
     if (!resolver_) {
-      MachineSpec machine = read_machine_spec(machine_);
-      if (machine.fitted_law && origin_of(machine_) != MachineOrigin::shipped) {
-        machine.fitted_law->max_step_tokens = 0;  // No step of this machine was fitted.
-      }
-      const ModelShape model = read_model_shape(model_);
-      const auto list =
-          price_list_.is_null() ? std::nullopt : std::optional(read_price_list(price_list_));
-      resolver_ = std::make_unique<CostResolver>(machine, model, read_engine_settings(settings_),
-                                                 list ? &*list : nullptr, own_);
+      resolver_ = make_();
     }
     return *resolver_;
   }
 
-  Node machine_;
-  Node model_;
-  Node settings_;
-  Node price_list_;
-  OwnSource own_;
+  MakeResolver make_;
   std::unique_ptr<CostResolver> resolver_;
 };
 
@@ -109,15 +88,8 @@ auto ask_resolver(const Ask& ask, Fill fill, Take take) {
 
 }  // namespace
 
-std::unique_ptr<Actor> make_resolver_actor(Node machine, Node model, Node engine_settings,
-                                           Node price_list, OwnSource own) {
-  return std::make_unique<ResolverActor>(std::move(machine), std::move(model),
-                                         std::move(engine_settings), std::move(price_list),
-                                         std::move(own));
-}
-
-std::unique_ptr<Actor> make_resolver_actor(std::unique_ptr<CostResolver> resolver) {
-  return std::make_unique<ResolverActor>(std::move(resolver));
+std::unique_ptr<Actor> make_resolver_actor(MakeResolver make) {
+  return std::make_unique<ResolverActor>(std::move(make));
 }
 
 std::shared_ptr<const PricePlan> fetch_plan(const Ask& ask, const OwnSource& own) {

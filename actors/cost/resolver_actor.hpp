@@ -1,9 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 
-#include "base/node.hpp"
 #include "cost/cost_mix.hpp"
 #include "cost/price_plan.hpp"
 #include "cost/step_cost.hpp"
@@ -13,11 +13,11 @@ namespace orrery {
 
 class CostResolver;
 
+using MakeResolver = std::function<std::unique_ptr<CostResolver>()>;
+
 /// The cost resolver of one deployment. It replies to every frame, with an error if need be.
-/// `price_list` is null for none.
-std::unique_ptr<Actor> make_resolver_actor(Node machine, Node model, Node engine_settings,
-                                           Node price_list = {}, OwnSource own = {});
-std::unique_ptr<Actor> make_resolver_actor(std::unique_ptr<CostResolver> resolver);
+/// It calls `make` when it is first asked, so that a refusal reaches whoever asked.
+std::unique_ptr<Actor> make_resolver_actor(MakeResolver make);
 
 // Each of these asks a resolver. They throw InputError for bad input or when no source answers,
 // and std::runtime_error for any other failure of the resolver.

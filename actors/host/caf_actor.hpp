@@ -73,7 +73,7 @@ class CafActor final : public caf::event_based_actor, private Post {
     normal_queue& queue = get_normal_queue();
     while (!queue.empty() && is_packet(*queue.peek())) {
       auto element = queue.take_front();
-      receive(std::get<Packet>(static_cast<PacketElement&>(*element).data()));
+      receive(packet_of(*element));
       guarded([&] { sorter_->recycle(std::move(element)); });
     }
     end_turn_with([&] { logic_->settle(*this); });

@@ -8,6 +8,10 @@ namespace orrery {
 
 using PacketElement = caf::mailbox_element_vals<Packet>;
 
+inline Packet& packet_of(caf::mailbox_element& element) {
+  return std::get<Packet>(static_cast<PacketElement&>(element).data());
+}
+
 /// Sorts what the actors of one worker send into packets: one for each receiver on this worker, and
 /// one for each other worker. A mailbox costs more than most frames take to handle, and most of all
 /// from another core. Only that worker may call it. Frames from one actor to another stay in order.
@@ -37,9 +41,10 @@ class alignas(64) Sorter {
 
   /// Takes a packet that has been read, to be filled again.
   void recycle(caf::mailbox_element_ptr element) {
-    if (Packet& packet = packet_in(element);
-        spares_.size() < most_spares && packet.capacity() <= 2 * full_bytes) {
+    if (Packet& packet = packet_of(*element);
+        spare_bytes_ < most_spare_bytes && packet.capacity() <= 2 * full_bytes) {
       packet.clear();
+      spare_bytes_ += packet.capacity();
       spares_.push_back(std::move(element));
     }
   }
@@ -63,7 +68,7 @@ class alignas(64) Sorter {
 
  private:
   static constexpr std::size_t full_bytes = 8192;
-  static constexpr std::size_t most_spares = 128;
+  static constexpr std::size_t most_spare_bytes = 4 << 20;
   /// In a cycle, the authority can start the next round while this worker ends the present one.
   static constexpr std::size_t most_held_turns = 8;
 
@@ -77,19 +82,24 @@ class alignas(64) Sorter {
     }
     caf::mailbox_element_ptr element;
     append(parcel, packet_in(element));
-    open_count_ += std::exchange(open, &packet_in(element)) == nullptr ? 1 : 0;
+    open_count_ += std::exchange(open, &packet_of(*element)) == nullptr ? 1 : 0;
     receiver->enqueue(std::move(element), context);
   }
 
   /// Makes the element if there is none.
   Packet& packet_in(caf::mailbox_element_ptr& element) {
     if (!element && spares_.empty()) {
-      element = caf::make_mailbox_element(nullptr, caf::make_message_id(), {}, Packet());
+      element = new_element();
     } else if (!element) {
       element = std::move(spares_.back());
       spares_.pop_back();
+      spare_bytes_ -= packet_of(*element).capacity();
     }
-    return std::get<Packet>(static_cast<PacketElement&>(*element).data());
+    return packet_of(*element);
+  }
+
+  [[gnu::noinline]] static caf::mailbox_element_ptr new_element() {
+    return caf::make_mailbox_element(nullptr, caf::make_message_id(), {}, Packet());
   }
 
   static void pass_on(caf::mailbox_element_ptr& held, const caf::actor& receiver,
@@ -111,6 +121,7 @@ class alignas(64) Sorter {
   std::size_t held_turns_ = 0;
   caf::mailbox_element_ptr for_gateway_;
   std::vector<caf::mailbox_element_ptr> spares_;
+  std::size_t spare_bytes_ = 0;
   bool is_shut_ = false;
 };
 

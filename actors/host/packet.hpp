@@ -1,8 +1,8 @@
 #pragma once
 
-#include <algorithm>
 #include <cstring>
 
+#include "base/byte_buffer.hpp"
 #include "schema/actor.hpp"
 
 namespace orrery {
@@ -15,7 +15,7 @@ struct Parcel {
 };
 
 /// Parcels, end to end: one message in a mailbox. It never leaves its process.
-using Packet = std::vector<char>;
+using Packet = ByteBuffer;
 
 struct ParcelHeader {
   Address from = 0;
@@ -28,14 +28,9 @@ struct ParcelHeader {
 
 inline void append(const Parcel& parcel, Packet& packet) {
   const ParcelHeader header{parcel.from, parcel.to, parcel.frame.size()};
-  const std::size_t end = packet.size() + header.parcel_bytes();
-  if (end > packet.capacity()) {
-    packet.reserve(std::max(end, 2 * packet.capacity()));
-  }
-  const auto* header_bytes = reinterpret_cast<const char*>(&header);
-  packet.insert(packet.end(), header_bytes, header_bytes + sizeof header);
-  packet.insert(packet.end(), parcel.frame.begin(), parcel.frame.end());
-  packet.resize(end);
+  char* const room = extend(packet, header.parcel_bytes());
+  std::memcpy(room, &header, sizeof header);
+  std::memcpy(room + sizeof header, parcel.frame.data(), parcel.frame.size());
 }
 
 template <class Visit>

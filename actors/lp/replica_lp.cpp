@@ -120,20 +120,22 @@ void ReplicaLp::on_leave(Context& context) {
 
 void ReplicaLp::end_requests(std::span<const RequestProgress> endings, Context& context) {
   for (const RequestProgress& ending : endings) {
-    send_ending(ending, context);
+    send_ending(RequestProgress(ending), context);
   }
   report_departures(std::ssize(endings), context);
 }
 
-void ReplicaLp::send_ending(RequestProgress ending, Context& context) {
+void ReplicaLp::send_ending(RequestProgress&& ending, Context& context) {
   // The first token takes as long to reach the client as the last.
   ending.first_token_at = ending.first_token_at + context.lookahead(results_);
-  context.send(results_, ending);
   note_rank(ending.request);
-  for (const std::optional<Link>& waiter : {clients_, follower_}) {
-    if (waiter) {
-      context.send(*waiter, Reply{ending.request.client_attempt_id(), ending.outcome});
-    }
+  const Reply reply{ending.request.client_attempt_id(), ending.outcome};
+  context.send(results_, std::move(ending));
+  if (clients_) {
+    context.send(*clients_, reply);
+  }
+  if (follower_) {
+    context.send(*follower_, reply);
   }
 }
 

@@ -42,7 +42,7 @@ class ReplicaLp : public Lp {
   /// The requests end now. Times in `endings` are the replica's own.
   void end_requests(std::span<const RequestProgress> endings, Context& context);
   /// The two halves of that, for a replica whose requests may also leave without ending.
-  void send_ending(RequestProgress ending, Context& context);
+  void send_ending(RequestProgress&& ending, Context& context);
   void report_departures(std::int64_t count, Context& context);
   /// Keeps the rank that the router chose for a request, to tell it with the next departures.
   /// `send_ending` and `turn_away` do so themselves.

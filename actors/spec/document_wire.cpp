@@ -14,11 +14,14 @@ Location read_location(wire::Location::Reader in) {
   return {to_string(in.getFile()), in.getLine()};
 }
 
-}  // namespace
-
-void to_wire(const Node& node, wire::Node::Builder out) {
-  out.setKey(node.key());
-  write_location(node.where(), out.initWhere());
+void write_node(const Node& node, const Node& parent, wire::Node::Builder out) {
+  if (!node.key().empty()) {
+    out.setKey(node.key());
+  }
+  if (!node.is_beside(parent)) {
+    out.setFile(node.where().file);
+  }
+  out.setLine(node.line());
   if (node.kind() == Node::Kind::plain) {
     out.setPlain(node.text());
   } else if (node.kind() == Node::Kind::text) {
@@ -28,25 +31,40 @@ void to_wire(const Node& node, wire::Node::Builder out) {
     const unsigned size = list_size(node.children());
     auto children = node.is_map() ? out.initMap(size) : out.initList(size);
     for (unsigned i = 0; i < size; ++i) {
-      to_wire(node.children()[i], children[i]);
+      write_node(node.children()[i], node, children[i]);
     }
   }
 }
 
-Node from_wire(wire::Node::Reader in) {
-  Node node;
-  if (in.isPlain()) {
-    node = Node::plain(to_string(in.getPlain()));
-  } else if (in.isText()) {
-    node = Node(to_string(in.getText()));
-  } else if (in.isMap() || in.isList()) {
-    node = in.isMap() ? Node::map() : Node::list();
-    for (const auto child : in.isMap() ? in.getMap() : in.getList()) {
-      node.append(from_wire(child), to_string(child.getKey()));
+Node read_node(wire::Node::Reader in, const Node& parent) {
+  Node node = in.isPlain()  ? Node::plain(to_string(in.getPlain()))
+              : in.isText() ? Node(to_string(in.getText()))
+              : in.isMap()  ? Node::map()
+              : in.isList() ? Node::list()
+                            : Node();
+  if (in.hasFile()) {
+    node.locate({to_string(in.getFile()), in.getLine()});
+  } else {
+    node.locate_beside(parent, in.getLine());
+  }
+  if (in.isMap() || in.isList()) {
+    const auto children = in.isMap() ? in.getMap() : in.getList();
+    node.reserve(children.size());
+    for (const auto child : children) {
+      node.append(read_node(child, node), to_string(child.getKey()));
     }
   }
-  node.locate(read_location(in.getWhere()));
   return node;
+}
+
+}  // namespace
+
+void to_wire(const Node& node, wire::Node::Builder out) {
+  write_node(node, Node(), out);
+}
+
+Node from_wire(wire::Node::Reader in) {
+  return read_node(in, Node());
 }
 
 void to_wire(const Problems& problems, capnp::List<wire::Problem>::Builder out) {

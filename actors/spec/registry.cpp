@@ -363,6 +363,9 @@ std::vector<Fragment> SpecRegistry::read_parts(const Node& reference,
         return read_fragment(item, fmt::format("inline fragment {}", parts.size() + 1), refusals);
       }
       const auto [files, path] = locate_spec(*user_files_, SpecKind::machine, item, base_folder);
+      if (&files == &shipped_spec_files) {
+        return *shipped_fragments(item.text());
+      }
       return files.is_folder(path)
                  ? read_folder(files, path, item, refusals)
                  : read_fragment(files.read(path, item.where()), item.text(), refusals);

@@ -9,6 +9,7 @@
 #include "clock/addresses.hpp"
 #include "clock/clock_wire.hpp"
 #include "cluster/run/gather.hpp"
+#include "lp/runtime/mailroom.hpp"
 #include "tests/support/dice.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/shuffled_run.hpp"
@@ -84,12 +85,13 @@ TEST_CASE_FIXTURE(SourceAndSink, "a send budget hands an endless lease back") {
                      context.send(to_sink, Departures{});
                      context.set_timer(0, context.now() + second, Urgency::essential);
                    }));
-  Outbox outbox;
+  Mailroom outbox;
   source.advance(outbox);
   source.accept({.until = Time::infinity(), .send_budget = 5, .released = 1});
-  CHECK_FALSE(source.advance(outbox));
+  CHECK_FALSE(source.can_advance());
   source.deliver(message_for(Time()));
-  REQUIRE(source.advance(outbox));
+  REQUIRE(source.can_advance());
+  source.advance(outbox);
   // It finishes the instant in which the budget runs out.
   CHECK(outbox.request.sends.size() == 6);
   CHECK(outbox.request.clock == Time::from_seconds(2));
@@ -109,7 +111,7 @@ TEST_CASE_FIXTURE(SourceAndSink, "a fault in a sender ends the run with the LP t
 
 TEST_CASE_FIXTURE(SourceAndSink, "a receiver aborts on an unreleased message behind its clock") {
   LpRuntime sink(book.latest(), 1, 0, std::make_unique<HandlerLp>(do_nothing, do_nothing));
-  Outbox outbox;
+  Mailroom outbox;
   sink.advance(outbox);
   const Grant grant{.time = Time::from_seconds(5)};
   SUBCASE("that is there before the grant") {
@@ -207,7 +209,7 @@ TEST_CASE("an LP is told to leave once, however often the membership changes as 
   const Membership first(Network({{.name = "pool", .members = {"lp"}, .leaves_at = second}}, {}));
   const Membership later(first.network);
   LpRuntime runtime(first, 0, 0, std::make_unique<Leaver>());
-  Outbox outbox;
+  Mailroom outbox;
   runtime.advance(outbox);
   for (const Time time : {second, second + second}) {
     runtime.accept({.time = time});

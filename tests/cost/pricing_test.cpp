@@ -19,8 +19,11 @@ namespace {
 class Desk : public Post {
  public:
   explicit Desk(const DeploymentDocuments& documents)
-      : actor_(make_resolver_actor(documents.machine, documents.model, documents.engine_settings)) {
-  }
+      : actor_(make_resolver_actor([documents] {
+          return std::make_unique<CostResolver>(read_machine_spec(documents.machine),
+                                                read_model_shape(documents.model),
+                                                read_engine_settings(documents.engine_settings));
+        })) {}
 
   Ask ask() {
     return [this](const Frame& frame) {

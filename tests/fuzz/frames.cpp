@@ -50,13 +50,9 @@ CostResolver some_resolver() {
 }
 
 void decode_messages(const Frame& frame) {
-  Decoded<wire::Message> decoded(frame);
-  const auto root = decoded.root();
   Message message;
-  from_wire(root, 0, message);
-  for (unsigned i = 0; root.isSeveral() && i < root.getSeveral().size(); ++i) {
-    from_wire(root.getSeveral()[i], 0, message);
-  }
+  Decoded<wire::Message>(frame).for_each(
+      [&](wire::Message::Reader in) { from_wire(in, 0, message); });
 }
 
 std::vector<Frame> message_samples() {
@@ -86,10 +82,7 @@ const std::vector<Decoder>& decoders() {
   static const std::vector<Decoder> all{
       {[](const Frame& frame) {
          ClockRequest request;
-         Decoded<wire::ToAuthority> in(frame);
-         if (in.root().isRequest()) {
-           decode_request(in.root().getRequest(), 0, request);
-         }
+         decode_request(frame, 0, request);
        },
        [] { return Frames{copy_of(encode_request({.sends = {{some_stamp}}}))}; }},
       {[](const Frame& frame) {

@@ -88,7 +88,7 @@ class LaunchReader {
 
   Node keys_of(const Node& pool) {
     const Node& line = pool.at("launch");
-    const Location& where = line.where();
+    const Location where = line.where();
     Node beside = keys_beside_line(pool);
     if (!line.is_scalar()) {
       throw InputError(where, "launch is not a line of text",

@@ -20,8 +20,8 @@ class Engine {
 
   // For each of these, every boundary before the present must have been passed, and none after.
 
-  /// Takes a request from the network, unless it can never be served.
-  virtual std::optional<Outcome> submit(RequestProgress so_far, Time now) = 0;
+  /// Takes a request from the network, unless it can never be served. It then leaves it as it is.
+  virtual std::optional<Outcome> submit(RequestProgress&& so_far, Time now) = 0;
   /// Frees a request, wherever it is, and returns what had become of it. Nothing if it is not here,
   /// or if a prefill replica has handed it on. The steps in flight keep their length.
   virtual std::optional<RequestProgress> abort(AttemptId attempt, Time now) = 0;

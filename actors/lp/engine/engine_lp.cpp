@@ -101,22 +101,24 @@ void EngineLp::on_request(const Request& request, Context& context) {
 void EngineLp::on_handoff(const Handoff& handoff, Context& context) {
   connector_->expect(handoff, context);
   if (accept(handoff.so_far.request, context)) {
-    submit(handoff.so_far, context);
+    submit(RequestProgress(handoff.so_far), context);
   } else {
     connector_->drop(handoff.so_far.request, context);
   }
 }
 
-void EngineLp::submit(const RequestProgress& so_far, Context& context) {
+void EngineLp::submit(RequestProgress&& so_far, Context& context) {
   if (!warmup_totals_ && !so_far.request.is_warmup) {
     warmup_totals_ = std::make_unique<EngineTotals>(engine_->counts(context.now()).totals);
   }
-  if (const std::optional<Outcome> rejection = engine_->submit(so_far, context.now())) {
+  // NOLINTBEGIN(bugprone-use-after-move): a request that is rejected has not been moved.
+  if (const std::optional<Outcome> rejection = engine_->submit(std::move(so_far), context.now())) {
     if (connector_) {
       connector_->drop(so_far.request, context);
     }
     end_requests(std::array{RequestProgress{so_far.request, *rejection}}, context);
   }
+  // NOLINTEND(bugprone-use-after-move)
   rest(context);
 }
 
@@ -225,8 +227,8 @@ void EngineLp::wake(Context& context) {
     }
     connector_->announce(news_, context);
   }
-  for (const RequestProgress& ending : news_.ended) {
-    send_ending(ending, context);
+  for (RequestProgress& ending : news_.ended) {
+    send_ending(std::move(ending), context);
   }
   news_.clear();
   report_load_if_due(context);

@@ -43,7 +43,7 @@ class EngineLp final : public ReplicaLp {
   sdk::Load load(Time now) override { return engine_->counts(now).load(); }
   void on_drained(Context& context) override;
 
-  void submit(const RequestProgress& so_far, Context& context);
+  void submit(RequestProgress&& so_far, Context& context);
   void on_handoff(const Handoff& handoff, Context& context);
   void on_transfer(const Transfer& transfer, LpId sender, Context& context);
   void on_step_back(Context& context);

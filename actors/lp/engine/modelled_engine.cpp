@@ -41,7 +41,7 @@ void ModelledEngine::close_books() {
   report_.totals.add(ranks_.counts().totals);
 }
 
-std::optional<Outcome> ModelledEngine::submit(RequestProgress so_far, Time now) {
+std::optional<Outcome> ModelledEngine::submit(RequestProgress&& so_far, Time now) {
   const std::optional<Outcome> rejection =
       rejection_of(so_far.request, settings_, ranks_[0].kv().layout());
   if (!rejection) {

@@ -20,7 +20,7 @@ class ModelledEngine final : public Engine {
   ModelledEngine& operator=(const ModelledEngine&) = delete;
 
   void stream_tokens() override;
-  std::optional<Outcome> submit(RequestProgress so_far, Time now) override;
+  std::optional<Outcome> submit(RequestProgress&& so_far, Time now) override;
   std::optional<RequestProgress> abort(AttemptId attempt, Time now) override;
   void slow_down(std::optional<std::size_t> rank, double factor) override;
   void end_transfer(AttemptId attempt, Time at) override;

@@ -39,10 +39,8 @@ void Ranks::enqueue(Newcomers& arrivals, Time now) {
 }
 
 void Ranks::end_transfer(AttemptId attempt, Time at) {
-  for (const auto& scheduler : schedulers_) {
-    if (scheduler->end_transfer(attempt, at)) {
-      return;
-    }
+  if (const std::optional<Scheduler*> holder = extract(kv_holders_, attempt)) {
+    (*holder)->end_transfer(attempt, at);
   }
 }
 
@@ -151,7 +149,7 @@ bool Ranks::compose(std::size_t lane, Time now, Time start, std::vector<Pull>& p
     step_.work.accepted_draft_tokens += batch.decoded_tokens - batch.decode_requests();
     step_.has_given_up = step_.has_given_up || scheduler->has_given_up();
     if (batch.lists_requests) {
-      note_requests(batch, now, start, pulls);
+      note_requests(*scheduler, now, start, pulls);
     }
     if (scheduler->obstacle() != Obstacle::none) {
       shared_obstacle = scheduler->obstacle();
@@ -166,7 +164,8 @@ bool Ranks::compose(std::size_t lane, Time now, Time start, std::vector<Pull>& p
   return step_.has_prompts || step_.work.decode_requests > 0;
 }
 
-void Ranks::note_requests(const Batch& batch, Time now, Time start, std::vector<Pull>& pulls) {
+void Ranks::note_requests(Scheduler& rank, Time now, Time start, std::vector<Pull>& pulls) {
+  const Batch& batch = rank.batch();
   step_.lists_requests = true;
   step_.has_prompts = step_.has_prompts || !batch.prefills.empty();
   step_.work.prefill_tokens += batch.prefill_tokens();
@@ -178,6 +177,12 @@ void Ranks::note_requests(const Batch& batch, Time now, Time start, std::vector<
   }
   for (const Pull& pull : batch.pulls) {
     pulls.push_back(pull);
+    kv_holders_[pull.attempt] = &rank;
+  }
+  if (settings_->role == PoolRole::prefill) {
+    for (const auto sequence : batch.finishing) {
+      kv_holders_[sequence->request().attempt_id()] = &rank;
+    }
   }
 }
 

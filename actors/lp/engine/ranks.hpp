@@ -83,7 +83,7 @@ class Ranks {
   /// What the ranks agree on for the next step.
   Turn next_turn(std::size_t lane);
   /// Acts on the requests that a rank's batch lists.
-  void note_requests(const Batch& batch, Time now, Time start, std::vector<Pull>& pulls);
+  void note_requests(Scheduler& rank, Time now, Time start, std::vector<Pull>& pulls);
   void count_wait(Obstacle obstacle, Time from, Time until);
 
   const EngineSettings* settings_;
@@ -99,6 +99,8 @@ class Ranks {
   /// By rank. Empty until one has been slow.
   std::vector<double> slowdowns_;
   RankDealer dealer_;
+  /// By attempt: the rank whose KV is about to move, in or out.
+  IdMap<Scheduler*> kv_holders_;
   WaitingRequests waiting_{};
   /// Only the waits.
   EngineTotals totals_;

@@ -77,14 +77,14 @@ void RouterLp::take_back(const Payload& payload, Context& context) {
 }
 
 void RouterLp::abort(AttemptId attempt, Context& context) {
-  const auto found = outstanding_.extract(attempt);
+  const auto found = extract(outstanding_, attempt);
   if (!found) {
     return;  // It has ended.
   }
-  if (const auto* place = std::get_if<PlaceInLine>(&found.mapped())) {
+  if (const auto* place = std::get_if<PlaceInLine>(&*found)) {
     end(held_.extract(*place).mapped(), Outcome::timed_out, context);
     await_fleet(context);
-  } else if (const auto& sent = std::get<AtReplica>(found.mapped());
+  } else if (const auto& sent = std::get<AtReplica>(*found);
              !dismissed_.contains(sent.link.receiver)) {
     context.send(sent.link, Abort{sent.attempt});
   }
@@ -114,7 +114,8 @@ bool RouterLp::send(const Payload& payload, Context& context) {
   const std::optional<Link> link = fleet_.send(payload, context);
   if (link && results_) {
     const Request& request = request_in(payload);
-    outstanding_[request.client_attempt_id()] = AtReplica{*link, request.attempt_id()};
+    outstanding_.insert_or_assign(request.client_attempt_id(),
+                                  AtReplica{*link, request.attempt_id()});
   }
   routed_ += link && std::holds_alternative<Request>(payload) ? 1 : 0;
   return link.has_value();
@@ -124,7 +125,7 @@ void RouterLp::hold(Payload payload) {
   const Request& request = request_in(payload);
   const PlaceInLine place{std::holds_alternative<Handoff>(payload), request.model, arrivals_++};
   if (results_) {
-    outstanding_[request.client_attempt_id()] = place;
+    outstanding_.insert_or_assign(request.client_attempt_id(), place);
   }
   held_.emplace(place, std::move(payload));
 }

@@ -2,8 +2,8 @@
 
 #include <map>
 #include <set>
-#include <unordered_map>
 
+#include "base/id_map.hpp"
 #include "lp/router/fleet.hpp"
 
 namespace orrery {
@@ -59,7 +59,7 @@ class RouterLp : public Lp {
   /// It follows each request to its end only if it may have to end one, and so has this link.
   std::optional<Link> results_;
   /// The requests that clients wait for, by the client's attempt.
-  std::unordered_map<AttemptId, Whereabouts> outstanding_;
+  IdMap<Whereabouts> outstanding_;
   /// Replicas that have left the run, to which nothing may be sent.
   std::set<LpId> dismissed_;
 };

@@ -29,9 +29,10 @@ class Context {
   const LpClass& own_class() const { return network().classes()[network().class_of(self())]; }
   /// The way to an LP over a channel of that kind, if one is declared.
   std::optional<Link> link_to(LpId receiver, std::string_view kind) const {
-    for (const ChannelId id : network().outlets(network().class_of(self()))) {
-      const Channel& channel = network().channels()[id];
-      if (channel.to == network().class_of(receiver) && channel.kind == kind) {
+    const Network& all = network();
+    for (const ChannelId id : all.outlets(all.class_of(self()))) {
+      const Channel& channel = all.channels()[id];
+      if (channel.to == all.class_of(receiver) && channel.kind == kind) {
         return Link{id, receiver};
       }
     }

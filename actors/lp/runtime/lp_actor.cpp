@@ -72,24 +72,18 @@ class LpActor : public Actor {
   }
 
   void take_messages(LpId sender, FrameView frame) {
-    const auto take = [&](wire::Message::Reader in) {
+    Decoded<wire::Message>(frame).for_each([&](wire::Message::Reader in) {
       runtime_.deliver([&](Message& slot) { from_wire(in, sender, slot); });
-    };
-    Decoded<wire::Message> decoded(frame);
-    const auto root = decoded.root();
-    if (!root.isSeveral()) {
-      return take(root);
-    }
-    for (const auto message : root.getSeveral()) {
-      take(message);
-    }
+    });
   }
 
   void advance(Post& post) {
     // One for all LPs of a worker, so that it is always in the processor's cache.
-    static thread_local Mailroom mailroom;
-    if (runtime_.advance(mailroom.outbox)) {
-      const ClockRequest& request = mailroom.outbox.request;
+    static thread_local Mailroom of_worker;
+    if (runtime_.can_advance()) {
+      Mailroom& mailroom = of_worker;
+      runtime_.advance(mailroom);
+      const ClockRequest& request = mailroom.request;
       if (request.kind == ClockRequest::Kind::end) {
         // Once the authority knows, the run no longer needs this process.
         mailroom.send_payloads(post);

@@ -2,34 +2,35 @@
 
 #include <vector>
 
+#include "base/byte_buffer.hpp"
 #include "lp/runtime/runtime.hpp"
-#include "schema/actor.hpp"
+#include "schema/lp.capnp.h"
+#include "schema/wire.hpp"
 
 namespace orrery {
 
-/// Turns what an LP sent in its turn into one frame for each receiver.
-class Mailroom {
+/// Encodes what an LP sends, and keeps it until the LP's turn is over.
+class Mailroom final : public Outbox {
  public:
+  void enclose(const Send& send, const Payload& payload) override;
+  /// Messages that follow each other to one receiver go as one frame.
   void send_payloads(Post& post);
-
-  Outbox outbox;
+  void clear() override {
+    request.sends.clear();
+    bytes_.clear();
+    frames_.clear();
+  }
 
  private:
-  /// One receiver's sends, as a list that runs through `next_send_`.
-  struct Pile {
-    std::uint32_t count = 0;
-    std::uint32_t first = 0;
-    std::uint32_t last = 0;
-    std::size_t words = 0;
+  struct Addressed {
+    LpId receiver = 0;
+    std::size_t end_byte = 0;
   };
 
-  FrameView encode_pile(const Pile& pile);
-
-  /// By receiver. Only those of `receivers_` are not empty.
-  std::vector<Pile> piles_;
-  std::vector<LpId> receivers_;
-  std::vector<std::uint32_t> next_send_;
-  Frame frame_;
+  FlatForm<wire::Message> form_;
+  Frame with_pointers_;
+  ByteBuffer bytes_;
+  std::vector<Addressed> frames_;
 };
 
 }  // namespace orrery

@@ -8,38 +8,72 @@
 namespace orrery {
 namespace {
 
-template <class Builder>
-void write_request(const Request& request, Builder out) {
+using Journey = wire::Message::Journey;
+using RequestBuilder = wire::Message::Request::Builder;
+using RequestReader = wire::Message::Request::Reader;
+
+[[gnu::noinline]] void write_content(const Content& content, wire::Message::Builder out) {
+  auto stretch = content.begin();
+  for (auto each : out.initContent(list_size(content))) {
+    each.setKey(stretch->key);
+    each.setEndToken((stretch++)->end_token);
+  }
+}
+
+[[gnu::noinline]] void read_content(wire::Message::Reader in, Content& content) {
+  const auto stretches = in.getContent();
+  content.reserve(stretches.size());
+  for (const auto stretch : stretches) {
+    content.push_back({stretch.getKey(), stretch.getEndToken()});
+  }
+}
+
+void write_request(const Request& request, Journey journey, RequestBuilder out) {
+  out.setJourney(journey);
   out.setId(request.id);
   out.setSentAt(request.sent_at.ns());
   out.setInputTokens(static_cast<std::int32_t>(request.input_tokens));
   out.setOutputTokens(static_cast<std::int32_t>(request.output_tokens));
   out.setConversation(request.conversation);
   out.setCapWait(request.cap_wait.ns());
+  out.setRetryWait(request.retry_wait.ns());
   out.setRetries(request.retries);
+  out.setPriority(request.priority);
   out.setTurn(request.turn);
+  out.setRank(request.rank ? *request.rank : -1);
+  out.setReplica(request.replica.value_or(0));
   out.setTrafficClass(request.traffic_class);
+  out.setAdapter(request.adapter);
+  out.setModel(request.model);
   out.setClientRetries(request.client_retries);
   out.setHasRetriesLeft(request.has_retries_left);
   out.setIsWarmup(request.is_warmup);
-  out.setRetryWait(request.retry_wait.ns());
 }
 
-template <class Reader>
-Request read_request(Reader in) {
-  return {.id = in.getId(),
-          .sent_at = Time::from_ns(in.getSentAt()),
-          .input_tokens = in.getInputTokens(),
-          .output_tokens = in.getOutputTokens(),
-          .conversation = in.getConversation(),
-          .cap_wait = Time::from_ns(in.getCapWait()),
-          .retries = in.getRetries(),
-          .turn = in.getTurn(),
-          .traffic_class = in.getTrafficClass(),
-          .client_retries = in.getClientRetries(),
-          .has_retries_left = in.getHasRetriesLeft(),
-          .is_warmup = in.getIsWarmup(),
-          .retry_wait = Time::from_ns(in.getRetryWait())};
+/// `request` must be new.
+void read_request(RequestReader in, Request& request) {
+  request.id = in.getId();
+  request.sent_at = Time::from_ns(in.getSentAt());
+  request.input_tokens = in.getInputTokens();
+  request.output_tokens = in.getOutputTokens();
+  request.conversation = in.getConversation();
+  request.cap_wait = Time::from_ns(in.getCapWait());
+  request.retry_wait = Time::from_ns(in.getRetryWait());
+  request.retries = in.getRetries();
+  request.priority = in.getPriority();
+  request.turn = in.getTurn();
+  if (in.getRank() >= 0) {
+    request.rank = static_cast<std::uint16_t>(in.getRank());
+  }
+  if (in.getReplica() != 0) {
+    request.replica = in.getReplica();
+  }
+  request.traffic_class = in.getTrafficClass();
+  request.adapter = in.getAdapter();
+  request.model = in.getModel();
+  request.client_retries = in.getClientRetries();
+  request.has_retries_left = in.getHasRetriesLeft();
+  request.is_warmup = in.getIsWarmup();
 }
 
 Outcome read_outcome(std::uint8_t number) {
@@ -49,83 +83,61 @@ Outcome read_outcome(std::uint8_t number) {
   return static_cast<Outcome>(number);
 }
 
-/// With what only a replica needs to know.
-void write_whole_request(const Request& request, wire::Message::Request::Builder out) {
-  write_request(request, out);
-  out.setPriority(request.priority);
-  out.setAdapter(request.adapter);
-  out.setRank(request.rank ? *request.rank : -1);
-  out.setModel(request.model);
-  out.setReplica(request.replica.value_or(0));
-  if (!request.content.empty()) {
-    auto stretches = out.initContent(list_size(request.content));
-    for (unsigned i = 0; i < stretches.size(); ++i) {
-      stretches[i].setKey(request.content[i].key);
-      stretches[i].setEndToken(request.content[i].end_token);
-    }
+void write_progress(const RequestProgress& so_far, Journey journey, RequestBuilder out) {
+  write_request(so_far.request, journey, out);
+  out.setOutcome(static_cast<std::uint8_t>(so_far.outcome));
+  out.setQueueTime(so_far.queue_time.ns());
+  out.setFirstTokenAt(so_far.first_token_at.ns());
+  out.setFrontEndTime(so_far.ttft_parts[ttft_part::front_end].ns());
+  out.setUntilPrefillTime(so_far.ttft_parts[ttft_part::queue].ns());
+  out.setPrefillTime(so_far.ttft_parts[ttft_part::prefill].ns());
+  out.setTransferTime(so_far.ttft_parts[ttft_part::kv_transfer].ns());
+  out.setDecodeQueueTime(so_far.ttft_parts[ttft_part::decode_queue].ns());
+  out.setCachedTokens(so_far.cached_tokens);
+  out.setPreemptions(static_cast<std::int32_t>(so_far.preemptions));
+  out.setPrefilledTokens(so_far.prefilled_tokens);
+  out.setGeneratedTokens(so_far.generated_tokens);
+}
+
+void read_progress(RequestReader in, RequestProgress& so_far) {
+  read_request(in, so_far.request);
+  so_far.outcome = read_outcome(in.getOutcome());
+  so_far.queue_time = Time::from_ns(in.getQueueTime());
+  so_far.first_token_at = Time::from_ns(in.getFirstTokenAt());
+  so_far.ttft_parts = {Time::from_ns(in.getFrontEndTime()), Time::from_ns(in.getUntilPrefillTime()),
+                       Time::from_ns(in.getPrefillTime()), Time::from_ns(in.getTransferTime()),
+                       Time::from_ns(in.getDecodeQueueTime())};
+  so_far.cached_tokens = in.getCachedTokens();
+  so_far.preemptions = in.getPreemptions();
+  so_far.prefilled_tokens = in.getPrefilledTokens();
+  so_far.generated_tokens = in.getGeneratedTokens();
+}
+
+/// Returns the request in what it has read.
+Request& read_journey(RequestReader in, Payload& payload) {
+  if (in.getJourney() == Journey::FRESH) {
+    Request& request = payload.emplace<Request>();
+    read_request(in, request);
+    return request;
   }
-}
-
-Request read_whole_request(wire::Message::Request::Reader in) {
-  Request request = read_request(in);
-  request.priority = in.getPriority();
-  request.adapter = in.getAdapter();
-  if (in.getRank() >= 0) {
-    request.rank = static_cast<std::uint16_t>(in.getRank());
+  RequestProgress* so_far = nullptr;
+  if (in.getJourney() == Journey::ENDING) {
+    so_far = &payload.emplace<RequestProgress>();
+  } else {
+    Handoff& handoff = payload.emplace<Handoff>();
+    handoff.prefill_replica = in.getPrefillReplica();
+    so_far = &handoff.so_far;
   }
-  request.model = in.getModel();
-  if (in.getReplica() != 0) {
-    request.replica = in.getReplica();
-  }
-  if (in.hasContent()) {
-    request.content.reserve(in.getContent().size());
-    for (const auto stretch : in.getContent()) {
-      request.content.push_back({stretch.getKey(), stretch.getEndToken()});
-    }
-  }
-  return request;
+  read_progress(in, *so_far);
+  return so_far->request;
 }
 
-void write_ending(const RequestProgress& ending, wire::Message::Ending::Builder out) {
-  write_request(ending.request, out);
-  out.setOutcome(static_cast<std::uint8_t>(ending.outcome));
-  out.setQueueTime(ending.queue_time.ns());
-  out.setFirstTokenAt(ending.first_token_at.ns());
-  out.setCachedTokens(ending.cached_tokens);
-  out.setPreemptions(static_cast<std::int32_t>(ending.preemptions));
-  out.setFrontEndTime(ending.ttft_parts[ttft_part::front_end].ns());
-  out.setUntilPrefillTime(ending.ttft_parts[ttft_part::queue].ns());
-  out.setPrefillTime(ending.ttft_parts[ttft_part::prefill].ns());
-  out.setTransferTime(ending.ttft_parts[ttft_part::kv_transfer].ns());
-  out.setDecodeQueueTime(ending.ttft_parts[ttft_part::decode_queue].ns());
-  out.setPrefilledTokens(ending.prefilled_tokens);
-  out.setGeneratedTokens(ending.generated_tokens);
-}
-
-RequestProgress read_ending(wire::Message::Ending::Reader in) {
-  return {read_request(in),
-          read_outcome(in.getOutcome()),
-          Time::from_ns(in.getQueueTime()),
-          Time::from_ns(in.getFirstTokenAt()),
-          in.getCachedTokens(),
-          in.getPreemptions(),
-          {Time::from_ns(in.getFrontEndTime()), Time::from_ns(in.getUntilPrefillTime()),
-           Time::from_ns(in.getPrefillTime()), Time::from_ns(in.getTransferTime()),
-           Time::from_ns(in.getDecodeQueueTime())},
-          in.getPrefilledTokens(),
-          in.getGeneratedTokens()};
-}
-
-void write_handoff(const Handoff& handoff, wire::Handoff::Builder out) {
-  write_whole_request(handoff.so_far.request, out.initRequest().initRequest());
-  write_ending(handoff.so_far, out.initSoFar().initEnding());
-  out.setPrefillReplica(handoff.prefill_replica);
-}
-
-Handoff read_handoff(wire::Handoff::Reader in) {
-  Handoff handoff{read_ending(in.getSoFar().getEnding()), in.getPrefillReplica()};
-  handoff.so_far.request = read_whole_request(in.getRequest().getRequest());
-  return handoff;
+/// Null unless the message brings a replica a request that has some.
+const Content* content_in(const Payload& payload) {
+  const auto* handoff = std::get_if<Handoff>(&payload);
+  const Request* request =
+      handoff != nullptr ? &handoff->so_far.request : std::get_if<Request>(&payload);
+  return request != nullptr && !request->content.empty() ? &request->content : nullptr;
 }
 
 void write_transfer(const Transfer& transfer, wire::Message::Transfer::Builder out) {
@@ -208,10 +220,13 @@ void to_wire(const Send& send, const Payload& payload, wire::Message::Builder ou
   out.setSeq(send.stamp.seq);
   out.setChannel(send.stamp.channel);
   out.setDaemon(send.urgency == Urgency::daemon);
+  if (const Content* content = content_in(payload)) {
+    write_content(*content, out);
+  }
   if (const auto* request = std::get_if<Request>(&payload)) {
-    write_whole_request(*request, out.initRequest());
+    write_request(*request, Journey::FRESH, out.initRequest());
   } else if (const auto* ending = std::get_if<RequestProgress>(&payload)) {
-    write_ending(*ending, out.initEnding());
+    write_progress(*ending, Journey::ENDING, out.initRequest());
   } else if (const auto* notice = std::get_if<Notice>(&payload)) {
     out.setNotice(static_cast<std::uint8_t>(*notice));
   } else if (const auto* data = std::get_if<PeerData>(&payload)) {
@@ -227,7 +242,8 @@ void to_wire(const Send& send, const Payload& payload, wire::Message::Builder ou
   } else if (const auto* abort = std::get_if<Abort>(&payload)) {
     out.setAbort(abort->attempt);
   } else if (const auto* handoff = std::get_if<Handoff>(&payload)) {
-    write_handoff(*handoff, out.initHandoff());
+    write_progress(handoff->so_far, Journey::HANDOFF, out.initRequest());
+    out.getRequest().setPrefillReplica(handoff->prefill_replica);
   } else if (const auto* transfer = std::get_if<Transfer>(&payload)) {
     write_transfer(*transfer, out.initTransfer());
   } else if (const auto* work = std::get_if<StageWork>(&payload)) {
@@ -251,46 +267,33 @@ void to_wire(const Send& send, const Payload& payload, wire::Message::Builder ou
   }
 }
 
-std::size_t most_words(const Payload& payload) {
-  constexpr std::size_t message_words = capnp::sizeInWords<wire::Message>();
-  const auto content_words = [](const Request& request) {
-    return 1 + request.content.size() * capnp::sizeInWords<wire::Stretch>();
-  };
-  if (const auto* request = std::get_if<Request>(&payload)) {
-    return message_words + content_words(*request);
-  }
-  if (const auto* handoff = std::get_if<Handoff>(&payload)) {
-    return 3 * message_words + capnp::sizeInWords<wire::Handoff>() +
-           content_words(handoff->so_far.request);
+std::size_t most_pointed_words(const Payload& payload) {
+  if (const Content* content = content_in(payload)) {
+    return 1 + content->size() * capnp::sizeInWords<wire::Stretch>();
   }
   if (const auto* slices = std::get_if<Slices>(&payload)) {
-    return message_words + 1 + slices->size() * capnp::sizeInWords<wire::Slice>();
+    return 1 + slices->size() * capnp::sizeInWords<wire::Slice>();
   }
   if (const auto* tokens = std::get_if<Tokens>(&payload)) {
-    return message_words + 1 + tokens->size() * capnp::sizeInWords<wire::TokenCount>();
+    return 1 + tokens->size() * capnp::sizeInWords<wire::TokenCount>();
   }
   if (const auto* order = std::get_if<OrderRef>(&payload)) {
-    return message_words + most_order_words(**order);
+    return most_order_words(**order);
   }
   if (const auto* turn = std::get_if<TurnRef>(&payload)) {
-    return message_words + most_turn_words(**turn);
+    return most_turn_words(**turn);
   }
-  return message_words + (std::holds_alternative<SampleRef>(payload) ? most_sample_words : 0);
-}
-
-bool is_flat(const Payload& payload) {
-  const auto* request = std::get_if<Request>(&payload);
-  return request != nullptr ? request->content.empty()
-                            : most_words(payload) == capnp::sizeInWords<wire::Message>();
+  return std::holds_alternative<SampleRef>(payload) ? most_sample_words : 0;
 }
 
 void from_wire(wire::Message::Reader in, LpId sender, Message& message) {
   message.stamp = {Time::from_ns(in.getArrival()), sender, in.getChannel(), in.getSeq()};
   message.urgency = in.getDaemon() ? Urgency::daemon : Urgency::essential;
   if (in.isRequest()) {
-    message.payload.emplace<Request>(read_whole_request(in.getRequest()));
-  } else if (in.isEnding()) {
-    message.payload.emplace<RequestProgress>(read_ending(in.getEnding()));
+    Request& request = read_journey(in.getRequest(), message.payload);
+    if (in.hasContent()) {
+      read_content(in, request.content);
+    }
   } else if (in.isNotice()) {
     message.payload = static_cast<Notice>(in.getNotice());
   } else if (in.isPeerData()) {
@@ -301,8 +304,6 @@ void from_wire(wire::Message::Reader in, LpId sender, Message& message) {
     message.payload = Reply{in.getReply().getAttempt(), read_outcome(in.getReply().getOutcome())};
   } else if (in.isAbort()) {
     message.payload = Abort{in.getAbort()};
-  } else if (in.isHandoff()) {
-    message.payload = read_handoff(in.getHandoff());
   } else if (in.isTransfer()) {
     message.payload = read_transfer(in.getTransfer());
   } else if (in.isStageWork()) {

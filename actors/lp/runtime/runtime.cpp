@@ -56,8 +56,8 @@ void LpRuntime::enqueue_last_free_slot() {
   const Message& message = slots_[free_slots_.back()];
   // While a grant is being collected the clock still stands where the last one left it.
   if (message.stamp.arrival < now_) {
-    fail(fmt::format("got a message from {} for {} s that was never released, behind its clock",
-                     network().name(message.stamp.sender), seconds_text(message.stamp.arrival)));
+    fail("got a message from {1} for {0} s that was never released, behind its clock",
+         message.stamp.arrival, message.stamp.sender);
   }
   if (state_ == State::granted && message.stamp.arrival < grant_.releases_before()) {
     count_off(1);
@@ -71,8 +71,8 @@ void LpRuntime::enqueue_last_free_slot() {
 
 void LpRuntime::count_off(std::uint64_t messages) {
   if (messages > awaited_count_) {
-    fail(fmt::format("would pass a message that was never released, for before {} s",
-                     seconds_text(grant_.releases_before())));
+    fail("would pass a message that was never released, for before {0} s",
+         grant_.releases_before());
   }
   awaited_count_ -= messages;
 }
@@ -87,19 +87,14 @@ void LpRuntime::accept(const Grant& grant) {
   count_off(unreleased_.take_before(grant.releases_before()));
 }
 
-bool LpRuntime::advance(Outbox& outbox) {
-  if (state_ == State::waiting || awaited_count_ > 0) {
-    return false;
-  }
+void LpRuntime::advance(Outbox& outbox) {
   outbox_ = &outbox;
-  outbox.request.sends.clear();
-  outbox.payloads.clear();
+  outbox.clear();
   if (state_ == State::granted) {
     run_lease();
   }
   make_request();
   outbox_ = nullptr;
-  return true;
 }
 
 void LpRuntime::run_lease() {
@@ -123,7 +118,7 @@ void LpRuntime::run_lease() {
     const bool is_live =
         busy_until_ > now_ || due.essential.is_finite() || instant <= grant_.horizon;
     if (has_ended_ || instant >= grant_.until || !is_live ||
-        outbox_->payloads.size() >= grant_.send_budget) {
+        outbox_->request.sends.size() >= grant_.send_budget) {
       return;
     }
   }
@@ -153,7 +148,10 @@ void LpRuntime::run_instant() {
       if (const Queued* later = queue.soon()) {
         prefetch_object(slots_[later->slot]);
       }
-      lp_->on_message(slots_[queue.front().slot], *this);
+      const Message& message = slots_[queue.front().slot];
+      only_takes_note_ = network().is_passive(message.stamp.channel);
+      lp_->on_message(message, *this);
+      only_takes_note_ = false;
       free_slots_.push_back(queue.take().slot);
       continue;
     }
@@ -196,11 +194,12 @@ void LpRuntime::make_request() {
 }
 
 void LpRuntime::send_at(Time arrival, Link link, const Payload& payload, Urgency urgency) {
-  Stamp stamp{arrival, id_, link.channel};
-  network().check_send(stamp, link.receiver, now_);
-  stamp.seq = next_seq_[network().outlet(link.channel)]++;
-  outbox_->request.sends.push_back({stamp, link.receiver, urgency});
-  outbox_->payloads.push_back(payload);
+  check_may_act();
+  Send& send = outbox_->request.sends.emplace_back();
+  send = {{arrival, id_, link.channel}, link.receiver, urgency};
+  network().check_send(send.stamp, link.receiver, now_);
+  send.stamp.seq = next_seq_[network().outlet(link.channel)]++;
+  outbox_->enclose(send, payload);
 
   if (const Channel& channel = network().channels()[link.channel]; !channel.is_passive) {
     const Time earliest_echo = arrival + membership_->distances(channel.to, channel.from);
@@ -213,21 +212,30 @@ void LpRuntime::send_at(Time arrival, Link link, const Payload& payload, Urgency
 
 void LpRuntime::set_timer(TimerId timer, Time at, Urgency urgency) {
   if (at < now_) {
-    fail(fmt::format("set a timer for {} s, behind its clock", seconds_text(at)));
+    fail("set a timer for {0} s, behind its clock", at);
   }
+  check_may_act();
   timers_.at(timer) = {at, urgency};
 }
 
 void LpRuntime::be_busy_until(Time time) {
   if (time < now_) {
-    fail(fmt::format("asked to be busy until {} s, behind its clock", seconds_text(time)));
+    fail("asked to be busy until {0} s, behind its clock", time);
   }
+  check_may_act();
   busy_until_ = time;
 }
 
-void LpRuntime::fail(const std::string& how) const {
+void LpRuntime::check_may_act() const {
+  if (only_takes_note_) {
+    fail("acted on a message of a passive channel");
+  }
+}
+
+void LpRuntime::fail(const char* how, Time time, LpId other) const {
   throw InvariantError(
-      fmt::format("{}, at {} s, {}", network().name(id_), seconds_text(now_), how));
+      fmt::format("{}, at {} s, {}", network().name(id_), seconds_text(now_),
+                  fmt::format(fmt::runtime(how), seconds_text(time), network().name(other))));
 }
 
 }  // namespace orrery

@@ -11,11 +11,18 @@
 
 namespace orrery {
 
-/// What an LP has to send after its turn.
-struct Outbox {
+/// Takes what an LP has to send after its turn.
+class Outbox {
+ public:
+  /// Called as a turn begins.
+  virtual void clear() = 0;
+  /// Called for each of the request's sends.
+  virtual void enclose(const Send& send, const Payload& payload) = 0;
+
   ClockRequest request;
-  /// One for each of the request's sends.
-  std::vector<Payload> payloads;
+
+ protected:
+  ~Outbox() = default;
 };
 
 /// Runs one LP under the time protocol: grants and messages in, messages and a request out.
@@ -41,9 +48,11 @@ class LpRuntime final : private Context {
   }
   void accept(const Grant& grant);
 
-  /// Makes the first request or, if every released message is here, runs the LP as far as its grant
-  /// allows. Returns whether it ran, and so filled the outbox anew.
-  bool advance(Outbox& outbox);
+  /// Whether it is yet to make its first request, or has a grant and every message that it
+  /// released.
+  bool can_advance() const { return state_ != State::waiting && awaited_count_ == 0; }
+  /// If it can: runs the LP as far as its grant allows, and fills the outbox anew.
+  void advance(Outbox& outbox);
 
   void note(Footprint& footprint) const;
   Lp& lp() { return *lp_; }
@@ -80,7 +89,9 @@ class LpRuntime final : private Context {
   void run_instant();
   Due next_due() const;
   void make_request();
-  [[noreturn]] void fail(const std::string& how) const;
+  void check_may_act() const;
+  /// `how` is a format, in which `{0}` is the time and `{1}` the other LP.
+  [[noreturn, gnu::cold]] void fail(const char* how, Time time = {}, LpId other = 0) const;
 
   const Membership* membership_ = nullptr;
   LpId id_;
@@ -95,6 +106,8 @@ class LpRuntime final : private Context {
   Time leaves_at_ = Time::infinity();
   bool was_told_to_leave_ = false;
   bool has_ended_ = false;
+  /// While it handles a message of a passive channel.
+  bool only_takes_note_ = false;
   std::array<Timer, timers_per_lp> timers_;
   std::vector<std::uint64_t> next_seq_;
 

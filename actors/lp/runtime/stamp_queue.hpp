@@ -44,8 +44,7 @@ class StampQueue {
   Item take() {
     const Item item = front();
     if (heap_is_first()) {
-      std::pop_heap(heap_.begin(), heap_.end(), follows_);
-      heap_.pop_back();
+      pop_heap();
     } else if (++head_ * 2 > run_.size()) {
       run_.erase(run_.begin(), run_.begin() + head_);
       head_ = 0;
@@ -67,7 +66,12 @@ class StampQueue {
     return !heap_.empty() && (run_.empty() || follows_(run_[head_], heap_.front()));
   }
 
-  void settle() {
+  [[gnu::noinline]] void pop_heap() {
+    std::pop_heap(heap_.begin(), heap_.end(), follows_);
+    heap_.pop_back();
+  }
+
+  [[gnu::noinline]] void settle() {
     if (loose_.size() > 16 + (run_.size() - head_) / 8) {
       const auto precedes = [&](const Item& a, const Item& b) { return follows_(b, a); };
       // A merge sort, since each sender's messages are mostly in order.

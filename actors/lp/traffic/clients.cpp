@@ -11,7 +11,7 @@ void Clients::start(Context& context) {
   router_ = context.link_to(router_lp, channel_kind::request).value();
 }
 
-std::uint64_t Clients::send(Request request, const ClientPatience& patience, Owner owner,
+std::uint64_t Clients::send(Request&& request, const ClientPatience& patience, Owner owner,
                             Context& context) {
   const std::uint64_t id = request.id = sent_++;
   request.sent_at = context.now();
@@ -23,7 +23,7 @@ std::uint64_t Clients::send(Request request, const ClientPatience& patience, Own
   return id;
 }
 
-void Clients::send_attempt(Request request, Awaited& awaited, Context& context) {
+void Clients::send_attempt(Request&& request, AwaitedRequest& awaited, Context& context) {
   request.retry_wait = context.now() - request.sent_at;
   request.has_retries_left = request.client_retries < awaited.patience.retries;
   if (request.has_retries_left) {
@@ -46,7 +46,7 @@ std::optional<Clients::Owner> Clients::on_reply(const Reply& reply, Context& con
 std::optional<Clients::Owner> Clients::on_timer(Context& context) {
   while (!alarms_.empty() && alarms_.begin()->first <= context.now()) {
     const std::uint64_t id = alarms_.begin()->second;
-    if (Awaited& awaited = awaited_.at(id); !awaited.attempt) {
+    if (AwaitedRequest& awaited = awaited_.at(id); !awaited.attempt) {
       const std::unique_ptr<Request> request = std::move(awaited.next_attempt);
       send_attempt(std::move(*request), awaited, context);
     } else if (const std::optional<Owner> owner = hang_up(id, context)) {
@@ -69,7 +69,7 @@ std::optional<Clients::Owner> Clients::hang_up(std::uint64_t id, Context& contex
 
 std::optional<Clients::Owner> Clients::end_attempt(std::uint64_t id, Outcome outcome,
                                                    Context& context) {
-  Awaited& awaited = awaited_.at(id);
+  AwaitedRequest& awaited = awaited_.at(id);
   if (awaited.next_attempt && is_worth_retrying(outcome)) {
     const Time pause = Time::from_seconds(std::ldexp(awaited.patience.retry_backoff.seconds(),
                                                      awaited.next_attempt->client_retries - 1));
@@ -78,10 +78,12 @@ std::optional<Clients::Owner> Clients::end_attempt(std::uint64_t id, Outcome out
     return std::nullopt;
   }
   set_alarm(id, awaited, Time::infinity(), context);
-  return awaited_.extract(id).mapped().owner;
+  const Owner owner = awaited.owner;
+  awaited_.erase(id);
+  return owner;
 }
 
-void Clients::set_alarm(std::uint64_t id, Awaited& awaited, Time at, Context& context) {
+void Clients::set_alarm(std::uint64_t id, AwaitedRequest& awaited, Time at, Context& context) {
   if (!at.is_finite() && !awaited.alarm.is_finite()) {
     return;
   }

@@ -1,28 +1,42 @@
 #pragma once
 
 #include <set>
-#include <unordered_map>
 
+#include "base/id_map.hpp"
 #include "lp/runtime/lp.hpp"
 #include "lp/traffic/traffic.hpp"
 
 namespace orrery {
 
+/// Whatever the user of `Clients` knows a request by.
+struct RequestOwner {
+  std::uint32_t source = 0;
+  std::uint64_t ticket = 0;
+};
+
+/// A request whose client waits for it.
+struct AwaitedRequest {
+  RequestOwner owner;
+  ClientPatience patience;
+  /// Absent in the pause before a retry.
+  std::optional<AttemptId> attempt;
+  /// When it times out, or that pause ends.
+  Time alarm = Time::infinity();
+  /// Null once there are no retries left.
+  std::unique_ptr<Request> next_attempt;
+};
+
 /// The clients' side of each request: numbers it, sends it, gives up on it and tries again.
 class Clients {
  public:
-  /// Whatever the caller knows a request by.
-  struct Owner {
-    std::uint32_t source = 0;
-    std::uint64_t ticket = 0;
-  };
+  using Owner = RequestOwner;
 
   /// They have that timer of the LP to themselves. Without replies, they only send.
   Clients(TimerId timer, bool hears_replies) : timer_(timer), hears_replies_(hears_replies) {}
 
   void start(Context& context);
   /// Gives the request its id and its time, and returns the id.
-  std::uint64_t send(Request request, const ClientPatience& patience, Owner owner,
+  std::uint64_t send(Request&& request, const ClientPatience& patience, Owner owner,
                      Context& context);
 
   // These return the owner of a request that is over for its client, if there is one.
@@ -37,27 +51,16 @@ class Clients {
   std::int64_t in_flight() const { return std::ssize(awaited_); }
 
  private:
-  struct Awaited {
-    Owner owner;
-    ClientPatience patience;
-    /// Absent in the pause before a retry.
-    std::optional<AttemptId> attempt;
-    /// When it times out, or that pause ends.
-    Time alarm = Time::infinity();
-    /// Null once there are no retries left.
-    std::unique_ptr<Request> next_attempt;
-  };
-
-  void send_attempt(Request request, Awaited& awaited, Context& context);
+  void send_attempt(Request&& request, AwaitedRequest& awaited, Context& context);
   std::optional<Owner> end_attempt(std::uint64_t id, Outcome outcome, Context& context);
-  void set_alarm(std::uint64_t id, Awaited& awaited, Time at, Context& context);
+  void set_alarm(std::uint64_t id, AwaitedRequest& awaited, Time at, Context& context);
 
   TimerId timer_;
   bool hears_replies_;
   Link router_;
   std::int64_t sent_ = 0;
   /// By id.
-  std::unordered_map<std::uint64_t, Awaited> awaited_;
+  IdMap<AwaitedRequest> awaited_;
   std::set<std::pair<Time, std::uint64_t>> alarms_;
 };
 

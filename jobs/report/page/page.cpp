@@ -37,7 +37,7 @@ Node question_of(const Node& model, Node traffic) {
   traffic = with_traces_changed(
       traffic, [](const Node& section) { return without_folders(section.at("trace").text()); });
   // A value from a flag has no line.
-  const Location& where = model.where();
+  const Location where = model.where();
   return Node::map({{"file", where.line > 0 ? Node(without_folders(where.file)) : Node()},
                     {"traffic", traffic.erase("trace_digest")}});
 }

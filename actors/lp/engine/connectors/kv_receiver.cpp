@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <unordered_map>
 
+#include "base/id_map.hpp"
 #include "lp/engine/connectors/kv_connector.hpp"
 #include "lp/roles.hpp"
 
@@ -24,7 +24,7 @@ class KvReceiver : public KvConnector {
     if (source == sources_.end()) {
       return;
     }
-    source->second.is_wanted = false;
+    source.value().is_wanted = false;
     if (!source->second.asked_at) {
       close(source->first, context.now(), context);
     }
@@ -81,14 +81,14 @@ class KvReceiver : public KvConnector {
 
   /// Tells the prefill replica that it may free the KV from `time` on.
   void close(AttemptId attempt, Time time, Context& context) {
-    const Link link = sources_.extract(attempt).mapped().prefill_replica;
+    const Link link = extract(sources_, attempt).value().prefill_replica;
     context.send_at(time + context.lookahead(link), link, Transfer{Transfer::Phase::over, attempt},
                     Urgency::essential);
   }
 
   const EnginePool& pool_;
   Engine& engine_;
-  std::unordered_map<AttemptId, Source> sources_;
+  IdMap<Source> sources_;
   /// For the links of each data-parallel rank: when the last byte so far has come in.
   std::vector<Time> links_free_at_;
 };

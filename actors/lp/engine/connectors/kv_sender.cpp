@@ -1,9 +1,8 @@
 #include <algorithm>
 #include <deque>
-#include <set>
-#include <unordered_map>
 #include <utility>
 
+#include "base/id_map.hpp"
 #include "lp/engine/connectors/kv_connector.hpp"
 #include "lp/roles.hpp"
 
@@ -101,8 +100,8 @@ class KvSender : public KvConnector {
   Engine& engine_;
   TimerId timer_;
   /// The handoffs that are not over, by whether their KV is still here.
-  std::set<AttemptId> held_;
-  std::unordered_map<AttemptId, AfterLoss> lost_;
+  IdSet held_;
+  IdMap<AfterLoss> lost_;
   /// Each data-parallel rank has links of its own. A transfer takes those that are free first.
   std::vector<Time> links_free_at_;
   /// The transfers that have links, by their ends.

@@ -20,7 +20,7 @@ void RealEngine::stream_tokens() {
   }
 }
 
-std::optional<Outcome> RealEngine::submit(RequestProgress so_far, Time now) {
+std::optional<Outcome> RealEngine::submit(RequestProgress&& so_far, Time now) {
   const std::optional<Outcome> rejection = rejection_of(so_far.request, pool_.settings, pool_.kv);
   if (!rejection) {
     front_end_.submit(std::move(so_far), now, pool_.settings, *pool_.plan);

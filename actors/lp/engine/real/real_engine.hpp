@@ -19,7 +19,7 @@ class RealEngine final : public Engine {
   RealEngine& operator=(const RealEngine&) = delete;
 
   void stream_tokens() override;
-  std::optional<Outcome> submit(RequestProgress so_far, Time now) override;
+  std::optional<Outcome> submit(RequestProgress&& so_far, Time now) override;
   std::optional<RequestProgress> abort(AttemptId attempt, Time now) override;
   void slow_down(std::optional<std::size_t> rank, double factor) override;
   void end_transfer(AttemptId attempt, Time at) override { transfer_ends_.emplace(at, attempt); }

@@ -477,7 +477,7 @@ std::list<Sequence> Scheduler::abort(AttemptId attempt) {
   } else if (const auto ends = std::ranges::find_if(evicted_, is_it); ends != evicted_.end()) {
     gone.splice(gone.end(), evicted_, ends);
   } else if (settings_.role == PoolRole::decode && in_transfer_by_id_.contains(attempt)) {
-    gone.splice(gone.end(), in_transfer_, in_transfer_by_id_.extract(attempt).mapped());
+    gone.splice(gone.end(), in_transfer_, extract(in_transfer_by_id_, attempt).value());
   }
   bool makes_room = true;
   for (SequenceQueue* queue : {&received_, &waiting_}) {
@@ -505,11 +505,11 @@ std::list<Sequence> Scheduler::abort(AttemptId attempt) {
 }
 
 bool Scheduler::end_transfer(AttemptId attempt, Time at) {
-  const auto found = in_transfer_by_id_.extract(attempt);
+  const auto found = extract(in_transfer_by_id_, attempt);
   if (!found) {
     return false;
   }
-  const auto sequence = found.mapped();
+  const auto sequence = *found;
   prefetch_object(*sequence);
   if (settings_.role == PoolRole::prefill) {
     release(*sequence, sequence->computed_tokens);
@@ -523,11 +523,11 @@ bool Scheduler::end_transfer(AttemptId attempt, Time at) {
 }
 
 std::optional<Request> Scheduler::fail_transfer(AttemptId attempt) {
-  const auto found = in_transfer_by_id_.extract(attempt);
+  const auto found = extract(in_transfer_by_id_, attempt);
   if (!found) {
     return std::nullopt;
   }
-  const auto sequence = found.mapped();
+  const auto sequence = *found;
   release(*sequence, 0);
   Request request = sequence->request();
   input_tokens_ -= request.input_tokens;

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <array>
-#include <map>
 #include <memory>
 #include <optional>
 
+#include "base/id_map.hpp"
 #include "lp/engine/policies/policy.hpp"
 #include "lp/engine/scheduler/batch.hpp"
 #include "lp/engine/scheduler/decode_set.hpp"
@@ -383,7 +383,7 @@ class Scheduler {
   // Most steps read none of these, so they are left out of the footprint.
 
   std::list<Sequence> evicted_;
-  std::map<AttemptId, SequenceRef> in_transfer_by_id_;
+  IdMap<SequenceRef> in_transfer_by_id_;
   AdapterSlots slots_;
   /// The tokens of each adapter in the step being composed.
   AdapterCounts step_adapters_;

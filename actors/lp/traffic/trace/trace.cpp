@@ -37,21 +37,15 @@ class TraceReplay : public Workload {
         latest_ns_(survey_.earliest_ns) {}
 
   std::optional<Demand> next() override {
-    while (!ended_ &&
-           (held_.empty() || latest_ns_ - held_.front().row.time_ns < survey_.disorder_ns)) {
-      hold_next_row();
-    }
-    if (held_.empty()) {
+    std::optional<TraceRow> row = survey_.disorder_ns == 0 ? read_row() : earliest_row();
+    if (!row) {
       return std::nullopt;
     }
-    std::ranges::pop_heap(held_, is_later);
-    TraceRow row = std::move(held_.back().row);
-    held_.pop_back();
-    row.demand.at = speedup_.arrival(row.time_ns - survey_.earliest_ns);
-    if (row.demand.delay > Time()) {
-      row.demand.delay = speedup_.arrival(row.demand.delay.ns());
+    row->demand.at = speedup_.arrival(row->time_ns - survey_.earliest_ns);
+    if (row->demand.delay > Time()) {
+      row->demand.delay = speedup_.arrival(row->demand.delay.ns());
     }
-    return std::move(row.demand);
+    return std::move(row->demand);
   }
 
  private:
@@ -65,19 +59,34 @@ class TraceReplay : public Workload {
     return a.row.time_ns != b.row.time_ns ? a.row.time_ns > b.row.time_ns : a.index > b.index;
   }
 
-  void hold_next_row() {
-    auto row = rows_->next();
-    if (!row) {
-      ended_ = true;
-      return;
+  std::optional<TraceRow> read_row() {
+    std::optional<TraceRow> row = ended_ ? std::nullopt : rows_->next();
+    ended_ = !row;
+    if (row) {
+      if (row->time_ns < survey_.earliest_ns || row->time_ns > survey_.latest_ns ||
+          latest_ns_ - row->time_ns > survey_.disorder_ns) {
+        throw trace_changed(rows_->where().file);
+      }
+      latest_ns_ = std::max(latest_ns_, row->time_ns);
     }
-    if (row->time_ns < survey_.earliest_ns || row->time_ns > survey_.latest_ns ||
-        latest_ns_ - row->time_ns > survey_.disorder_ns) {
-      throw trace_changed(rows_->where().file);
+    return row;
+  }
+
+  std::optional<TraceRow> earliest_row() {
+    while (!ended_ &&
+           (held_.empty() || latest_ns_ - held_.front().row.time_ns < survey_.disorder_ns)) {
+      if (std::optional<TraceRow> row = read_row()) {
+        held_.push_back({std::move(*row), rows_read_++});
+        std::ranges::push_heap(held_, is_later);
+      }
     }
-    latest_ns_ = std::max(latest_ns_, row->time_ns);
-    held_.push_back({std::move(*row), rows_read_++});
-    std::ranges::push_heap(held_, is_later);
+    if (held_.empty()) {
+      return std::nullopt;
+    }
+    std::ranges::pop_heap(held_, is_later);
+    std::optional<TraceRow> row = std::move(held_.back().row);
+    held_.pop_back();
+    return row;
   }
 
   std::unique_ptr<TraceRows> rows_;
