@@ -7,6 +7,12 @@
 
 namespace orrery {
 
+/// (value, tie) < (other_value, other_tie), with no branch for the processor to mispredict.
+inline bool is_less(std::int64_t value, std::uint32_t tie, std::int64_t other_value,
+                    std::uint32_t other_tie) {
+  return (__int128{value} << 64 | tie) < (__int128{other_value} << 64 | other_tie);
+}
+
 /// A min-heap whose items are small indices, so that any item can be given a new key or removed.
 template <class Key>
 class IndexedHeap {
@@ -69,14 +75,13 @@ class IndexedHeap {
 
   std::uint32_t least_child(std::uint32_t parent) const {
     const auto last = static_cast<std::uint32_t>(entries_.size() - 1);
-    const auto child = [&](std::uint32_t number) {
-      return std::min(fan_out * parent + number, last);
-    };
+    const std::uint32_t first = fan_out * parent + 1;
     // Arithmetic picks the lesser child, because a branch on the keys is often mispredicted.
     const auto lesser = [&](std::uint32_t a, std::uint32_t b) {
       return a + (b - a) * static_cast<std::uint32_t>(entries_[b].key < entries_[a].key);
     };
-    return lesser(lesser(child(1), child(2)), lesser(child(3), child(4)));
+    return first + 3 <= last ? lesser(lesser(first, first + 1), lesser(first + 2, first + 3))
+                             : lesser(lesser(first, std::min(first + 1, last)), last);
   }
 
   void place(std::uint32_t position, const Entry& entry) {

@@ -49,12 +49,23 @@ FrameView encode_within(std::size_t most_words, Bytes& frame, Fill&& fill) {
   return frame;
 }
 
-/// What precedes the data of a message that has only numbers: its header and its root's pointer.
-inline std::array<capnp::_::WireValue<std::uint32_t>, 4> flat_prefix(std::size_t data_words) {
-  std::array<capnp::_::WireValue<std::uint32_t>, 4> prefix{};
-  prefix[1].set(static_cast<std::uint32_t>(1 + data_words));
-  prefix[3].set(static_cast<std::uint32_t>(data_words));
-  return prefix;
+/// The two words before the data of a message that has only numbers: its header, and its root's
+/// pointer. The upper half of each is the size of what follows it.
+constexpr std::array<std::uint64_t, 2> flat_prefix(std::uint64_t data_words) {
+  return {(1 + data_words) << 32, data_words << 32};
+}
+
+/// A word of a frame, as a number.
+inline std::uint64_t number_in(const capnp::word& word) {
+  capnp::_::WireValue<std::uint64_t> number{};
+  std::memcpy(static_cast<void*>(&number), &word, sizeof word);
+  return number.get();
+}
+
+inline void set_number(capnp::word& word, std::uint64_t value) {
+  capnp::_::WireValue<std::uint64_t> number{};
+  number.set(value);
+  std::memcpy(static_cast<void*>(&word), &number, sizeof word);
 }
 
 /// A message that has only numbers is the same but for those. So it is filled in like a form, and
@@ -65,22 +76,30 @@ class FlatForm {
   /// `fill` may set no list, text or struct. The result lasts until the next call.
   template <class Fill>
   FrameView encode(Fill&& fill) {
-    std::memset(static_cast<void*>(&words_[2]), 0, data_words * sizeof(capnp::word));
+    std::memset(static_cast<void*>(&words_[2]), 0, used_words() * sizeof(capnp::word));
+    trimmed_words_ = data_words;  // In case `fill` throws.
     fill(root_);
-    // A reader takes what is missing from the end of a struct to be zero.
-    constexpr capnp::word zero{};
-    std::size_t used = data_words;
-    while (used > 1 && std::memcmp(&words_[1 + used], &zero, sizeof zero) == 0) {
-      --used;
+    if constexpr (is_trimmed) {
+      std::size_t used = data_words;
+      while (used > 1 && number_in(words_[1 + used]) == 0) {
+        --used;
+      }
+      trimmed_words_ = used;
     }
-    const auto prefix = flat_prefix(used);
-    std::memcpy(static_cast<void*>(words_.data()), &prefix, sizeof prefix);
-    return {reinterpret_cast<const char*>(words_.data()), (2 + used) * sizeof(capnp::word)};
+    set_number(words_[0], flat_prefix(used_words())[0]);
+    set_number(words_[1], flat_prefix(used_words())[1]);
+    return {reinterpret_cast<const char*>(words_.data()), (2 + used_words()) * sizeof(capnp::word)};
   }
 
  private:
   static constexpr std::size_t data_words = Root::_capnpPrivate::dataWordSize;
+  /// A reader takes what is missing from the end of a struct to be zero. So a large one is sent
+  /// without its last zeros.
+  static constexpr bool is_trimmed = data_words > 8;
 
+  std::size_t used_words() const { return is_trimmed ? trimmed_words_ : data_words; }
+
+  std::size_t trimmed_words_ = 0;
   std::array<capnp::word, 2 + capnp::sizeInWords<Root>()> words_{};
   capnp::FlatMessageBuilder message_{{&words_[1], words_.size() - 1}};
   typename Root::Builder root_ = message_.template initRoot<Root>();
@@ -107,11 +126,14 @@ class Decoded {
   template <class Visit>
   void for_each(const Visit& visit) {
     do {
-      const std::size_t data_words = flat_data_words();
-      visit(root());
-      words_ = {data_words > 0 ? words_.begin() + 2 + data_words : message_.value().getEnd(),
-                words_.end()};
-      message_.reset();
+      if (const std::size_t data_words = flat_data_words(); data_words > 0) {
+        visit(capnp::readDataStruct<Root>({words_.begin() + 2, data_words}));
+        words_ = words_.slice(2 + data_words, words_.size());
+      } else {
+        visit(root_with_pointers());
+        words_ = {message_.value().getEnd(), words_.end()};
+        message_.reset();
+      }
     } while (words_.size() > 0);
   }
 
@@ -121,10 +143,9 @@ class Decoded {
     if (words_.size() < 3) {
       return 0;
     }
-    const auto* found = reinterpret_cast<const capnp::_::WireValue<std::uint16_t>*>(&words_[1]);
-    const std::size_t data_words = found[2].get();
-    const auto prefix = flat_prefix(data_words);
-    const bool is_flat = std::memcmp(words_.begin(), &prefix, sizeof prefix) == 0;
+    const std::uint64_t data_words = static_cast<std::uint16_t>(number_in(words_[1]) >> 32);
+    const bool is_flat = number_in(words_[0]) == flat_prefix(data_words)[0] &&
+                         number_in(words_[1]) == flat_prefix(data_words)[1];
     return is_flat && 2 + data_words <= words_.size() ? data_words : 0;
   }
 

@@ -88,7 +88,7 @@ class Authority {
     std::uint32_t rank = 0;
 
     bool operator<(const Turn& other) const {
-      return next.ns() != other.next.ns() ? next.ns() < other.next.ns() : rank < other.rank;
+      return is_less(next.ns(), rank, other.next.ns(), other.rank);
     }
   };
   struct Candidate {

@@ -50,7 +50,7 @@ bool decode_request(FrameView frame, LpId lp, ClockRequest& request) {
   request.lp = lp;
   request.sends.clear();
   bool is_request = false;
-  Decoded<wire::ToAuthority>(frame).for_each([&](wire::ToAuthority::Reader root) {
+  Decoded<wire::ToAuthority>(frame).for_each([&](const wire::ToAuthority::Reader& root) {
     is_request = root.isRequest();
     if (is_request) {
       const auto in = root.getRequest();
@@ -70,7 +70,7 @@ bool decode_request(FrameView frame, LpId lp, ClockRequest& request) {
   return is_request;
 }
 
-Grant decode_grant(wire::ToLp::Grant::Reader in) {
+Grant decode_grant(const wire::ToLp::Grant::Reader& in) {
   return {.time = Time::from_ns(in.getTime()),
           .until = Time::from_ns(in.getUntil()),
           .horizon = Time::from_ns(in.getHorizon()),

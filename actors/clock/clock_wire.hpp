@@ -16,7 +16,7 @@ Frame encode_news(const ClockNews& news);
 /// Fills in a value that is used again, to spare its list's allocation. Returns false if the
 /// frame has some other message for the authority.
 bool decode_request(FrameView frame, LpId lp, ClockRequest& request);
-Grant decode_grant(wire::ToLp::Grant::Reader in);
+Grant decode_grant(const wire::ToLp::Grant::Reader& in);
 
 void to_wire(const Membership& membership, wire::Membership::Builder out);
 Membership from_wire(wire::Membership::Reader in);

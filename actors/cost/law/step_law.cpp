@@ -120,6 +120,38 @@ DecodeLaw decode_and_host(const StepLaw& law, const BatchView& batch, std::int64
   return decode;
 }
 
+using Chances = decltype(ExpertsLaw::chances);
+
+[[gnu::noinline]] double share_touched(const Chances& chances, std::int64_t tokens) {
+  // With so many, fewer than e^-40 of the experts are missed, which is lost in the rounding.
+  if (static_cast<double>(tokens) * std::ranges::min(chances) > 40) {
+    return 1;
+  }
+  // Each expert is missed by all tokens with a chance of (1 - chance) ^ tokens. These powers are
+  // found side by side and by squaring, because `std::pow` has not the same bits on every host.
+  constexpr double negligible = 0x1p-60;
+  constexpr std::size_t pairs = std::tuple_size_v<Chances> / 2;
+  DoublePair bases[pairs];
+  DoublePair powers[pairs];
+  for (std::size_t pair = 0; pair < pairs; ++pair) {
+    bases[pair] = 1 - DoublePair{chances[2 * pair], chances[2 * pair + 1]};
+    powers[pair] = DoublePair{1, 1};
+  }
+  for (; tokens > 0; tokens >>= 1) {
+#pragma GCC unroll 4
+    for (std::size_t pair = 0; pair < pairs; ++pair) {
+      const DoublePair base = bases[pair] < negligible ? DoublePair{} : bases[pair];
+      powers[pair] = (tokens & 1) != 0 ? powers[pair] * base : powers[pair];
+      bases[pair] = base * base;
+    }
+  }
+  double untouched = 0;
+  for (const DoublePair& power : powers) {
+    untouched = untouched + power[0] + power[1];
+  }
+  return 1 - untouched / static_cast<double>(chances.size());
+}
+
 }  // namespace
 
 void Line::add(const Line& other, double times) {
@@ -165,33 +197,18 @@ void ExpertsLaw::add(const ExpertsLaw& other) {
 }
 
 double ExpertsLaw::touched_share(std::int64_t tokens) const {
-  // With so many, fewer than e^-40 of the experts are missed, which is lost in the rounding.
-  if (static_cast<double>(tokens) * std::ranges::min(chances) > 40) {
-    return 1;
+  // All ranks of a step, and its drafter, ask about the same tokens.
+  struct Known {
+    Chances chances{};
+    std::int64_t tokens = 0;
+    double share = 0;
+  };
+  static thread_local std::array<Known, 64> recent;
+  Known& known = recent[static_cast<std::size_t>(tokens) % recent.size()];
+  if (known.tokens != tokens || known.chances != chances) {
+    known = {chances, tokens, share_touched(chances, tokens)};
   }
-  // Each expert is missed by all tokens with a chance of (1 - chance) ^ tokens. These powers are
-  // found side by side and by squaring, because `std::pow` has not the same bits on every host.
-  constexpr double negligible = 0x1p-60;
-  constexpr std::size_t pairs = std::tuple_size_v<decltype(chances)> / 2;
-  DoublePair bases[pairs];
-  DoublePair powers[pairs];
-  for (std::size_t pair = 0; pair < pairs; ++pair) {
-    bases[pair] = 1 - DoublePair{chances[2 * pair], chances[2 * pair + 1]};
-    powers[pair] = DoublePair{1, 1};
-  }
-  for (; tokens > 0; tokens >>= 1) {
-#pragma GCC unroll 4
-    for (std::size_t pair = 0; pair < pairs; ++pair) {
-      const DoublePair base = bases[pair] < negligible ? DoublePair{} : bases[pair];
-      powers[pair] = (tokens & 1) != 0 ? powers[pair] * base : powers[pair];
-      bases[pair] = base * base;
-    }
-  }
-  double untouched = 0;
-  for (const DoublePair& power : powers) {
-    untouched = untouched + power[0] + power[1];
-  }
-  return 1 - untouched / static_cast<double>(chances.size());
+  return known.share;
 }
 
 double ExpertsLaw::seconds(std::int64_t tokens) const {

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <boost/container/small_vector.hpp>
-
 #include <algorithm>
 #include <list>
 #include <optional>
 
 #include "cost/price_plan.hpp"
 #include "lp/engine/scheduler/sequence.hpp"
+#include "lp/engine/servers.hpp"
 #include "spec/engine/engine_settings.hpp"
 
 namespace orrery {
@@ -32,7 +31,7 @@ inline std::optional<Sequence> remove_arrival(Newcomers& arrivals, AttemptId att
 // NOLINTNEXTLINE(bugprone-exception-escape): a small_vector allocates nothing when it is moved.
 class FrontEnd {
  public:
-  explicit FrontEnd(std::int64_t servers) : free_at_(servers) {}
+  explicit FrontEnd(std::int64_t servers) : servers_(servers) {}
 
   void submit(RequestProgress&& so_far, Time now, const EngineSettings& settings,
               const PricePlan& plan) {
@@ -45,8 +44,8 @@ class FrontEnd {
   }
   /// The servers share one socket, so the request goes to the one that is free first.
   void submit(RequestProgress&& so_far, Time now, Time service, Time delay) {
-    Time& free_at = *std::min_element(free_at_.begin(), free_at_.end());
-    free_at = after(std::max(free_at, now), service);
+    const Time free_at = after(std::max(servers_.first_free_at(), now), service);
+    servers_.occupy_until(free_at);
     const Time ready_at = after(free_at, delay);
     Time& spent = so_far.ttft_parts[ttft_part::front_end];
     spent = spent + (ready_at - now);
@@ -72,7 +71,7 @@ class FrontEnd {
 
  private:
   Newcomers queue_;
-  boost::container::small_vector<Time, 1> free_at_;
+  Servers servers_;
 };
 
 }  // namespace orrery

@@ -155,7 +155,7 @@ Time ModelledEngine::next_intake() const {
 Time ModelledEngine::quiet_until() {
   // A decode pool may ask for a request's KV at any boundary.
   const bool may_pull =
-      settings_.role == PoolRole::decode && (front_end_.size() > 0 || ranks_.has_waiting());
+      settings_.role == PoolRole::decode && (front_end_.size() > 0 || ranks_.may_have_waiting());
   return executor_->is_idle() || may_pull || streams_ ? next_boundary()
                                                       : executor_->quiet_until(next_intake());
 }

@@ -30,6 +30,7 @@ Ranks Ranks::restarted() const {
 }
 
 void Ranks::enqueue(Newcomers& arrivals, Time now) {
+  may_have_waiting_ = true;
   const std::optional<std::size_t> rank = size() == 1 ? 0 : arrivals.front().request().rank;
   if (!rank) {
     return dealer_.take_first(arrivals);
@@ -93,10 +94,6 @@ void Ranks::deal() {
       [&](std::size_t rank) { schedulers_[rank]->enqueue(dealer_.queue); });
 }
 
-bool Ranks::has_waiting() const {
-  return !dealer_.queue.empty() || std::ranges::any_of(schedulers_, &Scheduler::has_waiting);
-}
-
 void Ranks::list_requests(std::vector<Request>& requests) const {
   for (const Sequence& arrival : dealer_.queue) {
     requests.push_back(arrival.request());
@@ -141,6 +138,7 @@ bool Ranks::compose(std::size_t lane, Time now, Time start, std::vector<Pull>& p
   }
   const Turn turn = takes_turns_ ? next_turn(lane) : Turn::free;
   step_ = {};
+  may_have_waiting_ = !dealer_.queue.empty();
   // The shared queue waits for whatever keeps the ranks from taking more.
   Obstacle shared_obstacle = Obstacle::seats;
   for (const auto& scheduler : schedulers_) {
@@ -148,6 +146,7 @@ bool Ranks::compose(std::size_t lane, Time now, Time start, std::vector<Pull>& p
     step_.work.decode_requests += batch.decode_requests();
     step_.work.accepted_draft_tokens += batch.decoded_tokens - batch.decode_requests();
     step_.has_given_up = step_.has_given_up || scheduler->has_given_up();
+    may_have_waiting_ = may_have_waiting_ || scheduler->has_waiting();
     if (batch.lists_requests) {
       note_requests(*scheduler, now, start, pulls);
     }

@@ -37,7 +37,8 @@ class Ranks {
       AttemptId attempt, Time now, const std::function<void(std::size_t, SequenceRef)>& on_leave);
   void slow_down(std::optional<std::size_t> rank, double factor);
   double slowdown(std::size_t rank) const { return slowdowns_.empty() ? 1 : slowdowns_[rank]; }
-  bool has_waiting() const;
+  /// False only if no request waits to be admitted.
+  bool may_have_waiting() const { return may_have_waiting_; }
   /// Adds every request that the ranks are yet to finish, or to hand on.
   void list_requests(std::vector<Request>& requests) const;
   EngineCounts counts() const;
@@ -93,6 +94,7 @@ class Ranks {
   bool takes_turns_ = false;
   /// Whether the last step left any request waiting. Those are counted in `waiting_`.
   bool has_left_waiting_ = false;
+  bool may_have_waiting_ = false;
   Step step_;
   Time composed_at_;
   MakeOwnScheduling make_own_;

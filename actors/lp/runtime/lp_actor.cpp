@@ -72,7 +72,7 @@ class LpActor : public Actor {
   }
 
   void take_messages(LpId sender, FrameView frame) {
-    Decoded<wire::Message>(frame).for_each([&](wire::Message::Reader in) {
+    Decoded<wire::Message>(frame).for_each([&](const wire::Message::Reader& in) {
       runtime_.deliver([&](Message& slot) { from_wire(in, sender, slot); });
     });
   }

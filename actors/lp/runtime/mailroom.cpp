@@ -6,7 +6,7 @@
 namespace orrery {
 
 void Mailroom::enclose(const Send& send, const Payload& payload) {
-  const auto fill = [&](wire::Message::Builder out) { to_wire(send, payload, out); };
+  const auto fill = [&](auto&& out) { to_wire(send, payload, out); };
   const std::size_t pointed_words = most_pointed_words(payload);
   // With the root's pointer.
   const std::size_t words = 1 + capnp::sizeInWords<wire::Message>() + pointed_words;

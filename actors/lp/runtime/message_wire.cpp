@@ -28,8 +28,7 @@ using RequestReader = wire::Message::Request::Reader;
   }
 }
 
-void write_request(const Request& request, Journey journey, RequestBuilder out) {
-  out.setJourney(journey);
+void write_request(const Request& request, RequestBuilder out) {
   out.setId(request.id);
   out.setSentAt(request.sent_at.ns());
   out.setInputTokens(static_cast<std::int32_t>(request.input_tokens));
@@ -50,7 +49,7 @@ void write_request(const Request& request, Journey journey, RequestBuilder out) 
   out.setIsWarmup(request.is_warmup);
 }
 
-/// `request` must be new.
+/// Leaves it no content.
 void read_request(RequestReader in, Request& request) {
   request.id = in.getId();
   request.sent_at = Time::from_ns(in.getSentAt());
@@ -62,12 +61,10 @@ void read_request(RequestReader in, Request& request) {
   request.retries = in.getRetries();
   request.priority = in.getPriority();
   request.turn = in.getTurn();
-  if (in.getRank() >= 0) {
-    request.rank = static_cast<std::uint16_t>(in.getRank());
-  }
-  if (in.getReplica() != 0) {
-    request.replica = in.getReplica();
-  }
+  request.content.clear();
+  request.rank =
+      in.getRank() >= 0 ? std::optional(static_cast<std::uint16_t>(in.getRank())) : std::nullopt;
+  request.replica = in.getReplica() != 0 ? std::optional(in.getReplica()) : std::nullopt;
   request.traffic_class = in.getTrafficClass();
   request.adapter = in.getAdapter();
   request.model = in.getModel();
@@ -83,8 +80,8 @@ Outcome read_outcome(std::uint8_t number) {
   return static_cast<Outcome>(number);
 }
 
-void write_progress(const RequestProgress& so_far, Journey journey, RequestBuilder out) {
-  write_request(so_far.request, journey, out);
+/// All but its request.
+void write_progress(const RequestProgress& so_far, RequestBuilder out) {
   out.setOutcome(static_cast<std::uint8_t>(so_far.outcome));
   out.setQueueTime(so_far.queue_time.ns());
   out.setFirstTokenAt(so_far.first_token_at.ns());
@@ -99,8 +96,8 @@ void write_progress(const RequestProgress& so_far, Journey journey, RequestBuild
   out.setGeneratedTokens(so_far.generated_tokens);
 }
 
+/// All but its request.
 void read_progress(RequestReader in, RequestProgress& so_far) {
-  read_request(in, so_far.request);
   so_far.outcome = read_outcome(in.getOutcome());
   so_far.queue_time = Time::from_ns(in.getQueueTime());
   so_far.first_token_at = Time::from_ns(in.getFirstTokenAt());
@@ -113,23 +110,44 @@ void read_progress(RequestReader in, RequestProgress& so_far) {
   so_far.generated_tokens = in.getGeneratedTokens();
 }
 
+/// For a reader that sets every field. To clear a large payload first would take as long again.
+template <class Kind>
+Kind& reused_as(Payload& payload) {
+  Kind* const held = std::get_if<Kind>(&payload);
+  return held != nullptr ? *held : payload.emplace<Kind>();
+}
+
 /// Returns the request in what it has read.
 Request& read_journey(RequestReader in, Payload& payload) {
-  if (in.getJourney() == Journey::FRESH) {
-    Request& request = payload.emplace<Request>();
-    read_request(in, request);
-    return request;
-  }
   RequestProgress* so_far = nullptr;
   if (in.getJourney() == Journey::ENDING) {
-    so_far = &payload.emplace<RequestProgress>();
-  } else {
-    Handoff& handoff = payload.emplace<Handoff>();
+    so_far = &reused_as<RequestProgress>(payload);
+  } else if (in.getJourney() == Journey::HANDOFF) {
+    auto& handoff = reused_as<Handoff>(payload);
     handoff.prefill_replica = in.getPrefillReplica();
     so_far = &handoff.so_far;
   }
-  read_progress(in, *so_far);
-  return so_far->request;
+  Request& request = so_far != nullptr ? so_far->request : reused_as<Request>(payload);
+  read_request(in, request);
+  if (so_far != nullptr) {
+    read_progress(in, *so_far);
+  }
+  return request;
+}
+
+/// The payload is a request, a handoff or an ending.
+void write_journey(const Payload& payload, RequestBuilder out) {
+  const auto* so_far = std::get_if<RequestProgress>(&payload);
+  out.setJourney(so_far != nullptr ? Journey::ENDING : Journey::FRESH);
+  if (const auto* handoff = std::get_if<Handoff>(&payload)) {
+    out.setJourney(Journey::HANDOFF);
+    out.setPrefillReplica(handoff->prefill_replica);
+    so_far = &handoff->so_far;
+  }
+  write_request(so_far != nullptr ? so_far->request : std::get<Request>(payload), out);
+  if (so_far != nullptr) {
+    write_progress(*so_far, out);
+  }
 }
 
 /// Null unless the message brings a replica a request that has some.
@@ -215,7 +233,7 @@ Tokens read_tokens(capnp::List<wire::TokenCount>::Reader in) {
 
 }  // namespace
 
-void to_wire(const Send& send, const Payload& payload, wire::Message::Builder out) {
+void to_wire(const Send& send, const Payload& payload, wire::Message::Builder& out) {
   out.setArrival(send.stamp.arrival.ns());
   out.setSeq(send.stamp.seq);
   out.setChannel(send.stamp.channel);
@@ -223,10 +241,10 @@ void to_wire(const Send& send, const Payload& payload, wire::Message::Builder ou
   if (const Content* content = content_in(payload)) {
     write_content(*content, out);
   }
-  if (const auto* request = std::get_if<Request>(&payload)) {
-    write_request(*request, Journey::FRESH, out.initRequest());
-  } else if (const auto* ending = std::get_if<RequestProgress>(&payload)) {
-    write_progress(*ending, Journey::ENDING, out.initRequest());
+  if (std::holds_alternative<Request>(payload) ||
+      std::holds_alternative<RequestProgress>(payload) ||
+      std::holds_alternative<Handoff>(payload)) {
+    write_journey(payload, out.initRequest());
   } else if (const auto* notice = std::get_if<Notice>(&payload)) {
     out.setNotice(static_cast<std::uint8_t>(*notice));
   } else if (const auto* data = std::get_if<PeerData>(&payload)) {
@@ -241,9 +259,6 @@ void to_wire(const Send& send, const Payload& payload, wire::Message::Builder ou
     fields.setOutcome(static_cast<std::uint8_t>(reply->outcome));
   } else if (const auto* abort = std::get_if<Abort>(&payload)) {
     out.setAbort(abort->attempt);
-  } else if (const auto* handoff = std::get_if<Handoff>(&payload)) {
-    write_progress(handoff->so_far, Journey::HANDOFF, out.initRequest());
-    out.getRequest().setPrefillReplica(handoff->prefill_replica);
   } else if (const auto* transfer = std::get_if<Transfer>(&payload)) {
     write_transfer(*transfer, out.initTransfer());
   } else if (const auto* work = std::get_if<StageWork>(&payload)) {
@@ -286,7 +301,7 @@ std::size_t most_pointed_words(const Payload& payload) {
   return std::holds_alternative<SampleRef>(payload) ? most_sample_words : 0;
 }
 
-void from_wire(wire::Message::Reader in, LpId sender, Message& message) {
+void from_wire(const wire::Message::Reader& in, LpId sender, Message& message) {
   message.stamp = {Time::from_ns(in.getArrival()), sender, in.getChannel(), in.getSeq()};
   message.urgency = in.getDaemon() ? Urgency::daemon : Urgency::essential;
   if (in.isRequest()) {

@@ -43,6 +43,9 @@ class LpRuntime final : private Context {
       free_slots_.push_back(static_cast<std::uint32_t>(slots_.size()));
       slots_.emplace_back();
     }
+    if (constexpr std::size_t ahead = 4; free_slots_.size() > ahead) {
+      prefetch_object(slots_[free_slots_[free_slots_.size() - 1 - ahead]]);
+    }
     read(slots_[free_slots_.back()]);
     enqueue_last_free_slot();
   }

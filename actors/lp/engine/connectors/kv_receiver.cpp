@@ -2,6 +2,7 @@
 
 #include "base/id_map.hpp"
 #include "lp/engine/connectors/kv_connector.hpp"
+#include "lp/engine/servers.hpp"
 #include "lp/roles.hpp"
 
 namespace orrery {
@@ -11,7 +12,7 @@ namespace {
 class KvReceiver : public KvConnector {
  public:
   KvReceiver(const EnginePool& pool, Engine& engine)
-      : pool_(pool), engine_(engine), links_free_at_(pool.settings.data_parallel_size) {}
+      : pool_(pool), engine_(engine), links_(pool.settings.data_parallel_size) {}
 
   void expect(const Handoff& handoff, Context& context) override {
     const Request& request = handoff.so_far.request;
@@ -48,9 +49,9 @@ class KvReceiver : public KvConnector {
     const Time now = context.now();
     if (source.is_wanted && answer.phase == Transfer::Phase::sent) {
       // Bytes come in while they are being sent, unless another transfer is in their way.
-      Time& free_at = *std::ranges::min_element(links_free_at_);
-      free_at = std::max(
-          now, after(std::max(answer.started_at, free_at), pool_.time_on_link(answer.tokens)));
+      const Time start = std::max(answer.started_at, links_.first_free_at());
+      const Time free_at = std::max(now, after(start, pool_.time_on_link(answer.tokens)));
+      links_.occupy_until(free_at);
       const Time end = after(free_at, Time::from_seconds(pool_.kv_transfer.fixed_s));
       engine_.end_transfer(answer.attempt, end);
       engine_.count_transfer(
@@ -89,8 +90,8 @@ class KvReceiver : public KvConnector {
   const EnginePool& pool_;
   Engine& engine_;
   IdMap<Source> sources_;
-  /// For the links of each data-parallel rank: when the last byte so far has come in.
-  std::vector<Time> links_free_at_;
+  /// Those of each data-parallel rank are busy until the last byte so far has come in.
+  Servers links_;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "base/id_map.hpp"
 #include "lp/engine/connectors/kv_connector.hpp"
+#include "lp/engine/servers.hpp"
 #include "lp/roles.hpp"
 
 namespace orrery {
@@ -13,10 +14,7 @@ namespace {
 class KvSender : public KvConnector {
  public:
   KvSender(const EnginePool& pool, Engine& engine, TimerId timer)
-      : pool_(pool),
-        engine_(engine),
-        timer_(timer),
-        links_free_at_(pool.settings.data_parallel_size) {}
+      : pool_(pool), engine_(engine), timer_(timer), links_(pool.settings.data_parallel_size) {}
 
   void announce(EngineNews& news, Context& context) override {
     const Link router = context.link_to(router_lp, channel_kind::handoff).value();
@@ -46,9 +44,9 @@ class KvSender : public KvConnector {
       refuse(transfer.attempt, decoder, lost->second, context);
       return std::nullopt;
     }
-    Time& free_at = *std::ranges::min_element(links_free_at_);
-    const Time start = std::max(free_at, context.now());
-    free_at = after(start, pool_.time_on_link(transfer.tokens));
+    const Time start = std::max(links_.first_free_at(), context.now());
+    const Time free_at = after(start, pool_.time_on_link(transfer.tokens));
+    links_.occupy_until(free_at);
     sending_.insert(std::ranges::upper_bound(sending_, free_at, {}, &Sending::end),
                     {decoder,
                      {Transfer::Phase::sent, transfer.attempt, transfer.tokens,
@@ -71,7 +69,7 @@ class KvSender : public KvConnector {
     for (const Sending& cut : std::exchange(sending_, {})) {
       refuse(cut.sent.attempt, cut.decoder, fate, context);
     }
-    std::ranges::fill(links_free_at_, Time());
+    links_ = Servers(pool_.settings.data_parallel_size);
     await_link(context);
   }
 
@@ -103,7 +101,7 @@ class KvSender : public KvConnector {
   IdSet held_;
   IdMap<AfterLoss> lost_;
   /// Each data-parallel rank has links of its own. A transfer takes those that are free first.
-  std::vector<Time> links_free_at_;
+  Servers links_;
   /// The transfers that have links, by their ends.
   std::deque<Sending> sending_;
 };

@@ -167,9 +167,11 @@ std::int64_t DecodeSet::steps_within(std::int64_t blocks, std::int64_t limit) co
 void DecodeSet::pass_changes(std::vector<SequenceRef>& finished) {
   while (next_change_ < step_) {
     const auto sequence = changes_.front().sequence;
-    // Nothing has read it since it joined, and all of it will be read as it ends.
-    prefetch_object(*sequence);
     pop_change();
+    if (!changes_.empty()) {
+      // Nothing has read the next one since it joined, and all of it will be read as it ends.
+      prefetch_object(*changes_.front().sequence);
+    }
     take_out(sequence);
     if (sequence->known_tokens < sequence->final_tokens) {
       join(sequence);
