@@ -15,6 +15,11 @@ if meson.get_compiler('cpp').get_id() == 'gcc'
   # The program and the Python module share their objects, which are thus position-independent.
   # This lets them be inlined as those of a program are.
   add_project_arguments('-fno-semantic-interposition', language: 'cpp')
+  # On x86, GCC would clear and copy a message with string instructions, which are slow to start.
+  if host_machine.cpu_family() == 'x86_64'
+    add_project_arguments('-mmemset-strategy=vector_loop:512:noalign,libcall:-1:noalign',
+      '-mmemcpy-strategy=libcall:-1:noalign', language: 'cpp')
+  endif
 endif
 
 libraries = [

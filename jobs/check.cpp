@@ -37,6 +37,7 @@ sdk::CheckResult check_cluster(const Node& topology, const sdk::Named<std::strin
                                JobContext& job) {
   const Cluster cluster(topology, job.cluster_options());
   job.warn(cluster.warnings());
+  job.warn(cluster.deployment().unpriced);
   if (Problems refused_by_run; !collect(refused_by_run, [&] { cluster.check_traffic(); })) {
     job.warn(refused_by_run);
   }

@@ -17,9 +17,9 @@ subdir('jobs')
 subdir('cli')
 subdir('fuzz')
 
-tests = {'link_whole': test_parts, 'link_with': parts}
+# Orrery's objects come first, so that its copy of an inline function is the one that is kept.
+tests = {'link_whole': parts + test_parts}
 if get_option('tests_from') != ''
-  # Orrery's objects come first, so that its copy of an inline function is the one that is kept.
   tests = {'link_whole': parts, 'link_args': ['-Wl,--whole-archive']}
   foreach part : test_parts
     archive = part.full_path().replace(meson.project_build_root(), get_option('tests_from'))

@@ -177,6 +177,7 @@ TEST_CASE("a pool that no source can price is sized by check, and refused by run
   REQUIRE_MESSAGE(checked.status == 0, checked.err);
   CHECK(as_number(checked.json().at("memory").at("main").at("weights_bytes")) ==
         doctest::Approx(4 * 8.03e9).epsilon(0.01));
+  CHECK_CONTAINS(checked.err, "no source can price a step");
   const Finished run = folder.orrery({"run", "deep/one.yaml", "--dtype", "float32"});
   check_cost_refusal(run, "price_list: it was measured for dtype bfloat16, not float32");
   CHECK_CONTAINS(run.err, "analytic_law: ");

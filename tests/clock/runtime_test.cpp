@@ -12,6 +12,7 @@
 #include "lp/runtime/mailroom.hpp"
 #include "tests/support/dice.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/recording_post.hpp"
 #include "tests/support/shuffled_run.hpp"
 
 namespace orrery::test {
@@ -56,17 +57,6 @@ struct SourceAndSink {
     lps.push_back(std::make_unique<HandlerLp>(sink_start, sink_event));
     return run_shuffled(network, {distances, distances}, std::move(lps), {}, 0);
   }
-};
-
-/// Keeps what an actor sends, and counts the reminders that it asks for.
-struct RecordingPost : Post {
-  void send(Address to, FrameView frame) override {
-    sent.emplace_back(to, Frame(frame.begin(), frame.end()));
-  }
-  void remind_after(std::chrono::milliseconds delay) override { reminder = delay; }
-
-  std::vector<std::pair<Address, Frame>> sent;
-  std::optional<std::chrono::milliseconds> reminder;
 };
 
 TEST_CASE_FIXTURE(SourceAndSink, "a cancelled timer never moves the clock") {
@@ -126,6 +116,29 @@ TEST_CASE_FIXTURE(SourceAndSink, "a receiver aborts on an unreleased message beh
     sink.accept(grant);
     sink.advance(outbox);
     CHECK_THROWS_AS(sink.deliver(message_for(second)), InvariantError);
+  }
+}
+
+TEST_CASE("to act on a passive message ends the run") {
+  const Network network{{{"source", {"source"}}, {"sink", {"sink"}}},
+                        {{0, 1, "note", second, true}, {1, 0, "answer", second}}};
+  const Distances distances = path_distances(network);
+  const auto abort_of = [&](const Handler& on_note) {
+    std::vector<std::unique_ptr<Lp>> lps;
+    lps.push_back(std::make_unique<HandlerLp>(
+        [](Context& context) { context.send(to_sink, Departures{}); }, do_nothing));
+    lps.push_back(std::make_unique<HandlerLp>(do_nothing, on_note));
+    return run_shuffled(network, {distances, distances}, std::move(lps), {}, 0).abort_message;
+  };
+  CHECK(abort_of(do_nothing).empty());
+  for (const Handler& act : std::initializer_list<Handler>{
+           [](Context& context) {
+             context.send({1, 0}, Departures{});
+           },
+           [](Context& context) { context.set_timer(0, second + second, Urgency::daemon); },
+           [](Context& context) { context.be_busy_until(second + second); }}) {
+    CHECK_CONTAINS(abort_of(act),
+                   "sink, at 1.000000000 s, acted on a message of a passive channel");
   }
 }
 

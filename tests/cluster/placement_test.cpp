@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "base/document.hpp"
+#include "lp/roles.hpp"
 
 namespace orrery::test {
 namespace {
@@ -22,6 +23,34 @@ TEST_CASE("only a large run gets more than one worker, and in a cycle only a lar
   CHECK(workers("traffic: {requests: 1e6, rate: 9}, router: {policy: least-outstanding}") == 1);
   CHECK(workers("traffic: {requests: 1e6, rate: 9}, router: {policy: least-outstanding}", "1250") ==
         2);
+}
+
+TEST_CASE("replicas are shared evenly, but in a cycle the authority's worker takes half as many") {
+  const auto replicas_by_worker = [](bool has_cycle, std::size_t workers) {
+    const Time delay = Time::from_ns(1);
+    std::vector<Channel> channels{{router_lp, first_pool_class, "request", delay}};
+    if (has_cycle) {
+      channels.push_back({first_pool_class, router_lp, "load", delay, true});
+    }
+    LpClass pool{"pool"};
+    while (pool.members.size() < 30) {
+      pool.members.push_back("pool-" + std::to_string(pool.members.size()));
+    }
+    const Membership membership(
+        Network({{"traffic", {"traffic"}}, {"router", {"router"}}, {"results", {"results"}}, pool},
+                channels));
+    CHECK(home_worker(traffic_lp, membership, workers) == 0);
+    CHECK(home_worker(router_lp, membership, workers) == 0);
+    std::vector<int> counts(workers);
+    for (LpId lp = first_pool_class; lp < membership.network.lp_count(); ++lp) {
+      ++counts.at(home_worker(lp, membership, workers));
+    }
+    return counts;
+  };
+  CHECK(replicas_by_worker(false, 3) == std::vector{10, 10, 10});
+  CHECK(replicas_by_worker(true, 1) == std::vector{30});
+  CHECK(replicas_by_worker(true, 2) == std::vector{10, 20});
+  CHECK(replicas_by_worker(true, 3) == std::vector{6, 12, 12});
 }
 
 }  // namespace

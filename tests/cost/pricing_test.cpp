@@ -440,5 +440,15 @@ TEST_CASE("the resolver actor replies to what it cannot answer, and goes on") {
   CHECK_CONTAINS(refusal_of([&] { fetch_plan(Desk(documents).ask()); }), "device");
 }
 
+TEST_CASE("the share of experts that is read follows its formula, whatever was asked before") {
+  for (const std::int64_t tokens : {0, 1, 65, 1, 129, 65}) {
+    for (const double chance : {0.01, 0.02, 0.01}) {
+      ExpertsLaw law;
+      law.chances.fill(chance);
+      CHECK(law.touched_share(tokens) == doctest::Approx(1 - std::pow(1 - chance, tokens)));
+    }
+  }
+}
+
 }  // namespace
 }  // namespace orrery::test

@@ -123,11 +123,12 @@ class LeastOutstanding : public RouterPolicy {
 
  private:
   void count(std::uint32_t replica, std::int64_t requests) {
-    by_load_.put(replica, {outstanding_[replica] += requests, replica});
+    // As one number, a key is compared with no branch.
+    by_load_.put(replica, (outstanding_[replica] += requests) << 32 | replica);
   }
 
   std::vector<std::int64_t> outstanding_;
-  IndexedHeap<std::pair<std::int64_t, std::uint32_t>> by_load_;
+  IndexedHeap<std::int64_t> by_load_;
 };
 
 }  // namespace

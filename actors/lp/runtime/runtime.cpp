@@ -148,11 +148,13 @@ void LpRuntime::run_instant() {
       if (const Queued* later = queue.soon()) {
         prefetch_object(slots_[later->slot]);
       }
-      const Message& message = slots_[queue.front().slot];
+      const std::uint32_t slot = queue.front().slot;
+      const Message& message = slots_[slot];
       only_takes_note_ = network().is_passive(message.stamp.channel);
       lp_->on_message(message, *this);
       only_takes_note_ = false;
-      free_slots_.push_back(queue.take().slot);
+      queue.pop();
+      free_slots_.push_back(slot);
       continue;
     }
     auto* const timer = std::ranges::min_element(timers_, {}, &Timer::at);

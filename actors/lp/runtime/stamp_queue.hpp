@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/sort/pdqsort/pdqsort.hpp>
+
 #include <algorithm>
 #include <vector>
 
@@ -34,23 +36,22 @@ class StampQueue {
     if (!loose_.empty()) {
       settle();
     }
-    return heap_is_first() ? heap_.front() : run_[head_];
+    return first();
   }
 
   /// One that is likely to be taken shortly, or null.
   const Item* soon() const { return head_ + 6 < run_.size() ? &run_[head_ + 6] : nullptr; }
   void note(Footprint& footprint) const { footprint.add_bytes(run_.data(), 1); }
 
-  Item take() {
-    const Item item = front();
+  /// Removes what `front` has just returned.
+  void pop() {
     if (heap_is_first()) {
       pop_heap();
     } else if (++head_ * 2 > run_.size()) {
       run_.erase(run_.begin(), run_.begin() + head_);
       head_ = 0;
     }
-    earliest_ = --size_ == 0 ? Time::infinity() : front().stamp.arrival;
-    return item;
+    earliest_ = --size_ == 0 ? Time::infinity() : first().stamp.arrival;
   }
 
  private:
@@ -66,6 +67,8 @@ class StampQueue {
     return !heap_.empty() && (run_.empty() || follows_(run_[head_], heap_.front()));
   }
 
+  const Item& first() const { return heap_is_first() ? heap_.front() : run_[head_]; }
+
   [[gnu::noinline]] void pop_heap() {
     std::pop_heap(heap_.begin(), heap_.end(), follows_);
     heap_.pop_back();
@@ -74,8 +77,7 @@ class StampQueue {
   [[gnu::noinline]] void settle() {
     if (loose_.size() > 16 + (run_.size() - head_) / 8) {
       const auto precedes = [&](const Item& a, const Item& b) { return follows_(b, a); };
-      // A merge sort, since each sender's messages are mostly in order.
-      std::stable_sort(loose_.begin(), loose_.end(), precedes);
+      boost::sort::pdqsort_branchless(loose_.begin(), loose_.end(), precedes);
       const auto middle = run_.insert(run_.end(), loose_.begin(), loose_.end());
       std::inplace_merge(run_.begin() + head_, middle, run_.end(), precedes);
     } else {
