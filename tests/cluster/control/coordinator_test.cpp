@@ -92,6 +92,31 @@ TEST_CASE("whenever a node freezes, it is given up on after the time that was gi
   }
 }
 
+TEST_CASE("a node that thaws as the time runs out is either named or waited for") {
+  using std::chrono::milliseconds;
+  const auto loss_after = [](std::uint64_t seed, milliseconds frozen) {
+    SpreadRun run(seed, {.give_up_after = std::chrono::seconds(2)});
+    run.deliver(100);
+    run.network().freeze(run.node_c, frozen);
+    return run.cause_of_loss();
+  };
+  // The race is at the longest freeze that the run survives, so that is what this closes in on.
+  for (std::uint64_t seed = 0; seed < 6; ++seed) {
+    CAPTURE(seed);
+    milliseconds survived(1500);
+    milliseconds given_up(3000);
+    while (given_up - survived > milliseconds(1)) {
+      const milliseconds frozen = (survived + given_up) / 2;
+      const std::string loss = loss_after(seed, frozen);
+      (loss.empty() ? survived : given_up) = frozen;
+      if (!loss.empty()) {
+        CHECK_CONTAINS(loss.substr(0, loss.find('\n')), "host c (side-0)");
+      }
+    }
+    CHECK(given_up < milliseconds(3000));
+  }
+}
+
 TEST_CASE("an interruption ends a run whose attaching guest is frozen, with no loss") {
   SpreadRun run(0);
   const SeededCluster::ProcessId guest = run.attach("{added: {}}");
