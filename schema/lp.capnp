@@ -83,8 +83,8 @@ struct RankTurn {
 }
 
 struct Message {
-  # Common payloads are groups of numbers, which need no pointer. A frame leaves out the zeros at the end
-  # of a message, so the fields of small payloads are numbered first, and those that are seldom set last.
+  # Common payloads are groups of numbers, which need no pointer. Such a message is sent without the
+  # zeros at its end, so the fields of small payloads are numbered first, and those that are seldom set last.
   arrival @0 :Int64;
   seq @1 :UInt64;
   channel @2 :UInt32;

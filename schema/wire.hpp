@@ -30,7 +30,7 @@ Frame encode(Fill&& fill) {
   return frame;
 }
 
-/// A frame starts with its count of further segments, and the size of its first.
+/// A message starts with its count of further segments, and the size of its first.
 inline void write_header(void* frame, std::size_t segment_words) {
   std::array<capnp::_::WireValue<std::uint32_t>, 2> header{};
   header[1].set(static_cast<std::uint32_t>(segment_words));

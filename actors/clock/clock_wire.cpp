@@ -1,5 +1,7 @@
 #include "clock/clock_wire.hpp"
 
+#include <utility>
+
 #include "base/byte_buffer.hpp"
 #include "base/invariant.hpp"
 #include "schema/wire.hpp"
@@ -51,7 +53,9 @@ bool decode_request(FrameView frame, LpId lp, ClockRequest& request) {
   request.sends.clear();
   bool is_request = false;
   Decoded<wire::ToAuthority>(frame).for_each([&](const wire::ToAuthority::Reader& root) {
-    is_request = root.isRequest();
+    if (std::exchange(is_request, root.isRequest())) {
+      throw InvariantError("a frame goes on after its request");
+    }
     if (is_request) {
       const auto in = root.getRequest();
       request.kind = static_cast<ClockRequest::Kind>(in.getKind());
@@ -67,6 +71,9 @@ bool decode_request(FrameView frame, LpId lp, ClockRequest& request) {
       send.urgency = in.getDaemon() ? Urgency::daemon : Urgency::essential;
     }
   });
+  if (!is_request && !request.sends.empty()) {
+    throw InvariantError("a frame has sends, but no request");
+  }
   return is_request;
 }
 

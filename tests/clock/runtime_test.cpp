@@ -119,6 +119,25 @@ TEST_CASE_FIXTURE(SourceAndSink, "a receiver aborts on an unreleased message beh
   }
 }
 
+TEST_CASE("a frame for the authority must end with its one request") {
+  const auto frame_of = [](const ClockRequest& request) {
+    const FrameView frame = encode_request(request);
+    return Frame(frame.begin(), frame.end());
+  };
+  const Frame alone = frame_of({});
+  Frame frame = frame_of({.sends = {{{second}, 1}}});
+  ClockRequest read;
+  REQUIRE(decode_request(frame, 0, read));
+  CHECK(read.sends.at(0).stamp.arrival == second);
+  SUBCASE("cut short") {
+    frame.resize(frame.size() - alone.size());
+  }
+  SUBCASE("with two") {
+    frame.insert(frame.end(), alone.begin(), alone.end());
+  }
+  CHECK_THROWS_AS(decode_request(frame, 0, read), InvariantError);
+}
+
 TEST_CASE("to act on a passive message ends the run") {
   const Network network{{{"source", {"source"}}, {"sink", {"sink"}}},
                         {{0, 1, "note", second, true}, {1, 0, "answer", second}}};

@@ -504,10 +504,10 @@ std::list<Sequence> Scheduler::abort(AttemptId attempt) {
   return gone;
 }
 
-bool Scheduler::end_transfer(AttemptId attempt, Time at) {
+void Scheduler::end_transfer(AttemptId attempt, Time at) {
   const auto found = extract(in_transfer_by_id_, attempt);
   if (!found) {
-    return false;
+    return;
   }
   const auto sequence = *found;
   prefetch_object(*sequence);
@@ -519,7 +519,6 @@ bool Scheduler::end_transfer(AttemptId attempt, Time at) {
     received_.put(in_transfer_, sequence, by_priority_ ? End::front : End::back);
   }
   policy_->on_room_freed(*this);
-  return true;
 }
 
 std::optional<Request> Scheduler::fail_transfer(AttemptId attempt) {

@@ -58,9 +58,9 @@ class Scheduler {
   void retire(SequenceRef sequence, std::vector<RequestProgress>& ended);
   /// Frees a request that it is yet to finish, and returns it. Empty if there is no such request.
   std::list<Sequence> abort(AttemptId attempt);
-  /// The request's KV has moved out of a prefill pool or into a decode pool. Returns whether the
-  /// request is here.
-  bool end_transfer(AttemptId attempt, Time at);
+  /// The request's KV has moved out of a prefill pool or into a decode pool. Does nothing if the
+  /// request has gone.
+  void end_transfer(AttemptId attempt, Time at);
   /// The KV that a decode pool asked for is lost. Returns the request, if it is here.
   std::optional<Request> fail_transfer(AttemptId attempt);
   /// After an empty step with none in flight: whether to compose another at once, since nothing
