@@ -67,26 +67,28 @@ TEST_CASE("local nodes are refused unless the caller names their program") {
 
 TEST_CASE("two runs at once give what each gives alone, and leave the signals as they were") {
   const auto handlers = signal_handlers();
-  for (const std::size_t nodes : {0, 1}) {
-    CAPTURE(nodes);
-    // Neither gets past its first request until the other has one too.
-    std::latch both_running(2);
-    const auto start = [&](int seed) {
-      return std::async(std::launch::async, [&, seed] {
-        bool is_first = true;
-        const auto meet = [&](const RequestRecord& /*record*/) {
-          if (std::exchange(is_first, false)) {
-            both_running.arrive_and_wait();
-          }
-        };
-        return summary_of_run(seed, options_with_nodes(nodes), {.lps = {meet}});
-      });
-    };
-    auto first = start(1);
-    auto second = start(2);
-    CHECK(first.get() == summary_of_run(1, options_with_nodes(0)));
-    CHECK(second.get() == summary_of_run(2, options_with_nodes(0)));
+  std::size_t nodes = 0;
+  SUBCASE("in one process") {}
+  SUBCASE("with a node each") {
+    nodes = 1;
   }
+  // Neither gets past its first request until the other has one too.
+  std::latch both_running(2);
+  const auto start = [&](int seed) {
+    return std::async(std::launch::async, [&, seed] {
+      bool is_first = true;
+      const auto meet = [&](const RequestRecord& /*record*/) {
+        if (std::exchange(is_first, false)) {
+          both_running.arrive_and_wait();
+        }
+      };
+      return summary_of_run(seed, options_with_nodes(nodes), {.lps = {meet}});
+    });
+  };
+  auto first = start(1);
+  auto second = start(2);
+  CHECK(first.get() == summary_of_run(1, options_with_nodes(0)));
+  CHECK(second.get() == summary_of_run(2, options_with_nodes(0)));
   CHECK(signal_handlers() == handlers);
 }
 
