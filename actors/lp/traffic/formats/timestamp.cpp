@@ -19,13 +19,19 @@ std::optional<std::int64_t> start_of_minute_ns(std::string minute, std::string_v
   if (!is_utc && !zone.starts_with('+') && !zone.starts_with('-')) {
     return std::nullopt;
   }
+  // The library overflows on a negative offset that is not in the format, so it is given none.
+  const std::string text = minute + " +" + std::string(is_utc ? "0000" : zone.substr(1));
   for (const char* const format : {"%F %R %z", "%F %R %Ez"}) {
-    std::istringstream in(minute + " " + std::string(is_utc ? "+0000" : zone));
-    date::sys_time<std::chrono::minutes> time;
-    if (date::from_stream(in, format, time) && in.rdbuf()->in_avail() <= 0 &&
-        time >= date::sys_days(date::year(1900) / 1 / 1) &&
-        time < date::sys_days(date::year(2101) / 1 / 1)) {
-      return std::chrono::nanoseconds(time.time_since_epoch()).count();
+    std::istringstream in(text);
+    date::local_time<std::chrono::minutes> local;
+    std::chrono::minutes offset{};
+    if (!(in >> date::parse(format, local, offset)) || in.rdbuf()->in_avail() > 0) {
+      continue;
+    }
+    const auto utc = zone.starts_with('-') ? local + offset : local - offset;
+    if (utc >= date::local_days(date::year(1900) / 1 / 1) &&
+        utc < date::local_days(date::year(2101) / 1 / 1)) {
+      return std::chrono::nanoseconds(utc.time_since_epoch()).count();
     }
   }
   return std::nullopt;
