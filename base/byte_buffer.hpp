@@ -3,7 +3,6 @@
 #include <boost/container/vector.hpp>
 
 #include <algorithm>
-#include <cstring>
 #include <span>
 
 namespace orrery {
@@ -22,7 +21,7 @@ inline char* extend(ByteBuffer& buffer, std::size_t bytes) {
 }
 
 inline void append(std::span<const char> bytes, ByteBuffer& buffer) {
-  std::memcpy(extend(buffer, bytes.size()), bytes.data(), bytes.size());
+  std::copy_n(bytes.data(), bytes.size(), extend(buffer, bytes.size()));
 }
 
 }  // namespace orrery

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 
 #include "base/byte_buffer.hpp"
@@ -30,7 +31,7 @@ inline void append(const Parcel& parcel, Packet& packet) {
   const ParcelHeader header{parcel.from, parcel.to, parcel.frame.size()};
   char* const room = extend(packet, header.parcel_bytes());
   std::memcpy(room, &header, sizeof header);
-  std::memcpy(room + sizeof header, parcel.frame.data(), parcel.frame.size());
+  std::copy_n(parcel.frame.data(), parcel.frame.size(), room + sizeof header);
 }
 
 template <class Visit>
