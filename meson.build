@@ -55,13 +55,10 @@ part_settings = {'dependencies': headers}
 # Folders that a run spends little time in compile a third faster so.
 seldom_run = part_settings + {
   'override_options': get_option('optimization') == '2' ? ['optimization=1'] : []}
-always_run = part_settings + {
-  'override_options': get_option('optimization') == '2' ? ['optimization=3'] : []}
-if meson.get_compiler('cpp').get_id() == 'gcc' and get_option('optimization') == '2'
-  # In a unit so large, GCC would soon have used up its allowance, and call even the least functions.
-  always_run += {'cpp_args': ['--param=inline-unit-growth=200', '--param=large-function-growth=400',
-    '--param=max-inline-insns-auto=60']}
-endif
+# The sources that a run spends most of its time in: those of an engine, and those that bring it
+# requests. See tools/tuning.
+hot_engine = []
+hot_flow = []
 parts = [
   static_library('schema', schema_sources, kwargs: part_settings),
   static_library('build-info', build_info, source_digest),
@@ -76,10 +73,18 @@ parts += static_library('shipped-files',
   include_directories: 'actors')
 subdir('actors')
 subdir('jobs')
-core = declare_dependency(link_with: parts, dependencies: headers)
-
 subdir('cli')
 subdir('sdk')
+subdir('tools/tuning')
+core = declare_dependency(link_with: parts, dependencies: headers)
+
+# The one library that is installed. It takes in the objects of the others, so nothing compiles twice.
+sdk_library = static_library('orrery',
+  link_whole: parts + [entry, commands],
+  dependencies: headers,
+  install: true)
+sdk = declare_dependency(link_with: sdk_library, dependencies: libraries,
+  include_directories: include_directories('include'))
 if get_option('python') != ''
   subdir('python')
 endif

@@ -10,14 +10,6 @@ parts += static_library('sdk',
   'user_code.cpp',
   kwargs: part_settings)
 
-# The one library that is installed. It takes in the objects of the others, so nothing compiles twice.
-sdk_library = static_library('orrery',
-  link_whole: parts + [entry, commands],
-  dependencies: headers,
-  install: true)
-sdk = declare_dependency(link_with: sdk_library, dependencies: libraries,
-  include_directories: include_directories('../include'))
-
 install_subdir('../include/orrery', install_dir: get_option('includedir'))
 
 to_prefix = '..'

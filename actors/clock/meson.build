@@ -1,8 +1,7 @@
-parts += static_library('clock',
+hot_flow += files(
   'authority.cpp',
   'authority_actor.cpp',
   'clock_wire.cpp',
   'lp_table.cpp',
   'network.cpp',
-  'time.cpp',
-  kwargs: always_run)
+  'time.cpp')

@@ -1,3 +1,5 @@
+hot_engine += files('law/step_law.cpp', 'price_plan.cpp')
+
 parts += static_library('cost',
   'cost_mix.cpp',
   'cost_wire.cpp',
@@ -13,11 +15,9 @@ parts += static_library('cost',
   'law/kernel_laws.cpp',
   'law/links.cpp',
   'law/lora_law.cpp',
-  'law/step_law.cpp',
   'memory/kv_groups.cpp',
   'memory/memory.cpp',
   'memory/memory_fit.cpp',
-  'price_plan.cpp',
   'prices/kernel_import.cpp',
   'prices/list_prices.cpp',
   'prices/price_import.cpp',
