@@ -22,14 +22,13 @@ if meson.get_compiler('cpp').get_id() == 'gcc'
   endif
 endif
 
-libraries = [
-  dependency('zlib', include_type: 'system'),
-  subproject('caf').get_variable('caf_dep'),
-  subproject('libcsv').get_variable('libcsv_dep'),
-]
-foreach name : ['capnp', 'eigen3', 'fmt', 'hwloc', 'libcrypto', 'libssl', 'libxxhash', 'nlohmann_json', 'simdjson', 'spdlog', 'threads', 'yaml-cpp']
+# As the program starts, it looks for each symbol in the libraries in this order. Those with the
+# most symbols come first.
+libraries = [subproject('caf').get_variable('caf_dep')]
+foreach name : ['libcrypto', 'spdlog', 'capnp', 'libssl', 'eigen3', 'fmt', 'hwloc', 'libxxhash', 'nlohmann_json', 'simdjson', 'threads', 'yaml-cpp', 'zlib']
   libraries += dependency(name, include_type: 'system')
 endforeach
+libraries += subproject('libcsv').get_variable('libcsv_dep')
 
 data_folder = get_option('datadir') / 'orrery'
 configure_file(input: 'cli/build_info.hpp.in', output: 'build_info.hpp',

@@ -35,15 +35,16 @@ std::string lower_case(std::string text) {
 }
 
 template <class Number>
-std::optional<Number> parse_whole_text(std::string text) {
-  std::erase(text, '_');
-  if (text.starts_with('+')) {
-    text.erase(0, 1);
+std::optional<Number> parse_whole_text(std::string_view text) {
+  if (text.find('_') != std::string_view::npos) {
+    std::string joined(text);
+    std::erase(joined, '_');
+    return parse_whole_text<Number>(joined);
   }
+  text.remove_prefix(text.starts_with('+') ? 1 : 0);
   Number value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc{} && end == text.data() + text.size() ? std::optional(value)
-                                                                  : std::nullopt;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  return error == std::errc{} && end == text.end() ? std::optional(value) : std::nullopt;
 }
 
 }  // namespace
@@ -70,11 +71,6 @@ Node Node::map(std::initializer_list<std::pair<std::string, Node>> entries) {
     node.append(value, key);
   }
   return node;
-}
-
-const std::vector<Node>& Node::children() const {
-  static const std::vector<Node> none;
-  return children_ ? *children_ : none;
 }
 
 const Node* Node::find(std::string_view key) const {
@@ -136,8 +132,9 @@ std::vector<Node>& Node::own_children() {
 }
 
 std::optional<double> as_number(const Node& node) {
-  const std::string text = lower_case(node.text());
-  const auto value = parse_whole_text<double>(text == ".inf" ? "inf" : text);
+  const std::string_view text = node.text();
+  const bool is_yaml_infinity = text.starts_with('.') && lower_case(node.text()) == ".inf";
+  const auto value = parse_whole_text<double>(is_yaml_infinity ? "inf" : text);
   return value && !std::isnan(*value) ? value : std::nullopt;
 }
 

@@ -47,7 +47,10 @@ class Node {
   const std::string& key() const { return key_; }
   Location where() const { return {file_ ? *file_ : std::string(), line_}; }
   /// A list's items or a map's values.
-  const std::vector<Node>& children() const;
+  const std::vector<Node>& children() const {
+    static const std::vector<Node> none;
+    return children_ ? *children_ : none;
+  }
   /// The value under exactly this key, or null if there is none.
   const Node* find(std::string_view key) const;
   /// The value under a key that must be there.

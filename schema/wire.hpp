@@ -30,31 +30,6 @@ Frame encode(Fill&& fill) {
   return frame;
 }
 
-/// A message starts with its count of further segments, and the size of its first.
-inline void write_header(void* frame, std::size_t segment_words) {
-  std::array<capnp::_::WireValue<std::uint32_t>, 2> header{};
-  header[1].set(static_cast<std::uint32_t>(segment_words));
-  std::memcpy(frame, &header, sizeof header);
-}
-
-/// As `encode`, but built in `frame`, for one that is sent often and has at most `most_words`.
-template <class Root, class Bytes, class Fill>
-FrameView encode_within(std::size_t most_words, Bytes& frame, Fill&& fill) {
-  frame.assign((1 + most_words) * sizeof(capnp::word), '\0');
-  capnp::FlatMessageBuilder message({reinterpret_cast<capnp::word*>(frame.data()) + 1, most_words});
-  fill(message.initRoot<Root>());
-  const std::size_t words = message.getSegmentsForOutput()[0].size();
-  write_header(frame.data(), words);
-  frame.resize((1 + words) * sizeof(capnp::word));
-  return frame;
-}
-
-/// The two words before the data of a message that has only numbers: its header, and its root's
-/// pointer. The upper half of each is the size of what follows it.
-constexpr std::array<std::uint64_t, 2> flat_prefix(std::uint64_t data_words) {
-  return {(1 + data_words) << 32, data_words << 32};
-}
-
 /// A word of a frame, as a number.
 inline std::uint64_t number_in(const capnp::word& word) {
   capnp::_::WireValue<std::uint64_t> number{};
@@ -66,6 +41,29 @@ inline void set_number(capnp::word& word, std::uint64_t value) {
   capnp::_::WireValue<std::uint64_t> number{};
   number.set(value);
   std::memcpy(static_cast<void*>(&word), &number, sizeof word);
+}
+
+/// A message's first word: its count of further segments, which is zero, and the size of its first.
+constexpr std::uint64_t header_for(std::uint64_t segment_words) {
+  return segment_words << 32;
+}
+
+/// As `encode`, but built in `frame`, for one that is sent often and has at most `most_words`.
+template <class Root, class Bytes, class Fill>
+FrameView encode_within(std::size_t most_words, Bytes& frame, Fill&& fill) {
+  frame.assign((1 + most_words) * sizeof(capnp::word), '\0');
+  capnp::FlatMessageBuilder message({reinterpret_cast<capnp::word*>(frame.data()) + 1, most_words});
+  fill(message.initRoot<Root>());
+  const std::size_t words = message.getSegmentsForOutput()[0].size();
+  set_number(*reinterpret_cast<capnp::word*>(frame.data()), header_for(words));
+  frame.resize((1 + words) * sizeof(capnp::word));
+  return frame;
+}
+
+/// The two words before the data of a message that has only numbers: its header, and its root's
+/// pointer. The upper half of each is the size of what follows it.
+constexpr std::array<std::uint64_t, 2> flat_prefix(std::uint64_t data_words) {
+  return {header_for(1 + data_words), data_words << 32};
 }
 
 /// A message that has only numbers is the same but for those. So it is filled in like a form, and

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "base/prefetch.hpp"
@@ -35,9 +36,9 @@ class Arrivals {
       latest_ = {};
     } else if (limit > earliest_) {
       take_ascending_before(limit);
-      take_others_before(limit);
+      const Time earliest_other = take_others_before(limit);
       size_ = ascending_.size() - head_ + others_.size();
-      earliest_ = others_.empty() ? ascending_[head_] : std::min(ascending_[head_], others_[0]);
+      earliest_ = std::min(ascending_[head_], earliest_other);
     }
     return size_before - size_;
   }
@@ -56,18 +57,28 @@ class Arrivals {
     }
   }
 
-  /// Most are taken the first time that they are looked at, and so never sorted.
-  void take_others_before(Time limit) {
-    for (std::size_t next = heap_size_; next < others_.size(); ++next) {
-      if (others_[next] >= limit) {
-        others_[heap_size_++] = others_[next];
-        std::push_heap(others_.begin(), others_.begin() + heap_size_, std::greater());
+  /// Returns the earliest that is left. Most are taken at the first or second look, and so are
+  /// never sorted. Those that a look was wasted on go into the heap, which bounds the work.
+  Time take_others_before(Time limit) {
+    const auto heap = others_.begin();
+    std::size_t kept = heap_size_;
+    Time earliest = Time::infinity();
+    for (const Time arrival : std::span(others_).subspan(heap_size_)) {
+      others_[kept] = arrival;
+      kept += arrival >= limit ? 1 : 0;
+      earliest = std::min(earliest, arrival >= limit ? arrival : Time::infinity());
+    }
+    if (kept - heap_size_ > 8 * (others_.size() - kept)) {
+      while (heap_size_ < kept) {
+        std::push_heap(heap, heap + ++heap_size_, std::greater());
       }
     }
-    for (; heap_size_ > 0 && others_[0] < limit; --heap_size_) {
-      std::pop_heap(others_.begin(), others_.begin() + heap_size_, std::greater());
+    while (heap_size_ > 0 && others_[0] < limit) {
+      std::pop_heap(heap, heap + heap_size_, std::greater());
+      others_[--heap_size_] = others_[--kept];
     }
-    others_.resize(heap_size_);
+    others_.resize(kept);
+    return heap_size_ > 0 ? std::min(earliest, others_[0]) : earliest;
   }
 
   std::size_t size_ = 0;

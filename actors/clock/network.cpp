@@ -83,22 +83,14 @@ std::vector<LpId> Network::whole_and_parts(LpId lp) const {
   return lps;
 }
 
-void Network::refuse_send(const Stamp& stamp, std::string_view how) const {
-  throw InvariantError(fmt::format("{} sent {}", name(stamp.sender), how));
-}
-
-void Network::refuse_send_on(const Channel& channel, const Stamp& stamp, Time sent_at) const {
-  if (channel.from != class_of(stamp.sender)) {
-    refuse_send(
-        stamp, fmt::format("on the '{}' channel of {}", channel.kind, classes_[channel.from].name));
-  }
-  if (!stamp.arrival.is_finite()) {
-    refuse_send(stamp, "a message with an infinite arrival");
-  }
-  refuse_send(stamp,
-              fmt::format("at {} s for {} s, sooner than the '{}' channel's lookahead of {} s",
-                          seconds_text(sent_at), seconds_text(stamp.arrival), channel.kind,
-                          seconds_text(channel.lookahead)));
+void Network::refuse_send(const Stamp& stamp, Time sent_at, const char* how) const {
+  const Channel channel = stamp.channel < channels_.size() ? channels_[stamp.channel] : Channel();
+  throw InvariantError(name(stamp.sender) + " sent " +
+                       fmt::format(fmt::runtime(how), fmt::arg("kind", channel.kind),
+                                   fmt::arg("owner", classes_[channel.from].name),
+                                   fmt::arg("sent", seconds_text(sent_at)),
+                                   fmt::arg("arrival", seconds_text(stamp.arrival)),
+                                   fmt::arg("lookahead", seconds_text(channel.lookahead))));
 }
 
 void Distances::shorten(ClassId from, ClassId to, Time delay) {

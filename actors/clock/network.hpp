@@ -62,7 +62,7 @@ class Network {
   const std::vector<LpClass>& classes() const { return classes_; }
   const std::vector<Channel>& channels() const { return channels_; }
   bool is_passive(ChannelId channel) const {
-    return channel < outlet_.size() && channels_[channel].is_passive;
+    return channel < channels_.size() && channels_[channel].is_passive;
   }
   LpId lp_count() const { return static_cast<LpId>(class_of_.size()); }
   ClassId class_of(LpId lp) const { return class_of_[lp]; }
@@ -91,21 +91,27 @@ class Network {
 
   /// Throws InvariantError unless a message may be sent so, at `sent_at` or later.
   void check_send(const Stamp& stamp, LpId receiver, Time sent_at) const {
-    if (stamp.channel >= outlet_.size() || receiver >= lp_count() || receiver == stamp.sender ||
+    if (stamp.channel >= channels_.size() || receiver >= lp_count() || receiver == stamp.sender ||
         channels_[stamp.channel].to != class_of(receiver)) {
-      refuse_send(stamp, "where no channel is declared");
+      refuse_send(stamp, sent_at, "where no channel is declared");
     }
     const Channel& channel = channels_[stamp.channel];
-    if (channel.from != class_of(stamp.sender) || !stamp.arrival.is_finite() ||
-        stamp.arrival < sent_at + channel.lookahead) {
-      refuse_send_on(channel, stamp, sent_at);
+    if (channel.from != class_of(stamp.sender)) {
+      refuse_send(stamp, sent_at, "on the '{kind}' channel of {owner}");
+    }
+    if (!stamp.arrival.is_finite()) {
+      refuse_send(stamp, sent_at, "a message with an infinite arrival");
+    }
+    if (stamp.arrival < sent_at + channel.lookahead) {
+      refuse_send(stamp, sent_at,
+                  "at {sent} s for {arrival} s, sooner than the '{kind}' channel's lookahead of "
+                  "{lookahead} s");
     }
   }
 
  private:
-  [[noreturn, gnu::cold]] void refuse_send(const Stamp& stamp, std::string_view how) const;
-  [[noreturn, gnu::cold]] void refuse_send_on(const Channel& channel, const Stamp& stamp,
-                                              Time sent_at) const;
+  /// `how` is a format. The text is made there, to keep the check small.
+  [[noreturn, gnu::cold]] void refuse_send(const Stamp& stamp, Time sent_at, const char* how) const;
 
   std::vector<LpClass> classes_;
   std::vector<Channel> channels_;

@@ -51,7 +51,7 @@ ClusterState::ClusterState(const Node& document, ClusterOptions given)
       worker_count(workers_on(cores, options.threads, topology.hosts.all[0].cores)),
       deployment(options.deployment ? priced_again(*options.deployment, services)
                                     : resolve_deployment(topology, services, problems, warnings)),
-      roster(topology, deployment) {
+      roster(topology, deployment, options.control_file.has_value()) {
   const std::vector<std::string>& models = deployment.requested_models;
   for (std::size_t model = 1; topology.is_endpoint && model < models.size(); ++model) {
     topology.traffic->models.push_back({models[model]});

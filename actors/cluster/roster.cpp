@@ -6,6 +6,7 @@
 
 #include "cluster/served_models.hpp"
 #include "cost/law/links.hpp"
+#include "lp/engine/rank_rules.hpp"
 #include "lp/roles.hpp"
 
 namespace orrery {
@@ -21,7 +22,7 @@ Time relay_of(const MachineSpec& machine) {
 
 }  // namespace
 
-Roster::Roster(const Topology& topology, const Deployment& deployment)
+Roster::Roster(const Topology& topology, const Deployment& deployment, bool is_steered)
     : relay_(relay_of(deployment.machine)),
       signal_delay_(topology.signal_delay),
       policy_reads_load_(topology.router_reads_load()),
@@ -31,6 +32,7 @@ Roster::Roster(const Topology& topology, const Deployment& deployment)
       models_(served_model_names(deployment.pools)),
       router_follows_requests_(topology.router_follows_requests()),
       is_endpoint_(topology.is_endpoint),
+      gives_head_starts_(topology.allows_head_starts() && !is_steered),
       classes_{{"traffic", {"traffic"}}, {"router", {"router"}}, {"results", {"results"}}},
       places_(classes_.size()) {
   models_.insert(models_.begin(), deployment.requested_models[0]);
@@ -40,6 +42,9 @@ Roster::Roster(const Topology& topology, const Deployment& deployment)
   }
   if (router_follows_requests_ && is_closed_loop_) {
     connect(router_lp, traffic_lp, channel_kind::reply, relay_);
+  }
+  if (gives_head_starts_) {
+    connect(router_lp, results_lp, channel_kind::rejection, Time::from_ns(1));
   }
   if (is_endpoint_) {
     connect(router_lp, traffic_lp, channel_kind::output, relay_);
@@ -70,13 +75,14 @@ ClassId Roster::add_pool(const Pool& pool, std::uint32_t host) {
   if (!pool.serves_requests()) {
     return added;
   }
-  connect_replicas(added, relay_of(pool.machine));
   const std::int64_t ranks = pool.settings.data_parallel_size;
   const bool picks_rank = is_dp_aware_ && ranks > 1;
   (*profiles_)[pool.name] = {pool.settings.role == PoolRole::decode, pool.lifecycle,
                              model_number(pool.served_model_name),
                              static_cast<std::uint16_t>(picks_rank ? ranks : 0),
                              pool.settings.max_loras * (picks_rank ? 1 : ranks)};
+  connect_router(added, pool, profiles_->at(pool.name));
+  connect_replicas(added, relay_of(pool.machine));
   connect_lifecycle(added, pool);
   connect_role(added, pool);
   if (pool.settings.pipeline_parallel_size > 1) {
@@ -134,8 +140,24 @@ void Roster::add_stages(ClassId pool, const Pool& declared, std::uint32_t host) 
   connect(later, results_lp, channel_kind::slices, relay_of(declared.machine));
 }
 
+void Roster::connect_router(ClassId pool, const Pool& declared, PoolProfile& profile) {
+  const Time relay = relay_of(declared.machine);
+  const EngineSettings& settings = declared.settings;
+  // Only a request can wait for the front end, and the router sends such a pool nothing else.
+  const bool is_fixed = declared.lifecycle.empty() && !declared.joins_at && !declared.leaves_at;
+  const bool is_modelled = declared.plan && !declared.own_kind && !settings.is_real();
+  if (!gives_head_starts_ || !is_fixed || !is_modelled || settings.role != PoolRole::both) {
+    return connect(router_lp, pool, channel_kind::request, relay);
+  }
+  connect(router_lp, pool, channel_kind::late_request, relay + head_start(*declared.plan));
+  const auto outcome_of = [settings, kv = kv_layout(declared.model, settings, declared.memory)](
+                              const Request& request) {
+    return rejection_of(request, settings, kv);
+  };
+  profile.rejects = {outcome_of, relay, signal_delay_};
+}
+
 void Roster::connect_replicas(ClassId pool, Time relay) {
-  connect(router_lp, pool, channel_kind::request, relay);
   connect(pool, results_lp, channel_kind::ending, relay);
   if (policy_reads_load_) {
     connect(pool, router_lp, policy_reads_reports_ ? channel_kind::report : channel_kind::load,

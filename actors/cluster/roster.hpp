@@ -9,8 +9,9 @@ namespace orrery {
 /// ids stay valid from one membership to the next.
 class Roster {
  public:
-  /// Throws InputError if the topology's hosts do not suit its LPs.
-  Roster(const Topology& topology, const Deployment& deployment);
+  /// Throws InputError if the topology's hosts do not suit its LPs. In a run that `is_steered`,
+  /// pools may be attached and detached.
+  Roster(const Topology& topology, const Deployment& deployment, bool is_steered);
 
   /// Adds a pool of replicas on one host.
   ClassId add_pool(const Pool& pool, std::uint32_t host);
@@ -44,6 +45,7 @@ class Roster {
   ClassId add_parts(ClassId pool, const std::string& kind, std::int64_t first, std::int64_t end,
                     std::uint32_t host);
   void add_stages(ClassId pool, const Pool& declared, std::uint32_t host);
+  void connect_router(ClassId pool, const Pool& declared, PoolProfile& profile);
   void connect_replicas(ClassId pool, Time relay);
   void connect_lifecycle(ClassId pool, const Pool& declared);
   void connect_role(ClassId pool, const Pool& declared);
@@ -59,6 +61,7 @@ class Roster {
   std::vector<std::string> models_;
   bool router_follows_requests_;
   bool is_endpoint_;
+  bool gives_head_starts_;
   /// Whether a prefill replica has an outage, so that decode replicas may have to retry requests.
   bool can_lose_kv_ = false;
   std::shared_ptr<PoolProfiles> profiles_ = std::make_shared<PoolProfiles>();

@@ -31,6 +31,7 @@ hot_flow += files(
   'router/fleet.cpp',
   'router/policy.cpp',
   'router/prefix_aware.cpp',
+  'router/rejections.cpp',
   'router/router_lp.cpp',
   'runtime/lp_actor.cpp',
   'runtime/mailroom.cpp',

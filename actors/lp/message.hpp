@@ -234,6 +234,12 @@ using Payload =
     std::variant<Request, RequestProgress, Departures, Notice, PeerData, Reply, Handoff, Transfer,
                  StageWork, SampleRef, Slices, Abort, Tokens, Readiness, OrderRef, TurnRef>;
 
+/// Null unless it brings a replica a request, as that itself or in a handoff.
+inline const Request* request_in(const Payload& payload) {
+  const auto* handoff = std::get_if<Handoff>(&payload);
+  return handoff != nullptr ? &handoff->so_far.request : std::get_if<Request>(&payload);
+}
+
 struct Message {
   Stamp stamp;
   Urgency urgency = Urgency::essential;

@@ -87,8 +87,7 @@ void ReplicaLp::crash(AfterLoss fate, Context& context) {
   }
   awaits_outage_ = false;
   if (endpoint_) {
-    context.send_at(context.now() + context.lookahead(*endpoint_), *endpoint_, Notice::lost,
-                    Urgency::daemon);
+    context.send(*endpoint_, Notice::lost, Urgency::daemon);
   }
   if (!has_drained_) {
     // The router then forgets this replica's load, so it is told of no departures.
@@ -163,9 +162,8 @@ void ReplicaLp::report_load(Context& context) {
   }
   const sdk::Load now = load(context.now());
   if (std::exchange(reported_->load, now) != now) {
-    context.send_at(context.now() + context.lookahead(*load_watcher_), *load_watcher_,
-                    Departures{0, holds_kv(), now.waiting, now.running, now.kv_usage},
-                    Urgency::daemon);
+    context.send(*load_watcher_, Departures{0, holds_kv(), now.waiting, now.running, now.kv_usage},
+                 Urgency::daemon);
   }
 }
 

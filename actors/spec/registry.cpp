@@ -283,7 +283,9 @@ Node shipped_document(const std::string& path) {
 LoadedSpec SpecRegistry::load(SpecKind kind, const Node& reference,
                               const std::string& base_folder) {
   const Node document = find(kind, reference, base_folder);
-  check_and_summarise(kind, document);
+  if (kind != SpecKind::machine) {  // That was checked as it was put together.
+    check_and_summarise(kind, document);
+  }
   const std::string digest = digest_of(document);
   by_digest_.emplace(digest, document);
   return {digest, document};
@@ -330,9 +332,10 @@ Node SpecRegistry::find(SpecKind kind, const Node& reference,
 
 Node SpecRegistry::find_machine(const Node& reference, const std::string& base_folder) const {
   SpecRefusals refusals;
-  const std::vector<Fragment> parts = read_parts(reference, base_folder, refusals);
+  std::vector<Fragment> parts = read_parts(reference, base_folder, refusals);
   // One document stays as it is, so that a spec that was inlined loads again with the same digest.
-  Fragment machine = parts.size() == 1 ? parts.front() : merge_fragments(parts, refusals);
+  Fragment machine =
+      parts.size() == 1 ? std::move(parts.front()) : merge_fragments(parts, refusals);
   throw_if_any(as_problems(validate_machine(machine, {}, refusals).refusals));
   if (machine.method.starts_with(transfer_method_prefix)) {
     restore_pins(machine);

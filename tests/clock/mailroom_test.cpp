@@ -14,26 +14,33 @@ namespace {
 Payload drawn_journey(Dice& dice) {
   const auto number = [&] { return dice.one_in(2) ? 0 : dice.between(1, 100); };
   const auto time = [&] { return Time::from_ns(number()); };
-  RequestProgress so_far{{.id = static_cast<std::uint64_t>(number()),
-                          .sent_at = time(),
-                          .input_tokens = number(),
-                          .output_tokens = number(),
+  const auto draw = [&]<class... Field>(Field&... fields) {
+    ((fields = static_cast<Field>(number())), ...);
+  };
+  RequestProgress so_far{{.sent_at = time(),
+                          .cap_wait = time(),
                           .priority = static_cast<std::int32_t>(-number()),
-                          .is_warmup = dice.one_in(2)}};
+                          .retry_wait = time()}};
+  Request& request = so_far.request;
+  draw(request.id, request.input_tokens, request.output_tokens, request.conversation,
+       request.retries, request.turn, request.traffic_class, request.adapter, request.model,
+       request.client_retries, request.has_retries_left, request.is_warmup);
   if (dice.one_in(2)) {
-    so_far.request.rank = static_cast<std::uint16_t>(number());
-    so_far.request.replica = static_cast<LpId>(1 + number());
+    request.rank = static_cast<std::uint16_t>(number());
+    request.replica = static_cast<LpId>(1 + number());
   }
   const std::int64_t kind = dice.between(0, 2);
   if (kind != 1 && dice.one_in(3)) {
-    so_far.request.content = {{7, number()}};
+    request.content = {{7, number()}};
   }
   if (kind == 0) {
-    return so_far.request;
+    return request;
   }
   so_far.first_token_at = time();
   so_far.ttft_parts = {time(), time(), time(), time(), time()};
-  so_far.generated_tokens = static_cast<std::int32_t>(number());
+  so_far.queue_time = time();
+  so_far.outcome = static_cast<Outcome>(number() % outcome_count);
+  draw(so_far.cached_tokens, so_far.preemptions, so_far.prefilled_tokens, so_far.generated_tokens);
   return kind == 1 ? Payload(so_far) : Payload(Handoff{so_far, static_cast<LpId>(number())});
 }
 

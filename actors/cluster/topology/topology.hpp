@@ -82,6 +82,11 @@ struct Topology {
   std::string class_name(std::size_t index) const {
     return traffic ? traffic->classes.at(index).name : "";
   }
+  /// Whether engines may get their requests late: see "A head start" in docs/clock.md.
+  bool allows_head_starts() const {
+    return router_reads_load() && !router_reads_reports() && !is_closed_loop() &&
+           !router_follows_requests() && warmup() == Time();
+  }
   Time warmup() const { return traffic ? traffic->warmup : Time(); }
 };
 

@@ -33,8 +33,7 @@ void EndpointFeed::send_metrics(Context& context, bool is_forced) {
 }
 
 void EndpointFeed::post(const Payload& payload, Context& context) const {
-  context.send_at(context.now() + context.lookahead(endpoint_), endpoint_, payload,
-                  Urgency::daemon);
+  context.send(endpoint_, payload, Urgency::daemon);
 }
 
 }  // namespace orrery

@@ -21,6 +21,7 @@ class Engine {
   // For each of these, every boundary before the present must have been passed, and none after.
 
   /// Takes a request from the network, unless it can never be served. It then leaves it as it is.
+  /// For a modelled engine, `now` may be as much as its `head_start` before the present.
   virtual std::optional<Outcome> submit(RequestProgress&& so_far, Time now) = 0;
   /// Frees a request, wherever it is, and returns what had become of it. Nothing if it is not here,
   /// or if a prefill replica has handed it on. The steps in flight keep their length.

@@ -54,6 +54,13 @@ void EngineLp::start(Context& context) {
     ranks_ = links_to_ranks(context);
   }
   const Network& network = context.network();
+  for (const ChannelId id : network.outlets(router_lp)) {
+    if (const Channel& channel = network.channels()[id];
+        channel.to == network.class_of(context.self()) &&
+        channel.kind == channel_kind::late_request) {
+      head_start_ = head_start(*pool_->plan);
+    }
+  }
   const std::int64_t member = context.self() - network.first_of(network.class_of(context.self()));
   slowdowns_ = {pool_->slowdowns, member, pool_->settings.data_parallel_size > 1};
   const auto spares = pool_->telemetry.first_spares.find(context.own_class().name);
@@ -112,7 +119,8 @@ void EngineLp::submit(RequestProgress&& so_far, Context& context) {
     warmup_totals_ = std::make_unique<EngineTotals>(engine_->counts(context.now()).totals);
   }
   // NOLINTBEGIN(bugprone-use-after-move): a request that is rejected has not been moved.
-  if (const std::optional<Outcome> rejection = engine_->submit(std::move(so_far), context.now())) {
+  if (const std::optional<Outcome> rejection =
+          engine_->submit(std::move(so_far), context.now() - head_start_)) {
     if (connector_) {
       connector_->drop(so_far.request, context);
     }
@@ -274,8 +282,7 @@ void EngineLp::push_metrics(Context& context) {
   const EngineSample sample = telemetry.full_pushes.keeps(now, now)
                                   ? engine_->sample(now)
                                   : EngineSample{now, engine_->counts(now)};
-  context.send_at(now + context.lookahead(results_link()), results_link(),
-                  std::make_shared<const EngineSample>(sample), Urgency::daemon);
+  context.send(results_link(), std::make_shared<const EngineSample>(sample), Urgency::daemon);
   context.set_timer(push_timer, telemetry.pushes->tick_after(now), Urgency::daemon);
 }
 

@@ -70,6 +70,8 @@ class EngineLp final : public ReplicaLp {
   std::unique_ptr<EndpointFeed> feed_;
   /// Whether it is yet to be started by an autoscaler, and so has no metrics to push.
   bool is_spare_ = false;
+  /// How long a request has been in the front end when its message comes.
+  Time head_start_;
   SlowdownSchedule slowdowns_;
   /// As they stood when the first request after the warm-up came. Null until then.
   std::unique_ptr<EngineTotals> warmup_totals_;

@@ -27,6 +27,12 @@ inline std::optional<Sequence> remove_arrival(Newcomers& arrivals, AttemptId att
   return arrival;
 }
 
+/// No request is through the front end sooner, so an engine need not hear of one for this long.
+/// See "A head start" in docs/clock.md.
+inline Time head_start(const PricePlan& plan) {
+  return std::min(Time::from_ns(plan.front_end_ns(0)), Time::from_seconds(1));
+}
+
 /// The queue in front of a replica's scheduler, where each server tokenizes one request at a time.
 // NOLINTNEXTLINE(bugprone-exception-escape): a small_vector allocates nothing when it is moved.
 class FrontEnd {

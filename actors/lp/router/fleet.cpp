@@ -36,7 +36,7 @@ void Fleet::start(Context& context) {
   for (const ChannelId id : network.outlets(network.class_of(context.self()))) {
     const Channel& channel = network.channels()[id];
     const LpClass& pool = network.classes()[channel.to];
-    if (channel.kind == channel_kind::request && !pool.joins_at) {
+    if (channel.to >= first_pool_class && !pool.joins_at) {
       for (LpId member = 0; member < pool.members.size(); ++member) {
         enrol({id, network.first_of(channel.to) + member}, Time(), context);
       }
@@ -114,21 +114,20 @@ void Fleet::on_departures(LpId lp, const Departures& departures, Time now) {
 }
 
 std::optional<Link> Fleet::send(const Payload& payload, Context& context) {
-  const auto* handoff = std::get_if<Handoff>(&payload);
-  const Request& request =
-      handoff != nullptr ? handoff->so_far.request : std::get<Request>(payload);
-  if (request.replica && handoff == nullptr) {
+  const Request& request = *request_in(payload);
+  const bool is_handoff = std::holds_alternative<Handoff>(payload);
+  if (request.replica && !is_handoff) {
     return send_to_named(request, context);
   }
-  Side& takers = side(models_.at(request.model), handoff != nullptr);
+  Side& takers = side(models_.at(request.model), is_handoff);
   if (takers.dispatcher.size() > 0) {
     const Dispatcher::Target target = takers.dispatcher.pick(request);
     Replica& replica = replicas_[target.lp];
     count_requests(replica, 1, context.now());
     if (target.rank == request.rank) {
-      context.send(replica.link, payload);
+      pass_on(payload, replica, context);
     } else {
-      context.send(replica.link, with_rank(payload, target.rank));
+      pass_on(with_rank(payload, target.rank), replica, context);
     }
     return replica.link;
   }
@@ -150,8 +149,26 @@ std::optional<Link> Fleet::send_to_named(const Request& request, Context& contex
   // The policy will hear of its end, and so must count it.
   side(replica).dispatcher.on_departures(replica.number, -1);
   count_requests(replica, 1, context.now());
-  context.send(replica.link, request);
+  pass_on(request, replica, context);
   return replica.link;
+}
+
+void Fleet::pass_on(const Payload& payload, const Replica& replica, Context& context) {
+  const std::optional<RejectionRule>& rule = replica.profile->rejects;
+  if (!rule || !rejections_.take(*request_in(payload), replica.link.receiver, *rule, context)) {
+    context.send(replica.link, payload);
+  }
+}
+
+void Fleet::hear_of_rejections(std::optional<LpId> sender, const Context& context) {
+  while (const auto heard = rejections_.take_departure(sender, context)) {
+    on_departures(heard->replica, heard->departures, context.now());
+  }
+}
+
+void Fleet::reject(Context& context) {
+  hear_of_rejections(std::nullopt, context);
+  rejections_.send_endings(context);
 }
 
 Node Fleet::inspect_policies() const {

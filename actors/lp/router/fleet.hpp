@@ -7,6 +7,7 @@
 #include "base/indexed_heap.hpp"
 #include "lp/router/autoscaler.hpp"
 #include "lp/router/dispatcher.hpp"
+#include "lp/router/rejections.hpp"
 
 namespace orrery {
 
@@ -14,6 +15,9 @@ namespace orrery {
 /// It starts and stops those of pools that scale, and deals each outage to its replica.
 class Fleet {
  public:
+  /// When this timer of the router's fires, it must call `reject`.
+  static constexpr TimerId rejection_timer = 2;
+
   /// A pool that has no profile takes requests, and neither scales nor is lost. `models` has, for
   /// each value of `Request::model`, the `model` of the profiles that serve it.
   Fleet(const std::function<std::unique_ptr<RouterPolicy>()>& make_policy,
@@ -22,6 +26,9 @@ class Fleet {
   void start(Context& context);
   void on_notice(Notice notice, const Stamp& stamp, Context& context);
   void on_departures(LpId lp, const Departures& departures, Time now);
+  /// Must precede each message, with its sender. See `Rejections`.
+  void hear_of_rejections(std::optional<LpId> sender, const Context& context);
+  void reject(Context& context);
   /// When `advance` next has something to do.
   Time next_event() const;
   void advance(Context& context);
@@ -80,6 +87,7 @@ class Fleet {
   void enrol(Link link, Time since, Context& context);
   /// Unless the replica that the request names cannot take it.
   std::optional<Link> send_to_named(const Request& request, Context& context);
+  void pass_on(const Payload& payload, const Replica& replica, Context& context);
   void release(Replica& replica, Context& context);
   void begin_shift(Replica& replica, Time at);
   /// Does nothing if it has ended earlier.
@@ -102,6 +110,7 @@ class Fleet {
   std::vector<Replica> replicas_;
   /// When a replica that is starting or lost will be ready.
   IndexedHeap<std::pair<Time, LpId>> ready_at_;
+  Rejections rejections_{rejection_timer};
   std::vector<Shift> shifts_;
   std::vector<Readiness> changes_;
   /// How late the router hears of a loss or a return.

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "clock/time.hpp"
+#include "lp/message.hpp"
 
 namespace orrery {
 
@@ -52,6 +53,16 @@ struct Lifecycle {
   bool empty() const { return !autoscale && outages.empty(); }
 };
 
+/// How a replica would answer a request that it can never serve.
+struct RejectionRule {
+  /// Why, if it cannot.
+  std::function<std::optional<Outcome>(const Request&)> outcome_of;
+  /// From the router to the replica, and from there to the client.
+  Time relay;
+  /// From the replica to the router.
+  Time signal_delay;
+};
+
 /// What the router must know of a pool.
 struct PoolProfile {
   /// Whether it takes handoffs from prefill replicas, in place of requests.
@@ -62,6 +73,8 @@ struct PoolProfile {
   /// Into how many ranks the router divides a replica, to pick among them. Zero if it does not.
   std::uint16_t ranks = 0;
   std::int64_t adapter_slots = 0;
+  /// Only of a pool whose requests come a head start late.
+  std::optional<RejectionRule> rejects;
 };
 
 /// By name. A pool is added before the run or while it is paused, so never while the router reads.

@@ -12,11 +12,6 @@ namespace {
 constexpr TimerId release_timer = 0;
 constexpr TimerId fleet_timer = 1;
 
-const Request& request_in(const Payload& payload) {
-  const auto* handoff = std::get_if<Handoff>(&payload);
-  return handoff != nullptr ? handoff->so_far.request : std::get<Request>(payload);
-}
-
 }  // namespace
 
 void RouterLp::start(Context& context) {
@@ -26,6 +21,7 @@ void RouterLp::start(Context& context) {
 }
 
 void RouterLp::on_message(const Message& message, Context& context) {
+  fleet_.hear_of_rejections(message.stamp.sender, context);
   const Payload& payload = message.payload;
   if (const auto* departures = std::get_if<Departures>(&payload)) {
     fleet_.on_departures(message.stamp.sender, *departures, context.now());
@@ -42,7 +38,10 @@ void RouterLp::on_message(const Message& message, Context& context) {
   }
 }
 
-void RouterLp::on_timer(TimerId /*timer*/, Context& context) {
+void RouterLp::on_timer(TimerId timer, Context& context) {
+  if (timer == Fleet::rejection_timer) {
+    return fleet_.reject(context);
+  }
   fleet_.advance(context);
   for (auto next = held_.begin(); next != held_.end();) {
     const PlaceInLine last{next->first.is_handoff, next->first.model,
@@ -63,7 +62,7 @@ void RouterLp::admit(const Payload& request, Context& context) {
 }
 
 void RouterLp::take_back(const Payload& payload, Context& context) {
-  if (results_ && !outstanding_.contains(request_in(payload).client_attempt_id())) {
+  if (results_ && !outstanding_.contains(request_in(payload)->client_attempt_id())) {
     // Its abort went to the replica while it was on its way here.
     return end(payload, Outcome::timed_out, context);
   }
@@ -100,7 +99,7 @@ void RouterLp::on_notice(Notice notice, const Stamp& stamp, Context& context) {
 }
 
 void RouterLp::route(const Payload& payload, Context& context) {
-  const PlaceInLine head{std::holds_alternative<Handoff>(payload), request_in(payload).model};
+  const PlaceInLine head{std::holds_alternative<Handoff>(payload), request_in(payload)->model};
   const auto first = held_.lower_bound(head);
   const bool has_line = first != held_.end() && first->first.is_handoff == head.is_handoff &&
                         first->first.model == head.model;
@@ -113,7 +112,7 @@ void RouterLp::route(const Payload& payload, Context& context) {
 bool RouterLp::send(const Payload& payload, Context& context) {
   const std::optional<Link> link = fleet_.send(payload, context);
   if (link && results_) {
-    const Request& request = request_in(payload);
+    const Request& request = *request_in(payload);
     outstanding_.insert_or_assign(request.client_attempt_id(),
                                   AtReplica{*link, request.attempt_id()});
   }
@@ -122,7 +121,7 @@ bool RouterLp::send(const Payload& payload, Context& context) {
 }
 
 void RouterLp::hold(Payload payload) {
-  const Request& request = request_in(payload);
+  const Request& request = *request_in(payload);
   const PlaceInLine place{std::holds_alternative<Handoff>(payload), request.model, arrivals_++};
   if (results_) {
     outstanding_.insert_or_assign(request.client_attempt_id(), place);
@@ -133,7 +132,7 @@ void RouterLp::hold(Payload payload) {
 void RouterLp::end(const Payload& payload, Outcome outcome, Context& context) {
   const auto* handoff = std::get_if<Handoff>(&payload);
   RequestProgress ending =
-      handoff != nullptr ? handoff->so_far : RequestProgress{request_in(payload)};
+      handoff != nullptr ? handoff->so_far : RequestProgress{*request_in(payload)};
   ending.outcome = outcome;
   if (handoff != nullptr) {
     ending.prefilled_tokens = static_cast<std::int32_t>(ending.request.input_tokens);
@@ -151,8 +150,7 @@ void RouterLp::end(const Payload& payload, Outcome outcome, Context& context) {
 void RouterLp::await_fleet(Context& context) {
   for (const Readiness& change : fleet_.take_changes()) {
     if (const auto endpoint = context.link_to(traffic_lp, channel_kind::output)) {
-      context.send_at(context.now() + context.lookahead(*endpoint), *endpoint, change,
-                      Urgency::daemon);
+      context.send(*endpoint, change, Urgency::daemon);
     }
   }
   // Only a request that waits for a replica keeps the run going until there is one.

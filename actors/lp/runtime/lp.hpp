@@ -43,9 +43,9 @@ class Context {
   virtual Random& random() = 0;
 
   virtual void send_at(Time arrival, Link link, const Payload& payload, Urgency urgency) = 0;
-  /// Sends an essential message that takes just the channel's lookahead.
-  void send(Link link, const Payload& payload) {
-    send_at(now() + lookahead(link), link, payload, Urgency::essential);
+  /// Sends a message that takes just the channel's lookahead.
+  void send(Link link, const Payload& payload, Urgency urgency = Urgency::essential) {
+    send_at(now() + lookahead(link), link, payload, urgency);
   }
 
   /// Sets or moves a timer. Infinity cancels it, and then it never moves the clock.

@@ -152,9 +152,7 @@ void write_journey(const Payload& payload, RequestBuilder out) {
 
 /// Null unless the message brings a replica a request that has some.
 const Content* content_in(const Payload& payload) {
-  const auto* handoff = std::get_if<Handoff>(&payload);
-  const Request* request =
-      handoff != nullptr ? &handoff->so_far.request : std::get_if<Request>(&payload);
+  const Request* request = request_in(payload);
   return request != nullptr && !request->content.empty() ? &request->content : nullptr;
 }
 

@@ -86,7 +86,7 @@ class FragmentReader {
     } else if (fragment_.method == "mixed") {
       fragment_.mixed_files.push_back(file);
     }
-    return fragment_;
+    return std::move(fragment_);
   }
 
  private:
