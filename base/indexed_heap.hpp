@@ -7,18 +7,12 @@
 
 namespace orrery {
 
-/// (value, tie) < (other_value, other_tie), with no branch for the processor to mispredict.
-inline bool is_less(std::int64_t value, std::uint32_t tie, std::int64_t other_value,
-                    std::uint32_t other_tie) {
-  return (__int128{value} << 64 | tie) < (__int128{other_value} << 64 | other_tie);
-}
-
 /// A min-heap whose items are small indices, so that any item can be given a new key or removed.
 template <class Key>
 class IndexedHeap {
  public:
   struct Entry {
-    [[no_unique_address]] Key key;
+    Key key;
     std::uint32_t item = 0;
   };
 

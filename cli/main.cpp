@@ -39,15 +39,22 @@ void add_option(CLI::App& app, const Option& option, Arguments& arguments) {
   added->group(option.group)->required(option.required);
 }
 
-void add_command(CLI::App& parent, const Command& command, Arguments& arguments,
-                 const Command*& chosen) {
+/// With `typed`, it leaves out the options that none of those words can name.
+void add_command(CLI::App& parent, const Command& command, const std::vector<std::string>* typed,
+                 Arguments& arguments, const Command*& chosen) {
   CLI::App* app = parent.add_subcommand(command.name, command.description);
   app->footer("Example:\n  " + command.example);
   for (const Option& option : command.options) {
-    add_option(*app, option, arguments);
+    const auto names_it = [&](std::string_view word) {
+      return word.find(std::string_view(option.name).substr(2)) != std::string_view::npos;
+    };
+    if (typed == nullptr || !option.name.starts_with("--") || option.required ||
+        !option.alias.empty() || std::ranges::any_of(*typed, names_it)) {
+      add_option(*app, option, arguments);
+    }
   }
   for (const Command& subcommand : command.subcommands) {
-    add_command(*app, subcommand, arguments, chosen);
+    add_command(*app, subcommand, typed, arguments, chosen);
   }
   if (command.run) {
     app->callback([&] { chosen = &command; });
@@ -91,6 +98,18 @@ void refuse_extras(const CLI::App& app) {
   throw InputError({}, app.get_name() + " does not take " + in_quotes(word), suggest(flag, known));
 }
 
+/// Prints the help or the version, if the words asked for that, and else refuses them.
+ExitStatus answer_unparsed(const CLI::App& app, const CLI::ParseError& error) {
+  if (dynamic_cast<const CLI::Success*>(&error) == nullptr) {
+    refuse_extras(app);
+    throw InputError({}, error.what(), "Add --help to see what the command takes.");
+  }
+  std::ostringstream help;
+  app.exit(error, help);
+  print(help.str());
+  return ExitStatus::done;
+}
+
 ExitStatus run_command_line(const std::vector<std::string>& words, Arguments arguments) {
   const std::vector<Command> commands{
       run_command(),     check_command(),   plan_command(),  sweep_command(),   serve_command(),
@@ -102,30 +121,31 @@ ExitStatus run_command_line(const std::vector<std::string>& words, Arguments arg
       })) {
     throw needs_python_package(plugin_option().name);
   }
-  CLI::App app("Simulates LLM serving clusters: latency, throughput and memory.", "orrery");
-  app.set_version_flag("--version", std::string("orrery ") + build_info::version);
-  app.require_subcommand(1);
-  app.get_formatter()->column_width(36);
-  const Command* chosen = nullptr;
-  // Declaring every command's options takes as long as a short run.
-  const auto named = std::ranges::find(commands, words.empty() ? "" : words[0], &Command::name);
-  for (const Command& command : commands) {
-    if (named == commands.end() || &command == &*named) {
-      add_command(app, command, arguments, chosen);
+  const std::vector<std::string> typed =
+      words_of(words.empty() ? std::vector<std::string>{"--help"} : words);
+  const auto named = std::ranges::find(commands, typed.back(), &Command::name);
+  // To declare every option takes as long as a short run. Only help and errors need them all.
+  for (bool declares_all = named == commands.end();; declares_all = true) {
+    CLI::App app("Simulates LLM serving clusters: latency, throughput and memory.", "orrery");
+    app.set_version_flag("--version", std::string("orrery ") + build_info::version);
+    app.require_subcommand(1);
+    app.get_formatter()->column_width(36);
+    const Command* chosen = nullptr;
+    for (const Command& command : commands) {
+      if (named == commands.end() || &command == &*named) {
+        add_command(app, command, declares_all ? nullptr : &typed, arguments, chosen);
+      }
     }
+    try {
+      app.parse(std::vector(typed));
+    } catch (const CLI::ParseError& error) {
+      if (declares_all) {
+        return answer_unparsed(app, error);
+      }
+      continue;
+    }
+    return chosen->run(arguments);
   }
-  try {
-    app.parse(words.empty() ? std::vector<std::string>{"--help"} : words_of(words));
-  } catch (const CLI::Success& request) {
-    std::ostringstream help;
-    app.exit(request, help);
-    print(help.str());
-    return ExitStatus::done;
-  } catch (const CLI::ParseError& error) {
-    refuse_extras(app);
-    throw InputError({}, error.what(), "Add --help to see what the command takes.");
-  }
-  return chosen->run(arguments);
 }
 
 }  // namespace

@@ -47,6 +47,10 @@ void Authority::index_classes() {
         classes_[id].paths.push_back({from, distance(from, id)});
       }
     }
+    if (const std::vector<Path>& paths = classes_[id].paths; !paths.empty()) {
+      const double delay_s = std::ranges::min(paths, {}, &Path::delay).delay.seconds();
+      classes_[id].least_lease = Time::from_seconds(leases_.least_lease_share * delay_s);
+    }
   }
   passive_receivers_.clear();
   for (const Channel& channel : network().channels()) {
@@ -115,7 +119,7 @@ std::span<const Grant> Authority::pace(Time present, LpId lp, std::span<const Ti
 
 bool Authority::is_drained() const {
   // An essential message needs no look of its own: it keeps its receiver's N within the horizon.
-  return !present_.is_finite() && least_overall().turn.next > horizon_ &&
+  return !present_.is_finite() && least_overall().next > horizon_ &&
          std::ranges::all_of(
              classes_, [](const ClassRecord& each) { return each.essential_waiters.empty(); });
 }
@@ -211,7 +215,7 @@ void Authority::requeue(LpId lp) {
   LpRecord& record = lps_[lp];
   ClassRecord& heaps = classes_[network().class_of(lp)];
   const std::uint32_t member = lp - network().first_of(network().class_of(lp));
-  IndexedHeap<Turn>* home = &heaps.running;
+  IndexedHeap<Time>* home = &heaps.running;
   if (record.state != State::running) {
     home = record.target.is_finite() ? &heaps.essential_waiters : &heaps.other_waiters;
   }
@@ -220,13 +224,12 @@ void Authority::requeue(LpId lp) {
     record.heap->erase(member);
   }
   record.heap = home;
-  const Turn turn{record.next, network().rank(lp)};
   if (home != nullptr) {
-    home->put(member, turn);
+    home->put(member, record.next);
   }
-  if (turn < heaps.least.turn) {
-    heaps.least = {turn, lp};
-  } else if (heaps.least.lp == lp && heaps.least.turn < turn) {
+  if (record.next < heaps.least.next) {
+    heaps.least = {record.next, lp};
+  } else if (heaps.least.lp == lp && heaps.least.next < record.next) {
     heaps.least = least_of(network().class_of(lp), nobody);
   }
 }
@@ -242,31 +245,25 @@ std::span<const Grant> Authority::serve() {
   if (is_pausing_ || is_recovering_) {
     return {};
   }
-  grant_by_rule(interrupted_ ? 0 : leases_.sink_batch);
+  grant_by_rule(!interrupted_);
   if (running_count_ == 0) {
     // A pause, a recovery and the end each need every earlier message handled.
     for (const LpId sleeper : passive_receivers_) {
       wake(sleeper);
     }
-    grant_by_rule(0);
+    grant_by_rule(false);
   }
   if (is_waiting()) {
-    if (const Candidate least = least_overall(); least.turn.next < limit()) {
-      grant(least.lp, least.turn.next, true);
+    if (const Time least = earliest_action(); least < limit()) {
+      grant(first_by_name(least), least, true);
     } else if (is_paused()) {
       last_pause_ = pause_at_;
     }
   }
-  const auto precedes = [&](const Grant& a, const Grant& b) {
-    return Turn{a.time, network().rank(a.lp)} < Turn{b.time, network().rank(b.lp)};
-  };
-  if (!std::ranges::is_sorted(grants_, precedes)) {
-    std::ranges::sort(grants_, precedes);
-  }
   return grants_;
 }
 
-void Authority::grant_by_rule(std::size_t sink_batch) {
+void Authority::grant_by_rule(bool holds_back) {
   // A grant changes no N, and so no bound. But it can move the horizon, and let a daemon through.
   for (std::optional<Time> seen; seen != horizon_;) {
     seen = horizon_;
@@ -276,26 +273,28 @@ void Authority::grant_by_rule(std::size_t sink_batch) {
       }
       const bool is_sink = network().outlets(id).empty();
       if (!interrupted_ || (is_sink && !classes_[id].is_source())) {
-        grant_in_class(id, is_sink ? sink_batch : 0);
+        grant_in_class(id, holds_back && is_sink ? leases_.sink_batch : 0,
+                       holds_back ? classes_[id].least_lease : Time());
       }
     }
   }
 }
 
-void Authority::grant_in_class(ClassId lp_class, std::size_t sink_batch) {
+void Authority::grant_in_class(ClassId lp_class, std::size_t sink_batch, Time least_lease) {
   const ClassRecord& record = classes_[lp_class];
   const std::size_t most_running =
       record.own_delay.is_finite() ? leases_.most_running : lps_.size();
   const Time outer = outer_bound(lp_class).time;
-  if (record.least.turn.next >= outer) {
+  const Time latest = std::min(limit(), std::max(outer, least_lease) - least_lease);
+  if (record.least.next >= latest) {
     return;
   }
   // If the first waiter is held, so are the others.
   for (Candidate waiter = first_eligible(lp_class);
-       waiter.turn.next < std::min(outer, limit()) && record.running.size() < most_running &&
+       waiter.next < latest && record.running.size() < most_running &&
        (sink_batch == 0 || lps_[waiter.lp].unreleased.size() >= sink_batch);
        waiter = first_eligible(lp_class)) {
-    const Time next = waiter.turn.next;
+    const Time next = waiter.next;
     const Time bound = record.is_source() ? source_bound(next)
                                           : std::min(outer, inner_bound(lp_class, waiter.lp).time);
     if (next >= bound) {
@@ -330,7 +329,7 @@ Authority::Candidate Authority::least_of(ClassId lp_class, LpId except) const {
   Candidate least;
   for (const auto* heap : {&heaps.running, &heaps.essential_waiters, &heaps.other_waiters}) {
     const auto* entry = heap->top_except(except - first);
-    if (entry != nullptr && entry->key < least.turn) {
+    if (entry != nullptr && entry->key < least.next) {
       least = {entry->key, first + entry->item};
     }
   }
@@ -340,16 +339,26 @@ Authority::Candidate Authority::least_of(ClassId lp_class, LpId except) const {
 Authority::Candidate Authority::least_overall() const {
   Candidate least;
   for (const ClassRecord& each : classes_) {
-    least = each.least.turn < least.turn ? each.least : least;
+    least = each.least.next < least.next ? each.least : least;
   }
   return least;
+}
+
+LpId Authority::first_by_name(Time next) const {
+  LpId first = nobody;
+  for (LpId lp = 0; lp < lps_.size(); ++lp) {
+    if (lps_[lp].next == next && (first == nobody || network().rank(lp) < network().rank(first))) {
+      first = lp;
+    }
+  }
+  return first;
 }
 
 Authority::Candidate Authority::first_eligible(ClassId lp_class) const {
   const ClassRecord& heaps = classes_[lp_class];
   Candidate first;
-  const auto consider = [&](const IndexedHeap<Turn>& heap, Time latest) {
-    if (!heap.empty() && heap.top().key.next <= latest && heap.top().key < first.turn) {
+  const auto consider = [&](const IndexedHeap<Time>& heap, Time latest) {
+    if (!heap.empty() && heap.top().key <= latest && heap.top().key < first.next) {
       first = {heap.top().key, network().first_of(lp_class) + heap.top().item};
     }
   };
@@ -367,7 +376,7 @@ inline Authority::Bound Authority::outer_bound(ClassId lp_class) const {
   Bound bound;
   for (const Path& path : classes_[lp_class].paths) {
     const Candidate& least = classes_[path.from].least;
-    const Bound reach{least.turn.next + path.delay, least.lp};
+    const Bound reach{least.next + path.delay, least.lp};
     bound = reach.time < bound.time ? reach : bound;
   }
   return bound;
@@ -379,11 +388,11 @@ inline Authority::Bound Authority::inner_bound(ClassId lp_class, LpId lp) const 
     return {};
   }
   const Candidate least = record.least.lp == lp ? least_of(lp_class, lp) : record.least;
-  return {least.turn.next + record.own_delay, least.lp};
+  return {least.next + record.own_delay, least.lp};
 }
 
 Time Authority::source_bound(Time next) const {
-  const Time least = least_overall().turn.next;
+  const Time least = least_overall().next;
   return backlog_ > leases_.backlog_limit && least < next ? next : least + leases_.longest_lead;
 }
 

@@ -24,6 +24,9 @@ struct LeasePolicy {
   std::size_t sink_batch = 0;
   /// An LP sleeps through this many passive messages at most, which keeps its queue short.
   std::uint32_t passive_batch = 256;
+  /// While others can go, an LP waits for a lease of this share of the least delay that leads to
+  /// it. It then does in one turn what would take several.
+  double least_lease_share = 0;
   /// How many members of a class that is in a cycle may hold a grant at once.
   std::size_t most_running = ~std::size_t{0};
   /// How far a source may get ahead of the earliest LP.
@@ -39,9 +42,9 @@ class Authority {
 
   /// Throws InvariantError if the request breaks the protocol.
   void submit(const ClockRequest& request);
-  /// The grants that the requests so far make possible, in (time, name) order, valid until the next
-  /// call. The more requests it has seen, the longer the leases. It must follow any `submit` before
-  /// anything else is asked.
+  /// The grants that the requests so far make possible, valid until the next call. The more
+  /// requests it has seen, the longer the leases. It must follow any `submit` before anything else
+  /// is asked.
   std::span<const Grant> serve();
 
   /// Pauses just past the latest clock, once every LP has asked and the others have caught up.
@@ -75,24 +78,15 @@ class Authority {
   Time horizon() const { return horizon_; }
   Time clock_of(LpId lp) const { return lps_[lp].clock; }
   /// The least N of any LP.
-  Time earliest_action() const { return least_overall().turn.next; }
+  Time earliest_action() const { return least_overall().next; }
   /// In the order of names.
   std::vector<LpStatus> table() const;
 
  private:
   enum class State : std::uint8_t { running, tar, ner, ended };
 
-  /// (N, name) order.
-  struct Turn {
-    Time next;
-    std::uint32_t rank = 0;
-
-    bool operator<(const Turn& other) const {
-      return is_less(next.ns(), rank, other.next.ns(), other.rank);
-    }
-  };
   struct Candidate {
-    Turn turn{Time::infinity(), 0};
+    Time next = Time::infinity();
     LpId lp = 0;
   };
   struct LpRecord {
@@ -102,7 +96,7 @@ class Authority {
     /// The passive messages that it has slept through since it asked.
     std::uint32_t slept_through = 0;
     /// The one of its class's that it is in, if any.
-    IndexedHeap<Turn>* heap = nullptr;
+    IndexedHeap<Time>* heap = nullptr;
     Time clock;
     Time target;
     Time next;
@@ -116,16 +110,17 @@ class Authority {
   };
   /// Each member with a finite N is in one of the heaps.
   struct ClassRecord {
-    IndexedHeap<Turn> running;
-    IndexedHeap<Turn> essential_waiters;
+    IndexedHeap<Time> running;
+    IndexedHeap<Time> essential_waiters;
     /// These have no essential work of their own, and may go only as far as the horizon.
-    IndexedHeap<Turn> other_waiters;
+    IndexedHeap<Time> other_waiters;
     /// Of all three.
     Candidate least;
     /// From each other class that has one to this.
     std::vector<Path> paths;
     /// From one of its members to another.
     Time own_delay = Time::infinity();
+    Time least_lease;
 
     bool is_source() const { return paths.empty() && !own_delay.is_finite(); }
   };
@@ -141,12 +136,15 @@ class Authority {
   void start_waiting(const ClockRequest& request);
   void requeue(LpId lp);
   void index_classes();
-  void grant_by_rule(std::size_t sink_batch);
-  void grant_in_class(ClassId lp_class, std::size_t sink_batch);
+  /// Unless it `holds_back`, even a turn with little to do is granted.
+  void grant_by_rule(bool holds_back);
+  void grant_in_class(ClassId lp_class, std::size_t sink_batch, Time least_lease);
   void grant(LpId lp, Time until, bool is_recovery);
 
   Candidate least_of(ClassId lp_class, LpId except) const;
   Candidate least_overall() const;
+  /// Of the LPs with that N.
+  LpId first_by_name(Time next) const;
   Candidate first_eligible(ClassId lp_class) const;
   Bound bound_of(LpId lp) const;
   /// The two parts of that: what other classes set, and what the LP's own does.

@@ -70,6 +70,11 @@ LeasePolicy lease_policy(const Membership& membership, std::size_t workers, bool
   // A batch for each of router, engines and results, and between hosts as many on their way.
   const std::uint64_t batches = membership.hosts.size() > 1 ? 6 : 3;
   LeasePolicy policy{.send_budget = budget, .backlog_limit = batches * budget, .sink_batch = 64};
+  if (std::ranges::count(membership.network.channels(), channel_kind::late_request,
+                         &Channel::kind) > 0) {
+    // Most of a head start goes into leases. The rest lets the router and the engines overlap.
+    policy.least_lease_share = 0.8;
+  }
   if (is_steered) {
     // A pause, and so a pool that joins, has to wait for the latest clock.
     policy.longest_lead = Time::from_seconds(1);

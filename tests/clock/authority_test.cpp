@@ -26,7 +26,7 @@ std::vector<Edge> both_ways(const std::string& a, const std::string& b, double l
 }
 
 /// An authority over single LPs, spoken to by name and in seconds. Each request returns the grants
-/// that it brought about, as "engine@0.5 router@2".
+/// that it brought about, by time and name, as "engine@0.5 router@2".
 class Script {
  public:
   Script(std::vector<std::string> names, const std::vector<Edge>& edges, LeasePolicy leases = {})
@@ -89,7 +89,10 @@ class Script {
     return note(authority_.serve());
   }
 
-  std::string note(std::span<const Grant> grants) {
+  std::string note(std::span<const Grant> given) {
+    std::vector<Grant> grants(given.begin(), given.end());
+    std::ranges::sort(grants, {},
+                      [&](const Grant& grant) { return std::pair(grant.time, names_[grant.lp]); });
     std::ostringstream made;
     for (const Grant& grant : grants) {
       last(names_[grant.lp]) = grant;
@@ -132,6 +135,16 @@ TEST_CASE("a passive message neither wakes its receiver nor holds its sender bac
   clock.send("engine", "router", 21);
   // The run does not end with a message unhandled.
   CHECK(clock.ner("engine", never) == "router@21");
+}
+
+TEST_CASE("an LP waits for a long lease") {
+  Script clock({"router", "engine"}, {{"router", "engine", 10}, {"engine", "router", 1, true}},
+               {.least_lease_share = 0.8});
+  CHECK(clock.ner("engine", 3).empty());
+  // The rule would let the engine go too, but its lease would be no more than 8 s.
+  CHECK(clock.ner("router", 1) == "router@1");
+  CHECK(clock.ner("router", 3.5) == "engine@3");
+  CHECK(clock.last("engine").until == Time::from_seconds(13.5));
 }
 
 TEST_CASE("a running peer bounds by its clock, not by its next event") {

@@ -163,7 +163,7 @@ std::uint64_t first_difference(const std::function<Beliefs(const Network&)>& bel
          {LeasePolicy{},
           {.enabled = false},
           {.send_budget = 1, .backlog_limit = 2, .sink_batch = 3, .passive_batch = 1},
-          {.most_running = 1, .longest_lead = Time::from_ns(2)}}) {
+          {.least_lease_share = 1, .most_running = 1, .longest_lead = Time::from_ns(2)}}) {
       if (trace_shuffled(network, beliefs_about(network), leases, seed) != expected) {
         return seed;
       }

@@ -125,12 +125,13 @@ EnginePreset read_preset(const Node& map, const EnginePreset* previous, Problems
       previous != nullptr ? to_node(previous->reserves) : Node::map().locate(map.where());
   preset.reserves =
       read_engine_reserves(with_changes(inherited, fields.node("reserves")), problems);
-  preset.kv_rules =
-      read_kv_rules(with_changes(to_node(preset.kv_rules), fields.node("kv_rules")), problems);
-  preset.worker_rules = read_worker_rules(
-      with_changes(to_node(preset.worker_rules), fields.node("worker_rules")), problems);
-  preset.scheduler_rules = read_scheduler_rules(
-      with_changes(to_node(preset.scheduler_rules), fields.node("scheduler_rules")), problems);
+  const auto changes = [&](std::string_view key) {
+    return fields.has(key) ? *fields.node(key) : Node();
+  };
+  preset.kv_rules = read_kv_rules(changes("kv_rules"), problems, preset.kv_rules);
+  preset.worker_rules = read_worker_rules(changes("worker_rules"), problems, preset.worker_rules);
+  preset.scheduler_rules =
+      read_scheduler_rules(changes("scheduler_rules"), problems, preset.scheduler_rules);
   for (const auto& [key, trait] :
        {std::pair("api_server_per_rank", &preset.has_api_server_per_rank),
         {"budget_covers_seqs", &preset.budget_covers_seqs},

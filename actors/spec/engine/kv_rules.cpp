@@ -30,8 +30,8 @@ constexpr auto kv_rule_members = std::to_array<RuleFlag<KvRules>>({
 
 }  // namespace
 
-KvRules read_kv_rules(const Node& map, Problems& problems) {
-  return read_rule_flags<KvRules>(map, kv_rule_members, "kv_rules", problems);
+KvRules read_kv_rules(const Node& map, Problems& problems, const KvRules& inherited) {
+  return read_rule_flags<KvRules>(map, kv_rule_members, "kv_rules", problems, inherited);
 }
 
 Node to_node(const KvRules& rules) {

@@ -47,7 +47,7 @@ struct KvRules {
 };
 
 /// A rule that the map leaves out is as in a `KvRules` that was just made.
-KvRules read_kv_rules(const Node& map, Problems& problems);
+KvRules read_kv_rules(const Node& map, Problems& problems, const KvRules& inherited = {});
 Node to_node(const KvRules& rules);
 
 }  // namespace orrery

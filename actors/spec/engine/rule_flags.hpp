@@ -10,17 +10,16 @@ namespace orrery {
 template <class Rules>
 using RuleFlag = std::pair<std::string_view, bool Rules::*>;
 
-/// A rule that the map leaves out keeps its default.
+/// A rule that the map leaves out stays as it is in `rules`.
 template <class Rules>
 Rules read_rule_flags(const Node& map, std::span<const RuleFlag<Rules>> flags, const char* path,
-                      Problems& problems) {
+                      Problems& problems, Rules rules) {
   std::vector<Key> keys;
   keys.reserve(flags.size());
   for (const auto& [name, member] : flags) {
     keys.push_back({name, Key::Type::boolean});
   }
   const Fields fields(map, keys, path, problems);
-  Rules rules;
   for (const auto& [name, member] : flags) {
     rules.*member = fields.boolean(name).value_or(rules.*member);
   }

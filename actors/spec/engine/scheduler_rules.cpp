@@ -29,8 +29,10 @@ constexpr auto scheduler_rule_members = std::to_array<RuleFlag<SchedulerRules>>(
 
 }  // namespace
 
-SchedulerRules read_scheduler_rules(const Node& map, Problems& problems) {
-  return read_rule_flags<SchedulerRules>(map, scheduler_rule_members, "scheduler_rules", problems);
+SchedulerRules read_scheduler_rules(const Node& map, Problems& problems,
+                                    const SchedulerRules& inherited) {
+  return read_rule_flags<SchedulerRules>(map, scheduler_rule_members, "scheduler_rules", problems,
+                                         inherited);
 }
 
 Node to_node(const SchedulerRules& rules) {

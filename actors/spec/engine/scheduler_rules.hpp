@@ -50,7 +50,8 @@ struct SchedulerRules {
   bool operator==(const SchedulerRules&) const = default;
 };
 
-SchedulerRules read_scheduler_rules(const Node& map, Problems& problems);
+SchedulerRules read_scheduler_rules(const Node& map, Problems& problems,
+                                    const SchedulerRules& inherited = {});
 Node to_node(const SchedulerRules& rules);
 
 }  // namespace orrery

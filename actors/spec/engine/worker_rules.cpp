@@ -16,8 +16,9 @@ constexpr auto worker_rule_members = std::to_array<RuleFlag<WorkerRules>>({
 
 }  // namespace
 
-WorkerRules read_worker_rules(const Node& map, Problems& problems) {
-  return read_rule_flags<WorkerRules>(map, worker_rule_members, "worker_rules", problems);
+WorkerRules read_worker_rules(const Node& map, Problems& problems, const WorkerRules& inherited) {
+  return read_rule_flags<WorkerRules>(map, worker_rule_members, "worker_rules", problems,
+                                      inherited);
 }
 
 Node to_node(const WorkerRules& rules) {

@@ -22,7 +22,8 @@ struct WorkerRules {
   bool operator==(const WorkerRules&) const = default;
 };
 
-WorkerRules read_worker_rules(const Node& map, Problems& problems);
+WorkerRules read_worker_rules(const Node& map, Problems& problems,
+                              const WorkerRules& inherited = {});
 Node to_node(const WorkerRules& rules);
 
 }  // namespace orrery

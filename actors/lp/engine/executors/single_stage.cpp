@@ -200,13 +200,14 @@ void SingleStageExecutor::add_pending_cost(CostTally& cost) const {
 }
 
 Time SingleStageExecutor::quiet_until(Time intake) {
+  // Once it has composed a step with the intake, it can often see far ahead. So it goes no further.
   if (!plan_run(intake)) {
-    return finishing_[0].empty() && !parts_.ranks.step().has_given_up ? last_end_ : next_end_;
+    const bool is_quiet = finishing_[0].empty() && !parts_.ranks.step().has_given_up;
+    return is_quiet && intake > next_end_ ? last_end_ : next_end_;
   }
   if (!intake.is_finite()) {
     return run_end_;
   }
-  // Only the steps that are composed before the intake are certain.
   Time composed_at = next_end_;
   Time end = last_end_;
   for (const std::int64_t duration_ns : run_.durations_ns().subspan(run_steps_passed_)) {
@@ -217,7 +218,7 @@ Time SingleStageExecutor::quiet_until(Time intake) {
     composed_at = depth_ == 1 ? later_end : end;
     end = later_end;
   }
-  return end;
+  return composed_at >= intake ? composed_at : end;
 }
 
 std::vector<const TokenGaps*> SingleStageExecutor::token_gaps() const {
