@@ -169,6 +169,8 @@ struct Message {
   }
   # Of a request on its way to a replica. In the group, it would be cleared for every request.
   content @64 :List(Stretch);
+  # 0 for none.
+  inPlaceOf @65 :UInt32;
 
   enum Journey {
     fresh @0;

@@ -16,6 +16,8 @@ struct Send {
   Stamp stamp;
   LpId receiver = 0;
   Urgency urgency = Urgency::essential;
+  /// Only for the receiver. See `Link`.
+  LpId in_place_of = 0;
 };
 
 /// An LP's request to go on. Its reply is a grant, or the finish.

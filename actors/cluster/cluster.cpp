@@ -46,12 +46,14 @@ ClusterState::ClusterState(const Node& document, ClusterOptions given)
     : options(std::move(given)),
       where(document.where()),
       topology(read_with_nodes(document, options, problems, warnings)),
-      cores(options.binds_workers ? options.threads.value_or(useful_workers(topology)) : 0,
+      cores(options.binds_workers
+                ? options.threads.value_or(useful_workers(topology, options.is_steered()))
+                : 0,
             topology.hosts.all[0].cores),
       worker_count(workers_on(cores, options.threads, topology.hosts.all[0].cores)),
       deployment(options.deployment ? priced_again(*options.deployment, services)
                                     : resolve_deployment(topology, services, problems, warnings)),
-      roster(topology, deployment, options.control_file.has_value()) {
+      roster(topology, deployment, options.is_steered()) {
   const std::vector<std::string>& models = deployment.requested_models;
   for (std::size_t model = 1; topology.is_endpoint && model < models.size(); ++model) {
     topology.traffic->models.push_back({models[model]});

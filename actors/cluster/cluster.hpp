@@ -37,6 +37,9 @@ struct ClusterOptions {
   /// Stands for the first host's actor system and its port. Whoever gives it brings the guests:
   /// no node is started, and no control file is written.
   std::function<std::unique_ptr<HostIo>(const MembershipBook&)> make_host_io;
+
+  /// Whether the run can be paused, and pools attached and detached.
+  bool is_steered() const { return control_file.has_value(); }
 };
 
 struct LpOptions {

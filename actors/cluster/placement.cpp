@@ -8,7 +8,7 @@
 
 namespace orrery {
 
-std::size_t useful_workers(const Topology& topology, std::int64_t replicas) {
+std::size_t useful_workers(const Topology& topology, bool is_steered, std::int64_t replicas) {
   // Below this a run is over in about the time that a second worker saves.
   constexpr std::int64_t requests_worth_sharing = 5'000;
   // The router and the authority see every request, which caps what more workers can gain.
@@ -23,24 +23,28 @@ std::size_t useful_workers(const Topology& topology, std::int64_t replicas) {
       std::ranges::any_of(topology.pools, &PoolTopology::is_real)) {
     return 1;
   }
-  // In a cycle, a round has a few grants, which take less time than to cross between cores.
-  if (!topology.traffic || topology.is_closed_loop() || topology.router_follows_requests() ||
+  // In these cycles, a round has a few grants, which take less time than to cross between cores.
+  if (!topology.traffic || topology.router_follows_requests() ||
       std::ranges::any_of(topology.pools, is_in_a_cycle) ||
       topology.traffic->expected_requests().value_or(requests_worth_sharing) <
           requests_worth_sharing) {
     return 1;
   }
-  // A round through a router that reads load lasts a whole `signal_delay`. In a large fleet that
-  // holds some twenty grants, which are enough for two workers.
-  if (topology.router_reads_load()) {
-    return replicas >= 1000 ? 2 : 1;
+  // From these sizes on, a round holds some twenty grants, which are enough for two workers. It
+  // lasts a head start, or else a `signal_delay` through a router that reads load.
+  if (topology.allows_head_starts() && !is_steered) {
+    return replicas >= 100 ? 2 : 1;
+  }
+  if (topology.is_closed_loop() || topology.router_reads_load()) {
+    return replicas >= 1000 && !topology.is_closed_loop() ? 2 : 1;
   }
   return std::min(most_workers, replicas + 1);
 }
 
-std::size_t useful_workers(const Topology& topology) {
+std::size_t useful_workers(const Topology& topology, bool is_steered) {
   // Its nodes may need this machine's other cores.
-  return topology.hosts.all.size() > 1 ? 1 : useful_workers(topology, topology.replicas());
+  return topology.hosts.all.size() > 1 ? 1
+                                       : useful_workers(topology, is_steered, topology.replicas());
 }
 
 std::size_t workers_on(const Cores& cores, std::optional<std::size_t> threads,
@@ -70,9 +74,10 @@ LeasePolicy lease_policy(const Membership& membership, std::size_t workers, bool
   // A batch for each of router, engines and results, and between hosts as many on their way.
   const std::uint64_t batches = membership.hosts.size() > 1 ? 6 : 3;
   LeasePolicy policy{.send_budget = budget, .backlog_limit = batches * budget, .sink_batch = 64};
-  if (std::ranges::count(membership.network.channels(), channel_kind::late_request,
+  if (membership.network.lp_count() >= 1000 &&
+      std::ranges::count(membership.network.channels(), channel_kind::late_request,
                          &Channel::kind) > 0) {
-    // Most of a head start goes into leases. The rest lets the router and the engines overlap.
+    // A fifth of a head start holds enough work for the workers to share. The rest saves grants.
     policy.least_lease_share = 0.8;
   }
   if (is_steered) {

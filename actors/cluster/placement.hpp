@@ -9,9 +9,9 @@ namespace orrery {
 // None of these changes a result.
 
 /// The number of workers that run that many of the topology's replicas fastest, given the cores.
-std::size_t useful_workers(const Topology& topology, std::int64_t replicas);
+std::size_t useful_workers(const Topology& topology, bool is_steered, std::int64_t replicas);
 /// The same for the first host.
-std::size_t useful_workers(const Topology& topology);
+std::size_t useful_workers(const Topology& topology, bool is_steered);
 /// As many as cores were named, or else as were asked for, or else as cores were free.
 std::size_t workers_on(const Cores& cores, std::optional<std::size_t> threads,
                        const std::vector<unsigned>& named_cores);

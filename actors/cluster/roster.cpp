@@ -43,8 +43,15 @@ Roster::Roster(const Topology& topology, const Deployment& deployment, bool is_s
   if (router_follows_requests_ && is_closed_loop_) {
     connect(router_lp, traffic_lp, channel_kind::reply, relay_);
   }
+  Time least_relay = relay_;
+  for (const Pool& pool : deployment.pools) {
+    least_relay = std::min(least_relay, relay_of(pool.machine));
+  }
   if (gives_head_starts_) {
-    connect(router_lp, results_lp, channel_kind::rejection, Time::from_ns(1));
+    connect(router_lp, results_lp, channel_kind::denial, least_relay);
+  }
+  if (gives_head_starts_ && is_closed_loop_) {
+    connect(router_lp, traffic_lp, channel_kind::denial, least_relay);
   }
   if (is_endpoint_) {
     connect(router_lp, traffic_lp, channel_kind::output, relay_);
@@ -154,7 +161,8 @@ void Roster::connect_router(ClassId pool, const Pool& declared, PoolProfile& pro
                               const Request& request) {
     return rejection_of(request, settings, kv);
   };
-  profile.rejects = {outcome_of, relay, signal_delay_};
+  profile.rejects = {outcome_of, relay,
+                     policy_reads_load_ ? std::optional(signal_delay_) : std::nullopt};
 }
 
 void Roster::connect_replicas(ClassId pool, Time relay) {

@@ -24,8 +24,9 @@ namespace channel_kind {
 constexpr std::string_view request = "request";
 /// From the router to a pool whose requests come a `head_start` late, in place of that.
 constexpr std::string_view late_request = "late-request";
-/// From the router to the results: the endings of the requests that such a pool rejects.
-constexpr std::string_view rejection = "rejection";
+/// From the router, in place of a replica of such a pool that rejects a request: its ending, and
+/// its reply. By its name, it is handled before that replica's own of the same instant.
+constexpr std::string_view denial = "denial";
 /// From a pool to the results, and from a router that follows each request.
 constexpr std::string_view ending = "ending";
 /// From a pool to a router whose policy reads load, or that scales the pool.

@@ -9,20 +9,29 @@ namespace orrery::test {
 namespace {
 
 TEST_CASE("only a large run gets more than one worker, and in a cycle only a large fleet") {
-  const auto workers = [](const std::string& keys, const std::string& replicas = "4") {
+  const auto workers = [](const std::string& keys, const std::string& replicas = "4",
+                          bool is_steered = false) {
     Problems problems;
     const Node document = parse_document(
         "{model: m, machine: g, engines: {a: {replicas: " + replicas + "}}, " + keys + "}", "f");
-    const std::size_t count = useful_workers(read_topology(document, problems, problems));
+    const std::size_t count =
+        useful_workers(read_topology(document, problems, problems), is_steered);
     REQUIRE(problems.empty());
     return count;
   };
   CHECK(workers("traffic: {requests: 1e6, rate: 9}") > 1);
   CHECK(workers("traffic: {requests: 100, rate: 9}") == 1);
-  CHECK(workers("traffic: {requests: 1e6, concurrency: 9}") == 1);
-  CHECK(workers("traffic: {requests: 1e6, rate: 9}, router: {policy: least-outstanding}") == 1);
-  CHECK(workers("traffic: {requests: 1e6, rate: 9}, router: {policy: least-outstanding}", "1250") ==
-        2);
+  const std::string closed = "traffic: {requests: 1e6, concurrency: 9}";
+  const std::string reads_load =
+      "traffic: {requests: 1e6, rate: 9}, router: {policy: least-outstanding}";
+  for (const std::string& cycle : {closed, reads_load}) {
+    CHECK(workers(cycle) == 1);
+    CHECK(workers(cycle, "100") == 2);
+    // A run that can be steered has no head start.
+    CHECK(workers(cycle, "100", true) == 1);
+  }
+  CHECK(workers(reads_load, "1250", true) == 2);
+  CHECK(workers(closed, "1250", true) == 1);
 }
 
 TEST_CASE("replicas are shared evenly, but in a cycle the authority's worker takes half as many") {

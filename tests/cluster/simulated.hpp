@@ -30,9 +30,9 @@ struct Simulated {
   }
 };
 
-inline Simulated simulate(const std::string& yaml, std::size_t threads = 1,
-                          bool uses_leases = true) {
-  Cluster cluster(parse_document(yaml, "t.yaml"), {.threads = threads});
+inline Simulated simulate_with(const std::string& yaml, const ClusterOptions& options,
+                               bool uses_leases = true) {
+  Cluster cluster(parse_document(yaml, "t.yaml"), options);
   Simulated run{.deployment = cluster.deployment()};
   const RunResult result = cluster.run(
       {uses_leases, {[&](const RequestRecord& record) { run.records.push_back(record); }}});
@@ -42,6 +42,11 @@ inline Simulated simulate(const std::string& yaml, std::size_t threads = 1,
   run.totals = result.engines.totals;
   run.last_scrape = result.last_scrape;
   return run;
+}
+
+inline Simulated simulate(const std::string& yaml, std::size_t threads = 1,
+                          bool uses_leases = true) {
+  return simulate_with(yaml, {.threads = threads}, uses_leases);
 }
 
 inline std::string topology_refusal(const std::string& yaml) {

@@ -70,7 +70,8 @@ Control assign_message(const ClusterState& cluster, const LpOptions& options, Ho
     assignment.cores = declared.cores;
     // Local nodes share this machine's cores.
     if (declared.start != HostTopology::Start::local) {
-      assignment.useful_workers = useful_workers(topology, std::ssize(assignment.lps));
+      assignment.useful_workers =
+          useful_workers(topology, cluster.options.is_steered(), std::ssize(assignment.lps));
     }
   }
   return {.kind = Control::Kind::assign, .body = to_node(assignment), .membership = membership};
@@ -95,8 +96,7 @@ std::vector<PlacedActor> first_host_actors(const ClusterState& cluster, const Ru
   const Topology& topology = cluster.topology;
   const Deployment& deployment = cluster.deployment;
   const Membership& membership = cluster.book.latest();
-  LeasePolicy leases =
-      lease_policy(membership, cluster.worker_count, cluster.options.control_file.has_value());
+  LeasePolicy leases = lease_policy(membership, cluster.worker_count, cluster.options.is_steered());
   leases.enabled = options.uses_leases;
   std::vector<PlacedActor> actors;
   actors.push_back(

@@ -84,7 +84,7 @@ struct Topology {
   }
   /// Whether engines may get their requests late: see "A head start" in docs/clock.md.
   bool allows_head_starts() const {
-    return router_reads_load() && !router_reads_reports() && !is_closed_loop() &&
+    return (router_reads_load() || is_closed_loop()) && !router_reads_reports() &&
            !router_follows_requests() && warmup() == Time();
   }
   Time warmup() const { return traffic ? traffic->warmup : Time(); }

@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "base/quotient.hpp"
-#include "lp/roles.hpp"
 
 namespace orrery {
 namespace {
@@ -97,11 +96,7 @@ void ResultsLp::start(Context& context) {
 
 void ResultsLp::on_message(const Message& message, Context& /*context*/) {
   if (const auto* ending = std::get_if<RequestProgress>(&message.payload)) {
-    // The router names the replica in whose place it has rejected a request.
-    const LpId sender = message.stamp.sender;
-    const bool is_in_its_place = sender == router_lp && !is_worth_retrying(ending->outcome);
-    on_ending({*ending, is_in_its_place ? ending->request.replica.value() : sender,
-               message.stamp.arrival});
+    on_ending({*ending, message.stamp.sender, message.stamp.arrival});
   } else if (const auto* sample = std::get_if<SampleRef>(&message.payload)) {
     exporter_.value().on_push(message.stamp.sender, *sample);
   } else if (const auto* slices = std::get_if<Slices>(&message.payload)) {

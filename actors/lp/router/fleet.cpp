@@ -149,15 +149,20 @@ std::optional<Link> Fleet::send_to_named(const Request& request, Context& contex
   // The policy will hear of its end, and so must count it.
   side(replica).dispatcher.on_departures(replica.number, -1);
   count_requests(replica, 1, context.now());
-  pass_on(request, replica, context);
+  context.send(replica.link, request);
   return replica.link;
 }
 
 void Fleet::pass_on(const Payload& payload, const Replica& replica, Context& context) {
   const std::optional<RejectionRule>& rule = replica.profile->rejects;
-  if (!rule || !rejections_.take(*request_in(payload), replica.link.receiver, *rule, context)) {
-    context.send(replica.link, payload);
+  const Request& request = *request_in(payload);
+  const std::optional<Outcome> outcome = rule ? rule->outcome_of(request) : std::nullopt;
+  if (!rule || !outcome) {
+    return context.send(replica.link, payload);
   }
+  // As in every ending from a replica, the time of its first token has the way to the client.
+  rejections_.reject({.request = request, .outcome = *outcome, .first_token_at = rule->relay},
+                     replica.link.receiver, *rule, context);
 }
 
 void Fleet::hear_of_rejections(std::optional<LpId> sender, const Context& context) {
@@ -166,9 +171,9 @@ void Fleet::hear_of_rejections(std::optional<LpId> sender, const Context& contex
   }
 }
 
-void Fleet::reject(Context& context) {
+void Fleet::on_rejection_timer(Context& context) {
   hear_of_rejections(std::nullopt, context);
-  rejections_.send_endings(context);
+  rejections_.await_departure(context);
 }
 
 Node Fleet::inspect_policies() const {

@@ -15,7 +15,7 @@ namespace orrery {
 /// It starts and stops those of pools that scale, and deals each outage to its replica.
 class Fleet {
  public:
-  /// When this timer of the router's fires, it must call `reject`.
+  /// When this timer of the router's fires, it must call `on_rejection_timer`.
   static constexpr TimerId rejection_timer = 2;
 
   /// A pool that has no profile takes requests, and neither scales nor is lost. `models` has, for
@@ -28,7 +28,7 @@ class Fleet {
   void on_departures(LpId lp, const Departures& departures, Time now);
   /// Must precede each message, with its sender. See `Rejections`.
   void hear_of_rejections(std::optional<LpId> sender, const Context& context);
-  void reject(Context& context);
+  void on_rejection_timer(Context& context);
   /// When `advance` next has something to do.
   Time next_event() const;
   void advance(Context& context);

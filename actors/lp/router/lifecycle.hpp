@@ -59,8 +59,8 @@ struct RejectionRule {
   std::function<std::optional<Outcome>(const Request&)> outcome_of;
   /// From the router to the replica, and from there to the client.
   Time relay;
-  /// From the replica to the router.
-  Time signal_delay;
+  /// From the replica to the router, if that hears of its load.
+  std::optional<Time> signal_delay;
 };
 
 /// What the router must know of a pool.

@@ -6,25 +6,22 @@
 
 namespace orrery {
 
-void Rejections::add(RequestProgress ending, LpId replica, const RejectionRule& rule,
-                     Context& context) {
+void Rejections::reject(const RequestProgress& ending, LpId replica, const RejectionRule& rule,
+                        Context& context) {
   const Time reached_at = context.now() + rule.relay;
-  const std::uint32_t place = context.network().rank(replica);
-  departures_.emplace(Turn{reached_at + rule.signal_delay, place},
-                      Departure{replica, {.count = 1, .rank = ending.request.rank.value_or(0)}});
-  ending.request.replica = replica;
-  endings_.emplace(Turn{reached_at, place}, Ending{std::move(ending), rule.relay});
-  await(context);
-}
-
-void Rejections::send_endings(Context& context) {
-  const Link results = context.link_to(results_lp, channel_kind::rejection).value();
-  for (auto next = endings_.begin(); next != endings_.end() && next->first.first <= context.now();
-       next = endings_.erase(next)) {
-    context.send_at(context.now() + next->second.relay, results, next->second.progress,
-                    Urgency::essential);
+  const auto tell = [&](LpId receiver, const Payload& payload) {
+    if (std::optional<Link> link = context.link_to(receiver, channel_kind::denial)) {
+      link->in_place_of = replica;
+      context.send_at(reached_at + rule.relay, *link, payload, Urgency::essential);
+    }
+  };
+  tell(results_lp, ending);
+  tell(traffic_lp, Reply{ending.request.client_attempt_id(), ending.outcome});
+  if (rule.signal_delay) {
+    departures_.emplace(Turn{reached_at + *rule.signal_delay, context.network().rank(replica)},
+                        Departure{replica, {.count = 1, .rank = ending.request.rank.value_or(0)}});
+    await_departure(context);
   }
-  await(context);
 }
 
 std::optional<Rejections::Departure> Rejections::take_departure(std::optional<LpId> sender,
@@ -40,11 +37,9 @@ std::optional<Rejections::Departure> Rejections::take_departure(std::optional<Lp
   return departures_.extract(departures_.begin()).mapped();
 }
 
-void Rejections::await(Context& context) const {
-  const auto first_of = [](const auto& turns) {
-    return turns.empty() ? Time::infinity() : turns.begin()->first.first;
-  };
-  context.set_timer(timer_, std::min(first_of(endings_), first_of(departures_)),
+void Rejections::await_departure(Context& context) const {
+  context.set_timer(timer_,
+                    departures_.empty() ? Time::infinity() : departures_.begin()->first.first,
                     Urgency::essential);
 }
 

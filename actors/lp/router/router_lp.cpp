@@ -40,7 +40,7 @@ void RouterLp::on_message(const Message& message, Context& context) {
 
 void RouterLp::on_timer(TimerId timer, Context& context) {
   if (timer == Fleet::rejection_timer) {
-    return fleet_.reject(context);
+    return fleet_.on_rejection_timer(context);
   }
   fleet_.advance(context);
   for (auto next = held_.begin(); next != held_.end();) {

@@ -11,6 +11,8 @@ namespace orrery {
 struct Link {
   ChannelId channel = 0;
   LpId receiver = 0;
+  /// Unless it is 0, the receiver takes messages to be from this LP, and orders them so.
+  LpId in_place_of = 0;
 };
 
 /// Each LP numbers its own timers from 0.

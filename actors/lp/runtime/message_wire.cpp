@@ -236,6 +236,7 @@ void to_wire(const Send& send, const Payload& payload, wire::Message::Builder& o
   out.setSeq(send.stamp.seq);
   out.setChannel(send.stamp.channel);
   out.setDaemon(send.urgency == Urgency::daemon);
+  out.setInPlaceOf(send.in_place_of);
   if (const Content* content = content_in(payload)) {
     write_content(*content, out);
   }
@@ -300,7 +301,9 @@ std::size_t most_pointed_words(const Payload& payload) {
 }
 
 void from_wire(const wire::Message::Reader& in, LpId sender, Message& message) {
-  message.stamp = {Time::from_ns(in.getArrival()), sender, in.getChannel(), in.getSeq()};
+  message.stamp = {Time::from_ns(in.getArrival()),
+                   in.getInPlaceOf() != 0 ? in.getInPlaceOf() : sender, in.getChannel(),
+                   in.getSeq()};
   message.urgency = in.getDaemon() ? Urgency::daemon : Urgency::essential;
   if (in.isRequest()) {
     Request& request = read_journey(in.getRequest(), message.payload);

@@ -54,6 +54,9 @@ void LpRuntime::note(Footprint& footprint) const {
 
 void LpRuntime::enqueue_last_free_slot() {
   const Message& message = slots_[free_slots_.back()];
+  if (message.stamp.sender >= network().lp_count()) {
+    fail("got a message in place of an LP that is not declared");
+  }
   // While a grant is being collected the clock still stands where the last one left it.
   if (message.stamp.arrival < now_) {
     fail("got a message from {1} for {0} s that was never released, behind its clock",
@@ -198,7 +201,7 @@ void LpRuntime::make_request() {
 void LpRuntime::send_at(Time arrival, Link link, const Payload& payload, Urgency urgency) {
   check_may_act();
   Send& send = outbox_->request.sends.emplace_back();
-  send = {{arrival, id_, link.channel}, link.receiver, urgency};
+  send = {{arrival, id_, link.channel}, link.receiver, urgency, link.in_place_of};
   network().check_send(send.stamp, link.receiver, now_);
   send.stamp.seq = next_seq_[network().outlet(link.channel)]++;
   outbox_->enclose(send, payload);
