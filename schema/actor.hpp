@@ -36,6 +36,9 @@ class Actor {
   /// Called when it has received all that was in its mailbox, and perhaps sooner.
   virtual void settle(Post& /*post*/) {}
   virtual void remind(Post& /*post*/) {}
+  /// Whether it would only file what LPs send it, in any order, until some other actor writes.
+  /// Their frames are then not worth a turn of their own.
+  virtual bool puts_off_lps() const { return false; }
   /// A hint that its turn is next.
   virtual void prefetch() {}
 };

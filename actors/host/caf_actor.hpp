@@ -40,6 +40,7 @@ class CafActor final : public caf::event_based_actor, private Post {
   }
   void prefetch_logic() const {
     if (logic_) {
+      sorter_->prefetch_put_off(address_);
       logic_->prefetch();
     }
   }
@@ -102,13 +103,15 @@ class CafActor final : public caf::event_based_actor, private Post {
   void receive(const Packet& packet) {
     sorter_->close(address_);
     guarded([&] {
-      for_each_parcel(packet, [&](const Parcel& parcel) {
+      const auto take = [&](const Parcel& parcel) {
         if (parcel.to == address_) {
           logic_->receive(parcel.from, parcel.frame, *this);
         } else {
           sorter_->send(parcel, context());
         }
-      });
+      };
+      sorter_->take_put_off(address_, take);
+      for_each_parcel(packet, take);
     });
   }
 
@@ -116,6 +119,7 @@ class CafActor final : public caf::event_based_actor, private Post {
   void end_turn_with(Work work) {
     guarded([&] {
       work();
+      sorter_->put_off_lps(address_, logic_->puts_off_lps());
       // Other workers may have nothing to do until they get the authority's grants.
       sorter_->end_turn(address_ == authority_address, context());
     });

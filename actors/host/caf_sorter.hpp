@@ -2,6 +2,7 @@
 
 #include <caf/mailbox_element.hpp>
 
+#include "base/prefetch.hpp"
 #include "host/caf_directory.hpp"
 
 namespace orrery {
@@ -14,7 +15,8 @@ inline Packet& packet_of(caf::mailbox_element& element) {
 
 /// Sorts what the actors of one worker send into packets: one for each receiver on this worker, and
 /// one for each other worker. A mailbox costs more than most frames take to handle, and most of all
-/// from another core. Only that worker may call it. Frames from one actor to another stay in order.
+/// from another core. Only that worker may call it. Frames from one actor to another stay in order,
+/// but for those that are put off.
 class alignas(64) Sorter {
  public:
   Sorter(const Directory& directory, std::size_t worker, std::size_t worker_count)
@@ -34,8 +36,31 @@ class alignas(64) Sorter {
 
   /// The actor is about to read a packet, so no more may be added to those in its mailbox.
   void close(Address address) {
-    if (address < open_.size() && std::exchange(open_[address], nullptr) != nullptr) {
+    if (address < boxes_.size() && std::exchange(boxes_[address].open, nullptr) != nullptr) {
       --open_count_;
+    }
+  }
+
+  /// Says whether frames from LPs may wait here for that actor's next turn.
+  void put_off_lps(Address address, bool may_wait) {
+    if (may_wait || address < boxes_.size()) {
+      box_of(address).puts_off_lps = may_wait;
+    }
+  }
+  /// Hands over those that have waited. `visit` may send.
+  template <class Visit>
+  void take_put_off(Address address, const Visit& visit) {
+    if (address < boxes_.size() && !boxes_[address].put_off.empty()) {
+      Packet packet = std::move(boxes_[address].put_off);
+      for_each_parcel(packet, visit);
+      packet.clear();
+      boxes_[address].put_off = std::move(packet);
+    }
+  }
+  void prefetch_put_off(Address address) const {
+    if (address < boxes_.size()) {
+      const Packet& packet = boxes_[address].put_off;
+      prefetch_bytes(packet.data(), std::min<std::size_t>(packet.size(), 512));
     }
   }
 
@@ -72,11 +97,27 @@ class alignas(64) Sorter {
   /// In a cycle, the authority can start the next round while this worker ends the present one.
   static constexpr std::size_t most_held_turns = 8;
 
-  void send_here(const Parcel& parcel, const caf::actor& receiver, caf::execution_unit* context) {
-    if (parcel.to >= open_.size()) {
-      open_.resize(parcel.to + 1);
+  struct Box {
+    /// The last packet in the actor's mailbox. The actor cannot run while its worker adds to it.
+    Packet* open = nullptr;
+    bool puts_off_lps = false;
+    Packet put_off;
+  };
+
+  Box& box_of(Address address) {
+    if (address >= boxes_.size()) {
+      boxes_.resize(address + 1);
     }
-    Packet*& open = open_[parcel.to];
+    return boxes_[address];
+  }
+
+  void send_here(const Parcel& parcel, const caf::actor& receiver, caf::execution_unit* context) {
+    Box& box = box_of(parcel.to);
+    if (box.puts_off_lps && is_lp(parcel.from) &&
+        box.put_off.size() + parcel.frame.size() <= full_bytes) {
+      return append(parcel, box.put_off);
+    }
+    Packet*& open = box.open;
     if (open != nullptr && open->size() + parcel.frame.size() <= full_bytes) {
       return append(parcel, *open);
     }
@@ -111,9 +152,8 @@ class alignas(64) Sorter {
 
   const Directory& directory_;
   std::size_t worker_;
-  /// By address: the last packet in that actor's mailbox. It cannot run while its worker adds to
-  /// it.
-  std::vector<Packet*> open_;
+  /// By address.
+  std::vector<Box> boxes_;
   /// Each is a turn that is still to come on this worker.
   std::size_t open_count_ = 0;
   std::vector<caf::mailbox_element_ptr> for_workers_;

@@ -47,6 +47,7 @@ class LpActor : public Actor {
     });
   }
 
+  bool puts_off_lps() const override { return runtime_.awaits_grant(); }
   void prefetch() override { footprint_.prefetch(); }
 
  private:

@@ -51,9 +51,10 @@ class LpRuntime final : private Context {
   }
   void accept(const Grant& grant);
 
+  bool awaits_grant() const { return state_ == State::waiting; }
   /// Whether it is yet to make its first request, or has a grant and every message that it
   /// released.
-  bool can_advance() const { return state_ != State::waiting && awaited_count_ == 0; }
+  bool can_advance() const { return !awaits_grant() && awaited_count_ == 0; }
   /// If it can: runs the LP as far as its grant allows, and fills the outbox anew.
   void advance(Outbox& outbox);
 
