@@ -3,6 +3,7 @@
 #include <boost/container/vector.hpp>
 
 #include <algorithm>
+#include <cstring>
 #include <span>
 
 namespace orrery {
@@ -16,12 +17,18 @@ inline char* extend(ByteBuffer& buffer, std::size_t bytes) {
   if (size + bytes > buffer.capacity()) [[unlikely]] {
     buffer.reserve(std::max({size + bytes, 2 * size, std::size_t{256}}));
   }
+  // Told so, the compiler leaves out all of `resize` but one store.
+  if (size != buffer.size() || size + bytes < size || bytes > buffer.capacity() - size) {
+    __builtin_unreachable();
+  }
   buffer.resize(size + bytes, boost::container::default_init);
   return buffer.data() + size;
 }
 
 inline void append(std::span<const char> bytes, ByteBuffer& buffer) {
-  std::copy_n(bytes.data(), bytes.size(), extend(buffer, bytes.size()));
+  if (!bytes.empty()) {
+    std::memcpy(extend(buffer, bytes.size()), bytes.data(), bytes.size());
+  }
 }
 
 }  // namespace orrery

@@ -62,7 +62,7 @@ class Network {
   const std::vector<LpClass>& classes() const { return classes_; }
   const std::vector<Channel>& channels() const { return channels_; }
   bool is_passive(ChannelId channel) const {
-    return channel < channels_.size() && channels_[channel].is_passive;
+    return channel < channel_count() && channels_[channel].is_passive;
   }
   LpId lp_count() const { return static_cast<LpId>(class_of_.size()); }
   ClassId class_of(LpId lp) const { return class_of_[lp]; }
@@ -91,7 +91,7 @@ class Network {
 
   /// Throws InvariantError unless a message may be sent so, at `sent_at` or later.
   void check_send(const Stamp& stamp, LpId receiver, Time sent_at) const {
-    if (stamp.channel >= channels_.size() || receiver >= lp_count() || receiver == stamp.sender ||
+    if (stamp.channel >= channel_count() || receiver >= lp_count() || receiver == stamp.sender ||
         channels_[stamp.channel].to != class_of(receiver)) {
       refuse_send(stamp, sent_at, "where no channel is declared");
     }
@@ -110,6 +110,8 @@ class Network {
   }
 
  private:
+  /// Every message asks, and the size of `channels_` takes a multiplication.
+  std::size_t channel_count() const { return outlet_.size(); }
   /// `how` is a format. The text is made there, to keep the check small.
   [[noreturn, gnu::cold]] void refuse_send(const Stamp& stamp, Time sent_at, const char* how) const;
 

@@ -144,6 +144,9 @@ class CafActor final : public caf::event_based_actor, private Post {
   }
 
   void prefetch(Address to) const override {
+    if (sorter_->puts_off(address_, to)) {
+      return;
+    }
     if (const auto* local = directory_->find(to); local && local->home_worker == home_worker_) {
       // What it takes to put a message into its mailbox, and to schedule it.
       const auto* receiver =

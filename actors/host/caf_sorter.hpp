@@ -47,6 +47,9 @@ class alignas(64) Sorter {
       box_of(address).puts_off_lps = may_wait;
     }
   }
+  bool puts_off(Address from, Address to) const {
+    return is_lp(from) && to < boxes_.size() && boxes_[to].puts_off_lps;
+  }
   /// Hands over those that have waited. `visit` may send.
   template <class Visit>
   void take_put_off(Address address, const Visit& visit) {
@@ -113,7 +116,7 @@ class alignas(64) Sorter {
 
   void send_here(const Parcel& parcel, const caf::actor& receiver, caf::execution_unit* context) {
     Box& box = box_of(parcel.to);
-    if (box.puts_off_lps && is_lp(parcel.from) &&
+    if (puts_off(parcel.from, parcel.to) &&
         box.put_off.size() + parcel.frame.size() <= full_bytes) {
       return append(parcel, box.put_off);
     }

@@ -47,7 +47,8 @@ class LpActor : public Actor {
     });
   }
 
-  bool puts_off_lps() const override { return runtime_.awaits_grant(); }
+  /// Outside a cycle, messages come in batches, which mostly share a turn with their grant anyway.
+  bool puts_off_lps() const override { return runtime_.awaits_grant() && runtime_.is_in_a_cycle(); }
   void prefetch() override { footprint_.prefetch(); }
 
  private:

@@ -20,6 +20,10 @@ void Mailroom::enclose(const Send& send, const Payload& payload) {
 }
 
 void Mailroom::send_payloads(Post& post) {
+  constexpr std::size_t most_hints = 32;
+  for (const Addressed& frame : std::span(frames_).first(std::min(frames_.size(), most_hints))) {
+    post.prefetch(address_of(frame.receiver));
+  }
   std::size_t first_byte = 0;
   for (const Addressed& frame : frames_) {
     post.send(address_of(frame.receiver), {&bytes_[first_byte], frame.end_byte - first_byte});

@@ -34,6 +34,10 @@ void LpRuntime::follow(const Membership& membership) {
   essential_.follow(network());
   daemon_.follow(network());
   next_seq_.resize(network().outlets(network().class_of(id_)).size());
+  is_in_a_cycle_ = std::ranges::any_of(network().channels(), [&](const Channel& channel) {
+    return channel.to == network().class_of(id_) &&
+           membership.distances(channel.to, channel.from).is_finite();
+  });
   if (!was_told_to_leave_) {
     leaves_at_ = own_class().leaves_at.value_or(Time::infinity());
   }
@@ -44,7 +48,9 @@ void LpRuntime::note(Footprint& footprint) const {
   if (network().lp_count() < 100) {
     return;
   }
-  footprint.add_bytes(slots_.data(), sizeof(Message));
+  if (!free_slots_.empty()) {
+    footprint.add(slots_[free_slots_.back()]);
+  }
   footprint.add_bytes(free_slots_.data(), 1);
   footprint.add_bytes(next_seq_.data(), 1);
   essential_.note(footprint);

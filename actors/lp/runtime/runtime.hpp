@@ -51,6 +51,8 @@ class LpRuntime final : private Context {
   }
   void accept(const Grant& grant);
 
+  /// Whether it can affect an LP that sends to it.
+  bool is_in_a_cycle() const { return is_in_a_cycle_; }
   bool awaits_grant() const { return state_ == State::waiting; }
   /// Whether it is yet to make its first request, or has a grant and every message that it
   /// released.
@@ -110,6 +112,7 @@ class LpRuntime final : private Context {
   Time leaves_at_ = Time::infinity();
   bool was_told_to_leave_ = false;
   bool has_ended_ = false;
+  bool is_in_a_cycle_ = false;
   /// While it handles a message of a passive channel.
   bool only_takes_note_ = false;
   std::array<Timer, timers_per_lp> timers_;
