@@ -17,10 +17,6 @@ inline char* extend(ByteBuffer& buffer, std::size_t bytes) {
   if (size + bytes > buffer.capacity()) [[unlikely]] {
     buffer.reserve(std::max({size + bytes, 2 * size, std::size_t{256}}));
   }
-  // Told so, the compiler leaves out all of `resize` but one store.
-  if (size != buffer.size() || size + bytes < size || bytes > buffer.capacity() - size) {
-    __builtin_unreachable();
-  }
   buffer.resize(size + bytes, boost::container::default_init);
   return buffer.data() + size;
 }
