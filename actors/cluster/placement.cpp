@@ -74,9 +74,9 @@ LeasePolicy lease_policy(const Membership& membership, std::size_t workers, bool
   // A batch for each of router, engines and results, and between hosts as many on their way.
   const std::uint64_t batches = membership.hosts.size() > 1 ? 6 : 3;
   LeasePolicy policy{.send_budget = budget, .backlog_limit = batches * budget, .sink_batch = 64};
-  if (membership.network.lp_count() >= 1000 &&
-      std::ranges::count(membership.network.channels(), channel_kind::late_request,
-                         &Channel::kind) > 0) {
+  const bool has_head_start =
+      std::ranges::count(membership.network.channels(), channel_kind::denial, &Channel::kind) > 0;
+  if (has_head_start && membership.network.lp_count() >= 1000) {
     // A fifth of a head start holds enough work for the workers to share. The rest saves grants.
     policy.least_lease_share = 0.8;
   }

@@ -43,16 +43,6 @@ Roster::Roster(const Topology& topology, const Deployment& deployment, bool is_s
   if (router_follows_requests_ && is_closed_loop_) {
     connect(router_lp, traffic_lp, channel_kind::reply, relay_);
   }
-  Time least_relay = relay_;
-  for (const Pool& pool : deployment.pools) {
-    least_relay = std::min(least_relay, relay_of(pool.machine));
-  }
-  if (gives_head_starts_) {
-    connect(router_lp, results_lp, channel_kind::denial, least_relay);
-  }
-  if (gives_head_starts_ && is_closed_loop_) {
-    connect(router_lp, traffic_lp, channel_kind::denial, least_relay);
-  }
   if (is_endpoint_) {
     connect(router_lp, traffic_lp, channel_kind::output, relay_);
   }
@@ -66,6 +56,7 @@ Roster::Roster(const Topology& topology, const Deployment& deployment, bool is_s
   for (const Pool& pool : deployment.pools) {
     add_pool(pool, 0);
   }
+  connect_denials();
   for (const HostTopology& host : topology.hosts.all) {
     hosts.push_back({host.name});
   }
@@ -156,13 +147,26 @@ void Roster::connect_router(ClassId pool, const Pool& declared, PoolProfile& pro
   if (!gives_head_starts_ || !is_fixed || !is_modelled || settings.role != PoolRole::both) {
     return connect(router_lp, pool, channel_kind::request, relay);
   }
-  connect(router_lp, pool, channel_kind::late_request, relay + head_start(*declared.plan));
+  connect(router_lp, pool, channel_kind::request, relay + head_start(*declared.plan));
   const auto outcome_of = [settings, kv = kv_layout(declared.model, settings, declared.memory)](
                               const Request& request) {
     return rejection_of(request, settings, kv);
   };
   profile.rejects = {outcome_of, relay,
                      policy_reads_load_ ? std::optional(signal_delay_) : std::nullopt};
+}
+
+void Roster::connect_denials() {
+  Time least_relay = Time::infinity();
+  for (const auto& [name, profile] : *profiles_) {
+    least_relay = profile.rejects ? std::min(least_relay, profile.rejects->relay) : least_relay;
+  }
+  if (least_relay.is_finite()) {
+    connect(router_lp, results_lp, channel_kind::denial, least_relay);
+    if (is_closed_loop_) {
+      connect(router_lp, traffic_lp, channel_kind::denial, least_relay);
+    }
+  }
 }
 
 void Roster::connect_replicas(ClassId pool, Time relay) {

@@ -46,6 +46,7 @@ class Roster {
                     std::uint32_t host);
   void add_stages(ClassId pool, const Pool& declared, std::uint32_t host);
   void connect_router(ClassId pool, const Pool& declared, PoolProfile& profile);
+  void connect_denials();
   void connect_replicas(ClassId pool, Time relay);
   void connect_lifecycle(ClassId pool, const Pool& declared);
   void connect_role(ClassId pool, const Pool& declared);

@@ -22,10 +22,8 @@ namespace channel_kind {
 
 /// From the traffic to the router, and from the router to a pool.
 constexpr std::string_view request = "request";
-/// From the router to a pool whose requests come a `head_start` late, in place of that.
-constexpr std::string_view late_request = "late-request";
-/// From the router, in place of a replica of such a pool that rejects a request: its ending, and
-/// its reply. By its name, it is handled before that replica's own of the same instant.
+/// From the router, in place of a replica with a `head_start` that rejects a request: its ending,
+/// and its reply. By its name, it is handled before that replica's own of the same instant.
 constexpr std::string_view denial = "denial";
 /// From a pool to the results, and from a router that follows each request.
 constexpr std::string_view ending = "ending";

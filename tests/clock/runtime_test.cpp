@@ -119,6 +119,15 @@ TEST_CASE_FIXTURE(SourceAndSink, "a receiver aborts on an unreleased message beh
   }
 }
 
+TEST_CASE_FIXTURE(SourceAndSink, "a message in place of an LP that is not declared ends the run") {
+  const auto abort_for = [&](LpId other) {
+    const auto send = [&](Context& context) { context.send({0, 1, other}, Departures{}); };
+    return run(send, do_nothing, do_nothing, do_nothing).abort_message;
+  };
+  CHECK(abort_for(1).empty());
+  CHECK_CONTAINS(abort_for(2), "sink, at 0.000000000 s, got a message in place of an LP");
+}
+
 TEST_CASE("a frame for the authority must end with its one request") {
   const auto frame_of = [](const ClockRequest& request) {
     const FrameView frame = encode_request(request);

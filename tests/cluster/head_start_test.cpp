@@ -9,8 +9,9 @@ namespace {
 
 bool has_head_start(const std::string& yaml, const ClusterOptions& options = {}) {
   const Cluster cluster(parse_document(yaml, "t.yaml"), options);
-  return std::ranges::count(cluster.network().channels(), channel_kind::late_request,
-                            &Channel::kind) > 0;
+  return std::ranges::any_of(cluster.network().channels(), [](const Channel& channel) {
+    return channel.from == router_lp && channel.lookahead > Time::from_seconds(1e-3);
+  });
 }
 
 TEST_CASE("a pool has a head start only in a cycle, and if the router sends it only requests") {
@@ -52,26 +53,47 @@ std::string drawn_topology(Dice& dice, const ScratchFolder& folder) {
           ? "round-robin"
           : dice.one_of({"least-outstanding", "power-of-two", "prefix-aware"});
   const std::string first = pool();
+  const std::string second = pool();
+  // Its pool then has no head start, and the router sends its requests to the other as well.
+  const char* const outage =
+      dice.one_in(3) ? "failures: [{replica: z-0, at: 100ms, returns_at: 400ms}]" : "";
   return fmt::format(
       "{}traffic: {{trace: '{}'{}}}\nrouter: {{policy: {}, dp_aware: {}, signal_delay: 500us}}\n"
-      "engines: {{a: {}, z: {}}}\nmetrics: {{interval: 70ms}}\n",
+      "engines: {{a: {}, z: {}}}\nmetrics: {{interval: 70ms}}\n{}",
       small_fleet, folder.write("trace.csv", rows), is_closed ? ", concurrency: 7" : "", policy,
-      dice.one_in(2), first, pool());
+      dice.one_in(2), first, second, outage);
+}
+
+void check_same_without_head_start(const std::string& yaml, std::uint64_t seed) {
+  CAPTURE(yaml);
+  const ScratchFolder folder;
+  // A run that can be steered has none, and its replicas reject requests themselves.
+  const Simulated expected = simulate_with(yaml, {.control_file = folder.path("control")});
+  const Simulated run = simulate(yaml, 1 + seed % 2, seed % 3 != 0);
+  REQUIRE(has_head_start(yaml));
+  REQUIRE(expected.number("failed") > 20);
+  REQUIRE(fingerprint(run) == fingerprint(expected));
+  REQUIRE(run.clock.time == expected.clock.time);
 }
 
 TEST_CASE("a head start changes no result, even among requests that are rejected together") {
   for (std::uint64_t seed = 0; seed < 40; ++seed) {
     const ScratchFolder folder;
     Dice dice(seed);
-    const std::string yaml = drawn_topology(dice, folder);
-    CAPTURE(yaml);
-    // A run that can be steered has none, and its replicas reject requests themselves.
-    const Simulated expected = simulate_with(yaml, {.control_file = folder.path("control")});
-    const Simulated run = simulate(yaml, 1 + seed % 2, seed % 3 != 0);
-    REQUIRE(has_head_start(yaml));
-    REQUIRE(expected.number("failed") > 20);
-    REQUIRE(fingerprint(run) == fingerprint(expected));
-    REQUIRE(run.clock.time == expected.clock.time);
+    check_same_without_head_start(drawn_topology(dice, folder), seed);
+  }
+}
+
+TEST_CASE(
+    "nor does it change conversations that outgrow the context, or a fleet with long leases") {
+  for (const int replicas : {5, 1000}) {
+    check_same_without_head_start(
+        fmt::format("{}traffic: {{requests: 3000, rate: 900, turns: 4, think_time: 10ms, "
+                    "input_tokens: {{mean: 300, cv: 1}}, output_tokens: 5}}\n"
+                    "router: {{policy: least-outstanding}}\n"
+                    "engines: {{a: {{replicas: {}, max_model_len: 1024}}}}",
+                    small_fleet, replicas),
+        1);
   }
 }
 

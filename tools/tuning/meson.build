@@ -28,6 +28,7 @@ if get_option('optimization') == '2' and meson.get_compiler('cpp').get_id() == '
       link_whole: counting, link_with: parts + [entry, commands], link_args: ['-fprofile-arcs', '-s'],
       dependencies: headers)
     counts = custom_target('branch-counts', input: counting, output: 'branch_counts.hpp',
+      depend_files: '../../scripts/typical-runs',
       command: [find_program('../../scripts/count-branches'), counting_orrery, '@OUTPUT@', '@INPUT@'])
     # Code that no typical run reaches is still compiled for speed. Two threads may lose each other's
     # counts. With a profile GCC's flow warnings are unreliable, and the first compilation has them.

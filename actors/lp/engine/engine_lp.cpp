@@ -54,11 +54,11 @@ void EngineLp::start(Context& context) {
     ranks_ = links_to_ranks(context);
   }
   const Network& network = context.network();
-  for (const ChannelId id : network.outlets(router_lp)) {
+  // The way from the router is as long as the way to the client, but for a head start.
+  for (const ChannelId id : network.outlets(network.class_of(router_lp))) {
     if (const Channel& channel = network.channels()[id];
-        channel.to == network.class_of(context.self()) &&
-        channel.kind == channel_kind::late_request) {
-      head_start_ = head_start(*pool_->plan);
+        channel.to == network.class_of(context.self())) {
+      head_start_ = channel.lookahead - context.lookahead(results_link());
     }
   }
   const std::int64_t member = context.self() - network.first_of(network.class_of(context.self()));

@@ -36,7 +36,7 @@ void Fleet::start(Context& context) {
   for (const ChannelId id : network.outlets(network.class_of(context.self()))) {
     const Channel& channel = network.channels()[id];
     const LpClass& pool = network.classes()[channel.to];
-    if (channel.to >= first_pool_class && !pool.joins_at) {
+    if (channel.kind == channel_kind::request && !pool.joins_at) {
       for (LpId member = 0; member < pool.members.size(); ++member) {
         enrol({id, network.first_of(channel.to) + member}, Time(), context);
       }

@@ -46,7 +46,7 @@ struct KvRules {
   bool operator==(const KvRules&) const = default;
 };
 
-/// A rule that the map leaves out is as in a `KvRules` that was just made.
+/// A rule that the map leaves out is as in `inherited`.
 KvRules read_kv_rules(const Node& map, Problems& problems, const KvRules& inherited = {});
 Node to_node(const KvRules& rules);
 
