@@ -25,10 +25,10 @@ TEST_CASE("only a large run gets more than one worker, and in a cycle only a lar
   const std::string reads_load =
       "traffic: {requests: 1e6, rate: 9}, router: {policy: least-outstanding}";
   for (const std::string& cycle : {closed, reads_load}) {
-    CHECK(workers(cycle) == 1);
-    CHECK(workers(cycle, "100") == 2);
+    CHECK(workers(cycle, "255") == 1);
+    CHECK(workers(cycle, "256") == 2);
     // A run that can be steered has no head start.
-    CHECK(workers(cycle, "100", true) == 1);
+    CHECK(workers(cycle, "256", true) == 1);
   }
   CHECK(workers(reads_load, "1250", true) == 2);
   CHECK(workers(closed, "1250", true) == 1);
