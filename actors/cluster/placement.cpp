@@ -30,8 +30,9 @@ std::size_t useful_workers(const Topology& topology, bool is_steered, std::int64
           requests_worth_sharing) {
     return 1;
   }
-  // From these sizes on, a round holds enough grants for two workers, even on cores that share no
-  // cache. It lasts a head start, or else a `signal_delay` through a router that reads load.
+  // From these sizes on, a round holds enough grants for two workers, even where cores are slow to
+  // hear each other. It lasts a head start, or else a `signal_delay` through a router that reads
+  // load.
   if (topology.allows_head_starts() && !is_steered) {
     return replicas >= 256 ? 2 : 1;
   }
