@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <csignal>
 #include <filesystem>
+#include <map>
 #include <sstream>
 
 #include "base/document.hpp"
@@ -147,7 +148,11 @@ TEST_CASE("check sizes the memory, and refuses what does not fit with a remedy t
   wide.insert(wide.end(), {"-tp", "4", "--requests", "1", "--policy", "least-outstanding"});
   const Node checked = run_orrery(wide).json();
   CHECK(checked.at("lps").children().size() == 4);
-  CHECK(checked.at("channels").children().back().at("lookahead_s").text() == "0.001");
+  std::map<std::string, std::string> lookaheads_s;
+  for (const Node& channel : checked.at("channels").children()) {
+    lookaheads_s[channel.at("kind").text()] = channel.at("lookahead_s").text();
+  }
+  CHECK(lookaheads_s["load"] == "0.001");
   wide[0] = "run";
   CHECK(to_yaml(run_orrery(wide).json().at("memory")) == to_yaml(checked.at("memory")));
 }
