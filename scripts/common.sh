@@ -21,7 +21,9 @@ test_packages=(gdb iproute2 openssl chromium python3-jsonschema)
 python_packages=(python3-dev python3-venv)
 
 # shellcheck disable=SC2034 # Likewise.
-lint_packages=(clang-format clang-tidy shellcheck jq flake8 mypy python3-typeshed python3-numpy)
+lint_packages=(
+  clang-format clang-tidy libclang-rt-14-dev shellcheck jq flake8 mypy python3-typeshed python3-numpy
+)
 
 # Installs those of the named Debian packages that are missing.
 install_missing() {
