@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <csignal>
@@ -18,8 +19,24 @@ namespace {
 /// For processes to end by themselves, and again after SIGTERM.
 constexpr std::chrono::seconds time_to_end(1);
 
+/// Gives each process its signal once, since a second SIGTERM would cut a wrapper's tidying short.
+/// A forked process may not allocate, so it remembers only so many.
+struct Signaller {
+  int signal = 0;
+  std::array<pid_t, 1024> signalled{};
+
+  /// Returns whether the process is there to take it.
+  bool send_to(pid_t id) {
+    const bool is_new = std::ranges::count(signalled, id) == 0;
+    if (auto* const slot = std::ranges::find(signalled, 0); is_new && slot != signalled.end()) {
+      *slot = id;
+    }
+    return kill(id, is_new ? signal : 0) == 0;
+  }
+};
+
 /// Returns whether there was a child to take it. Signal 0 only asks that.
-bool signal_children(int signal) {
+bool signal_children(Signaller& signaller) {
   const int list = open("/proc/thread-self/children", O_RDONLY);
   bool is_taken = false;
   pid_t child = 0;
@@ -27,7 +44,7 @@ bool signal_children(int signal) {
     if (digit != ' ') {
       child = 10 * child + (digit - '0');
     } else {
-      is_taken = (getsid(child) == getsid(0) && kill(child, signal) == 0) || is_taken;
+      is_taken = (getsid(child) == getsid(0) && signaller.send_to(child)) || is_taken;
       child = 0;
     }
   }
@@ -38,12 +55,13 @@ bool signal_children(int signal) {
 /// The children of one that ends become the keeper's own, and get the signal in their turn.
 void signal_until_gone(int signal, const sigset_t& child_ended) {
   const auto deadline = std::chrono::steady_clock::now() + time_to_end;
+  Signaller signaller{signal};
   for (timespec left{}; true;) {
     while (waitpid(-1, nullptr, WNOHANG) > 0) {
     }
     const std::int64_t left_ns = (deadline - std::chrono::steady_clock::now()).count();
     left = {left_ns / 1'000'000'000, left_ns % 1'000'000'000};
-    if (!signal_children(signal) || left_ns <= 0 ||
+    if (!signal_children(signaller) || left_ns <= 0 ||
         sigtimedwait(&child_ended, nullptr, &left) < 0) {
       return;
     }

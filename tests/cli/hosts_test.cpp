@@ -184,12 +184,13 @@ TEST_CASE("hosts that cannot work are refused by cause") {
 }
 
 TEST_CASE("what a start command has started ends with the run, however that ends") {
-  // An orphan, one that ignores SIGTERM, and one in a process group of its own.
+  // An orphan, one that ignores SIGTERM, and one in a process group of its own. Another orphan ends
+  // while the wrapper tidies up, which a second SIGTERM would then cut short.
   const std::string wrapper = R"sh(cd "$(dirname "$0")"
       (sleep 300 & echo $! >>ids)
       (trap '' TERM; exec sleep 300) & echo $! >>ids
       timeout 300 sleep 300 & echo $! >>ids
-      trap 'echo tidied >end' EXIT; trap exit TERM
+      trap '(sleep 0.02 &); sleep 0.1; echo tidied >end' EXIT; trap exit TERM
       "$@"; wait)sh";
   for (const int signal : {0, SIGKILL}) {
     CAPTURE(signal);
