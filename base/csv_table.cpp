@@ -111,12 +111,12 @@ void check_unambiguous(const std::vector<HeaderMatch>& whole, std::span<const Cs
 
 }  // namespace
 
-/// Splits one row with libcsv, a line at a time.
+/// Splits one row, a line at a time. libcsv reads those that have quotes.
 class CsvTable::Splitter {
  public:
   enum class Outcome { row, open_quote, bad_quote };
 
-  explicit Splitter(char separator) {
+  explicit Splitter(char separator) : separator_(separator) {
     csv_init(&parser_, 0);
     csv_set_delim(&parser_, separator);
     // libcsv's buffer grows by this much at a time, so a small step makes a long cell slow.
@@ -140,7 +140,15 @@ class CsvTable::Splitter {
 
   Outcome begin_row(std::string_view line) {
     cells = filled_cells = 0;
-    return feed(line, CSV_REPALL_NL);
+    if (line.find('"') != std::string_view::npos) {
+      return feed(line, CSV_REPALL_NL);
+    }
+    // libcsv copies a byte at a time, which would take longer than all else in reading a trace.
+    for (std::size_t start = 0, end = 0; end < line.size(); start = end + 1) {
+      end = std::min(line.find(separator_, start), line.size());
+      store(line.substr(start, end - start), false);
+    }
+    return Outcome::row;
   }
   /// Strict, because a stray quote would otherwise swallow the rows up to the next one.
   Outcome continue_row(std::string_view line) { return feed(line, CSV_REPALL_NL | CSV_STRICT); }
@@ -162,26 +170,27 @@ class CsvTable::Splitter {
   }
 
   static void on_cell(void* bytes, std::size_t size, void* splitter) {
-    static_cast<Splitter*>(splitter)->store(trimmed({static_cast<const char*>(bytes), size}));
+    static_cast<Splitter*>(splitter)->store({static_cast<const char*>(bytes), size}, true);
   }
   static void on_row(int /*terminator*/, void* splitter) {
     static_cast<Splitter*>(splitter)->row_ended_ = true;
   }
 
-  void store(std::string_view cell) {
+  void store(std::string_view untrimmed, bool copies) {
+    const std::string_view cell = trimmed(untrimmed);
     if (every_cell_ != nullptr) {
       every_cell_->emplace_back(cell);
     }
     for (Column& column : columns_) {
       if (column.position == cells) {
-        column.text.clear();
-        column.text += cell;
+        column.text = {copies ? column.unquoted.assign(cell).data() : cell.data(), cell.size()};
       }
     }
     ++cells;
     filled_cells = cell.empty() ? filled_cells : cells;
   }
 
+  char separator_;
   csv_parser parser_{};
   std::span<Column> columns_;
   std::vector<std::string>* every_cell_ = nullptr;
@@ -335,11 +344,10 @@ std::optional<Decimal> CsvTable::decimal(std::size_t column) {
 
 std::optional<std::int64_t> CsvTable::count(std::size_t column, std::int64_t max) {
   // Nearly every count is plain digits, which this reads several times faster.
-  const std::string& cell = columns_[column].text;
-  std::int64_t plain = -1;
-  if (std::from_chars(cell.data(), cell.data() + cell.size(), plain).ptr ==
-          cell.data() + cell.size() &&
-      plain >= 0 && plain <= max) {
+  const std::string_view cell = text(column);
+  std::uint32_t plain = 0;
+  if (const auto [end, error] = std::from_chars(cell.begin(), cell.end(), plain);
+      error == std::errc{} && end == cell.end() && plain <= max) {
     return plain;
   }
   const auto number = decimal(column);

@@ -52,6 +52,7 @@ class CsvTable {
   /// Where the row begins.
   Location where() const { return lines_.where(row_line_); }
   int line() const { return static_cast<int>(row_line_); }
+  /// It lasts until the next row.
   std::string_view text(std::size_t column) const { return columns_[column].text; }
   /// The cell as a number, or nothing and a fault.
   std::optional<Decimal> decimal(std::size_t column);
@@ -74,7 +75,9 @@ class CsvTable {
   struct Column {
     std::string heading;
     std::size_t position = 0;
-    std::string text;
+    /// It points into the row's line, or else to `unquoted`.
+    std::string_view text;
+    std::string unquoted;
     std::array<MarkUse, 2> marks;
   };
 

@@ -1,5 +1,6 @@
+hot_flow += files('csv_table.cpp')
+
 parts += static_library('base',
-  'csv_table.cpp',
   'decimal.cpp',
   'document.cpp',
   'fields.cpp',

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cluster/summary.hpp"
+#include "lp/traffic/trace/kept_rows.hpp"
 
 namespace orrery {
 namespace {
@@ -14,10 +15,9 @@ constexpr double most_guessed_factor = 1.1;
 
 /// The demands, which are in order of time, as a trace that is held in memory.
 TraceSettings trace_of(const std::vector<Demand>& demands) {
-  auto rows = std::make_shared<std::vector<TraceRow>>();
+  auto rows = std::make_shared<KeptRows>();
   for (const Demand& demand : demands) {
-    rows->push_back({demand.at.ns(),
-                     {.input_tokens = demand.input_tokens, .output_tokens = demand.output_tokens}});
+    rows->add({demand.at.ns(), {Time(), demand.input_tokens, demand.output_tokens}});
   }
   return {.survey = {.rows = std::ssize(demands),
                      .earliest_ns = demands.front().at.ns(),

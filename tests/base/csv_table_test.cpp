@@ -2,8 +2,10 @@
 
 #include <doctest/doctest.h>
 
+#include <array>
 #include <sstream>
 
+#include "tests/support/dice.hpp"
 #include "tests/support/files.hpp"
 
 namespace orrery {
@@ -62,6 +64,20 @@ TEST_CASE("a table reads the same however it was saved") {
            "tokens,step_ms,latency\n8,0.5,x\n16,1.25,y\n",
        }) {
     CHECK_MESSAGE(read(text) == "2:8:500 3:16:1250 ", text);
+  }
+}
+
+TEST_CASE("a row with no quotes reads as libcsv reads it with one cell in quotes") {
+  test::Dice dice(1);
+  const std::array<std::string, 7> cells{"", "7", " 12 ", "\t3", "0.5", "x y", "  "};
+  for (int round = 0; round < 2000; ++round) {
+    const char separator = ",;\t"[round % 3];
+    std::string rest;
+    for (std::int64_t more = dice.between(1, 3); more > 0; --more) {
+      rest += separator + cells.at(dice.between(0, std::ssize(cells) - 1));
+    }
+    const std::string header = std::string("m") + separator + "latency\n";
+    CHECK_MESSAGE(read(header + "8" + rest) == read(header + "\"8\"" + rest), rest);
   }
 }
 

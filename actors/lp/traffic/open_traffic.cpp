@@ -26,9 +26,10 @@ class CutShort : public Workload {
     auto demand = left_ > 0 ? source_->next() : std::nullopt;
     if (!demand || demand->at > end_) {
       left_ = 0;
-      return std::nullopt;
+      demand.reset();
+    } else {
+      --left_;
     }
-    --left_;
     return demand;
   }
 

@@ -23,28 +23,27 @@ SourcePlayer::SourcePlayer(const Traffic& traffic, std::size_t index, Random ran
 }
 
 std::optional<SourcePlayer::Due> SourcePlayer::take_due(Time now) {
-  std::optional<DueRequest> due = conversations_ ? conversations_->take_due(now) : take_single(now);
-  return due ? std::optional(in_its_class(std::move(*due), now)) : std::nullopt;
-}
-
-std::optional<DueRequest> SourcePlayer::take_single(Time now) {
-  if (next_due(now) > now) {
-    return std::nullopt;
+  std::optional<Due> due;
+  if (conversations_) {
+    if (std::optional<DueRequest> turn = conversations_->take_due(now)) {
+      put_in_class(due.emplace(Due{std::move(turn->request)}), turn->labels, now);
+    }
+  } else if (next_ && next_due(now) <= now) {
+    Request& request = due.emplace().request;
+    request.id = sent_++;
+    request.input_tokens = next_->input_tokens;
+    request.output_tokens = next_->output_tokens;
+    request.content.swap(next_->content);
+    request.cap_wait = can_hold_back_ ? now - next_->at : Time();
+    put_in_class(*due, next_->labels, now);
+    ++in_flight_;
+    next_ = workload_->next();
   }
-  DueRequest due{{.id = sent_++,
-                  .input_tokens = next_->input_tokens,
-                  .output_tokens = next_->output_tokens,
-                  .content = std::move(next_->content),
-                  .cap_wait = can_hold_back_ ? now - next_->at : Time()},
-                 next_->labels};
-  ++in_flight_;
-  next_ = workload_->next();
   return due;
 }
 
-SourcePlayer::Due SourcePlayer::in_its_class(DueRequest due, Time now) const {
+void SourcePlayer::put_in_class(Due& due, const Labels& row, Time now) const {
   Request& request = due.request;
-  const Labels& row = due.labels;
   request.traffic_class = source_->classes.at(row.traffic_class);
   const TrafficClass& own = traffic_->classes[request.traffic_class];
   request.is_warmup = now < traffic_->warmup;
@@ -66,12 +65,11 @@ SourcePlayer::Due SourcePlayer::in_its_class(DueRequest due, Time now) const {
   if (request.conversation > 0) {
     request.conversation = (request.conversation - 1) * traffic_->sources.size() + index_ + 1;
   }
-  ClientPatience patience = own.patience;
-  patience.timeout = row.timeout > Time() ? row.timeout : patience.timeout;
-  return {std::move(request), patience,
-          row.replica > 0
-              ? &source_->settings.trace->survey.traits.names[label::replica][row.replica - 1]
-              : nullptr};
+  due.patience = own.patience;
+  due.patience.timeout = row.timeout > Time() ? row.timeout : own.patience.timeout;
+  if (row.replica > 0) {
+    due.replica = &source_->settings.trace->survey.traits.names[label::replica][row.replica - 1];
+  }
 }
 
 void SourcePlayer::on_ended(std::uint64_t ticket, Time now) {

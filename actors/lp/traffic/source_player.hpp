@@ -31,8 +31,7 @@ class SourcePlayer {
   void count_never_sent(std::span<std::int64_t> by_class);
 
  private:
-  std::optional<DueRequest> take_single(Time now);
-  Due in_its_class(DueRequest due, Time now) const;
+  void put_in_class(Due& due, const Labels& row, Time now) const;
 
   const Traffic* traffic_;
   const TrafficSource* source_;

@@ -39,6 +39,8 @@ struct Lengths {
   double cv = 0;
 };
 
+class KeptRows;
+
 /// What the reader of a topology must know of rows, in the numbers of their Labels.
 struct RowKind {
   std::uint8_t traffic_class = 0;
@@ -62,7 +64,7 @@ struct TraceSurvey {
   /// The longest time from a conversation's first row to its last.
   std::int64_t longest_chat_ns = 0;
   /// Null unless they are few enough to keep, which saves reading them again.
-  std::shared_ptr<const std::vector<TraceRow>> kept_rows;
+  std::shared_ptr<const KeptRows> kept_rows;
   std::set<RowKind> kinds;
 };
 

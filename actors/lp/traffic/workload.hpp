@@ -31,6 +31,8 @@ struct Labels {
   std::uint16_t replica = 0;
   /// Its `conversation` for the router, though its turns do not wait for one another.
   std::uint32_t session = 0;
+
+  bool operator==(const Labels&) const = default;
 };
 
 /// A request that the clients want to send.
@@ -47,6 +49,8 @@ struct Demand {
   /// The pause after the answer to that row.
   Time delay;
   Labels labels;
+
+  bool operator==(const Demand&) const = default;
 };
 
 /// A stream of demands, generated or read from a trace.

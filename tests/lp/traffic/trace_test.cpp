@@ -8,6 +8,7 @@
 
 #include "lp/traffic/formats/csv_trace.hpp"
 #include "lp/traffic/formats/timestamp.hpp"
+#include "lp/traffic/trace/kept_rows.hpp"
 #include "tests/support/files.hpp"
 
 namespace orrery {
@@ -37,6 +38,27 @@ Rows replay(const std::string& text, double speedup = 1) {
 
 std::string refusal(const std::string& text) {
   return test::refusal_of([&] { survey(text); });
+}
+
+TEST_CASE("kept rows come back whole and in order, and plain ones take little memory") {
+  const TraceRow plain{5, {Time(), 7, 9}};
+  std::vector<TraceRow> others(5, plain);
+  others[0].demand.input_tokens = std::int64_t{1} << 31;
+  others[1].demand.content = {{1, 16}};
+  others[2].demand.labels.adapter = 1;
+  others[3].demand.delay = Time::from_ns(1);
+  others[4].has_own_time = false;
+  for (const TraceRow& other : others) {
+    KeptRows kept;
+    kept.add(TraceRow(plain));
+    CHECK(kept.bytes() == 16);
+    kept.add(TraceRow(other));
+    kept.add(TraceRow(plain));
+    CHECK(kept.at(0) == plain);
+    CHECK(kept.at(1) == other);
+    CHECK(kept.at(2) == plain);
+    CHECK_FALSE(kept.at(3));
+  }
 }
 
 TEST_CASE("timestamps are read as ISO 8601") {

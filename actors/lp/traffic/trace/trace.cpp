@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "lp/traffic/trace/chats.hpp"
+#include "lp/traffic/trace/kept_rows.hpp"
 
 namespace orrery {
 namespace {
@@ -11,18 +12,16 @@ namespace {
 constexpr std::size_t most_kept_bytes = 16 << 20;
 constexpr std::size_t most_sampled_times = 100'000;
 
-class KeptRows : public TraceRows {
+class RowsInMemory : public TraceRows {
  public:
-  explicit KeptRows(const TraceSettings& trace) : survey_(trace.survey), path_(trace.path) {}
+  explicit RowsInMemory(const TraceSettings& trace)
+      : rows_(trace.survey.kept_rows), path_(trace.path) {}
 
-  std::optional<TraceRow> next() override {
-    const std::vector<TraceRow>& rows = *survey_.kept_rows;
-    return taken_ < rows.size() ? std::optional(rows[taken_++]) : std::nullopt;
-  }
+  std::optional<TraceRow> next() override { return rows_->at(taken_++); }
   Location where() const override { return {path_}; }
 
  private:
-  TraceSurvey survey_;
+  std::shared_ptr<const KeptRows> rows_;
   std::string path_;
   std::size_t taken_ = 0;
 };
@@ -153,11 +152,10 @@ class SpreadGroups : public Workload {
 TraceSurvey survey_trace(TraceRows& rows) {
   TraceSurvey survey;
   std::vector<std::int64_t> times_ns;
+  times_ns.reserve(most_sampled_times);  // Only the pages that are used cost anything.
   std::int64_t sampled_tokens = 0;
   std::vector<ChatLink> links;
-  std::vector<TraceRow> kept;
-  kept.reserve(most_kept_bytes / sizeof(TraceRow));  // Only the pages that are used cost anything.
-  std::size_t bytes = 0;
+  auto kept = std::make_shared<KeptRows>();
   while (auto row = rows.next()) {
     if (survey.rows++ == 0) {
       survey.earliest_ns = survey.latest_ns = row->time_ns;
@@ -175,9 +173,11 @@ TraceSurvey survey_trace(TraceRows& rows) {
       links.push_back(
           {row->time_ns, row->demand.chat_id, row->demand.parent_chat_id, rows.where().line});
     }
-    bytes += sizeof(TraceRow) + row->demand.content.capacity() * sizeof(Stretch);
-    if (bytes <= most_kept_bytes) {
-      kept.push_back(std::move(*row));
+    if (kept) {
+      kept->add(std::move(*row));
+      if (kept->bytes() > most_kept_bytes) {
+        kept.reset();
+      }
     }
   }
   if (survey.rows == 0) {
@@ -195,9 +195,7 @@ TraceSurvey survey_trace(TraceRows& rows) {
   survey.longest_chat_ns = survey.traits.has_label[label::conversation]
                                ? longest_named_chat_ns(links)
                                : longest_chat_ns(std::move(links), rows.where().file);
-  if (bytes <= most_kept_bytes) {
-    survey.kept_rows = std::make_shared<const std::vector<TraceRow>>(std::move(kept));
-  }
+  survey.kept_rows = std::move(kept);
   return survey;
 }
 
@@ -212,7 +210,7 @@ std::unique_ptr<Workload> replay_trace(std::unique_ptr<TraceRows> rows,
 }
 
 std::unique_ptr<Workload> replay_kept_rows(const TraceSettings& trace) {
-  return replay_trace(std::make_unique<KeptRows>(trace), trace);
+  return replay_trace(std::make_unique<RowsInMemory>(trace), trace);
 }
 
 InputError trace_changed(const std::string& file) {

@@ -105,6 +105,8 @@ struct TraceRow {
   Demand demand;
   /// False for a row that gives none, such as a turn that takes the time of the turn before.
   bool has_own_time = true;
+
+  bool operator==(const TraceRow&) const = default;
 };
 
 /// The sound rows of a trace, in file order. Throws the faults of the others at the end.
