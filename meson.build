@@ -24,8 +24,8 @@ endif
 
 # As the program starts, it looks for each symbol in the libraries in this order. Those with the
 # most symbols come first.
-libraries = [subproject('caf').get_variable('caf_dep')]
-foreach name : ['libcrypto', 'spdlog', 'capnp', 'libssl', 'eigen3', 'fmt', 'hwloc', 'libxxhash', 'nlohmann_json', 'simdjson', 'threads', 'yaml-cpp', 'zlib']
+libraries = [subproject('caf').get_variable('caf_dep'), meson.get_compiler('cpp').find_library('stdc++')]
+foreach name : ['libcrypto', 'capnp', 'libssl', 'eigen3', 'fmt', 'hwloc', 'libxxhash', 'nlohmann_json', 'simdjson', 'threads', 'yaml-cpp', 'zlib']
   libraries += dependency(name, include_type: 'system')
 endforeach
 libraries += subproject('libcsv').get_variable('libcsv_dep')
@@ -65,11 +65,12 @@ parts = [
 subdir('base')
 # It links no build-info, whose digest changes with every source.
 embed = executable('embed', 'tools/embed/main.cpp', 'actors/spec/document_wire.cpp',
+  'actors/spec/evidence/measured_cells.cpp',
   link_with: [parts[0], parts[-1]], kwargs: seldom_run)
 parts += static_library('shipped-files',
   custom_target('shipped-files', output: 'shipped_files.cpp', depfile: 'shipped_files.d',
     command: [find_program('scripts/embed-configs'), meson.project_source_root(), '@OUTPUT@', '@DEPFILE@', embed]),
-  include_directories: 'actors')
+  kwargs: seldom_run)
 subdir('actors')
 subdir('jobs')
 subdir('cli')
@@ -91,7 +92,13 @@ if get_option('wheel')
   subdir_done()
 endif
 
-orrery = executable('orrery', 'cli/orrery.cpp', dependencies: sdk, install: true)
+# The program starts sooner with its own copy of these. scripts/package adds their licences.
+copied = []
+foreach name : ['capnp', 'yaml-cpp']
+  copied += dependency(name, static: true, include_type: 'system')
+endforeach
+orrery = executable('orrery', 'cli/orrery.cpp', dependencies: copied + sdk,
+  include_directories: 'actors', install: true)
 # The program has its own copy of the configs. These are for people to read.
 install_subdir('configs', install_dir: data_folder)
 install_subdir('topologies', install_dir: data_folder)

@@ -139,7 +139,7 @@ Fields::Fields(const Node& map, std::span<const Key> keys, std::string path, Pro
 }
 
 void Fields::add(const Node& entry, std::span<const Key> keys) {
-  const std::string name = normal_key(entry.key());
+  std::string name = normal_key(entry.key());
   const auto key = std::ranges::find(keys, name, &Key::name);
   if (key == keys.end()) {
     std::vector<std::string> names;
@@ -154,10 +154,12 @@ void Fields::add(const Node& entry, std::span<const Key> keys) {
                           "Keep one: dashes and underscores are the same."});
   } else if (!entry.is_null()) {
     const Node& value =
-        given_.append(key->takes_suffix ? without_suffix(entry) : entry, name).children().back();
+        given_.append(key->takes_suffix ? without_suffix(entry) : entry, std::move(name))
+            .children()
+            .back();
     if (!suits(value, *key)) {
-      malformed_.push_back(name);
-      refuse(name, "cannot be " + shown(entry), remedy_for(value, *key));
+      malformed_.push_back(value.key());
+      refuse(value.key(), "cannot be " + shown(entry), remedy_for(value, *key));
     }
   }
 }

@@ -31,6 +31,9 @@ class Node {
   template <class Value>
   Node(const std::optional<Value>& value) : Node(value ? Node(*value) : Node()) {}
 
+  Node(Kind kind, std::string_view text, std::string_view key)
+      : kind_(kind), text_(text), key_(key) {}
+
   static Node plain(std::string text);
   static Node list();
   static Node map(std::initializer_list<std::pair<std::string, Node>> entries = {});
@@ -66,6 +69,10 @@ class Node {
   Node& set(std::string_view key, Node value);
   /// Adds a map entry without looking for an earlier one, or (with no key) a list item.
   Node& append(Node value, std::string key = {});
+  /// The same with no copy. Returns the new child, which lasts until the next is added.
+  Node& add_child(Kind kind, std::string_view text, std::string_view key) {
+    return own_children().emplace_back(kind, text, key);
+  }
   Node& erase(std::string_view key);
 
  private:

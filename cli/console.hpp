@@ -10,7 +10,6 @@ namespace orrery {
 void print(const std::string& text);
 
 // The log goes to standard error, from any thread.
-void start_log();
 void log_news(const std::string& news);
 void log_warnings(const Problems& warnings);
 void log_errors(const Problems& errors);

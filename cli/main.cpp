@@ -110,12 +110,23 @@ ExitStatus answer_unparsed(const CLI::App& app, const CLI::ParseError& error) {
   return ExitStatus::done;
 }
 
+/// The command of that name alone, or else all of them.
+std::vector<Command> commands_for(const std::string& name) {
+  std::vector<Command> commands;
+  for (const auto make :
+       {run_command, check_command, plan_command, sweep_command, serve_command, list_command,
+        spec_command, cost_command, compare_command, calibrate_command, conform_command,
+        inspect_command, pause_command, resume_command, attach_command, detach_command,
+        node_command, schema_command}) {
+    if (commands.emplace_back(make()).name == name) {
+      commands.erase(commands.begin(), commands.end() - 1);
+      break;
+    }
+  }
+  return commands;
+}
+
 ExitStatus run_command_line(const std::vector<std::string>& words, Arguments arguments) {
-  const std::vector<Command> commands{
-      run_command(),     check_command(),   plan_command(),  sweep_command(),   serve_command(),
-      list_command(),    spec_command(),    cost_command(),  compare_command(), calibrate_command(),
-      conform_command(), inspect_command(), pause_command(), resume_command(),  attach_command(),
-      detach_command(),  node_command(),    schema_command()};
   if (std::ranges::any_of(words, [](const std::string& word) {
         return word.substr(0, word.find('=')) == plugin_option().name;
       })) {
@@ -123,18 +134,16 @@ ExitStatus run_command_line(const std::vector<std::string>& words, Arguments arg
   }
   const std::vector<std::string> typed =
       words_of(words.empty() ? std::vector<std::string>{"--help"} : words);
-  const auto named = std::ranges::find(commands, typed.back(), &Command::name);
+  const std::vector<Command> commands = commands_for(typed.back());
   // To declare every option takes as long as a short run. Only help and errors need them all.
-  for (bool declares_all = named == commands.end();; declares_all = true) {
+  for (bool declares_all = commands.size() > 1;; declares_all = true) {
     CLI::App app("Simulates LLM serving clusters: latency, throughput and memory.", "orrery");
     app.set_version_flag("--version", std::string("orrery ") + build_info::version);
     app.require_subcommand(1);
     app.get_formatter()->column_width(36);
     const Command* chosen = nullptr;
     for (const Command& command : commands) {
-      if (named == commands.end() || &command == &*named) {
-        add_command(app, command, declares_all ? nullptr : &typed, arguments, chosen);
-      }
+      add_command(app, command, declares_all ? nullptr : &typed, arguments, chosen);
     }
     try {
       app.parse(std::vector(typed));
@@ -161,7 +170,6 @@ int run_as_program(const std::function<ExitStatus()>& work) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   try {
-    start_log();
     return static_cast<int>(work());
   } catch (const InputError& error) {
     log_errors(error.problems());

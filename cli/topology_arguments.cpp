@@ -51,13 +51,7 @@ std::vector<Option> with_topology_options(const std::vector<Option>& own) {
       {"--allow-start-commands", Option::Kind::flag, "",
        "run the hosts' start commands, which 'orrery check' shows"}};
   options.insert(options.end(), own.begin(), own.end());
-  // Several commands have these, and every start of the program lists each command's options.
-  static const std::vector<Option> for_keys = [] {
-    std::vector<Option> all;
-    std::ranges::transform(key_flags(), std::back_inserter(all), option_for);
-    return all;
-  }();
-  options.insert(options.end(), for_keys.begin(), for_keys.end());
+  std::ranges::transform(key_flags(), std::back_inserter(options), option_for);
   return options;
 }
 

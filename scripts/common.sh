@@ -6,7 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # What a program needs to link with an installed Orrery.
 linking_packages=(
   g++ pkg-config libcaf-dev libcapnp-dev libcsv-dev libfmt-dev libhwloc-dev libsimdjson-dev
-  libspdlog-dev libssl-dev libxxhash-dev libyaml-cpp-dev zlib1g-dev
+  libssl-dev libxxhash-dev libyaml-cpp-dev zlib1g-dev
 )
 
 build_packages=(

@@ -23,5 +23,5 @@ configure_file(input: 'orrery.pc.in', output: 'orrery.pc',
     'libdir': get_option('libdir'),
     'includedir': get_option('includedir'),
     'version': meson.project_version(),
-    'requires': 'capnp hwloc libcrypto libssl libxxhash simdjson spdlog fmt yaml-cpp zlib',
+    'requires': 'capnp hwloc libcrypto libssl libxxhash simdjson fmt yaml-cpp zlib',
   })

@@ -19,6 +19,11 @@ namespace {
 
 static_assert(first_resolver_address + max_pools < guest_address);
 
+std::pair<MachineSpec, MachineOrigin> read_machine(const Node& document) {
+  const Fragment machine = read_complete_fragment(document);
+  return {to_machine_spec(machine), origin_of(machine)};
+}
+
 class DeploymentResolver {
  public:
   DeploymentResolver(Deployment& deployment, ServiceActors& services, Problems& problems,
@@ -35,7 +40,7 @@ class DeploymentResolver {
       collect(problems_, [&] { deployment_.model = read_model_shape(model.document); });
     }
     if (!machine.document.is_null()) {
-      deployment_.machine = read_machine_spec(machine.document);
+      std::tie(deployment_.machine, deployment_.machine_origin) = read_machine(machine.document);
     }
     const std::string own_name = own_model_name(topology, deployment_.model.name);
     deployment_.requested_models = {own_name};
@@ -201,11 +206,9 @@ class DeploymentResolver {
     }
     const EnginePresets& presets = shipped_engine(declared.keys.text("engine").value_or("vllm"));
     pool.engine_document = presets.document;
-    pool.machine = declared.machine.is_null() ? deployment_.machine : read_machine_spec(machine);
-    const auto alike =
-        std::ranges::find(deployment_.pools, pool.machine_digest, &Pool::machine_digest);
-    pool.machine_origin =
-        alike != deployment_.pools.end() ? alike->machine_origin : origin_of(machine);
+    std::tie(pool.machine, pool.machine_origin) =
+        declared.machine.is_null() ? std::pair(deployment_.machine, deployment_.machine_origin)
+                                   : read_machine(machine);
     const std::size_t problems_before = problems_.size();
     pool.settings = resolve_engine_settings(
         with_installed_engine(declared.keys, deployment_.extensions), presets, pool.machine,

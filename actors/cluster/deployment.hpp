@@ -65,6 +65,7 @@ struct Deployment {
   /// The topology's own. Each pool has the one that it serves.
   ModelShape model;
   MachineSpec machine;
+  MachineOrigin machine_origin = MachineOrigin::written;
   /// In order of name.
   std::vector<Pool> pools;
   /// One for each pool that does not fit in memory.

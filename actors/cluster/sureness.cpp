@@ -16,9 +16,8 @@ namespace {
 const EvidenceTable& evidence_in_use() {
   static const EvidenceTable table = [] {
     const char* const path = std::getenv("ORRERY_EVIDENCE");
-    return read_evidence_table(path != nullptr && *path != '\0'
-                                   ? read_document(path)
-                                   : shipped_document("configs/evidence.yaml"));
+    return path != nullptr && *path != '\0' ? read_evidence_table(read_document(path))
+                                            : shipped_evidence();
   }();
   return table;
 }

@@ -20,7 +20,7 @@ class ActorHost final : public HostIo {
     const MembershipBook* first_hosts_book = nullptr;
   };
 
-  /// Without a role no network code is loaded.
+  /// Without a role no network code is loaded. Throws InputError if its threads cannot start.
   explicit ActorHost(std::size_t worker_count, const std::optional<NetworkRole>& role = {});
   ~ActorHost() override;
 

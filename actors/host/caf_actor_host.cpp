@@ -19,6 +19,7 @@
 #include "host/caf_greeter.hpp"
 #include "host/caf_scheduler.hpp"
 #include "host/inbox.hpp"
+#include "host/thread_room.hpp"
 #include "host/tls_sockets.hpp"
 
 namespace orrery {
@@ -193,7 +194,7 @@ class ActorHost::System {
 };
 
 ActorHost::ActorHost(std::size_t worker_count, const std::optional<NetworkRole>& role)
-    : system_(std::make_unique<System>(worker_count, role)) {
+    : system_(std::make_unique<System>(with_room_for(worker_count, role.has_value()), role)) {
   spawn(system_->own_address, 0, std::make_unique<InboxActor>(system_->inbox));
 }
 

@@ -14,6 +14,7 @@
 
 #include "host/caf_actor.hpp"
 #include "host/cores.hpp"
+#include "host/huge_page.hpp"
 #include "host/job_queue.hpp"
 
 namespace orrery {
@@ -78,8 +79,12 @@ class PinnedPolicy : public caf::policy::unprofiled {
     const Cores* cores = data.has_tried_binding ? nullptr : self->parent()->data().cores->load();
     if (cores != nullptr) {
       data.has_tried_binding = true;
-      // Spinning pays only on a core of one's own, and while another worker may send a job.
-      data.spins = cores->bind(self->id()) && cores->size() > 1 ? spins_before_sleep : 0;
+      if (cores->bind(self->id())) {
+        // The many short-lived workers of a plan are not bound, and use their memory again.
+        static thread_local const HugePage huge_page;
+        // Spinning pays only on a core of one's own, and while another worker may send a job.
+        data.spins = cores->size() > 1 ? spins_before_sleep : 0;
+      }
     }
     return job;
   }

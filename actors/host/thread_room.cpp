@@ -16,9 +16,9 @@ InputError no_room_for_threads() {
           "Use fewer --threads, or raise the limits of 'ulimit -u' and 'ulimit -v'."};
 }
 
-std::size_t with_room_for(std::size_t workers) {
+std::size_t with_room_for(std::size_t workers, bool has_network) {
   // CAF's clock and its printer; and for a network, its sockets' thread and two that connect.
-  constexpr std::size_t helpers = 5;
+  const std::size_t helpers = has_network ? 5 : 2;
   // CAF and OpenSSL do not survive a failed allocation either.
   constexpr std::size_t heap_bytes = std::size_t{16} << 20;
   std::vector<std::future<void>> threads;

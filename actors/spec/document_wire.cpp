@@ -36,12 +36,24 @@ void write_node(const Node& node, const Node& parent, wire::Node::Builder out) {
   }
 }
 
-Node read_node(wire::Node::Reader in, const Node& parent) {
-  Node node = in.isPlain()  ? Node::plain(to_string(in.getPlain()))
-              : in.isText() ? Node(to_string(in.getText()))
-              : in.isMap()  ? Node::map()
-              : in.isList() ? Node::list()
-                            : Node();
+Node::Kind kind_of(wire::Node::Reader in) {
+  return in.isPlain()  ? Node::Kind::plain
+         : in.isText() ? Node::Kind::text
+         : in.isMap()  ? Node::Kind::map
+         : in.isList() ? Node::Kind::list
+                       : Node::Kind::null;
+}
+
+std::string_view view_of(capnp::Text::Reader text) {
+  return {text.begin(), text.size()};
+}
+
+std::string_view text_of(wire::Node::Reader in) {
+  return in.isPlain() ? view_of(in.getPlain()) : in.isText() ? view_of(in.getText()) : "";
+}
+
+/// Gives `node` its location and its children.
+void read_node(wire::Node::Reader in, const Node& parent, Node& node) {
   if (in.hasFile()) {
     node.locate({to_string(in.getFile()), in.getLine()});
   } else {
@@ -51,10 +63,10 @@ Node read_node(wire::Node::Reader in, const Node& parent) {
     const auto children = in.isMap() ? in.getMap() : in.getList();
     node.reserve(children.size());
     for (const auto child : children) {
-      node.append(read_node(child, node), to_string(child.getKey()));
+      read_node(child, node,
+                node.add_child(kind_of(child), text_of(child), view_of(child.getKey())));
     }
   }
-  return node;
 }
 
 }  // namespace
@@ -64,7 +76,9 @@ void to_wire(const Node& node, wire::Node::Builder out) {
 }
 
 Node from_wire(wire::Node::Reader in) {
-  return read_node(in, Node());
+  Node root(kind_of(in), text_of(in), "");
+  read_node(in, Node(), root);
+  return root;
 }
 
 void to_wire(const Problems& problems, capnp::List<wire::Problem>::Builder out) {

@@ -2,8 +2,10 @@
 #include <fmt/core.h>
 
 #include "base/document.hpp"
+#include "base/json.hpp"
 #include "jobs/plan/model_error.hpp"
 #include "spec/evidence/weigh.hpp"
+#include "spec/registry.hpp"
 #include "tests/support/program.hpp"
 
 namespace orrery::test {
@@ -40,6 +42,23 @@ Weighed weighed_with(const std::function<void(sdk::RunTraits&)>& change,
   sdk::RunTraits question = small_table().cells[0].traits;
   change(question);
   return weigh(question, origin, own, small_table());
+}
+
+TEST_CASE("the evidence that is compiled in is that of its file") {
+  const auto text_of = [](const EvidenceTable& table) {
+    Node all = Node::list();
+    for (const auto& [tpot, ttft, split_ttft, throughput] : table.factors_by_level) {
+      for (const sdk::Range& range : {tpot, ttft, split_ttft, throughput}) {
+        all.append(to_node(range));
+      }
+    }
+    for (const MeasuredCell& cell : table.cells) {
+      all.append(to_node(OwnRuns{cell}));
+    }
+    return to_json(all);
+  };
+  CHECK(text_of(shipped_evidence()) ==
+        text_of(read_evidence_table(shipped_document("configs/evidence.yaml"))));
 }
 
 TEST_CASE("the level of evidence falls with each way in which a question is unlike the runs") {

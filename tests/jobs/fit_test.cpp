@@ -67,10 +67,7 @@ TEST_CASE("every shipped machine has a fitted law for every kind of model and en
         pool.plan->price_ns({8, 8000, {&chunk, 1}, 1024}, tally);
         CHECK_FALSE(std::ranges::any_of(pool.plan->paths(), &Provenance::refused));
         CHECK(pool.plan->paths().front().species() == Species::fitted);
-        CHECK(tally.steps_by_path[origin_of(cluster.deployment().machine_document) ==
-                                          MachineOrigin::shipped
-                                      ? 0
-                                      : 1] == 1);
+        CHECK(tally.steps_by_path[pool.machine_origin == MachineOrigin::shipped ? 0 : 1] == 1);
       }
     }
   }

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/shell_word.hpp"
-#include "host/thread_room.hpp"
 
 namespace orrery {
 namespace {
@@ -30,9 +29,9 @@ FirstHost::FirstHost(const Hosts& hosts, const ClusterOptions& options, const Me
 std::unique_ptr<HostIo> FirstHost::make_actors(const MembershipBook& book,
                                                std::size_t worker_count) const {
   return std::make_unique<ActorHost>(
-      with_room_for(worker_count),
-      credentials_ ? std::optional(ActorHost::NetworkRole{credentials_->first_host, &book})
-                   : std::nullopt);
+      worker_count, credentials_
+                        ? std::optional(ActorHost::NetworkRole{credentials_->first_host, &book})
+                        : std::nullopt);
 }
 
 FirstHost::~FirstHost() {

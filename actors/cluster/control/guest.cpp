@@ -8,7 +8,6 @@
 #include "clock/addresses.hpp"
 #include "cluster/placement.hpp"
 #include "cost/resolver_actor.hpp"
-#include "host/thread_room.hpp"
 #include "lp/runtime/lp_actor.hpp"
 #include "spec/registry_actor.hpp"
 
@@ -16,8 +15,7 @@ namespace orrery {
 namespace {
 
 std::unique_ptr<HostIo> connected_host(const Ticket& ticket, std::size_t most_workers) {
-  auto host = std::make_unique<ActorHost>(with_room_for(most_workers),
-                                          ActorHost::NetworkRole{ticket.identity});
+  auto host = std::make_unique<ActorHost>(most_workers, ActorHost::NetworkRole{ticket.identity});
   if (!host->connect(ticket.address, ticket.port)) {
     throw InputError(
         {}, fmt::format("no run lets this process in at {}, port {}", ticket.address, ticket.port),

@@ -4,7 +4,6 @@
 #include "clock/addresses.hpp"
 #include "cluster/placement.hpp"
 #include "host/actor_host.hpp"
-#include "host/thread_room.hpp"
 #include "lp/roles.hpp"
 #include "lp/runtime/lp_actor.hpp"
 #include "lp/runtime/report_wire.hpp"
@@ -27,7 +26,7 @@ ClockNews run_kind_alone(const OwnKind& kind, const AloneOptions& options) {
   book.publish(Membership(network_of(kind, options.count)));
   const Network& network = book.latest().network;
   const Cores cores(options.threads);
-  ActorHost host(with_room_for(options.threads));
+  ActorHost host(options.threads);
   host.pin(cores);
   host.spawn(
       authority_address, 0,

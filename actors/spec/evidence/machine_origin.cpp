@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "spec/machine/fragment.hpp"
 #include "spec/registry.hpp"
 
 namespace orrery {
@@ -43,9 +42,7 @@ bool holds_the_same(const Fragment& one, const Fragment& other, const std::strin
 
 }  // namespace
 
-MachineOrigin origin_of(const Node& machine) {
-  SpecRefusals none;
-  const Fragment given = read_fragment(machine, "", none);
+MachineOrigin origin_of(const Fragment& given) {
   const Fragment* const shipped = shipped_fragments(given.name.text());
   if (shipped == nullptr) {
     return MachineOrigin::written;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "spec/evidence/measured_cells.hpp"
+#include "spec/machine/fragment.hpp"
 
 namespace orrery {
 
@@ -20,7 +21,7 @@ enum class MachineOrigin : std::uint8_t {
 constexpr std::string_view calibration_mark = "benchmark run";
 
 /// These two take a valid, merged spec.
-MachineOrigin origin_of(const Node& machine);
+MachineOrigin origin_of(const Fragment& given);
 std::optional<OwnRuns> own_runs_of(const Node& machine);
 
 }  // namespace orrery

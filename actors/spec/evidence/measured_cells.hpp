@@ -39,6 +39,8 @@ struct OwnRuns {
 
 /// Throws InputError.
 EvidenceTable read_evidence_table(const Node& document);
+/// What that gives for configs/evidence.yaml. The build reads it: see tools/embed.
+EvidenceTable shipped_evidence();
 
 /// Reads the map under `key`, which must be there. Its problems go to `parent`.
 OwnRuns read_own_runs(const Fields& parent, std::string_view key);

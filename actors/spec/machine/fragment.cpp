@@ -14,8 +14,9 @@ void set_dotted(Node& map, std::string_view path, const Node& value) {
   }
   const Node* existing = map.find(path.substr(0, dot));
   Node section = existing != nullptr ? *existing : Node::map();
+  map.set(path.substr(0, dot), {});  // While it shares the section's entries, they would be copied.
   set_dotted(section, path.substr(dot + 1), value);
-  map.set(path.substr(0, dot), section);
+  map.set(path.substr(0, dot), std::move(section));
 }
 
 template <class Texts>

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_map>
 
 #include "base/schema_version.hpp"
 #include "spec/engine/engine_settings.hpp"
 #include "spec/evidence/measured_cells.hpp"
+#include "spec/machine/fragment.hpp"
 
 namespace orrery {
 namespace {
@@ -87,18 +89,18 @@ void check_overrides(const Fields& fields, std::string_view path) {
   }
   for (const Node& item : fields.node(path)->children()) {
     const std::string listed = normal_key(item.text());
-    std::vector<std::string> known;
+    std::vector<std::string_view> known;
     bool is_known = is_machine_section(listed);
     for (const MachineField& field : machine_fields()) {
       if (field.role != Role::header) {
         known.emplace_back(field.key.name);
         is_known = is_known || listed == known.back() ||
-                   (field.table != Table::none && listed.starts_with(known.back() + "."));
+                   (field.table != Table::none && is_within(listed, known.back()));
       }
     }
     if (!is_known) {
       fields.refuse(path, "lists " + in_quotes(item.text()) + ", which is no field or section",
-                    suggest(listed, known));
+                    suggest(listed, {known.begin(), known.end()}));
     }
   }
 }
@@ -283,9 +285,9 @@ constexpr auto field_table = std::to_array<MachineField>({
      .role = Role::own},
 });
 
-const std::map<std::string_view, const MachineField*>& fields_by_path() {
+const std::unordered_map<std::string_view, const MachineField*>& fields_by_path() {
   static const auto by_path = [] {
-    std::map<std::string_view, const MachineField*> all;
+    std::unordered_map<std::string_view, const MachineField*> all;
     for (const MachineField& field : machine_fields()) {
       all.emplace(field.key.name, &field);
     }
@@ -315,9 +317,9 @@ const MachineField* find_machine_field(std::string_view path) {
 }
 
 bool is_machine_section(std::string_view path) {
-  const std::string prefix = std::string(path) + ".";
-  const auto first = fields_by_path().lower_bound(prefix);
-  return first != fields_by_path().end() && first->first.starts_with(prefix);
+  return std::ranges::any_of(machine_fields(), [&](const MachineField& field) {
+    return field.key.name.size() > path.size() && is_within(field.key.name, path);
+  });
 }
 
 }  // namespace orrery

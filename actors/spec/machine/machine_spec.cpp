@@ -49,13 +49,20 @@ std::set<std::string> bare_fields_of(const Fragment& machine) {
 }  // namespace
 
 MachineSpec read_machine_spec(const Node& document) {
+  return to_machine_spec(read_complete_fragment(document));
+}
+
+Fragment read_complete_fragment(const Node& document) {
   SpecRefusals refusals;
-  const Fragment machine = read_fragment(document, document.where().file, refusals);
+  Fragment machine = read_fragment(document, document.where().file, refusals);
   if (machine.is_legible) {
     check_complete(machine, refusals);
   }
   throw_if_any(as_problems(refusals));
+  return machine;
+}
 
+MachineSpec to_machine_spec(const Fragment& machine) {
   MachineSpec spec{.name = machine.name.text()};
   for (const MachineField& field : machine_fields()) {
     if (const Node value = value_of(machine, field); !value.is_null() && field.store != nullptr) {

@@ -88,4 +88,9 @@ struct MachineSpec {
 /// Reads a complete spec. Throws InputError with every problem in it.
 MachineSpec read_machine_spec(const Node& document);
 
+/// The two halves of that, for a caller that also needs what the document says of its origin.
+struct Fragment;
+Fragment read_complete_fragment(const Node& document);
+MachineSpec to_machine_spec(const Fragment& machine);
+
 }  // namespace orrery

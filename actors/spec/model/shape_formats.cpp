@@ -123,6 +123,9 @@ MatrixFormat read_matrix_format(const ShapeSection& section) {
 
 void read_other_formats(const ShapeSection& top, std::vector<LayerGroup>& layers, ModelShape& model,
                         Problems& problems) {
+  if (!top.fields().has("unquantized") && !top.fields().has("formats")) {
+    return;
+  }
   FormatAssigner assigner(layers, model, problems);
   assigner.assign(top.fields(), "unquantized", {});
   for (const ShapeSection& entry : top.sections("formats", other_format_keys)) {
