@@ -14,6 +14,9 @@ inline void prefetch_bytes(const void* first, std::size_t bytes) {
   for (std::size_t offset = 0; offset < bytes; offset += line_bytes) {
     __builtin_prefetch(static_cast<const char*>(first) + offset);
   }
+  if (bytes > 1) {  // Unless they begin with a line, they can reach into one more.
+    __builtin_prefetch(static_cast<const char*>(first) + bytes - 1);
+  }
   asm volatile("");  // GCC would drop a call that does nothing else.
 }
 
@@ -45,8 +48,7 @@ class Footprint {
   }
   /// The first of its items, or the room for one.
   template <class Items>
-  void add_items(const Items& items) {
-    constexpr std::size_t most_bytes = 256;
+  void add_items(const Items& items, std::size_t most_bytes = 256) {
     add_bytes(items.data(), std::min((items.size() + 1) * sizeof *items.data(), most_bytes));
   }
 
@@ -60,8 +62,8 @@ class Footprint {
 
  private:
   std::size_t count_ = 0;
-  std::array<std::uint16_t, 24> sizes_{};
-  std::array<const void*, 24> firsts_{};
+  std::array<std::uint16_t, 32> sizes_{};
+  std::array<const void*, 32> firsts_{};
 };
 
 }  // namespace orrery

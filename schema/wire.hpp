@@ -71,33 +71,31 @@ constexpr std::array<std::uint64_t, 2> flat_prefix(std::uint64_t data_words) {
 template <class Root>
 class FlatForm {
  public:
-  /// `fill` may set no list, text or struct. The result lasts until the next call.
-  template <class Fill>
-  FrameView encode(Fill&& fill) {
-    std::memset(static_cast<void*>(&words_[2]), 0, used_words() * sizeof(capnp::word));
-    trimmed_words_ = data_words;  // In case `fill` throws.
-    fill(root_);
-    if constexpr (is_trimmed) {
-      std::size_t used = data_words;
-      while (used > 1 && number_in(words_[1 + used]) == 0) {
-        --used;
-      }
-      trimmed_words_ = used;
+  /// Empties the form. No list, text or struct may be set in it.
+  typename Root::Builder& blank() {
+    std::memset(static_cast<void*>(&words_[2]), 0, data_words * sizeof(capnp::word));
+    return root_;
+  }
+
+  /// It lasts until the next `blank`. A processor is slow to copy what it has only just written
+  /// field by field, so a caller with other work to do should do that first.
+  FrameView frame() {
+    std::size_t used = data_words;
+    // A reader takes what is missing from the end of a struct to be zero. So a large one is sent
+    // without its last zeros.
+    while (data_words > 8 && used > 4 &&
+           (number_in(words_[used - 2]) | number_in(words_[used - 1]) | number_in(words_[used]) |
+            number_in(words_[used + 1])) == 0) {
+      used -= 4;
     }
-    set_number(words_[0], flat_prefix(used_words())[0]);
-    set_number(words_[1], flat_prefix(used_words())[1]);
-    return {reinterpret_cast<const char*>(words_.data()), (2 + used_words()) * sizeof(capnp::word)};
+    set_number(words_[0], flat_prefix(used)[0]);
+    set_number(words_[1], flat_prefix(used)[1]);
+    return {reinterpret_cast<const char*>(words_.data()), (2 + used) * sizeof(capnp::word)};
   }
 
  private:
   static constexpr std::size_t data_words = Root::_capnpPrivate::dataWordSize;
-  /// A reader takes what is missing from the end of a struct to be zero. So a large one is sent
-  /// without its last zeros.
-  static constexpr bool is_trimmed = data_words > 8;
 
-  std::size_t used_words() const { return is_trimmed ? trimmed_words_ : data_words; }
-
-  std::size_t trimmed_words_ = 0;
   std::array<capnp::word, 2 + capnp::sizeInWords<Root>()> words_{};
   capnp::FlatMessageBuilder message_{{&words_[1], words_.size() - 1}};
   typename Root::Builder root_ = message_.template initRoot<Root>();

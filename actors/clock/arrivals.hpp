@@ -5,7 +5,6 @@
 #include <span>
 #include <vector>
 
-#include "base/prefetch.hpp"
 #include "clock/time.hpp"
 
 namespace orrery {
@@ -19,7 +18,13 @@ class Arrivals {
   Time earliest() const { return earliest_; }
 
   void add(Time arrival) {
-    (arrival >= latest_ ? ascending_ : others_).push_back(arrival);
+    // One alone is `latest_`. Its list is far away in memory, and is left until a second comes.
+    if (size_ > 0) {
+      if (ascending_.empty()) {
+        ascending_.push_back(latest_);
+      }
+      (arrival >= latest_ ? ascending_ : others_).push_back(arrival);
+    }
     earliest_ = std::min(earliest_, arrival);
     latest_ = std::max(latest_, arrival);
     ++size_;
@@ -42,8 +47,6 @@ class Arrivals {
     }
     return size_before - size_;
   }
-
-  void note(Footprint& footprint) const { footprint.add_bytes(ascending_.data(), 1); }
 
  private:
   /// The latest of all is among these, and stays.

@@ -53,7 +53,10 @@ void Authority::index_classes() {
     }
   }
   passive_receivers_.clear();
+  next_seqs_.resize(network().channels().size());
+  auto next_seqs = next_seqs_.begin();
   for (const Channel& channel : network().channels()) {
+    (next_seqs++)->resize(declared[channel.from].members.size());
     for (LpId member = 0; channel.is_passive && member < declared[channel.to].members.size();
          ++member) {
       passive_receivers_.insert(network().first_of(channel.to) + member);
@@ -65,7 +68,6 @@ void Authority::index_classes() {
   for (LpId id = 0; id < lps_.size(); ++id) {
     LpRecord& lp = lps_[id];
     lp.heap = nullptr;
-    lp.next_seq.resize(network().outlets(network().class_of(id)).size());
     // It asked before it was told to leave.
     if (lp.state == State::ner && declared[network().class_of(id)].leaves_at == start) {
       lp.target = lp.next = start;
@@ -133,7 +135,8 @@ void Authority::register_send(LpId sender, const Send& send) {
     fail("on another LP's channel");
   }
   network().check_send(stamp, send.receiver, lps_[sender].clock);
-  std::uint64_t& next_seq = lps_[sender].next_seq[network().outlet(stamp.channel)];
+  const Channel& channel = network().channels()[stamp.channel];
+  std::uint64_t& next_seq = next_seqs_[stamp.channel][sender - network().first_of(channel.from)];
   if (stamp.seq != next_seq) {
     fail(fmt::format("seq {} on a channel whose next is {}", stamp.seq, next_seq));
   }
@@ -146,8 +149,7 @@ void Authority::register_send(LpId sender, const Send& send) {
                      network().name(send.receiver)));
   }
   ++next_seq;
-  register_arrival(send.receiver, stamp.arrival, send.urgency,
-                   network().channels()[stamp.channel].is_passive);
+  register_arrival(send.receiver, stamp.arrival, send.urgency, channel.is_passive);
 }
 
 void Authority::register_arrival(LpId receiver, Time arrival, Urgency urgency, bool is_passive) {
@@ -316,8 +318,8 @@ void Authority::grant(LpId lp, Time until, bool is_recovery) {
   ++running_count_;
   requeue(lp);
 
-  Grant& made = grants_.emplace_back(
-      Grant{lp, record.clock, until, horizon_, leases_.send_budget, is_recovery});
+  Grant& made = grants_.emplace_back();
+  made = {lp, record.clock, until, horizon_, leases_.send_budget, is_recovery};
   made.released = record.unreleased.take_before(made.releases_before());
   record.unhandled += made.released;
   is_recovering_ = is_recovery;

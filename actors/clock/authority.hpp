@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/indexed_heap.hpp"
+#include "base/prefetch.hpp"
 #include "clock/arrivals.hpp"
 #include "clock/lp_table.hpp"
 #include "clock/membership.hpp"
@@ -40,6 +41,12 @@ class Authority {
   /// `membership` must outlive the authority.
   Authority(const Membership& membership, LeasePolicy leases);
 
+  /// A request of that LP is about to be submitted.
+  void prefetch(LpId lp) const {
+    if (lp < lps_.size()) {
+      prefetch_object(lps_[lp]);
+    }
+  }
   /// Throws InvariantError if the request breaks the protocol.
   void submit(const ClockRequest& request);
   /// The grants that the requests so far make possible, valid until the next call. The more
@@ -91,7 +98,6 @@ class Authority {
   };
   struct LpRecord {
     Arrivals unreleased;
-    std::vector<std::uint64_t> next_seq;
     State state = State::running;
     /// The passive messages that it has slept through since it asked.
     std::uint32_t slept_through = 0;
@@ -162,6 +168,8 @@ class Authority {
   LeasePolicy leases_;
   std::vector<LpRecord> lps_;
   std::vector<ClassRecord> classes_;
+  /// By channel, and then by the sender's place in its class.
+  std::vector<std::vector<std::uint64_t>> next_seqs_;
   std::set<LpId> passive_receivers_;
   std::vector<Grant> grants_;
   std::size_t running_count_ = 0;

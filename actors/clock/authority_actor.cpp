@@ -35,6 +35,7 @@ class AuthorityActor : public Actor {
 
   void receive(Address from, FrameView frame, Post& post) override {
     guarded(post, [&] {
+      authority_.prefetch(lp_at(from));
       if (decode_request(frame, lp_at(from), request_)) {
         return take_request();
       }

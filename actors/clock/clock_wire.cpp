@@ -2,50 +2,51 @@
 
 #include <utility>
 
-#include "base/byte_buffer.hpp"
 #include "base/invariant.hpp"
-#include "schema/wire.hpp"
 
 namespace orrery {
 
-FrameView encode_request(const ClockRequest& request) {
-  static thread_local std::pair<FlatForm<wire::ToAuthority>, ByteBuffer> desk;
-  auto& form = desk.first;
-  ByteBuffer& frame = desk.second;
-  frame.clear();
-  for (const Send& send : request.sends) {
-    const auto fill = [&](wire::ToAuthority::Builder root) {
-      auto out = root.initSend();
-      out.setArrival(send.stamp.arrival.ns());
-      out.setSeq(send.stamp.seq);
-      out.setReceiver(send.receiver);
-      out.setChannel(send.stamp.channel);
-      out.setDaemon(send.urgency == Urgency::daemon);
-    };
-    append(form.encode(fill), frame);
+void RequestWriter::clear() {
+  frame_.clear();
+  has_send_ = false;
+}
+
+wire::ToAuthority::Builder& RequestWriter::next_form() {
+  if (std::exchange(has_send_, true)) {
+    append(form_.frame(), frame_);
   }
-  const auto fill = [&](wire::ToAuthority::Builder root) {
-    auto out = root.initRequest();
-    out.setKind(static_cast<wire::ToAuthority::Kind>(request.kind));
-    out.setClock(request.clock.ns());
-    out.setTarget(request.target.ns());
-    out.setDaemonTarget(request.daemon_target.ns());
-    out.setUnhandled(request.unhandled);
-  };
-  append(form.encode(fill), frame);
-  return {frame.data(), frame.size()};
+  return form_.blank();
+}
+
+void RequestWriter::add(const Send& send) {
+  auto out = next_form().initSend();
+  out.setArrival(send.stamp.arrival.ns());
+  out.setSeq(send.stamp.seq);
+  out.setReceiver(send.receiver);
+  out.setChannel(send.stamp.channel);
+  out.setDaemon(send.urgency == Urgency::daemon);
+}
+
+FrameView RequestWriter::finish(const ClockRequest& request) {
+  auto out = next_form().initRequest();
+  out.setKind(static_cast<wire::ToAuthority::Kind>(request.kind));
+  out.setClock(request.clock.ns());
+  out.setTarget(request.target.ns());
+  out.setDaemonTarget(request.daemon_target.ns());
+  out.setUnhandled(request.unhandled);
+  append(form_.frame(), frame_);
+  return {frame_.data(), frame_.size()};
 }
 
 FrameView encode_grant(const Grant& grant) {
   static thread_local FlatForm<wire::ToLp> form;
-  return form.encode([&](wire::ToLp::Builder root) {
-    auto out = root.initGrant();
-    out.setTime(grant.time.ns());
-    out.setUntil(grant.until.ns());
-    out.setHorizon(grant.horizon.ns());
-    out.setSendBudget(grant.send_budget);
-    out.setReleased(grant.released);
-  });
+  auto out = form.blank().initGrant();
+  out.setTime(grant.time.ns());
+  out.setUntil(grant.until.ns());
+  out.setHorizon(grant.horizon.ns());
+  out.setSendBudget(grant.send_budget);
+  out.setReleased(grant.released);
+  return form.frame();
 }
 
 bool decode_request(FrameView frame, LpId lp, ClockRequest& request) {

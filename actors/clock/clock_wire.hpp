@@ -1,14 +1,32 @@
 #pragma once
 
+#include "base/byte_buffer.hpp"
 #include "clock/authority_actor.hpp"
 #include "clock/protocol.hpp"
-#include "schema/actor.hpp"
 #include "schema/clock.capnp.h"
+#include "schema/wire.hpp"
 
 namespace orrery {
 
-// Each of these two frames lasts until this thread's next of its kind.
-FrameView encode_request(const ClockRequest& request);
+/// Encodes a request's sends as they are made, and then the request.
+class RequestWriter {
+ public:
+  /// Comes first.
+  void clear();
+  void add(const Send& send);
+  /// The frame has the sends that were added, in place of the request's own.
+  FrameView finish(const ClockRequest& request);
+
+ private:
+  wire::ToAuthority::Builder& next_form();
+
+  FlatForm<wire::ToAuthority> form_;
+  /// Whether the form has one that is not in the frame yet.
+  bool has_send_ = false;
+  ByteBuffer frame_;
+};
+
+/// The frame lasts until this thread's next grant.
 FrameView encode_grant(const Grant& grant);
 
 Frame encode_news(const ClockNews& news);

@@ -46,6 +46,11 @@ class Time {
   std::int64_t ns_ = 0;
 };
 
+/// As `std::min`, for times that come in no pattern. That picks a reference, often with a branch.
+constexpr Time earlier(Time a, Time b) {
+  return Time::from_ns(a.ns() < b.ns() ? a.ns() : b.ns());
+}
+
 /// Ten years. A run that would go on for longer is refused.
 constexpr Time max_simulated_time = Time::from_seconds(10 * 365.25 * 86'400);
 

@@ -255,6 +255,7 @@ std::int64_t PricePlan::price_built_in_ns(const BatchView& batch, CostTally& tal
   }
   const ByTerm<double> seconds = law_.seconds(batch);
   Fold device;
+#pragma GCC unroll 16
   for (std::size_t index = 0; index < term::host; ++index) {
     if (seconds[index] != 0) {
       add_saturating(tally.ns_by_term[index], device.share_ns(seconds[index]));

@@ -74,6 +74,7 @@ void Distribution::merge(Distribution other) {
 
 std::vector<Distribution::Bucket> Distribution::buckets() const {
   std::vector<Bucket> filled;
+  filled.reserve(page_size * std::ranges::count(pages_, page_size, std::ranges::size));
   for (std::uint32_t page = 0; page < pages_.size(); ++page) {
     for (std::uint32_t slot = 0; slot < pages_[page].size(); ++slot) {
       if (pages_[page][slot] > 0) {

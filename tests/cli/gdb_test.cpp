@@ -82,7 +82,7 @@ std::vector<std::string> joined(std::vector<std::string> first,
 void check_stop_at_request_10(const GdbSession& gdb) {
   const std::string request = "request 10 (sent at 1.100000000 s, 100 in, 2000 out)";
   const std::string message = request + " at 1.100200000 s from router (channel ";
-  CHECK_CONTAINS(gdb["bt"], "LpRuntime::run_instant");
+  CHECK_CONTAINS(gdb["bt"], "LpRuntime::run_lease");
   CHECK_CONTAINS(gdb["orrery lps"], "\nmain-0 running 1.100200000 1.100200000 1.200200000 traffic");
   CHECK_CONTAINS(gdb["orrery lps"], "\nrouter NER 1.100100000 inf 1.200100000 traffic local");
   CHECK_CONTAINS(gdb["orrery lps"], "\ntraffic NER 1.100000000 1.200000000 inf - local");

@@ -13,6 +13,7 @@
 #include "tests/support/dice.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/recording_post.hpp"
+#include "tests/support/request_frame.hpp"
 #include "tests/support/shuffled_run.hpp"
 
 namespace orrery::test {
@@ -81,11 +82,14 @@ TEST_CASE_FIXTURE(SourceAndSink, "a send budget hands an endless lease back") {
   CHECK_FALSE(source.can_advance());
   source.deliver(message_for(Time()));
   REQUIRE(source.can_advance());
-  source.advance(outbox);
+  RecordingPost post;
+  outbox.send_request(source.advance(outbox), post);
+  ClockRequest request;
+  REQUIRE(decode_request(post.sent.at(0).second, 0, request));
   // It finishes the instant in which the budget runs out.
-  CHECK(outbox.request.sends.size() == 6);
-  CHECK(outbox.request.clock == Time::from_seconds(2));
-  CHECK(outbox.request.target == Time::from_seconds(3));
+  CHECK(request.sends.size() == 6);
+  CHECK(request.clock == Time::from_seconds(2));
+  CHECK(request.target == Time::from_seconds(3));
 }
 
 TEST_CASE_FIXTURE(SourceAndSink, "a fault in a sender ends the run with the LP table") {
@@ -129,12 +133,8 @@ TEST_CASE_FIXTURE(SourceAndSink, "a message in place of an LP that is not declar
 }
 
 TEST_CASE("a frame for the authority must end with its one request") {
-  const auto frame_of = [](const ClockRequest& request) {
-    const FrameView frame = encode_request(request);
-    return Frame(frame.begin(), frame.end());
-  };
-  const Frame alone = frame_of({});
-  Frame frame = frame_of({.sends = {{{second}, 1}}});
+  const Frame alone = request_frame({});
+  Frame frame = request_frame({.sends = {{{second}, 1}}});
   ClockRequest read;
   REQUIRE(decode_request(frame, 0, read));
   CHECK(read.sends.at(0).stamp.arrival == second);
@@ -224,7 +224,7 @@ TEST_CASE_FIXTURE(SourceAndSink, "a stall is reported once after 30 s, and relea
   };
   authority->start(post);
   wait(std::chrono::seconds(29));
-  authority->receive(address_of(1), encode_request({.target = Time::from_seconds(9)}), post);
+  authority->receive(address_of(1), request_frame({.target = Time::from_seconds(9)}), post);
   authority->settle(post);
   wait(std::chrono::seconds(30));
   CHECK(reports.empty());
@@ -236,7 +236,7 @@ TEST_CASE_FIXTURE(SourceAndSink, "a stall is reported once after 30 s, and relea
                  "1.000000000  source");
   CHECK(post.sent.empty());
 
-  authority->receive(address_of(0), encode_request({}), post);
+  authority->receive(address_of(0), request_frame({}), post);
   authority->settle(post);
   CHECK(post.sent.at(0).first == address_of(1));
 }
@@ -270,8 +270,8 @@ TEST_CASE_FIXTURE(SourceAndSink, "a run goes on from its breakpoint, also after 
              .breakpoint = breakpoint});
   RecordingPost post;
   authority->receive(driver_address, to_authority::pause(), post);
-  authority->receive(address_of(0), encode_request({.target = Time::from_seconds(9)}), post);
-  authority->receive(address_of(1), encode_request({}), post);
+  authority->receive(address_of(0), request_frame({.target = Time::from_seconds(9)}), post);
+  authority->receive(address_of(1), request_frame({}), post);
   authority->settle(post);
   CHECK(decode_news(post.sent.at(0).second).kind == ClockNews::Kind::paused);
   CHECK(stops == 0);

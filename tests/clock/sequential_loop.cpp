@@ -19,15 +19,16 @@ struct Event {
 class SequentialLoop : Context {
  public:
   SequentialLoop(const Network& network, const std::vector<std::unique_ptr<Lp>>& lps)
-      : network_(network), lps_(lps), busy_until_(lps.size()), has_ended_(lps.size()) {
+      : lps_(lps), busy_until_(lps.size()), has_ended_(lps.size()) {
+    network_ = &network;
     for (LpId lp = 0; lp < lps.size(); ++lp) {
       streams_.emplace_back(0, network.name(lp));
     }
   }
 
   Time run() {
-    for (lp_ = 0; lp_ < lps_.size(); ++lp_) {
-      lps_[lp_]->start(*this);
+    for (self_ = 0; self_ < lps_.size(); ++self_) {
+      lps_[self_]->start(*this);
     }
     while (true) {
       std::erase_if(events_, [&](const Event& event) { return has_ended_[event.lp]; });
@@ -41,11 +42,11 @@ class SequentialLoop : Context {
       const Event event = *next;
       events_.erase(next);
       now_ = due(event);
-      lp_ = event.lp;
+      self_ = event.lp;
       if (event.kind == Event::Kind::message) {
-        lps_[lp_]->on_message(event.message, *this);
+        lps_[self_]->on_message(event.message, *this);
       } else if (event.kind == Event::Kind::timer) {
-        lps_[lp_]->on_timer(event.timer, *this);
+        lps_[self_]->on_timer(event.timer, *this);
       }
     }
   }
@@ -62,46 +63,40 @@ class SequentialLoop : Context {
     return {due(event),
             event.kind,
             event.at,
-            network_.name(stamp.sender),
-            network_.channels()[stamp.channel].kind,
+            network_->name(stamp.sender),
+            network_->channels()[stamp.channel].kind,
             stamp.seq};
   }
 
-  Time now() const override { return now_; }
-  LpId self() const override { return lp_; }
-  const Network& network() const override { return network_; }
-  Random& random() override { return streams_[lp_]; }
-  void end() override { has_ended_[lp_] = true; }
+  Random& random() override { return streams_[self_]; }
+  void end() override { has_ended_[self_] = true; }
 
   void send_at(Time arrival, Link link, const Payload& payload, Urgency urgency) override {
-    const Stamp stamp{arrival, lp_, link.channel, seqs_[{lp_, link.channel}]++};
+    const Stamp stamp{arrival, self_, link.channel, seqs_[{self_, link.channel}]++};
     events_.push_back(
         {link.receiver, urgency, arrival, Event::Kind::message, {stamp, urgency, payload}});
   }
 
   void set_timer(TimerId timer, Time at, Urgency urgency) override {
     std::erase_if(events_, [&](const Event& event) {
-      return event.lp == lp_ && event.kind == Event::Kind::timer && event.timer == timer;
+      return event.lp == self_ && event.kind == Event::Kind::timer && event.timer == timer;
     });
     if (at.is_finite()) {
-      events_.push_back({lp_, urgency, at, Event::Kind::timer, {}, timer});
+      events_.push_back({self_, urgency, at, Event::Kind::timer, {}, timer});
     }
   }
 
   void be_busy_until(Time time) override {
-    busy_until_[lp_] = time;
-    events_.push_back({lp_, Urgency::essential, time, Event::Kind::wake_up});
+    busy_until_[self_] = time;
+    events_.push_back({self_, Urgency::essential, time, Event::Kind::wake_up});
   }
 
-  const Network& network_;
   const std::vector<std::unique_ptr<Lp>>& lps_;
   std::vector<Random> streams_;
   std::vector<Time> busy_until_;
   std::vector<bool> has_ended_;
   std::map<std::pair<LpId, ChannelId>, std::uint64_t> seqs_;
   std::vector<Event> events_;
-  Time now_;
-  LpId lp_ = 0;
 };
 
 }  // namespace

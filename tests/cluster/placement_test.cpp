@@ -34,6 +34,17 @@ TEST_CASE("only a large run gets more than one worker, and in a cycle only a lar
   CHECK(workers(closed, "1250", true) == 1);
 }
 
+TEST_CASE("replicas wait for long leases only in a large fleet that has a head start") {
+  const auto share = [](std::int64_t replicas, std::string_view kind) {
+    const Network network({{"router", {"router"}}, {"pool", numbered_members("pool", replicas)}},
+                          {{0, 1, std::string(kind), Time::from_ns(1)}});
+    return lease_policy(Membership(network), 2, false).least_lease_share;
+  };
+  CHECK(share(999, channel_kind::denial) == 0.8);
+  CHECK(share(998, channel_kind::denial) == 0);
+  CHECK(share(999, channel_kind::request) == 0);
+}
+
 TEST_CASE("replicas are shared evenly, but in a cycle the authority's worker takes half as many") {
   const auto replicas_by_worker = [](bool has_cycle, std::size_t workers) {
     const Time delay = Time::from_ns(1);

@@ -10,6 +10,7 @@
 #include "spec/price_list.hpp"
 #include "spec/registry_actor.hpp"
 #include "tests/fuzz/targets.hpp"
+#include "tests/support/request_frame.hpp"
 #include "tests/support/shipped_pool.hpp"
 
 namespace orrery::test {
@@ -84,7 +85,7 @@ const std::vector<Decoder>& decoders() {
          ClockRequest request;
          decode_request(frame, 0, request);
        },
-       [] { return Frames{copy_of(encode_request({.sends = {{some_stamp}}}))}; }},
+       [] { return Frames{request_frame({.sends = {{some_stamp}}})}; }},
       {[](const Frame& frame) {
          Decoded<wire::ToLp> in(frame);
          if (in.root().isGrant()) {

@@ -178,7 +178,7 @@ class Simulation:
     def __init__(self) -> None:
         self.clock_actor = next(live_actors("AuthorityActor"), None)
         runtimes = [actor["runtime_"] for actor in live_actors("LpActor")]
-        self.runtimes = {int(runtime["id_"]): runtime for runtime in runtimes}
+        self.runtimes = {int(runtime["self_"]): runtime for runtime in runtimes}
         if self.clock_actor is not None:
             self.members = Membership(self.clock_actor["authority_"]["membership_"].dereference())
         elif runtimes:
@@ -290,9 +290,9 @@ def runtime_lines(runtime: gdb.Value) -> list[str]:
         lines.append(f"lease: until {time_text(runtime['grant_']['until'])}")
     if ns_of(runtime["busy_until_"]) > ns_of(runtime["now_"]):
         lines.append(f"busy: until {time_text(runtime['busy_until_'])}")
-    lines += [f"timer {index}: {time_text(timer['at'])}, {enum_name(timer['urgency'])}"
+    lines += [f"timer {index}: {time_text(timer[urgency])}, {urgency}"
               for index, timer in enumerate(array_items(runtime["timers_"]))
-              if ns_of(timer["at"]) != INFINITY]
+              for urgency in ("essential", "daemon") if ns_of(timer[urgency]) != INFINITY]
     messages = queued_messages(runtime)
     released = len(messages) - int(runtime["unreleased_"]["size_"])
     return (lines + message_lines("released messages", messages[:released])

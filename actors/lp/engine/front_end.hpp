@@ -13,7 +13,7 @@ namespace orrery {
 
 /// Requests that no rank has yet, in order of `queued_at`. A request is made a sequence as it comes
 /// in, so that it goes from queue to queue without being copied.
-using Newcomers = std::list<Sequence>;
+using Newcomers = Sequences;
 
 /// Takes a request out, if it is there.
 inline std::optional<Sequence> remove_arrival(Newcomers& arrivals, AttemptId attempt) {

@@ -56,7 +56,7 @@ std::optional<RequestProgress> Ranks::abort(
   for (std::size_t rank = 0; rank < size(); ++rank) {
     Scheduler& scheduler = *schedulers_[rank];
     const std::int64_t waited = scheduler.waiting_requests();
-    std::list<Sequence> gone = scheduler.abort(attempt);
+    Sequences gone = scheduler.abort(attempt);
     if (gone.empty()) {
       continue;
     }

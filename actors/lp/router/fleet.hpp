@@ -25,6 +25,11 @@ class Fleet {
 
   void start(Context& context);
   void on_notice(Notice notice, const Stamp& stamp, Context& context);
+  void prefetch(LpId replica) const {
+    if (replica < replicas_.size()) {
+      prefetch_object(replicas_[replica]);
+    }
+  }
   void on_departures(LpId lp, const Departures& departures, Time now);
   /// Must precede each message, with its sender. See `Rejections`.
   void hear_of_rejections(std::optional<LpId> sender, const Context& context);

@@ -18,6 +18,7 @@ class RouterLp : public Lp {
 
   void start(Context& context) override;
   void on_message(const Message& message, Context& context) override;
+  void prefetch_for(LpId sender) const override { fleet_.prefetch(sender); }
   void on_timer(TimerId timer, Context& context) override;
   Inspection inspect(Time settled_until) override;
   Report finish() override { return RouterReport{fleet_.shifts()}; }

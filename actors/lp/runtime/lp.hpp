@@ -24,10 +24,10 @@ class Context {
  public:
   virtual ~Context() = default;
 
-  virtual Time now() const = 0;
-  virtual LpId self() const = 0;
+  Time now() const { return now_; }
+  LpId self() const { return self_; }
   /// It can gain LPs and channels between one handler and the next.
-  virtual const Network& network() const = 0;
+  const Network& network() const { return *network_; }
   const LpClass& own_class() const { return network().classes()[network().class_of(self())]; }
   /// The way to an LP over a channel of that kind, if one is declared.
   std::optional<Link> link_to(LpId receiver, std::string_view kind) const {
@@ -56,6 +56,11 @@ class Context {
   virtual void be_busy_until(Time time) = 0;
   /// Leaves the run for good once this handler returns.
   virtual void end() = 0;
+
+ protected:
+  Time now_;
+  LpId self_ = 0;
+  const Network* network_ = nullptr;
 };
 
 /// A logical process: a state machine on simulated time.
@@ -74,6 +79,8 @@ class Lp {
   virtual Inspection inspect(Time /*settled_until*/) { return {}; }
   /// Adds the memory that its next turn is likely to read.
   virtual void note(Footprint& /*footprint*/) const {}
+  /// Fetches the memory that it will read for a message of that LP's, which has just come.
+  virtual void prefetch_for(LpId /*sender*/) const {}
   /// Called once: when the LP has ended, or else when the run is over.
   virtual Report finish() { return {}; }
 };

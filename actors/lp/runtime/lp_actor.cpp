@@ -84,16 +84,16 @@ class LpActor : public Actor {
     static thread_local Mailroom of_worker;
     if (runtime_.can_advance()) {
       Mailroom& mailroom = of_worker;
-      runtime_.advance(mailroom);
-      const ClockRequest& request = mailroom.request;
+      mailroom.clear();
+      const ClockRequest request = runtime_.advance(mailroom);
       if (request.kind == ClockRequest::Kind::end) {
         // Once the authority knows, the run no longer needs this process.
         mailroom.send_payloads(post);
         report(post);
-        return post.send(authority_address, encode_request(request));
+        return mailroom.send_request(request, post);
       }
       // With the authority's turn first, a receiver often gets its messages and its grant in one.
-      post.send(authority_address, encode_request(request));
+      mailroom.send_request(request, post);
       mailroom.send_payloads(post);
       runtime_.note(footprint_);
     }

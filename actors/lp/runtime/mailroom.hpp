@@ -2,32 +2,35 @@
 
 #include <vector>
 
-#include "base/byte_buffer.hpp"
+#include "clock/clock_wire.hpp"
 #include "lp/runtime/runtime.hpp"
 #include "schema/lp.capnp.h"
-#include "schema/wire.hpp"
 
 namespace orrery {
 
 /// Encodes what an LP sends, and keeps it until the LP's turn is over.
 class Mailroom final : public Outbox {
  public:
+  /// Called as a turn begins.
+  void clear();
   void enclose(const Send& send, const Payload& payload) override;
   /// Messages that follow each other to one receiver go as one frame.
   void send_payloads(Post& post);
-  void clear() override {
-    request.sends.clear();
-    bytes_.clear();
-    frames_.clear();
-  }
+  /// With the log of the turn's sends.
+  void send_request(const ClockRequest& request, Post& post);
 
  private:
   struct Addressed {
     LpId receiver = 0;
-    std::size_t end_byte = 0;
+    std::size_t first_byte = 0;
   };
 
+  void empty_form();
+
+  RequestWriter log_;
   FlatForm<wire::Message> form_;
+  /// Whether it has a message that is not in `bytes_` yet.
+  bool is_form_filled_ = false;
   Frame with_pointers_;
   ByteBuffer bytes_;
   std::vector<Addressed> frames_;

@@ -28,6 +28,7 @@ void write_distribution(const Distribution& distribution, wire::Distribution::Bu
 
 Distribution read_distribution(wire::Distribution::Reader in, Distribution* bucket_pool = nullptr) {
   std::vector<Distribution::Bucket> buckets;
+  buckets.reserve(in.getBuckets().size());
   for (const std::uint64_t bucket : in.getBuckets()) {
     buckets.push_back({static_cast<std::uint16_t>(bucket), bucket >> 16});
   }

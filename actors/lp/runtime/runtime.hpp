@@ -11,15 +11,10 @@
 
 namespace orrery {
 
-/// Takes what an LP has to send after its turn.
+/// Takes what an LP sends, for the receiver and for the authority's log.
 class Outbox {
  public:
-  /// Called as a turn begins.
-  virtual void clear() = 0;
-  /// Called for each of the request's sends.
   virtual void enclose(const Send& send, const Payload& payload) = 0;
-
-  ClockRequest request;
 
  protected:
   ~Outbox() = default;
@@ -46,8 +41,11 @@ class LpRuntime final : private Context {
     if (constexpr std::size_t ahead = 4; free_slots_.size() > ahead) {
       prefetch_object(slots_[free_slots_[free_slots_.size() - 1 - ahead]]);
     }
-    read(slots_[free_slots_.back()]);
-    enqueue_last_free_slot();
+    const std::uint32_t slot = free_slots_.back();
+    Message& message = slots_[slot];
+    read(message);
+    enqueue(message, slot);
+    free_slots_.pop_back();
   }
   void accept(const Grant& grant);
 
@@ -57,8 +55,9 @@ class LpRuntime final : private Context {
   /// Whether it is yet to make its first request, or has a grant and every message that it
   /// released.
   bool can_advance() const { return !awaits_grant() && awaited_count_ == 0; }
-  /// If it can: runs the LP as far as its grant allows, and fills the outbox anew.
-  void advance(Outbox& outbox);
+  /// If it can: runs the LP as far as its grant allows, and returns its next request. That
+  /// lists no sends, since the outbox has had them.
+  ClockRequest advance(Outbox& outbox);
 
   void note(Footprint& footprint) const;
   Lp& lp() { return *lp_; }
@@ -66,10 +65,6 @@ class LpRuntime final : private Context {
  private:
   enum class State : std::uint8_t { fresh, waiting, granted };
 
-  struct Timer {
-    Time at = Time::infinity();
-    Urgency urgency = Urgency::essential;
-  };
   /// A message is too large to be moved from queue to queue.
   struct Queued {
     Stamp stamp;
@@ -78,34 +73,38 @@ class LpRuntime final : private Context {
   struct Due {
     Time essential = Time::infinity();
     Time daemon = Time::infinity();
+
+    Time first() const { return earlier(essential, daemon); }
   };
 
-  Time now() const override { return now_; }
-  LpId self() const override { return id_; }
-  const Network& network() const override { return membership_->network; }
   Random& random() override { return random_; }
   void send_at(Time arrival, Link link, const Payload& payload, Urgency urgency) override;
   void set_timer(TimerId timer, Time at, Urgency urgency) override;
   void be_busy_until(Time time) override;
   void end() override { has_ended_ = true; }
 
-  void enqueue_last_free_slot();
+  /// Whether the run is so small that it stays in the processor's cache. Outside a cycle, large
+  /// batches of messages take up room there.
+  bool stays_in_cache() const { return network().lp_count() < (is_in_a_cycle_ ? 100 : 32); }
+  void enqueue(const Message& message, std::uint32_t slot);
   void count_off(std::uint64_t messages);
   void run_lease();
-  void run_instant();
+  void move_clock_to(Time time);
+  /// The first of those that are due, if any is.
+  void handle_next_event();
+  void handle_first_of(StampQueue<Queued>& queue);
+  void put_timer(TimerId timer, Due due);
   Due next_due() const;
-  void make_request();
+  ClockRequest make_request() const;
   void check_may_act() const;
   /// `how` is a format, in which `{0}` is the time and `{1}` the other LP.
   [[noreturn, gnu::cold]] void fail(const char* how, Time time = {}, LpId other = 0) const;
 
   const Membership* membership_ = nullptr;
-  LpId id_;
   Random random_;
   std::unique_ptr<Lp> lp_;
 
   State state_ = State::fresh;
-  Time now_;
   Time busy_until_;
   /// Each is infinity once it has passed.
   Time starts_at_;
@@ -115,7 +114,9 @@ class LpRuntime final : private Context {
   bool is_in_a_cycle_ = false;
   /// While it handles a message of a passive channel.
   bool only_takes_note_ = false;
-  std::array<Timer, timers_per_lp> timers_;
+  /// A timer has its time under its urgency.
+  std::array<Due, timers_per_lp> timers_;
+  Due first_timers_;
   std::vector<std::uint64_t> next_seq_;
 
   Grant grant_;

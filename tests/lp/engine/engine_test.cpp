@@ -849,9 +849,8 @@ TEST_CASE("slow GPUs are still slow when their lost engine has started again") {
 
 /// What a prefill replica sees of a run with one decode replica. It keeps the last timer.
 struct PrefillContext : Context {
-  Time now() const override { return clock; }
-  LpId self() const override { return 0; }
-  const Network& network() const override { return lps; }
+  PrefillContext() { network_ = &lps; }
+
   Random& random() override { return stream; }
   void send_at(Time /*arrival*/, Link /*link*/, const Payload& /*payload*/,
                Urgency /*urgency*/) override {}
@@ -862,7 +861,7 @@ struct PrefillContext : Context {
   Network lps{{{"prefill", {"prefill"}}, {"decode", {"decode"}}},
               {{0, 1, std::string(channel_kind::transfer), Time()}}};
   Random stream{0, "prefill"};
-  Time clock;
+  Time& clock = now_;
   Time timer_at;
 };
 

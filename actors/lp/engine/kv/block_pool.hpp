@@ -7,6 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/prefetch.hpp"
+
 namespace orrery {
 
 /// The KV blocks of one scheduler: which are free, in the order in which they will be taken again,
@@ -30,6 +32,11 @@ class BlockPool {
   /// Evicted blocks move to a CPU tier of `cpu_blocks`, from which the oldest are dropped.
   BlockPool(std::int64_t blocks, std::int64_t cpu_blocks);
 
+  void note(Footprint& footprint) const {
+    if (!free_.empty()) {
+      footprint.add(free_.front());
+    }
+  }
   std::int64_t free_blocks() const { return free_blocks_; }
 
   /// Takes blocks from the front of the free queue. There must be enough.

@@ -65,6 +65,7 @@ class KvManager {
   /// The engine never hands out one of its blocks.
   std::int64_t usable_blocks() const { return layout_.blocks - 1; }
   std::int64_t free_blocks() const { return pool_.free_blocks(); }
+  void note(Footprint& footprint) const { pool_.note(footprint); }
   bool is_caching() const { return is_caching_; }
   /// Whether running requests give blocks up.
   bool slides() const { return slides_; }

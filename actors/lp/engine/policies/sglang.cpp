@@ -53,7 +53,7 @@ std::vector<SequenceRef> SglangPolicy::outranked_by_head(Scheduler& scheduler) {
   const std::int64_t safe_priority =
       scheduler.head().place.priority +
       settings.priority_preemption_threshold.value_or(default_threshold);
-  std::list<Sequence>& running = scheduler.running();
+  Sequences& running = scheduler.running();
   for (auto sequence = running.begin(); sequence != running.end(); ++sequence) {
     const bool has_last_token_in_flight = sequence->phase == Sequence::Phase::finishing &&
                                           settings.async_scheduling && !sequence->is_aborted;
@@ -68,7 +68,7 @@ std::vector<SequenceRef> SglangPolicy::outranked_by_head(Scheduler& scheduler) {
 
 std::vector<SequenceRef> SglangPolicy::retraction_order(Scheduler& scheduler) {
   std::vector<SequenceRef> order;
-  std::list<Sequence>& running = scheduler.running();
+  Sequences& running = scheduler.running();
   for (auto sequence = running.begin(); sequence != running.end(); ++sequence) {
     if (scheduler.decodes_now(*sequence)) {
       order.push_back(sequence);

@@ -49,7 +49,7 @@ class SglangProjectingPolicy : public SglangPolicy {
   static constexpr std::ptrdiff_t most_renewed = 128;
 
   void add_prompts(Scheduler& scheduler) {
-    const std::list<Sequence>& waiting = scheduler.waiting();
+    const Sequences& waiting = scheduler.waiting();
     if (!waiting.empty() && looks_++ % looks_between_renewals == 0) {
       for (auto next = std::next(waiting.begin(), std::min(std::ssize(waiting), most_renewed));
            next != waiting.begin();) {

@@ -77,7 +77,7 @@ class TrtllmPolicy : public SchedulingPolicy {
       return unshared <= kv.usable_blocks();
     }
     std::int64_t promised = unshared - scheduler.hit_of_head().shared_blocks;
-    for (const std::list<Sequence>* holders : scheduler.holder_lists()) {
+    for (const Sequences* holders : scheduler.holder_lists()) {
       for (const Sequence& holder : *holders) {
         promised -= kv.held_blocks(holder.blocks, holder.computed_tokens);
       }

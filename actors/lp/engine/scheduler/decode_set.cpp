@@ -52,8 +52,19 @@ void DecodeSet::join(SequenceRef sequence) {
 }
 
 void DecodeSet::pop_change() {
-  std::pop_heap(changes_.begin(), changes_.end(), std::greater());
+  // As `std::pop_heap`, but arithmetic picks the earlier child. A branch would be a coin toss.
+  const Due last = changes_.back();
+  std::size_t hole = 0;
+  for (std::size_t child = 1; child + 1 < changes_.size(); child = 2 * hole + 1) {
+    child += static_cast<std::size_t>(changes_[child] > changes_[child + 1]);
+    changes_[hole] = changes_[child];
+    hole = child;
+  }
   changes_.pop_back();
+  if (hole < changes_.size()) {
+    changes_[hole] = last;
+    std::push_heap(changes_.begin(), changes_.begin() + hole + 1, std::greater());
+  }
   next_change_ = changes_.empty() ? never : changes_.front().step;
 }
 
@@ -132,8 +143,8 @@ void DecodeSet::note_room(std::int64_t ahead, std::int64_t final_tokens) {
 
 void DecodeSet::note(Footprint& footprint) const {
   footprint.add_until(this, apart_);
-  footprint.add_items(std::span(needs_).subspan(needs_.empty() ? 0 : slot_));
-  footprint.add_items(changes_);
+  footprint.add_items(needs_);
+  footprint.add_items(changes_, 768);
   if (!changes_.empty()) {
     footprint.add(*changes_.front().sequence);
   }

@@ -22,7 +22,8 @@ class DecodeSet {
     SequenceRef sequence;
 
     bool operator>(const Due& other) const {
-      return step != other.step ? step > other.step : admission > other.admission;
+      // By step and then by admission, with no branch.
+      return step + (admission > other.admission ? 1 : 0) > other.step;
     }
   };
 

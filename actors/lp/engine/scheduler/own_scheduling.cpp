@@ -12,7 +12,7 @@ void Scheduler::prepare_own_step(Time now) {
     return;
   }
   const EngineCounts before = counts();
-  std::list<Sequence> unsorted;
+  Sequences unsorted;
   while (!waiting_.empty()) {
     waiting_.take(waiting_.all().begin(), unsorted);
   }

@@ -36,7 +36,7 @@ Scheduler::Scheduler(const EngineSettings& settings, const KvLayout& kv,
   decoding_ = lanes_.data();
 }
 
-void Scheduler::enqueue(std::list<Sequence>& arrivals) {
+void Scheduler::enqueue(Sequences& arrivals) {
   Sequence& sequence = arrivals.front();
   sequence.known_tokens = sequence.request().input_tokens;
   sequence.final_tokens = final_tokens_of(sequence.request(), settings_.role);
@@ -172,7 +172,7 @@ void Scheduler::load_adapters() {
   totals_.adapter_disk_loads += work.disk_loads;
 }
 
-std::list<Sequence>& Scheduler::running() {
+Sequences& Scheduler::running() {
   for (Sequence& sequence : running_) {
     if (sequence.phase == Phase::decoding) {
       lanes_[sequence.lane].refresh(sequence);
@@ -432,7 +432,7 @@ void Scheduler::release_unfreed() {
 }
 
 void Scheduler::retire(SequenceRef sequence, std::vector<RequestProgress>& ended) {
-  std::list<Sequence>& home = sequence->phase == Phase::evicted ? evicted_ : running_;
+  Sequences& home = sequence->phase == Phase::evicted ? evicted_ : running_;
   std::erase(finishing_, sequence);
   slots_.running.add(sequence->adapter, &home == &running_ ? -1 : 0);
   input_tokens_ -= sequence->request().input_tokens;
@@ -454,13 +454,13 @@ void Scheduler::retire(SequenceRef sequence, std::vector<RequestProgress>& ended
   policy_->on_room_freed(*this);
 }
 
-std::list<Sequence> Scheduler::abort(AttemptId attempt) {
+Sequences Scheduler::abort(AttemptId attempt) {
   const auto is_it = [&](const Sequence& one) {
     return one.request().attempt_id() == attempt && !one.is_aborted;
   };
   const bool ends_late = settings_.role == PoolRole::both && lanes_.size() == 1 &&
                          (defers_output_ || settings_.scheduler_rules.projects_decodes);
-  std::list<Sequence> gone;
+  Sequences gone;
   std::int64_t cached_tokens = 0;
   bool is_in_flight = false;
   if (const auto runs = std::ranges::find_if(running_, is_it); runs != running_.end()) {
@@ -586,12 +586,17 @@ EngineCounts Scheduler::counts() const {
 
 void Scheduler::note(Footprint& footprint) const {
   footprint.add_until(this, totals_.transfers);
-  footprint.add_items(batch_.finishing);
+  footprint.add_bytes(batch_.prefills.data(), 1);
+  for (const auto* list : {&batch_.prompts, &batch_.started, &batch_.prefilled, &batch_.finishing,
+                           &finishing_, &unpublished_}) {
+    footprint.add_bytes(list->data(), 1);
+  }
+  kv_.note(footprint);
   decoding_->note(footprint);
 }
 
 Node Scheduler::describe() const {
-  const auto first_of = [&](const std::list<Sequence>& queue) {
+  const auto first_of = [&](const Sequences& queue) {
     constexpr std::size_t most_shown = 20;
     Node shown = Node::list();
     for (auto next = queue.begin(); next != queue.end() && shown.children().size() < most_shown;) {

@@ -30,7 +30,7 @@ class Scheduler {
   // For the engine.
 
   /// Takes the first of them.
-  void enqueue(std::list<Sequence>& arrivals);
+  void enqueue(Sequences& arrivals);
   bool has_waiting() const { return !waiting_.empty(); }
   /// Whether any request waits, even with its KV here.
   bool has_queued() const { return has_waiting() || !received_.empty(); }
@@ -57,7 +57,7 @@ class Scheduler {
   /// its blocks until `end_transfer`. Adds it to `ended`.
   void retire(SequenceRef sequence, std::vector<RequestProgress>& ended);
   /// Frees a request that it is yet to finish, and returns it. Empty if there is no such request.
-  std::list<Sequence> abort(AttemptId attempt);
+  Sequences abort(AttemptId attempt);
   /// The request's KV has moved out of a prefill pool or into a decode pool. Does nothing if the
   /// request has gone.
   void end_transfer(AttemptId attempt, Time at);
@@ -96,7 +96,7 @@ class Scheduler {
   const EngineSettings& settings() const { return settings_; }
   const KvManager& kv() const { return kv_; }
   KvManager& kv() { return kv_; }
-  const std::list<Sequence>& waiting() const { return waiting_.all(); }
+  const Sequences& waiting() const { return waiting_.all(); }
   bool has_head() const { return waiting_.has_first(slots_); }
   const Batch& batch() const { return batch_; }
   /// The first waiting request whose LoRA adapter has a slot. See `has_seat_for_head`.
@@ -105,10 +105,10 @@ class Scheduler {
     return kv_.look_up(head().request(), head().blocks, head().known_tokens);
   }
   /// In order of admission, with their counts brought up to date.
-  std::list<Sequence>& running();
+  Sequences& running();
   std::int64_t running_requests() const { return std::ssize(running_); }
   /// All that hold blocks: those, and the ones whose KV moves or has arrived.
-  std::array<const std::list<Sequence>*, 3> holder_lists() {
+  std::array<const Sequences*, 3> holder_lists() {
     return {&running(), &in_transfer_, &received_.all()};
   }
   std::int64_t holders() const {
@@ -358,7 +358,7 @@ class Scheduler {
   std::vector<DecodeSet> lanes_;
   std::int64_t decode_steps_ = 0;
   SequenceQueue waiting_;
-  std::list<Sequence> running_;
+  Sequences running_;
   /// How many of the running requests are in that phase.
   std::int64_t prefilling_ = 0;
   std::vector<OddDecode> odd_decodes_;
@@ -373,7 +373,7 @@ class Scheduler {
   std::vector<SequenceRef> aborted_;
   std::vector<AttemptId> given_up_;
   /// They hold blocks but no seat, while their KV is on its way in or out.
-  std::list<Sequence> in_transfer_;
+  Sequences in_transfer_;
   SequenceQueue received_;
   std::list<Unfreed> unfreed_;
   Batch batch_;
@@ -382,7 +382,7 @@ class Scheduler {
 
   // Most steps read none of these, so they are left out of the footprint.
 
-  std::list<Sequence> evicted_;
+  Sequences evicted_;
   IdMap<SequenceRef> in_transfer_by_id_;
   AdapterSlots slots_;
   /// The tokens of each adapter in the step being composed.

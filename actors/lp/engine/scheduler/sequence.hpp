@@ -5,6 +5,7 @@
 #include <list>
 #include <optional>
 
+#include "base/recycler.hpp"
 #include "cost/batch_view.hpp"
 #include "lp/engine/kv/kv_manager.hpp"
 #include "lp/message.hpp"
@@ -91,6 +92,7 @@ struct Sequence {
   const Request& request() const { return progress.request; }
 };
 
-using SequenceRef = std::list<Sequence>::iterator;
+using Sequences = std::list<Sequence, Recycler<Sequence>>;
+using SequenceRef = Sequences::iterator;
 
 }  // namespace orrery

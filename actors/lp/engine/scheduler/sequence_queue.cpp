@@ -5,7 +5,7 @@
 
 namespace orrery {
 
-void SequenceQueue::put(std::list<Sequence>& from, SequenceRef sequence, End end) {
+void SequenceQueue::put(Sequences& from, SequenceRef sequence, End end) {
   Place& place = sequence->place;
   if (end == End::back || !by_priority_) {
     ++tickets_;
@@ -22,7 +22,7 @@ void SequenceQueue::put(std::list<Sequence>& from, SequenceRef sequence, End end
   sequences_.splice(next, from, sequence);
 }
 
-SequenceRef SequenceQueue::take(Position sequence, std::list<Sequence>& to) {
+SequenceRef SequenceQueue::take(Position sequence, Sequences& to) {
   if (by_priority_) {
     index_->by_place.erase(sequence->place);
   }

@@ -12,7 +12,7 @@ namespace orrery {
 /// an index, so that no operation walks a long queue.
 class SequenceQueue {
  public:
-  using Position = std::list<Sequence>::const_iterator;
+  using Position = Sequences::const_iterator;
   /// With priorities, `front` is the place that the request had before, and `back` is behind all
   /// others of its priority.
   enum class End : std::uint8_t { front, back };
@@ -22,7 +22,7 @@ class SequenceQueue {
         has_adapters_(has_adapters),
         index_(by_priority || has_adapters ? std::make_unique<Index>() : nullptr) {}
 
-  const std::list<Sequence>& all() const { return sequences_; }
+  const Sequences& all() const { return sequences_; }
   bool empty() const { return sequences_.empty(); }
   std::int64_t size() const { return std::ssize(sequences_); }
 
@@ -35,9 +35,9 @@ class SequenceQueue {
   bool has_first(const AdapterSlots& slots) const { return first(slots) != sequences_.end(); }
 
   /// Moves a request here from a list.
-  void put(std::list<Sequence>& from, SequenceRef sequence, End end);
+  void put(Sequences& from, SequenceRef sequence, End end);
   /// Moves a request to the end of a list.
-  SequenceRef take(Position sequence, std::list<Sequence>& to);
+  SequenceRef take(Position sequence, Sequences& to);
 
  private:
   struct Index {
@@ -50,7 +50,7 @@ class SequenceQueue {
   bool by_priority_;
   bool has_adapters_;
   std::int64_t tickets_ = 0;
-  std::list<Sequence> sequences_;
+  Sequences sequences_;
   std::unique_ptr<Index> index_;
 };
 
