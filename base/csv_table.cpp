@@ -53,7 +53,7 @@ HeaderMatch match_header(const std::vector<std::string>& cells, const CsvFormat&
     std::vector<std::string> names;
     std::ranges::transform(column, std::back_inserter(names), normal_heading);
     const auto is_named = [&](const std::string& cell) {
-      return std::ranges::count(names, normal_heading(cell)) > 0;
+      return !cell.empty() && std::ranges::count(names, normal_heading(cell)) > 0;
     };
     const auto found = std::ranges::find_if(cells, is_named);
     if (found == cells.end()) {

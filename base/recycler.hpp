@@ -7,6 +7,7 @@ namespace orrery {
 
 /// An allocator for the nodes of a list. Each thread keeps some that were freed, and hands out the
 /// latest first: that one is still in the processor's cache. glibc keeps only seven of a size.
+/// Such a list must end before its thread does, so it may not be static.
 template <class Item>
 class Recycler {
  public:

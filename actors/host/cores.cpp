@@ -16,14 +16,12 @@ namespace orrery {
 namespace {
 
 std::shared_ptr<hwloc_topology> load_topology() {
-  // Only cores and their threads matter here. The rest takes dozens of files for each CPU.
+  // Only the tree of packages, caches and cores matters here. The rest takes many more files.
   constexpr auto flags = HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING |
                          HWLOC_TOPOLOGY_FLAG_NO_DISTANCES | HWLOC_TOPOLOGY_FLAG_NO_MEMATTRS |
                          HWLOC_TOPOLOGY_FLAG_NO_CPUKINDS;
   hwloc_topology_t topology = nullptr;
   if (hwloc_topology_init(&topology) != 0 || hwloc_topology_set_flags(topology, flags) != 0 ||
-      hwloc_topology_set_all_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_NONE) != 0 ||
-      hwloc_topology_set_type_filter(topology, HWLOC_OBJ_CORE, HWLOC_TYPE_FILTER_KEEP_ALL) != 0 ||
       hwloc_topology_load(topology) != 0) {
     throw std::runtime_error("hwloc cannot describe this host");
   }

@@ -9,6 +9,7 @@ namespace orrery {
 
 /// While it lasts, glibc serves this thread's next 2 MiB from one huge page, if Linux has any.
 /// To fault in 512 small pages takes about 2% of a short run. A long run gains nothing from more.
+/// It has no effect unless large blocks come from the heap, as cli/orrery.cpp arranges.
 class HugePage {
  public:
   /// It takes a large block from the thread's heap, marks a part of that, and gives it back.

@@ -1,6 +1,7 @@
 #include "base/csv_table.hpp"
 
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 
 #include <array>
 #include <sstream>
@@ -76,9 +77,16 @@ TEST_CASE("a row with no quotes reads as libcsv reads it with one cell in quotes
     for (std::int64_t more = dice.between(1, 3); more > 0; --more) {
       rest += separator + cells.at(dice.between(0, std::ssize(cells) - 1));
     }
-    const std::string header = std::string("m") + separator + "latency\n";
-    CHECK_MESSAGE(read(header + "8" + rest) == read(header + "\"8\"" + rest), rest);
+    CHECK_MESSAGE(read(fmt::format("m{}latency\n8{}", separator, rest)) ==
+                      read(fmt::format("m{}latency\n\"8\"{}", separator, rest)),
+                  rest);
   }
+}
+
+TEST_CASE("a column with no heading is not taken for one whose name has no letters") {
+  std::istringstream in("m,\n1,2\n3\n");
+  const std::vector<CsvFormat> formats{{"own", {{"m"}, {"_"}}}};
+  CHECK_CONTAINS(test::refusal_of([&] { CsvTable(in, "t.csv", formats); }), "'_'");
 }
 
 TEST_CASE("lines are counted through titles, blank rows and quoted line breaks") {

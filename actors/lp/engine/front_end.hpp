@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <list>
 #include <optional>
 
 #include "cost/price_plan.hpp"
