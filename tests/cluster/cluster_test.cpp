@@ -106,7 +106,7 @@ TEST_CASE("open-loop round-robin streams many requests with each grant") {
                                  "traffic: {requests: 8000, rate: 30, output_tokens: 20}\n"
                                  "engines: {e: {replicas: 2}}");
   CHECK(run.clock.messages == 3 * 8000);
-  CHECK(run.clock.grants < 8000 / 40);
+  CHECK(run.clock.grants < 80);
   CHECK(run.clock.recoveries == 0);
 }
 
