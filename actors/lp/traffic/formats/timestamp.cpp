@@ -47,26 +47,20 @@ std::optional<Timestamp> TimestampReader::read(std::string_view text) {
   std::string_view rest = text.substr(colon + 1);
   take_digits(rest);
   const std::string_view minute = text.substr(0, text.size() - rest.size());
-  const std::string_view whole = take_one_of(rest, ":") != 0 ? take_digits(rest) : "0";
-  const std::string_view fraction = take_one_of(rest, ".,") != 0 ? take_digits(rest) : "";
+  Decimal seconds{.whole = take_one_of(rest, ":") != 0 ? take_digits(rest) : "0"};
+  if (take_one_of(rest, ".,") != 0) {
+    seconds.fraction = take_digits(rest).substr(0, 9);
+  }
   if (minute != minute_text_ || rest != zone_text_) {
     minute_text_ = minute;
     zone_text_ = rest;
     minute_ns_ = start_of_minute_ns(minute_text_, zone_text_);
   }
-  std::int64_t seconds = 0;
-  for (const char digit : whole) {
-    seconds = std::min<std::int64_t>(10 * seconds + (digit - '0'), 60);
-  }
-  if (!minute_ns_ || whole.empty() || seconds == 60) {
+  const auto seconds_ns = seconds.scaled(9);
+  if (!minute_ns_ || seconds.whole.empty() || !seconds_ns || *seconds_ns >= 60'000'000'000) {
     return std::nullopt;
   }
-  std::int64_t ns = seconds;
-#pragma GCC unroll 9
-  for (std::size_t place = 0; place < 9; ++place) {
-    ns = 10 * ns + (place < fraction.size() ? fraction[place] - '0' : 0);
-  }
-  return Timestamp{*minute_ns_ + ns, !rest.empty()};
+  return Timestamp{*minute_ns_ + *seconds_ns, !rest.empty()};
 }
 
 }  // namespace orrery
