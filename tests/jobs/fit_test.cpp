@@ -67,7 +67,9 @@ TEST_CASE("every shipped machine has a fitted law for every kind of model and en
         pool.plan->price_ns({8, 8000, {&chunk, 1}, 1024}, tally);
         CHECK_FALSE(std::ranges::any_of(pool.plan->paths(), &Provenance::refused));
         CHECK(pool.plan->paths().front().species() == Species::fitted);
-        CHECK(tally.steps_by_path[pool.machine_origin == MachineOrigin::shipped ? 0 : 1] == 1);
+        const MachineOrigin origin =
+            origin_of(read_complete_fragment(cluster.deployment().machine_document));
+        CHECK(tally.steps_by_path[origin == MachineOrigin::shipped ? 0 : 1] == 1);
       }
     }
   }
