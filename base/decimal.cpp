@@ -1,5 +1,6 @@
 #include "base/decimal.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 namespace orrery {
@@ -37,11 +38,19 @@ bool Decimal::is_whole() const {
 std::optional<std::int64_t> Decimal::scaled(int decimals) const {
   const std::int64_t end = std::ssize(whole) + exponent.value_or(0) + decimals;
   std::int64_t size = 0;
-  for (std::int64_t place = 0; place < end; ++place) {
-    if (size > scaled_limit / 10) {
-      return std::nullopt;
+  const auto append = [&](int digit) {
+    size = size > scaled_limit / 10 ? scaled_limit : size * 10 + digit;
+  };
+  std::size_t places_left = std::max<std::int64_t>(end, 0);
+  for (std::string_view digits : {whole, fraction}) {
+    digits = digits.substr(0, places_left);
+    places_left -= digits.size();
+    for (const char digit : digits) {
+      append(digit - '0');
     }
-    size = size * 10 + digit_at(*this, place);
+  }
+  for (; places_left > 0; --places_left) {
+    append(0);
   }
   size += digit_at(*this, end) >= 5 ? 1 : 0;
   return size < scaled_limit ? std::optional(negative ? -size : size) : std::nullopt;

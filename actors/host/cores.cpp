@@ -22,6 +22,9 @@ std::shared_ptr<hwloc_topology> load_topology() {
                          HWLOC_TOPOLOGY_FLAG_NO_CPUKINDS;
   hwloc_topology_t topology = nullptr;
   if (hwloc_topology_init(&topology) != 0 || hwloc_topology_set_flags(topology, flags) != 0 ||
+      hwloc_topology_set_cache_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_NONE) != 0 ||
+      hwloc_topology_set_type_filter(topology, HWLOC_OBJ_L3CACHE, HWLOC_TYPE_FILTER_KEEP_ALL) !=
+          0 ||
       hwloc_topology_load(topology) != 0) {
     throw std::runtime_error("hwloc cannot describe this host");
   }
