@@ -97,7 +97,8 @@ copied = []
 foreach name : ['capnp', 'yaml-cpp']
   copied += dependency(name, static: true, include_type: 'system')
 endforeach
-orrery = executable('orrery', 'cli/orrery.cpp', dependencies: copied + sdk,
+subdir('tools/late_loading')
+orrery = executable('orrery', 'cli/orrery.cpp', late_loading, dependencies: copied + sdk,
   include_directories: 'actors', install: true)
 # The program has its own copy of the configs. These are for people to read.
 install_subdir('configs', install_dir: data_folder)

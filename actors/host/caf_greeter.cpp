@@ -78,15 +78,32 @@ class Greeter {
   std::map<connection_handle, Caller> callers_;
 };
 
+/// A job for the network's thread. CAF's own kind of job has its vtable in the network library,
+/// which the program would then have to load at every start. See tools/late_loading.
+class GreeterInstaller final : public caf::resumable, public caf::ref_counted {
+ public:
+  explicit GreeterInstaller(caf::actor broker) : broker_(std::move(broker)) {}
+
+  resume_result resume(caf::execution_unit* /*thread*/, std::size_t /*most_messages*/) override {
+    Greeter::install(
+        static_cast<caf::io::basp_broker&>(*caf::actor_cast<caf::abstract_actor*>(broker_)));
+    return done;
+  }
+  subtype_t subtype() const override { return function_object; }
+  void intrusive_ptr_add_ref_impl() override { ref(); }
+  void intrusive_ptr_release_impl() override { deref(); }
+
+ private:
+  caf::actor broker_;
+};
+
 }  // namespace
 
 void greet_callers_after_handshake(caf::actor_system& system) {
-  const caf::actor broker =
-      system.middleman().named_broker<caf::io::basp_broker>(caf::atom("BASP"));
-  system.middleman().backend().dispatch([broker] {
-    Greeter::install(
-        static_cast<caf::io::basp_broker&>(*caf::actor_cast<caf::abstract_actor*>(broker)));
-  });
+  caf::io::middleman& network = system.middleman();
+  // CAF owns it.
+  network.backend().exec_later(
+      new GreeterInstaller(network.named_broker<caf::io::basp_broker>(caf::atom("BASP"))));
 }
 
 }  // namespace orrery
