@@ -69,9 +69,9 @@ std::size_t home_worker(LpId lp, const Membership& membership, std::size_t worke
 LeasePolicy lease_policy(const Membership& membership, std::size_t workers, bool is_steered) {
   const bool is_alone = workers == 1 && membership.hosts.size() <= 1;
   // Enough for each engine to get a batch of requests with one grant, and to be worth handing to
-  // another core. More only takes memory, whose first use is a tenth of a short run.
+  // another core. More only takes memory, and no longer fits the processor's cache.
   const std::uint32_t budget =
-      std::clamp(12 * membership.network.lp_count(), is_alone ? 1024U : 2048U, 1U << 18);
+      std::clamp(12 * membership.network.lp_count(), is_alone ? 640U : 2048U, 1U << 18);
   // A batch for each of router, engines and results, and between hosts as many on their way.
   const std::uint64_t batches = membership.hosts.size() > 1 ? 6 : 3;
   LeasePolicy policy{.send_budget = budget, .backlog_limit = batches * budget, .sink_batch = 64};
