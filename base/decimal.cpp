@@ -38,19 +38,23 @@ bool Decimal::is_whole() const {
 std::optional<std::int64_t> Decimal::scaled(int decimals) const {
   const std::int64_t end = std::ssize(whole) + exponent.value_or(0) + decimals;
   std::int64_t size = 0;
-  const auto append = [&](int digit) {
-    size = size > scaled_limit / 10 ? scaled_limit : size * 10 + digit;
-  };
   std::size_t places_left = std::max<std::int64_t>(end, 0);
-  for (std::string_view digits : {whole, fraction}) {
-    digits = digits.substr(0, places_left);
-    places_left -= digits.size();
-    for (const char digit : digits) {
-      append(digit - '0');
+  const auto append = [&](std::string_view digits) {
+    for (const char digit : digits.substr(0, places_left)) {
+      if (size > scaled_limit / 10) {
+        return;
+      }
+      size = size * 10 + (digit - '0');
+      --places_left;
     }
-  }
+  };
+  append(whole);
+  append(fraction);
   for (; places_left > 0; --places_left) {
-    append(0);
+    if (size > scaled_limit / 10) {
+      return std::nullopt;
+    }
+    size *= 10;
   }
   size += digit_at(*this, end) >= 5 ? 1 : 0;
   return size < scaled_limit ? std::optional(negative ? -size : size) : std::nullopt;

@@ -64,17 +64,20 @@ class CsvTrace : public TraceRows {
 
   std::optional<TraceRow> next() override {
     const std::size_t missing = traits_.has_arrivals ? 0 : 1;
-    while (table_.next_row()) {
+    std::optional<TraceRow> row;
+    while (!row && table_.next_row()) {
       const auto time_ns = traits_.has_arrivals ? read_time() : 0;
       const auto input_tokens = table_.count(input_column - missing, max_token_count);
       const auto output_tokens = table_.count(output_column - missing, max_token_count);
       if (time_ns && input_tokens && output_tokens) {
-        TraceRow row{*time_ns, {Time(), *input_tokens, *output_tokens}, traits_.has_arrivals};
-        read_labels(row.demand);
-        return row;
+        row.emplace().time_ns = *time_ns;
+        row->has_own_time = traits_.has_arrivals;
+        row->demand.input_tokens = *input_tokens;
+        row->demand.output_tokens = *output_tokens;
+        read_labels(row->demand);
       }
     }
-    return std::nullopt;
+    return row;
   }
 
   Location where() const override { return table_.where(); }
