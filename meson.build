@@ -99,7 +99,7 @@ foreach name : ['capnp', 'yaml-cpp']
 endforeach
 subdir('tools/late_loading')
 orrery = executable('orrery', 'cli/orrery.cpp', late_loading, dependencies: copied + sdk,
-  include_directories: 'actors', install: true)
+  install: true)
 # The program has its own copy of the configs. These are for people to read.
 install_subdir('configs', install_dir: data_folder)
 install_subdir('topologies', install_dir: data_folder)

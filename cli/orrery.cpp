@@ -2,7 +2,6 @@
 
 #include <cstdlib>
 
-#include "host/huge_page.hpp"
 #include "orrery/main.hpp"
 
 int main(int argc, char** argv) {
@@ -12,7 +11,6 @@ int main(int argc, char** argv) {
   mallopt(M_MMAP_THRESHOLD, 4 * stride_bytes);
   // It would also give the memory of each trial of a plan back, for the next to fault in again.
   mallopt(M_TRIM_THRESHOLD, 16 * stride_bytes);
-  const orrery::HugePage huge_page;
   // hwloc's plugins find devices, which Orrery does not need, and take milliseconds to load.
   setenv("HWLOC_PLUGINS_PATH", "", 0);
   return orrery::sdk::main(argc, argv, {});

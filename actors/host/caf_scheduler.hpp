@@ -14,7 +14,6 @@
 
 #include "host/caf_actor.hpp"
 #include "host/cores.hpp"
-#include "host/huge_page.hpp"
 #include "host/job_queue.hpp"
 
 namespace orrery {
@@ -80,8 +79,6 @@ class PinnedPolicy : public caf::policy::unprofiled {
     if (cores != nullptr) {
       data.has_tried_binding = true;
       if (cores->bind(self->id())) {
-        // The many short-lived workers of a plan are not bound, and use their memory again.
-        static thread_local const HugePage huge_page;
         // Spinning pays only on a core of one's own, and while another worker may send a job.
         data.spins = cores->size() > 1 ? spins_before_sleep : 0;
       }
