@@ -34,6 +34,9 @@ if get_option('optimization') == '2' and meson.get_compiler('cpp').get_id() == '
     # counts. With a profile GCC's flow warnings are unreliable, and the first compilation has them.
     hot_args += ['-fbranch-probabilities', '-fprofile-partial-training', '-fprofile-correction', '-w',
       '-include', 'branch_counts.hpp']
+    # Now that it knows which calls are hot, it may inline large functions there.
+    hot_args += ['--param=max-inline-insns-auto=300', '--param=max-inline-insns-single=600',
+      '--param=large-function-insns=20000', '--param=large-stack-frame-growth=5000']
   endif
 endif
 
