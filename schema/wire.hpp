@@ -77,8 +77,7 @@ class FlatForm {
     return root_;
   }
 
-  /// It lasts until the next `blank`. A processor is slow to copy what it has only just written
-  /// field by field, so a caller with other work to do should do that first.
+  /// It lasts until the next `blank`.
   FrameView frame() {
     std::size_t used = data_words;
     // A reader takes what is missing from the end of a struct to be zero. So a large one is sent

@@ -6,20 +6,8 @@
 
 namespace orrery {
 
-void RequestWriter::clear() {
-  frame_.clear();
-  has_send_ = false;
-}
-
-wire::ToAuthority::Builder& RequestWriter::next_form() {
-  if (std::exchange(has_send_, true)) {
-    append(form_.frame(), frame_);
-  }
-  return form_.blank();
-}
-
 void RequestWriter::add(const Send& send) {
-  auto out = next_form().initSend();
+  auto out = forms_.next().initSend();
   out.setArrival(send.stamp.arrival.ns());
   out.setSeq(send.stamp.seq);
   out.setReceiver(send.receiver);
@@ -28,14 +16,14 @@ void RequestWriter::add(const Send& send) {
 }
 
 FrameView RequestWriter::finish(const ClockRequest& request) {
-  auto out = next_form().initRequest();
+  auto out = forms_.next().initRequest();
   out.setKind(static_cast<wire::ToAuthority::Kind>(request.kind));
   out.setClock(request.clock.ns());
   out.setTarget(request.target.ns());
   out.setDaemonTarget(request.daemon_target.ns());
   out.setUnhandled(request.unhandled);
-  append(form_.frame(), frame_);
-  return {frame_.data(), frame_.size()};
+  const ByteBuffer& frame = forms_.bytes();
+  return {frame.data(), frame.size()};
 }
 
 FrameView encode_grant(const Grant& grant) {

@@ -1,10 +1,9 @@
 #pragma once
 
-#include "base/byte_buffer.hpp"
 #include "clock/authority_actor.hpp"
 #include "clock/protocol.hpp"
 #include "schema/clock.capnp.h"
-#include "schema/wire.hpp"
+#include "schema/form_writer.hpp"
 
 namespace orrery {
 
@@ -12,18 +11,13 @@ namespace orrery {
 class RequestWriter {
  public:
   /// Comes first.
-  void clear();
+  void clear() { forms_.clear(); }
   void add(const Send& send);
   /// The frame has the sends that were added, in place of the request's own.
   FrameView finish(const ClockRequest& request);
 
  private:
-  wire::ToAuthority::Builder& next_form();
-
-  FlatForm<wire::ToAuthority> form_;
-  /// Whether the form has one that is not in the frame yet.
-  bool has_send_ = false;
-  ByteBuffer frame_;
+  FormWriter<wire::ToAuthority> forms_;
 };
 
 /// The frame lasts until this thread's next grant.

@@ -10,12 +10,8 @@
 
 namespace orrery {
 
-/// Requests that no rank has yet, in order of `queued_at`. A request is made a sequence as it comes
-/// in, so that it goes from queue to queue without being copied.
-using Newcomers = Sequences;
-
 /// Takes a request out, if it is there.
-inline std::optional<Sequence> remove_arrival(Newcomers& arrivals, AttemptId attempt) {
+inline std::optional<Sequence> remove_arrival(Sequences& arrivals, AttemptId attempt) {
   const auto found = std::ranges::find(
       arrivals, attempt, [](const Sequence& one) { return one.request().attempt_id(); });
   if (found == arrivals.end()) {
@@ -65,8 +61,8 @@ class FrontEnd {
     return queue_.empty() ? Time::infinity() : queue_.front().queued_at;
   }
   /// The engine takes requests from here. A server has spent the time on one that leaves early.
-  Newcomers& queue() { return queue_; }
-  const Newcomers& queue() const { return queue_; }
+  Sequences& queue() { return queue_; }
+  const Sequences& queue() const { return queue_; }
   std::int64_t size() const { return std::ssize(queue_); }
   /// Those that are through, but that the scheduler has had no need to look at.
   std::int64_t ready_by(Time time) const {
@@ -75,7 +71,9 @@ class FrontEnd {
   }
 
  private:
-  Newcomers queue_;
+  /// In order of `queued_at`. A request is made a sequence as it comes in, so that it goes from
+  /// queue to queue without being copied.
+  Sequences queue_;
   Servers servers_;
 };
 

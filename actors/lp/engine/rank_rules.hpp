@@ -43,9 +43,9 @@ struct RankLoad {
 /// Keeps the requests that have no rank yet, and deals them as the engine does.
 class RankDealer {
  public:
-  Newcomers queue;
+  Sequences queue;
 
-  void take_first(Newcomers& from) { queue.splice(queue.end(), from, from.begin()); }
+  void take_first(Sequences& from) { queue.splice(queue.end(), from, from.begin()); }
   /// Calls `give(rank)`, which must move the first of the queue there, for as long as ranks take
   /// any. `load_of(rank)` must then show it.
   template <class LoadOf, class Give>

@@ -29,7 +29,7 @@ Ranks Ranks::restarted() const {
   return fresh;
 }
 
-void Ranks::enqueue(Newcomers& arrivals, Time now) {
+void Ranks::enqueue(Sequences& arrivals, Time now) {
   may_have_waiting_ = true;
   const std::optional<std::size_t> rank = size() == 1 ? 0 : arrivals.front().request().rank;
   if (!rank) {

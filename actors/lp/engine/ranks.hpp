@@ -24,7 +24,7 @@ class Ranks {
   auto end() const { return schedulers_.end(); }
 
   /// Takes the first of them, which is through the front end. It is seen at `now`.
-  void enqueue(Newcomers& arrivals, Time now);
+  void enqueue(Sequences& arrivals, Time now);
   /// Whether a request that came now would have to wait for one that is waiting already.
   bool defers_arrivals() const { return is_plain_ && schedulers_[0]->defers_arrivals(); }
   /// Does nothing if no rank has the request.

@@ -25,14 +25,9 @@ class Mailroom final : public Outbox {
     std::size_t first_byte = 0;
   };
 
-  void empty_form();
-
   RequestWriter log_;
-  FlatForm<wire::Message> form_;
-  /// Whether it has a message that is not in `bytes_` yet.
-  bool is_form_filled_ = false;
+  FormWriter<wire::Message> payloads_;
   Frame with_pointers_;
-  ByteBuffer bytes_;
   std::vector<Addressed> frames_;
 };
 

@@ -24,7 +24,7 @@ class SteppedRanks {
     for (const auto& [input, output] : lengths) {
       Request request{sent_++, {}, input, output};
       request.priority = priority;
-      Newcomers arrivals;
+      Sequences arrivals;
       arrivals.emplace_back(RequestProgress{request}, Time());
       ranks_.enqueue(arrivals, {});
     }

@@ -118,7 +118,7 @@ void RealEngine::take_in(Time now) {
   const bool looks = steps_since_prompt_ % pool_.settings.scheduler_recv_interval == 0 ||
                      std::ranges::none_of(ranks_, &RealRank::wants_turn);
   while (looks && front_end_.next_ready_at() <= now) {
-    Newcomers& arrivals = front_end_.queue();
+    Sequences& arrivals = front_end_.queue();
     if (const auto rank = arrivals.front().request().rank; rank || lone_rank_) {
       ranks_.at(lone_rank_ ? 0 : *rank).add(arrivals);
     } else {

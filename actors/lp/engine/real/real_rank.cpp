@@ -17,7 +17,7 @@ RealRank::RealRank(const Parts& parts)
       steps_between_chunks_(steps_between_chunks(parts.pool.settings)),
       slots_(parts.pool.settings.max_loras, parts.pool.settings.cpu_loras()) {}
 
-void RealRank::add(Newcomers& arrivals) {
+void RealRank::add(Sequences& arrivals) {
   Sequence& arrival = arrivals.front();
   const EngineSettings& settings = parts_.pool.settings;
   const Request& request = arrival.progress.request;

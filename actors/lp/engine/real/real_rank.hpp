@@ -28,7 +28,7 @@ class RealRank {
   // The engine hears of these at its next turn.
 
   /// Takes the first of them.
-  void add(Newcomers& arrivals);
+  void add(Sequences& arrivals);
   /// Does nothing if the request is not here.
   void end_transfer(AttemptId attempt, Time at);
   std::optional<RequestProgress> abort(AttemptId attempt);
