@@ -49,13 +49,13 @@ std::map<std::string, double> gpu_hours_between(Time start, Time end,
 
 }  // namespace
 
-RunResult gather_result(const ClockNews& end, std::span<const Report> reports,
-                        ClusterState& cluster, const Ask& authority) {
+RunResult gather_result(const ClockNews& end, std::vector<Report> reports, ClusterState& cluster,
+                        const Ask& authority) {
   const Deployment& deployment = cluster.deployment;
   const Network& network = cluster.book.latest().network;
   RunResult result{end};
-  if (const auto* results = std::get_if<ResultsReport>(&reports[results_lp])) {
-    result.results = *results;
+  if (auto* results = std::get_if<ResultsReport>(&reports[results_lp])) {
+    result.results = std::move(*results);
   }
   result.last_scrape.at = result.results.last_ending_at;
   if (end.complete) {

@@ -200,7 +200,7 @@ RunResult Run::result(const Ask& authority) {
   end.complete = end.complete && phase_ != Phase::abandoned;
   messages_seen_ = end.messages;
   warn_of_round_trips();
-  RunResult result = gather_result(end, reports_, cluster_, authority);
+  RunResult result = gather_result(end, std::move(reports_), cluster_, authority);
   result.engines.itl.first.add_buckets(itl_buckets_.buckets());
   result.loss = loss_;
   return result;

@@ -28,7 +28,7 @@ class Run : public Activity {
   std::string describe(const std::set<HostIndex>& hosts) const override;
 
   bool is_over() const;
-  /// Once it is over. `authority` is asked only if a request has gone missing.
+  /// Called once, when it is over. `authority` is asked only if a request has gone missing.
   RunResult result(const Ask& authority);
 
  private:

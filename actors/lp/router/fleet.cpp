@@ -113,7 +113,7 @@ void Fleet::on_departures(LpId lp, const Departures& departures, Time now) {
   stop_if_drained(replica, now);
 }
 
-std::optional<Link> Fleet::send(const Payload& payload, Context& context) {
+const Link* Fleet::send(const Payload& payload, Context& context) {
   const Request& request = *request_in(payload);
   const bool is_handoff = std::holds_alternative<Handoff>(payload);
   if (request.replica && !is_handoff) {
@@ -129,28 +129,28 @@ std::optional<Link> Fleet::send(const Payload& payload, Context& context) {
     } else {
       pass_on(with_rank(payload, target.rank), replica, context);
     }
-    return replica.link;
+    return &replica.link;
   }
   if (takers.remaining > 0 || takers.lost_for_good.empty()) {
-    return std::nullopt;
+    return nullptr;
   }
   context.send(takers.lost_for_good.back(), Notice::crash_and_fail);
   context.send(takers.lost_for_good.back(), payload);
-  return takers.lost_for_good.back();
+  return &takers.lost_for_good.back();
 }
 
-std::optional<Link> Fleet::send_to_named(const Request& request, Context& context) {
+const Link* Fleet::send_to_named(const Request& request, Context& context) {
   replicas_.resize(context.network().lp_count());
   Replica& replica = replicas_.at(request.replica.value());
   if (replica.state != State::serving ||
       &side(replica) != &side(models_.at(request.model), false)) {
-    return std::nullopt;
+    return nullptr;
   }
   // The policy will hear of its end, and so must count it.
   side(replica).dispatcher.on_departures(replica.number, -1);
   count_requests(replica, 1, context.now());
   context.send(replica.link, request);
-  return replica.link;
+  return &replica.link;
 }
 
 void Fleet::pass_on(const Payload& payload, const Replica& replica, Context& context) {

@@ -38,8 +38,8 @@ class Fleet {
   Time next_event() const;
   void advance(Context& context);
 
-  /// Sends a request or a handoff to a replica and says which, unless it must wait for one.
-  std::optional<Link> send(const Payload& payload, Context& context);
+  /// Sends a request or a handoff to a replica and says which. Null if it must wait for one.
+  const Link* send(const Payload& payload, Context& context);
   /// The replicas that take requests or handoffs now.
   std::size_t serving() const;
   /// What a user's policy shows: a list, if several of its objects have replicas. Null for others.
@@ -91,7 +91,7 @@ class Fleet {
   /// The replica is in the run from `since` on.
   void enrol(Link link, Time since, Context& context);
   /// Unless the replica that the request names cannot take it.
-  std::optional<Link> send_to_named(const Request& request, Context& context);
+  const Link* send_to_named(const Request& request, Context& context);
   void pass_on(const Payload& payload, const Replica& replica, Context& context);
   void release(Replica& replica, Context& context);
   void begin_shift(Replica& replica, Time at);

@@ -110,14 +110,14 @@ void RouterLp::route(const Payload& payload, Context& context) {
 }
 
 bool RouterLp::send(const Payload& payload, Context& context) {
-  const std::optional<Link> link = fleet_.send(payload, context);
-  if (link && results_) {
+  const Link* const link = fleet_.send(payload, context);
+  if (link != nullptr && results_) {
     const Request& request = *request_in(payload);
     outstanding_.insert_or_assign(request.client_attempt_id(),
                                   AtReplica{*link, request.attempt_id()});
   }
-  routed_ += link && std::holds_alternative<Request>(payload) ? 1 : 0;
-  return link.has_value();
+  routed_ += link != nullptr && std::holds_alternative<Request>(payload) ? 1 : 0;
+  return link != nullptr;
 }
 
 void RouterLp::hold(Payload payload) {

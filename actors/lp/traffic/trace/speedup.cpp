@@ -15,7 +15,7 @@ Speedup::Speedup(double speedup) : speedup_(speedup) {
 }
 
 Time Speedup::arrival(std::int64_t offset_ns) const {
-  if (static_cast<double>(offset_ns) / speedup_ > 0x1p62) {
+  if (static_cast<double>(offset_ns) > 0x1p62 * speedup_) {
     return Time::infinity();
   }
   return Time::from_ns(static_cast<std::int64_t>(
