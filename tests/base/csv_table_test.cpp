@@ -45,6 +45,9 @@ TEST_CASE("decimals are scaled exactly") {
   CHECK(scaled("4e-10", 9) == 0);
   CHECK(scaled("-,25", 2) == -25);
   CHECK(scaled("0e999", 9) == 0);
+  CHECK(scaled("000000000000000000000012.5", 0) == 13);
+  CHECK(scaled("125e-5", 2) == 0);
+  CHECK(!scaled("461168601842738790.45", 2));
   CHECK(scaled("4611686018427387903", 0) == (std::int64_t{1} << 62) - 1);
   for (const char* text : {"4611686018427387904", "99999999999999999999", "1e999", "1e99999999999",
                            "", ".", "-", "e5", "1e", "nan", "inf", "0x10", "1,234.5", "1 000"}) {

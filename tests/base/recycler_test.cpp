@@ -34,5 +34,27 @@ TEST_CASE("a list keeps its items whichever of its nodes are used again, also on
   CHECK(std::ranges::equal(recycled, plain));
 }
 
+#ifndef __SANITIZE_ADDRESS__
+TEST_CASE("nodes come back latest first, also more than glibc would keep") {
+  // A new thread has no spare nodes yet.
+  std::thread([] {
+    Recycler<std::int64_t> recycler;
+    std::vector<std::int64_t*> nodes(100);
+    std::ranges::generate(nodes, [&] { return recycler.allocate(1); });
+    for (std::int64_t* const node : nodes) {
+      recycler.deallocate(node, 1);
+    }
+    // Had the nodes gone back to the heap, this would take one of them.
+    const auto other = std::make_unique<std::int64_t>();
+    std::vector<std::int64_t*> again(nodes.size());
+    std::generate(again.rbegin(), again.rend(), [&] { return recycler.allocate(1); });
+    CHECK(again == nodes);
+    for (std::int64_t* const node : again) {
+      recycler.deallocate(node, 1);
+    }
+  }).join();
+}
+#endif
+
 }  // namespace
 }  // namespace orrery

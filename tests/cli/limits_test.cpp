@@ -55,6 +55,19 @@ std::string numbered_text(std::string_view pattern, int count) {
   return text;
 }
 
+#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__)
+TEST_CASE("only a run that uses the network needs its libraries") {
+  const CappedFolder folder;
+  // The loader finds this empty file first.
+  folder.write("libssl.so.3", "");
+  const std::string run = "LD_LIBRARY_PATH=. orrery run --requests 2" + std::string(on_h100);
+  CHECK(folder.shell(run).status == 0);
+  const std::string message = folder.refusal(run + "--nodes 1");
+  CHECK_CONTAINS(message, "cannot load the network libraries");
+  CHECK_CONTAINS(message, "libssl.so.3");
+}
+#endif
+
 TEST_CASE("deep nesting and aliases are refused before they take the memory") {
   const CappedFolder folder;
   folder.write("deep.json", "{\"a\":" + std::string(8 << 20, '['));
