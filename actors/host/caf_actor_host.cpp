@@ -110,7 +110,8 @@ class HostConfig : public caf::actor_system_config {
   std::string in_memory(const std::string& text) {
     const int file = memory_files_.emplace_back(memfd_create("orrery", MFD_CLOEXEC));
     if (write(file, text.data(), text.size()) != std::ssize(text)) {
-      throw std::system_error(errno, std::generic_category(), "cannot hold the credentials");
+      throw InputError({}, "the system refuses a file in memory for the run's credentials",
+                       "Raise the limits of 'ulimit -n' and 'ulimit -f'.");
     }
     std::string path = "/proc/self/fd/" + std::to_string(file);
     // CAF would fail to read it on a thread of its own, which ends the process.

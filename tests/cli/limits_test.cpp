@@ -58,13 +58,13 @@ std::string numbered_text(std::string_view pattern, int count) {
 #if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__)
 TEST_CASE("only a run that uses the network needs its libraries") {
   const CappedFolder folder;
-  // The loader finds this empty file first.
-  folder.write("libssl.so.3", "");
+  // The loader finds these empty files first.
+  for (const char* library : {"libssl.so.3", "libcrypto.so.3", "libcaf_io.so.0.17.6"}) {
+    folder.write(library, "");
+  }
   const std::string run = "LD_LIBRARY_PATH=. orrery run --requests 2" + std::string(on_h100);
   CHECK(folder.shell(run).status == 0);
-  const std::string message = folder.refusal(run + "--nodes 1");
-  CHECK_CONTAINS(message, "cannot load the network libraries");
-  CHECK_CONTAINS(message, "libssl.so.3");
+  CHECK_CONTAINS(folder.refusal(run + "--nodes 1"), "cannot load the network libraries: ./lib");
 }
 #endif
 

@@ -39,6 +39,7 @@ class Fleet {
   void advance(Context& context);
 
   /// Sends a request or a handoff to a replica and says which. Null if it must wait for one.
+  /// The pointer lasts until the next call.
   const Link* send(const Payload& payload, Context& context);
   /// The replicas that take requests or handoffs now.
   std::size_t serving() const;
