@@ -16,9 +16,13 @@ namespace {
 
 constexpr const char* on_h100 = " --model llama-3.1-8b --machine h100-sxm ";
 
+bool has_asan() {
+  return dlsym(RTLD_DEFAULT, "__asan_init") != nullptr;
+}
+
 /// ASan reserves terabytes of addresses, so it cannot run under a cap on them.
 bool can_cap_memory() {
-  return dlsym(RTLD_DEFAULT, "__asan_init") == nullptr;
+  return !has_asan();
 }
 
 struct CappedFolder : ScratchFolder {
@@ -55,8 +59,8 @@ std::string numbered_text(std::string_view pattern, int count) {
   return text;
 }
 
-#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__)
-TEST_CASE("only a run that uses the network needs its libraries") {
+#ifdef __x86_64__
+TEST_CASE("only a run that uses the network needs its libraries" * doctest::skip(has_asan())) {
   const CappedFolder folder;
   // The loader finds these empty files first.
   for (const char* library : {"libssl.so.3", "libcrypto.so.3", "libcaf_io.so.0.17.6"}) {
